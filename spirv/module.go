@@ -1,0 +1,113 @@
+package spirv
+
+import "github.com/vkcompute/vkcompute/trapsidecar"
+
+// Module is one compute entry point as SPIR-V for Vulkan 1.1, with what a host needs to run it.
+type Module struct {
+	// Code is the SPIR-V binary. It has exactly one entry point.
+	Code []uint32
+	// Entry is the entry point's name in Code.
+	Entry string
+	// WorkgroupSize is the number of invocations on each axis of a workgroup.
+	WorkgroupSize [3]uint32
+	// WorkgroupBytes is the workgroup memory that the entry point uses.
+	WorkgroupBytes uint64
+	// Bindings lists the buffers and push constants in declaration order, without the sidecar and the launch block.
+	Bindings []Binding
+	// Features is what the device must support.
+	Features Features
+	// Sidecar is the storage binding that traps are recorded in, or nil if the code cannot trap.
+	// It needs [trapsidecar.Size] bytes if there are TrapSites, else [trapsidecar.HeaderSize].
+	Sidecar *Slot
+	// TrapSites describes the traps that the compiler emitted; the sidecar refers to them by position.
+	TrapSites []trapsidecar.Site
+	// Launch is the uniform block that [Target.HostLaunch] describes, or nil.
+	Launch *Slot
+	// Warnings holds the diagnostics that did not stop compilation.
+	Warnings []Diagnostic
+}
+
+// Slot is a @group and @binding pair: a descriptor set and a binding number.
+type Slot struct {
+	Group, Binding uint32
+}
+
+// Binding is a variable that the host supplies.
+type Binding struct {
+	// Name is unique in the module. SPIR-V without names gets "binding_G_B", after its slot.
+	Name string
+	// Slot means nothing for push constants. Two bindings share one only if at most one is used.
+	Slot  Slot
+	Space Space
+	// Writable says that the variable is declared read_write.
+	Writable bool
+	Type     *Type
+	// MinSize is the least size in bytes that may be bound: the type's, with one element in a runtime-sized array.
+	MinSize uint64
+	// Usage is what the entry point does with the variable. If it is 0, Code does not hold the variable.
+	Usage Usage
+	// Coverage says which elements are certain to be overwritten.
+	Coverage Coverage
+}
+
+// Space is the kind of memory behind a binding.
+type Space uint8
+
+// The spaces that a host supplies.
+const (
+	Storage Space = iota
+	Uniform
+	PushConstant
+)
+
+// Usage is a set of things that an entry point may do with a binding.
+type Usage uint8
+
+const (
+	// Referenced is set for every variable that the entry point names, if only for its length.
+	Referenced Usage = 1 << iota
+	// Reads is set if it may be loaded from, atomically or not.
+	Reads
+	// Writes is set if it may be stored to, atomically or not.
+	Writes
+	// Atomics is set if it may be accessed atomically.
+	Atomics
+	// Revisits is set unless a dispatch streams through the binding: accesses outside loops, at indices that
+	// advance with the invocation id. It is a hint for placing memory and never affects results.
+	Revisits
+)
+
+// Coverage is a proof that a binding, a runtime-sized array without padding, is never read and that every invocation
+// stores the whole element at a known index if that index is in bounds. A host need not clear what the grid covers.
+type Coverage uint8
+
+const (
+	// CoversUnknown promises nothing.
+	CoversUnknown Coverage = iota
+	// CoversX stands for the index global_invocation_id.x.
+	CoversX
+	// CoversXY stands for global_invocation_id.y * num_workgroups.x * WorkgroupSize[0] + global_invocation_id.x.
+	CoversXY
+)
+
+// Features is a set of optional device abilities.
+type Features uint32
+
+const (
+	// F16 is 16-bit float arithmetic, and 16-bit values in storage and uniform buffers.
+	F16 Features = 1 << iota
+	// F64 is 64-bit float arithmetic.
+	F64
+	// Int64 is 64-bit integer arithmetic.
+	Int64
+	// Int64Atomics is atomics on 64-bit integers.
+	Int64Atomics
+	// Subgroups is the basic, vote, arithmetic, ballot, shuffle, relative shuffle and quad subgroup operations.
+	Subgroups
+	// SubgroupExtendedTypes is subgroup operations on 16-bit and 64-bit values.
+	SubgroupExtendedTypes
+	// Int16 is 16-bit integer arithmetic, which only precompiled SPIR-V uses.
+	Int16
+	// Int8 is 8-bit integer arithmetic and storage, which only precompiled SPIR-V uses.
+	Int8
+)

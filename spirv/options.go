@@ -1,0 +1,41 @@
+package spirv
+
+// Options says how to compile. The zero value compiles the only compute entry point in default mode.
+type Options struct {
+	// File names the source in diagnostics and traps. The default is "shader.wgsl".
+	File string
+	// Entry picks the compute entry point. It may be empty when there is only one.
+	Entry string
+	// Constants sets overrides, by name or by decimal @id.
+	Constants map[string]float64
+	// Strict gives the WGSL specification's verdicts, refusing naga's dialect and the trap builtins.
+	Strict bool
+	// Checked makes a bad index, a zero divisor or a loop past its budget trap.
+	Checked bool
+	// LoopBudget is how many passes one run of a loop may make in checked mode. The default is 1<<24.
+	LoopBudget uint32
+	// Sidecar is where the shader declares its own trap sidecar.
+	// When nil, a storage variable named vyre_wgpu_trap_sidecar is taken to be it.
+	Sidecar *Slot
+	// Target adapts the code to a device. The zero value runs on any Vulkan 1.1 device.
+	Target Target
+}
+
+// Target holds what the code may assume of the device and of the host that launches it.
+type Target struct {
+	// RobustBuffers says that the device gives zero for a load past a storage binding's end and drops such a store
+	// (robustBufferAccess2), so checks of runtime-sized arrays can be left to it.
+	RobustBuffers bool
+	// HostLaunch makes the code read its place in the grid and its buffers' sizes from a uniform block at
+	// [Module.Launch], for grids run in pieces and for bindings too large for OpArrayLength. In 32-bit words:
+	//
+	//	0..2  added to the workgroup id
+	//	4..6  the whole grid's workgroup count; if word 4 is 0, the device's own count is used
+	//	8+i   the bound size in bytes of Module.Bindings[i]; the block ends at a multiple of four words
+	HostLaunch bool
+	// LoopLimit, if not 0, says that the driver silently ends all loops once an invocation has made that many
+	// passes in total. Code with loops then finds out when that happened, and traps.
+	LoopLimit uint32
+	// AvoidFloatSignOps writes float negation and abs as bit operations, for drivers that miscompile them.
+	AvoidFloatSignOps bool
+}

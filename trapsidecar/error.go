@@ -1,0 +1,59 @@
+package trapsidecar
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Error is a trap. When several invocations trap, it describes one of them.
+type Error struct {
+	Site
+	// Address is the value that the kernel supplied, or the index that was out of bounds.
+	Address uint32
+	// Code is the tag's number, from 1.
+	Code uint32
+	// Lane is global_invocation_id.x.
+	Lane uint32
+	// Invocation is global_invocation_id. A trap that the shader wrote itself records only x.
+	Invocation [3]uint32
+	// Length is the length that an index exceeded, or the number of passes that a loop did.
+	Length uint32
+	// Step is the position of the dispatch in its batch, from 0.
+	Step int
+}
+
+// Error says what happened, where, and what to do.
+func (e *Error) Error() string {
+	var text strings.Builder
+	if e.Line > 0 {
+		fmt.Fprintf(&text, "%s:%d:%d: ", e.File, e.Line, e.Column)
+	}
+	fault, fix := e.describe()
+	text.WriteString(fault)
+	if e.Line > 0 {
+		fmt.Fprintf(&text, ", invocation (%d, %d, %d)", e.Invocation[0], e.Invocation[1], e.Invocation[2])
+	}
+	if e.Step > 0 {
+		fmt.Fprintf(&text, ", step %d", e.Step)
+	}
+	return text.String() + ". Fix: " + fix
+}
+
+func (e *Error) describe() (fault, fix string) {
+	switch e.Kind {
+	case OutOfBounds:
+		return fmt.Sprintf("index %d is out of bounds for %s (length %d)", e.Address, e.Variable, e.Length),
+			"guard the index, or bind a longer buffer"
+	case DivisionByZero:
+		return "integer division by zero", "guard the divisor"
+	case LoopBudget:
+		return fmt.Sprintf("loop ran past its budget of %d passes", e.Length),
+			"check the loop's exit condition, or raise the loop budget"
+	case DriverLoopLimit:
+		return fmt.Sprintf("the driver ended a loop at its limit of %d passes for each invocation", e.Length),
+			"use a GPU or lavapipe from Mesa 26 or later, or spread the work over more invocations"
+	case Explicit, Assertion:
+	}
+	return fmt.Sprintf("dispatch trapped: address=%d, tag_code=%d, lane=%d, tag=`%s`", e.Address, e.Code, e.Lane, e.Tag),
+		"correct the input or the kernel that raised this tag"
+}

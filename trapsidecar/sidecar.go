@@ -1,0 +1,80 @@
+// Package trapsidecar decodes the small buffer in which a kernel reports a fault, and holds the error that results.
+//
+// The first invocation to swap the flag from 0 to 1 fills in the rest, so all words come from one invocation.
+// A shader may declare the sidecar and write the first four words itself; the compiler's own traps write all eight.
+package trapsidecar
+
+import (
+	"encoding/binary"
+	"fmt"
+)
+
+// The sidecar's 32-bit words.
+const (
+	WordFlag    = iota // not 0 once an invocation has trapped
+	WordAddress        // any value that the kernel supplies; the index, for a bad index
+	WordCode           // the tag's code, from 1
+	WordLane           // global_invocation_id.x
+	WordSite           // 1 + the position of the Site; 0 for a trap that the shader wrote itself
+	WordLength         // the length that a bad index exceeded, or the budget that a loop did
+	WordLaneY          // global_invocation_id.y
+	WordLaneZ          // global_invocation_id.z
+)
+
+// Sizes in bytes.
+const (
+	HeaderSize = 4 * WordSite        // the words that every trap writes
+	Size       = 4 * (WordLaneZ + 1) // the whole sidecar
+)
+
+// UnknownTag is the tag of a trap whose code is in no table.
+const UnknownTag = "unknown Node::Trap tag code"
+
+// Kind is the cause of a trap.
+type Kind uint8
+
+// The causes.
+const (
+	Explicit        Kind = iota // trap(), or the shader's own write to the sidecar
+	Assertion                   // assert()
+	OutOfBounds                 // checked mode: an index past the end
+	DivisionByZero              // checked mode: an integer division or remainder by zero
+	LoopBudget                  // checked mode: a loop past its budget
+	DriverLoopLimit             // the driver ended a loop early, so the results are wrong
+)
+
+// Site is a place in the source that can trap.
+type Site struct {
+	Kind Kind
+	// Tag is the text given to trap or assert, or else a short name of the Kind.
+	Tag string
+	// Variable is what was indexed, as the source spells it.
+	Variable string
+	// File, Line and Column are empty where the place is not known.
+	File         string
+	Line, Column int
+}
+
+// Decode reads a sidecar. It returns nil, nil if nothing trapped. tags names the codes, from 1, that the shader
+// writes itself, and sites describes the compiler's traps. Too few bytes are an error, never "no trap".
+func Decode(sidecar []byte, tags []string, sites []Site) (*Error, error) {
+	word := func(i int) uint32 { return binary.LittleEndian.Uint32(sidecar[4*i:]) }
+	if len(sidecar) >= 4 && word(WordFlag) == 0 {
+		return nil, nil
+	}
+	if len(sidecar) < HeaderSize {
+		return nil, fmt.Errorf("the trap sidecar has %d bytes and needs %d. Fix: read back all of it", len(sidecar), HeaderSize)
+	}
+	trap := &Error{Site: Site{Tag: UnknownTag}, Address: word(WordAddress), Code: word(WordCode), Lane: word(WordLane)}
+	trap.Invocation[0] = trap.Lane
+	if len(sidecar) >= Size && inTable(word(WordSite), len(sites)) {
+		trap.Site = sites[word(WordSite)-1]
+		trap.Length = word(WordLength)
+		trap.Invocation[1], trap.Invocation[2] = word(WordLaneY), word(WordLaneZ)
+	} else if inTable(trap.Code, len(tags)) {
+		trap.Tag = tags[trap.Code-1]
+	}
+	return trap, nil
+}
+
+func inTable(number uint32, length int) bool { return number >= 1 && uint64(number) <= uint64(length) }
