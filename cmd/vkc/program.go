@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+// program is what "vkc run" runs: a shader or an artifact. The command reads the inputs and writes the outputs.
+type program interface {
+	// ports lists the values that --in, --size and --out may name. Outputs are printed in this order.
+	ports() []port
+	// run opens the device and runs once. data holds the bytes of each port that has --in or --size, and zeros for
+	// any other fixed-size port that needsSize. It returns the bytes of every output port.
+	run(ctx context.Context, inv *invocation, data map[string][]byte) (map[string][]byte, error)
+}
+
+// port is a named value of a program.
+type port struct {
+	name string
+	// layout says how numbers map to bytes.
+	layout *spirv.Type
+	// needsData says that the program only reads the value, so it is a mistake to give neither --in nor --size.
+	needsData bool
+	// needsSize says that the program cannot allocate the value by itself.
+	needsSize bool
+	// output says that run returns the value.
+	output bool
+}
+
+// runRequest is what the command line says about a program, apart from its data.
+type runRequest struct {
+	path     string
+	contents []byte
+	// options holds --entry, --set and --checked.
+	options spirv.Options
+	// threads and groups hold --threads and --groups, with all three axes. At most one is not nil.
+	threads, groups *[3]uint32
+}
+
+// programFormat is a kind of file that "vkc run" takes besides WGSL.
+type programFormat struct {
+	matches func(contents []byte) bool
+	// load refuses, with usagef, any flag that the format cannot honour.
+	load func(inv *invocation, request runRequest) (program, error)
+}
+
+// programFormats is filled by the init function of each format's file.
+var programFormats []programFormat
