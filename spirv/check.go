@@ -1,0 +1,22 @@
+package spirv
+
+import (
+	"cmp"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/check"
+)
+
+// Check gives the verdict on a whole WGSL module, which needs no entry point. Of the options, only File and Strict
+// matter. A refusal is an [*Error]. What depends on the entry point or on overrides' values is left to compilation.
+func Check(source string, options Options) (warnings []Diagnostic, err error) {
+	return verdict(check.Module(source, checkConfig(options)))
+}
+
+func checkConfig(options Options) check.Config {
+	return check.Config{
+		File:      cmp.Or(options.File, "shader.wgsl"),
+		Strict:    options.Strict,
+		Entry:     options.Entry,
+		Constants: options.Constants,
+	}
+}

@@ -1,0 +1,29 @@
+package sem
+
+// The limits past which a shader is refused.
+const (
+	// MaxSourceBytes is the size of the largest source.
+	MaxSourceBytes = 32 << 20
+	// MaxExprNesting bounds brackets, calls and prefix operators within each other.
+	MaxExprNesting = 512
+	// MaxExprDepth bounds the depth of an expression as written, in which every operator of a chain counts.
+	MaxExprDepth = 1 << 15
+	// MaxBraceDepth bounds braces within each other.
+	MaxBraceDepth = 127
+	// MaxStmtDepth bounds braces together with else-if clauses, which nest in SPIR-V.
+	MaxStmtDepth = 768
+	// MaxTypeDepth bounds composite types within each other.
+	MaxTypeDepth = 64
+	// MaxMembers bounds a struct's members, as SPIR-V does.
+	MaxMembers = 16383
+	// MaxParams bounds a function's parameters, as SPIR-V does.
+	MaxParams = 255
+	// MaxCaseSelectors bounds a switch's selectors, as SPIR-V does.
+	MaxCaseSelectors = 16383
+	// MaxConstructorArgs is what fits in one SPIR-V instruction.
+	MaxConstructorArgs = 65532
+	// MaxConstantScalars bounds the scalars in one constant.
+	MaxConstantScalars = 1 << 20
+	// MaxInlinedSize bounds the expressions and statements of an entry point with every call expanded, as drivers do.
+	MaxInlinedSize = 1 << 25
+)

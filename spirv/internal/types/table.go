@@ -1,0 +1,115 @@
+package types
+
+import "math"
+
+// MaxSize is the size in bytes of the largest type.
+const MaxSize = math.MaxUint32
+
+// Table makes the types of one compilation. The zero value is ready for use.
+type Table struct {
+	interned map[typeKey]*Type
+	count    uint32
+}
+
+type typeKey struct {
+	elem   *Type
+	length uint32
+	kind   Kind
+	space  Space
+	access Access
+}
+
+// Count returns a bound on the IDs of all types so far.
+func (tb *Table) Count() int { return int(shared.count + tb.count) }
+
+func (tb *Table) add(t Type) *Type {
+	t.ID = shared.count + tb.count
+	tb.count++
+	return &t
+}
+
+func (tb *Table) intern(t Type) *Type {
+	key := typeKey{t.Elem, t.Len, t.Kind, t.Space, t.Access}
+	known := tb.interned[key]
+	if known == nil {
+		if tb.interned == nil {
+			tb.interned = map[typeKey]*Type{}
+		}
+		known = tb.add(t)
+		tb.interned[key] = known
+	}
+	return known
+}
+
+// Pointer returns a pointer type.
+func (tb *Table) Pointer(space Space, elem *Type, access Access) *Type {
+	return tb.intern(Type{Kind: KindPointer, Elem: elem, Space: space, Access: access, Flags: NotPlain})
+}
+
+// Handle makes a texture or sampler type, distinct from all others.
+func (tb *Table) Handle(name string) *Type {
+	return tb.add(Type{Kind: KindHandle, Name: name, Flags: NotPlain})
+}
+
+// Array returns an array type, runtime-sized if length is 0. It returns nil if that would exceed [MaxSize].
+func (tb *Table) Array(elem *Type, length uint32) *Type {
+	t := Type{Kind: KindArray, Elem: elem, Flags: elem.Flags, Align: elem.Align, Depth: elem.Depth + 1}
+	if length == 0 {
+		t.Flags |= RuntimeSized
+	}
+	if !t.SetLen(length) {
+		return nil
+	}
+	return tb.intern(t)
+}
+
+// OverrideArray makes an array type, distinct from all others, whose length [Type.SetLen] will give.
+func (tb *Table) OverrideArray(elem *Type, lengthText string) *Type {
+	return tb.add(Type{
+		Kind: KindArray, Elem: elem, Flags: elem.Flags | OverrideSized, Align: elem.Align, Depth: elem.Depth + 1, Name: lengthText,
+	})
+}
+
+// SetLen lays out an array. It reports whether the result is within [MaxSize].
+func (t *Type) SetLen(length uint32) bool {
+	stride := RoundUp(uint64(t.Elem.Size), t.Elem.Align)
+	if stride*uint64(max(length, 1)) > MaxSize {
+		return false
+	}
+	t.Len, t.Stride, t.Size, t.Scalars = length, uint32(stride), uint32(stride)*length, t.Elem.Scalars*length
+	return true
+}
+
+// Struct lays out a new struct type and keeps members, in which a Size or Align of 0 asks for the natural one.
+// It returns nil if the type would exceed [MaxSize].
+func (tb *Table) Struct(name string, members []Member) *Type {
+	t := Type{Kind: KindStruct, Name: name, Members: members, Align: 1}
+	var end uint64
+	for i := range members {
+		m := &members[i]
+		if m.Size == 0 {
+			m.Size = m.Type.Size
+		}
+		if m.Align == 0 {
+			m.Align = m.Type.Align
+		}
+		end = RoundUp(end, m.Align)
+		m.Offset = uint32(end)
+		end += uint64(m.Size)
+		t.Flags |= m.Type.Flags
+		t.Align, t.Depth, t.Scalars = max(t.Align, m.Align), max(t.Depth, m.Type.Depth+1), t.Scalars+m.Type.Scalars
+	}
+	if !t.Has(RuntimeSized) {
+		end = RoundUp(end, t.Align)
+	}
+	if end > MaxSize {
+		return nil
+	}
+	t.Size = uint32(end)
+	return tb.add(t)
+}
+
+// RoundUp rounds n up to a multiple of align, a power of two.
+func RoundUp(n uint64, align uint32) uint64 {
+	return (n + uint64(align) - 1) &^ (uint64(align) - 1)
+}
