@@ -1,0 +1,81 @@
+// Package spirvtest checks SPIR-V with Khronos's validator, spirv-val.
+//
+// A test under Wine cannot start the host's spirv-val. When the environment variable [SpoolVariable] names a folder,
+// modules are written there instead, and whoever set it validates them afterwards, as scripts/test-windows does.
+package spirvtest
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"testing"
+)
+
+// SpoolVariable names the environment variable that defers validation.
+const SpoolVariable = "VKC_TEST_SPIRV_SPOOL"
+
+// passed holds the digests of the modules that this process need not check again.
+var passed sync.Map
+
+// Validate fails the test unless code is valid for Vulkan 1.1.
+func Validate(t testing.TB, code []uint32) {
+	t.Helper()
+	if err := Check(code); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Check returns the validator's complaint, or nil if code is valid for Vulkan 1.1.
+func Check(code []uint32) error {
+	module := Bytes(code)
+	digest := sha256.Sum256(module)
+	if _, ok := passed.Load(digest); ok {
+		return nil
+	}
+	var err error
+	if folder := os.Getenv(SpoolVariable); folder != "" {
+		err = spool(folder, digest, module)
+	} else {
+		err = runValidator(module)
+	}
+	if err == nil {
+		passed.Store(digest, nil)
+	}
+	return err
+}
+
+// Bytes returns code as the contents of a .spv file.
+func Bytes(code []uint32) []byte {
+	module := make([]byte, 0, 4*len(code))
+	for _, word := range code {
+		module = binary.LittleEndian.AppendUint32(module, word)
+	}
+	return module
+}
+
+func spool(folder string, digest [sha256.Size]byte, module []byte) error {
+	file, err := os.CreateTemp(folder, fmt.Sprintf("%x-*.spv", digest[:8]))
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(module)
+	return errors.Join(err, file.Close())
+}
+
+func runValidator(module []byte) error {
+	validator := exec.Command("spirv-val", "--target-env", "vulkan1.1", "-")
+	validator.Stdin = bytes.NewReader(module)
+	output, err := validator.CombinedOutput()
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return errors.New("spirv-val is not on PATH. Fix: apt-get install spirv-tools, or install the Vulkan SDK")
+	case err != nil:
+		return fmt.Errorf("spirv-val: %w\n%s", err, output)
+	}
+	return nil
+}
