@@ -1,0 +1,139 @@
+package vk
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
+
+var (
+	// ErrNoLibrary means that the Vulkan loader library is missing or unusable.
+	ErrNoLibrary = errors.New("no usable Vulkan library")
+	// ErrNoDevice means that Vulkan has no device, or none that the Config accepts.
+	ErrNoDevice = errors.New("no usable Vulkan device")
+)
+
+const (
+	extDebugUtils     = "VK_EXT_debug_utils"
+	extPushDescriptor = "VK_KHR_push_descriptor"
+)
+
+// The library stays loaded for the life of the process. A failure is not remembered, so that a server can try again.
+var systemLibrary struct {
+	sync.Mutex
+	getInstanceProcAddr uintptr
+}
+
+// Load returns a new table over the system's Vulkan library. Its errors wrap ErrNoLibrary.
+func Load() (*Table, error) {
+	systemLibrary.Lock()
+	defer systemLibrary.Unlock()
+	if systemLibrary.getInstanceProcAddr == 0 {
+		address, err := openLibrary(libraryName)
+		if err != nil {
+			return nil, err
+		}
+		systemLibrary.getInstanceProcAddr = address
+	}
+	return FromProcAddr(systemLibrary.getInstanceProcAddr)
+}
+
+func openLibrary(name string) (getInstanceProcAddr uintptr, err error) {
+	address, err := findSymbol(name, "vkGetInstanceProcAddr")
+	if err != nil {
+		return 0, fmt.Errorf("%w: %w. Fix: %s", ErrNoLibrary, err, installLibrary)
+	}
+	return address, nil
+}
+
+// FromProcAddr returns a new table over a Vulkan library that is already loaded, given the address of its
+// vkGetInstanceProcAddr. Its errors wrap ErrNoLibrary.
+func FromProcAddr(getInstanceProcAddr uintptr) (*Table, error) {
+	if getInstanceProcAddr == 0 {
+		return nil, fmt.Errorf("%w: the address of vkGetInstanceProcAddr is 0. Fix: %s", ErrNoLibrary, installLibrary)
+	}
+	e := &entryPoints{getInstanceProcAddr: getInstanceProcAddr}
+	t := &Table{entries: e}
+	t.bindPlainCalls(e)
+	t.bindListings(e)
+	t.bindCreation(e)
+	if !e.resolve(e.global, getInstanceProcAddr, 0) {
+		return nil, fmt.Errorf("%w: it lacks %s, and Vulkan 1.1 is needed. Fix: %s", ErrNoLibrary, e.missing, installLibrary)
+	}
+	return t, nil
+}
+
+// A level is the entry points that are looked up together.
+type level []*entryPoint
+
+func (l *level) add(name string) *entryPoint {
+	e := &entryPoint{name: name}
+	*l = append(*l, e)
+	return e
+}
+
+func (l level) find(name string) *entryPoint {
+	for _, e := range l {
+		if e.name == name {
+			return e
+		}
+	}
+	return nil
+}
+
+type entryPoints struct {
+	getInstanceProcAddr                                  uintptr
+	global, instance, debugUtils, device, pushDescriptor level
+	missing                                              string // the last name that was not found
+}
+
+// resolve looks up the whole level, so that its owner can be destroyed even if something is missing.
+func (e *entryPoints) resolve(l level, getProcAddr, owner uintptr) (complete bool) {
+	complete = true
+	for _, entry := range l {
+		entry.address, _, _ = purego.SyscallN(getProcAddr, owner, uintptr(unsafe.Pointer(cString(entry.name))))
+		if entry.address == 0 {
+			e.missing, complete = entry.name, false
+		}
+	}
+	return complete
+}
+
+// bindCreation sets the two calls that resolve the level below them.
+func (t *Table) bindCreation(e *entryPoints) {
+	createInstance, createDevice := e.global.add("vkCreateInstance"), e.instance.add("vkCreateDevice")
+	getDeviceProcAddr := e.instance.add("vkGetDeviceProcAddr")
+	abandon := func(destroy *entryPoint, handle uintptr) Result {
+		if destroy.address != 0 {
+			_ = destroy.call4(handle, 0, 0, 0)
+		}
+		return ErrorIncompatibleDriver
+	}
+	t.CreateInstance = func(info *InstanceCreateInfo, out *Instance) Result {
+		if r := createInstance.call4(uintptr(unsafe.Pointer(info)), 0, uintptr(unsafe.Pointer(out)), 0); r != Success {
+			return r
+		}
+		instance := uintptr(*out)
+		debug := listsName(info.EnabledExtensionCount, info.PPEnabledExtensionNames, extDebugUtils)
+		if !e.resolve(e.instance, e.getInstanceProcAddr, instance) || debug && !e.resolve(e.debugUtils, e.getInstanceProcAddr, instance) {
+			*out = 0
+			return abandon(e.instance.find("vkDestroyInstance"), instance)
+		}
+		return Success
+	}
+	t.CreateDevice = func(physical PhysicalDevice, info *DeviceCreateInfo, out *Device) Result {
+		if r := createDevice.call4(uintptr(physical), uintptr(unsafe.Pointer(info)), 0, uintptr(unsafe.Pointer(out))); r != Success {
+			return r
+		}
+		device := uintptr(*out)
+		push := listsName(info.EnabledExtensionCount, info.PPEnabledExtensionNames, extPushDescriptor)
+		if !e.resolve(e.device, getDeviceProcAddr.address, device) || push && !e.resolve(e.pushDescriptor, getDeviceProcAddr.address, device) {
+			*out = 0
+			return abandon(e.device.find("vkDestroyDevice"), device)
+		}
+		return Success
+	}
+}

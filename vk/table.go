@@ -1,0 +1,127 @@
+package vk
+
+import "unsafe"
+
+// A Loader makes a new Table each time it is called. Load is the system's.
+type Loader func() (*Table, error)
+
+// Table holds the Vulkan calls for one instance and one device. Each field is the C function of that name, without
+// allocation callbacks, and with a slice in place of a count and a pointer. A call that lists things returns them.
+//
+// Every field is set from the start and never changes: CreateInstance and CreateDevice look up the entry points
+// behind the fields of the next level. So a Loader may wrap any field before it returns the table.
+//
+// The calls are as safe for concurrent use as they are in C. Those that list nothing allocate nothing, but Go moves
+// whatever their arguments point at to the heap: on a hot path, pass structs and slices that live long.
+type Table struct {
+	// Global calls.
+
+	EnumerateInstanceVersion             func(version *Version) Result
+	EnumerateInstanceLayerProperties     func() ([]LayerProperties, Result)
+	EnumerateInstanceExtensionProperties func(layer string) ([]ExtensionProperties, Result)
+	CreateInstance                       func(info *InstanceCreateInfo, out *Instance) Result
+
+	// Calls that need CreateInstance to have succeeded.
+
+	DestroyInstance                        func(instance Instance)
+	EnumeratePhysicalDevices               func(instance Instance) ([]PhysicalDevice, Result)
+	EnumerateDeviceExtensionProperties     func(physical PhysicalDevice) ([]ExtensionProperties, Result)
+	GetPhysicalDeviceProperties            func(physical PhysicalDevice, out *PhysicalDeviceProperties)
+	GetPhysicalDeviceProperties2           func(physical PhysicalDevice, out *PhysicalDeviceProperties2)
+	GetPhysicalDeviceFeatures2             func(physical PhysicalDevice, out *PhysicalDeviceFeatures2)
+	GetPhysicalDeviceMemoryProperties      func(physical PhysicalDevice, out *PhysicalDeviceMemoryProperties)
+	GetPhysicalDeviceQueueFamilyProperties func(physical PhysicalDevice) []QueueFamilyProperties
+	CreateDevice                           func(physical PhysicalDevice, info *DeviceCreateInfo, out *Device) Result
+
+	// Calls that need an instance with VK_EXT_debug_utils.
+
+	CreateDebugUtilsMessengerEXT  func(instance Instance, info *DebugUtilsMessengerCreateInfoEXT, out *DebugUtilsMessengerEXT) Result
+	DestroyDebugUtilsMessengerEXT func(instance Instance, handle DebugUtilsMessengerEXT)
+
+	// The device and its queue. These, and all below, need CreateDevice to have succeeded.
+
+	DestroyDevice  func(device Device)
+	DeviceWaitIdle func(device Device) Result
+	GetDeviceQueue func(device Device, family, index uint32, out *Queue)
+	QueueSubmit    func(queue Queue, submits []SubmitInfo, fence Fence) Result
+	QueueWaitIdle  func(queue Queue) Result
+
+	// Buffers and memory.
+
+	CreateBuffer                 func(device Device, info *BufferCreateInfo, out *Buffer) Result
+	DestroyBuffer                func(device Device, handle Buffer)
+	GetBufferMemoryRequirements  func(device Device, buffer Buffer, out *MemoryRequirements)
+	AllocateMemory               func(device Device, info *MemoryAllocateInfo, out *DeviceMemory) Result
+	FreeMemory                   func(device Device, memory DeviceMemory)
+	BindBufferMemory             func(device Device, buffer Buffer, memory DeviceMemory, offset uint64) Result
+	MapMemory                    func(device Device, memory DeviceMemory, offset, size uint64, flags Flags, out *unsafe.Pointer) Result
+	UnmapMemory                  func(device Device, memory DeviceMemory)
+	FlushMappedMemoryRanges      func(device Device, ranges []MappedMemoryRange) Result
+	InvalidateMappedMemoryRanges func(device Device, ranges []MappedMemoryRange) Result
+
+	// Fences.
+
+	CreateFence    func(device Device, info *FenceCreateInfo, out *Fence) Result
+	DestroyFence   func(device Device, handle Fence)
+	ResetFences    func(device Device, fences []Fence) Result
+	GetFenceStatus func(device Device, fence Fence) Result
+	WaitForFences  func(device Device, fences []Fence, waitAll Bool32, nanoseconds uint64) Result
+
+	// Pipelines.
+
+	CreateShaderModule     func(device Device, info *ShaderModuleCreateInfo, out *ShaderModule) Result
+	DestroyShaderModule    func(device Device, handle ShaderModule)
+	CreatePipelineLayout   func(device Device, info *PipelineLayoutCreateInfo, out *PipelineLayout) Result
+	DestroyPipelineLayout  func(device Device, handle PipelineLayout)
+	CreatePipelineCache    func(device Device, info *PipelineCacheCreateInfo, out *PipelineCache) Result
+	DestroyPipelineCache   func(device Device, handle PipelineCache)
+	GetPipelineCacheData   func(device Device, cache PipelineCache) ([]byte, Result)
+	CreateComputePipelines func(device Device, cache PipelineCache, infos []ComputePipelineCreateInfo, out []Pipeline) Result
+	DestroyPipeline        func(device Device, handle Pipeline)
+
+	// Descriptors. UpdateDescriptorSets makes no copies.
+
+	CreateDescriptorSetLayout  func(device Device, info *DescriptorSetLayoutCreateInfo, out *DescriptorSetLayout) Result
+	DestroyDescriptorSetLayout func(device Device, handle DescriptorSetLayout)
+	CreateDescriptorPool       func(device Device, info *DescriptorPoolCreateInfo, out *DescriptorPool) Result
+	DestroyDescriptorPool      func(device Device, handle DescriptorPool)
+	ResetDescriptorPool        func(device Device, pool DescriptorPool, flags Flags) Result
+	AllocateDescriptorSets     func(device Device, info *DescriptorSetAllocateInfo, out []DescriptorSet) Result
+	UpdateDescriptorSets       func(device Device, writes []WriteDescriptorSet)
+
+	// Queries. GetQueryPoolResults reads one 64-bit result for each element of out, and adds QueryResult64 to flags.
+
+	CreateQueryPool     func(device Device, info *QueryPoolCreateInfo, out *QueryPool) Result
+	DestroyQueryPool    func(device Device, handle QueryPool)
+	GetQueryPoolResults func(device Device, pool QueryPool, first uint32, out []uint64, flags QueryResultFlags) Result
+
+	// Command pools and buffers.
+
+	CreateCommandPool      func(device Device, info *CommandPoolCreateInfo, out *CommandPool) Result
+	DestroyCommandPool     func(device Device, handle CommandPool)
+	ResetCommandPool       func(device Device, pool CommandPool, flags CommandPoolResetFlags) Result
+	AllocateCommandBuffers func(device Device, info *CommandBufferAllocateInfo, out []CommandBuffer) Result
+	FreeCommandBuffers     func(device Device, pool CommandPool, buffers []CommandBuffer)
+	BeginCommandBuffer     func(commands CommandBuffer, info *CommandBufferBeginInfo) Result
+	EndCommandBuffer       func(commands CommandBuffer) Result
+	ResetCommandBuffer     func(commands CommandBuffer, flags CommandBufferResetFlags) Result
+
+	// Commands. Dynamic offsets and image barriers are left out.
+
+	CmdBindPipeline       func(commands CommandBuffer, point PipelineBindPoint, pipeline Pipeline)
+	CmdBindDescriptorSets func(commands CommandBuffer, point PipelineBindPoint, layout PipelineLayout, firstSet uint32, sets []DescriptorSet)
+	CmdPushConstants      func(commands CommandBuffer, layout PipelineLayout, stages ShaderStageFlags, offset uint32, values []byte)
+	CmdDispatch           func(commands CommandBuffer, x, y, z uint32)
+	CmdDispatchIndirect   func(commands CommandBuffer, buffer Buffer, offset uint64)
+	CmdCopyBuffer         func(commands CommandBuffer, src, dst Buffer, regions []BufferCopy)
+	CmdFillBuffer         func(commands CommandBuffer, dst Buffer, offset, size uint64, word uint32)
+	CmdPipelineBarrier    func(commands CommandBuffer, src, dst PipelineStageFlags, flags Flags, memory []MemoryBarrier, buffers []BufferMemoryBarrier)
+	CmdResetQueryPool     func(commands CommandBuffer, pool QueryPool, first, count uint32)
+	CmdWriteTimestamp     func(commands CommandBuffer, stage PipelineStageFlags, pool QueryPool, query uint32)
+
+	// A command that needs a device with VK_KHR_push_descriptor.
+
+	CmdPushDescriptorSetKHR func(commands CommandBuffer, point PipelineBindPoint, layout PipelineLayout, set uint32, writes []WriteDescriptorSet)
+
+	entries *entryPoints
+}

@@ -1,0 +1,60 @@
+package vk
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
+
+const (
+	validationLayer       = "VK_LAYER_KHRONOS_validation"
+	extValidationFeatures = "VK_EXT_validation_features"
+)
+
+var (
+	listeners      sync.Map // id to func(message string)
+	lastListenerID atomic.Uintptr
+)
+
+// A process can make only so many callbacks and never frees one, so all instances share this one.
+var messageCallback = sync.OnceValue(func() uintptr {
+	return purego.NewCallback(func(_, _ uintptr, data *DebugUtilsMessengerCallbackDataEXT, id uintptr) uintptr {
+		if listener, ok := listeners.Load(id); ok {
+			listener.(func(string))(goString(data.PMessage))
+		}
+		return uintptr(False) // True would abort the call
+	})
+})
+
+// listen checks for the layer and registers the listener. It returns the messenger's description, which chains on to
+// the layer's settings.
+func (in *instance) listen(listener func(string)) (*DebugUtilsMessengerCreateInfoEXT, error) {
+	layers, r := in.table.EnumerateInstanceLayerProperties()
+	if r != Success {
+		return nil, in.table.failure("vkEnumerateInstanceLayerProperties", r)
+	}
+	if !slices.ContainsFunc(layers, func(l LayerProperties) bool { return fixedString(l.LayerName[:]) == validationLayer }) {
+		return nil, fmt.Errorf("validation needs the layer %s: %w. Fix: %s", validationLayer, ErrorLayerNotPresent, installLayer)
+	}
+	in.listenerID = lastListenerID.Add(1)
+	listeners.Store(in.listenerID, listener)
+	return &DebugUtilsMessengerCreateInfoEXT{
+		SType: StructureTypeDebugUtilsMessengerCreateInfoEXT,
+		PNext: unsafe.Pointer(&ValidationFeaturesEXT{
+			SType:                         StructureTypeValidationFeaturesEXT,
+			EnabledValidationFeatureCount: 1,
+			PEnabledValidationFeatures:    new(ValidationFeatureEnableSynchronizationValidationEXT),
+			// That cache is one file, which every process rewrites, and it would hide a shader from a second check.
+			DisabledValidationFeatureCount: 1,
+			PDisabledValidationFeatures:    new(ValidationFeatureDisableShaderValidationCacheEXT),
+		}),
+		MessageSeverity: DebugUtilsMessageSeverityWarningEXT | DebugUtilsMessageSeverityErrorEXT,
+		MessageType:     DebugUtilsMessageTypeValidationEXT | DebugUtilsMessageTypePerformanceEXT,
+		PfnUserCallback: messageCallback(),
+		PUserData:       in.listenerID,
+	}, nil
+}
