@@ -1,0 +1,321 @@
+// Package reader takes apart SPIR-V that another compiler wrote.
+//
+// [Parse] checks the structure: lengths, the order of sections, that ids are defined once, and that declarations come
+// before their uses, which rules out cycles. It does not check types or control flow, as spirv-val does. [Binary.Entry]
+// then finds what one entry point touches, and [Entry.Code] writes just that as SPIR-V 1.3.
+package reader
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"strings"
+)
+
+const (
+	// MaxBytes is the size of the largest module that is read.
+	MaxBytes = 64 << 20
+
+	magic       = 0x07230203
+	headerWords = 5
+	maxBound    = 4_194_303 // the specification's universal limit
+	version13   = 0x00010300
+	version16   = 0x00010600
+)
+
+// Instruction is an instruction's words, the first included.
+type Instruction []uint32
+
+// Op returns the opcode, or 0 for a nil instruction.
+func (in Instruction) Op() Opcode { return Opcode(in.Word(0)) }
+
+// Word returns the word at position i, or 0, which is no id, if there is none.
+func (in Instruction) Word(i int) uint32 {
+	if i >= len(in) {
+		return 0
+	}
+	return in[i]
+}
+
+// text returns the string that starts at word i.
+func (in Instruction) text(i int) string {
+	var text strings.Builder
+	for _, word := range in[i:] {
+		for range 4 {
+			if byte(word) == 0 {
+				return text.String()
+			}
+			text.WriteByte(byte(word))
+			word >>= 8
+		}
+	}
+	return text.String()
+}
+
+// Target is what a name or decoration applies to: an id, or with Member from 1, a member of that struct.
+type Target struct{ ID, Member uint32 }
+
+type decorated struct {
+	Target
+	Decoration
+}
+
+// Binary is a parsed module.
+type Binary struct {
+	// Strings holds the OpString texts in order.
+	Strings []string
+	// Variables lists the module-scope variables in order.
+	Variables []uint32
+
+	header      []uint32
+	globals     []Instruction
+	functions   []uint32
+	bodies      map[uint32][]Instruction // by function, from OpFunction to OpFunctionEnd
+	definitions map[uint32]Instruction
+	names       map[Target]string
+	decorations map[decorated]uint32
+	integers    map[uint32]uint32 // the values of integer and boolean constants, with defaults for specialization
+	nonSemantic map[uint32]bool   // instruction sets that only carry debug information
+}
+
+// Malformed returns the error for a module that breaks SPIR-V's rules.
+func Malformed(format string, args ...any) error {
+	return fmt.Errorf("the SPIR-V is malformed: %s. Fix: compile it again, and check the file with spirv-val",
+		fmt.Sprintf(format, args...))
+}
+
+// Unsupported returns the error for a valid module that cannot be run.
+func Unsupported(what, fix string) error {
+	return fmt.Errorf("the SPIR-V uses %s, which is not supported. Fix: %s", what, fix)
+}
+
+// Parse reads a module in either byte order.
+func Parse(file []byte) (*Binary, error) {
+	words, err := decodeWords(file)
+	if err != nil {
+		return nil, err
+	}
+	return parseWords(words)
+}
+
+func parseWords(words []uint32) (*Binary, error) {
+	p := parser{Binary: &Binary{
+		header: words[:headerWords], bodies: map[uint32][]Instruction{}, definitions: map[uint32]Instruction{},
+		names: map[Target]string{}, decorations: map[decorated]uint32{}, integers: map[uint32]uint32{},
+		nonSemantic: map[uint32]bool{},
+	}}
+	for at := headerWords; at < len(words); {
+		end := at + int(words[at]>>16)
+		if end == at || end > len(words) {
+			return nil, Malformed("the instruction at byte %d is cut short", 4*at)
+		}
+		if err := p.add(words[at:end:end]); err != nil {
+			return nil, err
+		}
+		at = end
+	}
+	return p.Binary, p.finish()
+}
+
+func decodeWords(file []byte) ([]uint32, error) {
+	var order binary.ByteOrder = binary.LittleEndian
+	switch {
+	case len(file) > MaxBytes:
+		return nil, fmt.Errorf("the SPIR-V has %d bytes, over the limit of 64 MiB. Fix: split the shader", len(file))
+	case len(file) >= 4 && order.Uint32(file) == bits.ReverseBytes32(magic):
+		order = binary.BigEndian
+	case len(file) < 4 || order.Uint32(file) != magic:
+		return nil, fmt.Errorf("this is not SPIR-V: it does not start with the number %#08x. "+
+			"Fix: pass a binary .spv file, not source or assembly text", magic)
+	}
+	if len(file)%4 != 0 || len(file) < 4*headerWords {
+		return nil, Malformed("%d bytes are not a header and whole words", len(file))
+	}
+	words := make([]uint32, len(file)/4)
+	for i := range words {
+		words[i] = order.Uint32(file[4*i:])
+	}
+	if version := words[1]; version>>16 != 1 || version > version16 {
+		return nil, Unsupported(fmt.Sprintf("version %d.%d", version>>16, version>>8&0xff), compileFor11)
+	}
+	if words[3] > maxBound {
+		return nil, Malformed("its id bound %d is over the limit of %d", words[3], maxBound)
+	}
+	return words, nil
+}
+
+type parser struct {
+	*Binary
+	section  section
+	hasModel bool
+	function uint32 // the one being read, or 0
+	inBlock  bool
+}
+
+func (p *parser) add(in Instruction) error {
+	op := in.Op()
+	if p.function != 0 || op == OpFunction {
+		return p.addToFunction(in)
+	}
+	shape, known := forms[op]
+	switch {
+	case len(p.functions) > 0 && (op == OpLine || op == OpNoLine || op == OpExtInst):
+		return nil // debug information between functions
+	case !known:
+		if err := p.checkRequirements(); err != nil {
+			return err // a likelier cause than the instruction that it brought
+		}
+		return Unsupported(fmt.Sprintf("opcode %d outside a function", op), compileFor11)
+	case len(in) < shape.words:
+		return Malformed("opcode %d lacks operands", op)
+	case shape.section < p.section || len(p.functions) > 0:
+		return Malformed("opcode %d is out of order", op)
+	case shape.result == 2 && !p.definitions[in[1]].Op().isType():
+		return Malformed("%%%d is not a type", in[1])
+	}
+	p.section = shape.section
+	p.globals = append(p.globals, in)
+	if op != OpExtInst {
+		if err := p.checkDefined(in.references()); err != nil {
+			return err
+		}
+	}
+	p.record(in)
+	if shape.result != 0 {
+		return p.define(in[shape.result], in)
+	}
+	return nil
+}
+
+func (p *parser) record(in Instruction) {
+	switch in.Op() {
+	case OpMemoryModel:
+		p.hasModel = true
+	case OpExtInstImport:
+		p.nonSemantic[in[1]] = strings.HasPrefix(in.text(2), "NonSemantic.")
+	case OpString:
+		p.Strings = append(p.Strings, in.text(2))
+	case OpName:
+		p.names[Target{ID: in[1]}] = in.text(2)
+	case OpMemberName:
+		p.names[Target{in[1], in[2] + 1}] = in.text(3)
+	case OpDecorate:
+		p.decorations[decorated{Target{ID: in[1]}, Decoration(in[2])}] = in.Word(3)
+	case OpMemberDecorate:
+		p.decorations[decorated{Target{in[1], in[2] + 1}, Decoration(in[3])}] = in.Word(4)
+	case OpVariable:
+		p.Variables = append(p.Variables, in[2])
+	default:
+		if value, ok := p.evaluate(in); ok {
+			p.integers[in[2]] = value
+		}
+	}
+}
+
+func (p *parser) addToFunction(in Instruction) error {
+	op := in.Op()
+	var inPlace bool
+	switch op {
+	case OpFunction:
+		inPlace = p.function == 0 && len(in) == 5 && p.result(in) != 0
+		p.function = in.Word(2)
+		p.functions = append(p.functions, p.function)
+	case OpLabel:
+		inPlace, p.inBlock = !p.inBlock && len(in) == 2, true
+	case OpFunctionParameter, OpFunctionEnd:
+		inPlace = !p.inBlock
+	case OpLine, OpNoLine, OpExtInst:
+		inPlace = true
+	default:
+		inPlace, p.inBlock = p.inBlock, !op.endsBlock()
+	}
+	if !inPlace {
+		return Malformed("opcode %d is out of place in function %%%d", op, p.function)
+	}
+	p.bodies[p.function] = append(p.bodies[p.function], in)
+	if op == OpFunctionEnd {
+		p.function = 0
+	}
+	if id := p.result(in); id != 0 {
+		return p.define(id, in)
+	}
+	return nil
+}
+
+// result returns the id that an instruction in a function defines, or 0.
+func (b *Binary) result(in Instruction) uint32 {
+	if in.Op() == OpLabel {
+		return in[1]
+	}
+	// No instruction in a function starts with a type, unless it is the result's.
+	if b.definitions[in.Word(1)].Op().isType() {
+		return in.Word(2)
+	}
+	return 0
+}
+
+func (p *parser) define(id uint32, in Instruction) error {
+	if id == 0 || id >= p.header[3] || p.definitions[id] != nil {
+		return Malformed("%%%d is defined twice or out of range", id)
+	}
+	if _, isGlobal := forms[in.Op()]; p.function != 0 && isGlobal && !allowedInFunctions(in.Op()) {
+		return Malformed("%%%d is declared inside a function", id)
+	}
+	p.definitions[id] = in
+	return nil
+}
+
+func allowedInFunctions(op Opcode) bool { return op == OpVariable || op == OpUndef || op == OpExtInst }
+
+func (p *parser) checkDefined(ids []uint32) error {
+	for _, id := range ids {
+		if p.definitions[id] == nil {
+			return Malformed("%%%d is used and not defined", id)
+		}
+	}
+	return nil
+}
+
+func (p *parser) finish() error {
+	if !p.hasModel || p.function != 0 || len(p.functions) == 0 {
+		return Malformed("it ends early")
+	}
+	for _, function := range p.functions {
+		for _, in := range p.bodies[function] {
+			if p.isDebugInfo(in) {
+				continue
+			}
+			if err := p.checkDefined(in.references()); err != nil {
+				return err
+			}
+		}
+	}
+	for _, in := range p.globals {
+		if in.Op() == OpEntryPoint && p.bodies[in[2]] == nil {
+			return Malformed("entry point %q has no function", in.text(3))
+		}
+	}
+	return p.checkRequirements()
+}
+
+func (b *Binary) isDebugInfo(in Instruction) bool {
+	return in.Op() == OpExtInst && b.nonSemantic[in.Word(3)]
+}
+
+// Definition returns the instruction that defines id, or nil.
+func (b *Binary) Definition(id uint32) Instruction { return b.definitions[id] }
+
+// Name returns the target's debug name, which may be empty.
+func (b *Binary) Name(target Target) string { return b.names[target] }
+
+// Decoration returns the decoration's first operand, and whether the target has it.
+func (b *Binary) Decoration(target Target, decoration Decoration) (uint32, bool) {
+	operand, ok := b.decorations[decorated{target, decoration}]
+	return operand, ok
+}
+
+// Has reports whether the target has the decoration.
+func (b *Binary) Has(target Target, decoration Decoration) bool {
+	_, ok := b.Decoration(target, decoration)
+	return ok
+}

@@ -1,0 +1,276 @@
+package spirv
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/reader"
+	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
+)
+
+// What [Compile] leaves in its output for [Load] to find.
+const (
+	loadSidecarName = "vyre_wgpu_trap_sidecar"
+	loadLaunchName  = "vkcompute_launch"
+)
+
+// maxLoadedVariables keeps the entry point's list of inputs within one instruction.
+const maxLoadedVariables = 1 << 14
+
+// Load describes one compute entry point of precompiled SPIR-V, from this compiler or another. entry may be empty when
+// there is only one. The Module's Code holds just that entry point, rewritten for Vulkan 1.1 if it was made for a later
+// version. Specialization constants keep their defaults.
+//
+// A binding is named after its variable, else its block's only member, else its block. Variables that the entry point
+// uses at one slot become one binding, with the first one's name and type.
+//
+// Load refuses images, samplers, arrays of buffers, capabilities beyond [Features], and code over 64 MiB. It checks the
+// module's structure, but is no validator and adds no bounds checks: a driver may crash on invalid code, so run
+// spirv-val on any that you do not trust.
+func Load(code []byte, entry string) (*Module, error) {
+	binary, err := reader.Parse(code)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := binary.Entry(entry)
+	if err != nil {
+		return nil, err
+	}
+	l := loader{
+		Entry: chosen, types: map[loadedType]*Type{}, heights: map[*Type]int{}, refusals: map[loadedType]error{},
+		usedSlots: map[Slot]int{}, names: map[string]int{},
+		module: &Module{Entry: chosen.EntryName, WorkgroupSize: chosen.WorkgroupSize, Features: featuresOf(chosen.Needs)},
+	}
+	if len(chosen.Variables) > maxLoadedVariables {
+		return nil, reader.Unsupported(fmt.Sprintf("more than %d module-scope variables", maxLoadedVariables), "split the shader")
+	}
+	for _, variable := range chosen.Variables {
+		if err := l.variable(variable); err != nil {
+			return nil, err
+		}
+	}
+	if err := l.trapSites(); err != nil {
+		return nil, err
+	}
+	if l.module.Code, err = chosen.Code(); err != nil {
+		return nil, err
+	}
+	return l.module, nil
+}
+
+type loader struct {
+	*reader.Entry
+	module        *Module
+	types         map[loadedType]*Type
+	heights       map[*Type]int        // how deep each type nests
+	refusals      map[loadedType]error // so that unused variables do not repeat the work
+	usedSlots     map[Slot]int         // positions in module.Bindings
+	names         map[string]int       // how often each was wanted
+	pushConstants bool
+}
+
+func featuresOf(needs reader.Need) (features Features) {
+	for need, feature := range map[reader.Need]Features{
+		reader.NeedF16: F16, reader.NeedF64: F64, reader.NeedInt8: Int8, reader.NeedInt16: Int16, reader.NeedInt64: Int64,
+		reader.NeedInt64Atomics: Int64Atomics, reader.NeedSubgroups: Subgroups,
+		reader.NeedSubgroupExtendedTypes: SubgroupExtendedTypes,
+	} {
+		if needs&need != 0 {
+			features |= feature
+		}
+	}
+	return features
+}
+
+func (l *loader) variable(id uint32) error {
+	variable := l.Definition(id)
+	pointer, used := l.Definition(variable[1]), l.Accesses[id] != 0
+	if pointer.Op() != reader.OpTypePointer {
+		return reader.Malformed("variable %%%d is not a pointer", id)
+	}
+	switch class := reader.StorageClass(variable[3]); {
+	case class == reader.StorageBuffer || class == reader.Uniform || class == reader.PushConstant:
+		binding, err := l.binding(id, class, pointer[3])
+		if err == nil {
+			return l.add(binding)
+		}
+		if used {
+			return err
+		}
+		return nil // it is left out of the code
+	case !used || class == reader.Input || class == reader.Private:
+		return nil
+	case class == reader.Workgroup:
+		return l.workgroupVariable(variable, pointer[3])
+	default:
+		return reader.Unsupported(fmt.Sprintf("%s, an image, sampler or other variable that is not a buffer", l.describe(id)),
+			"pass the data in a storage buffer")
+	}
+}
+
+func (l *loader) describe(id uint32) string {
+	if name := l.Name(reader.Target{ID: id}); name != "" {
+		return fmt.Sprintf("%q", name)
+	}
+	return fmt.Sprintf("%%%d", id)
+}
+
+func (l *loader) workgroupVariable(variable reader.Instruction, pointee uint32) error {
+	if initializer := variable.Word(4); initializer != 0 {
+		return reader.Unsupported("an initializer for the workgroup variable "+l.describe(variable[2]),
+			"have the compiler clear workgroup memory with stores")
+	}
+	t, err := l.typeOf(loadedType{id: pointee, implicit: true}, 0)
+	if err == nil {
+		l.module.WorkgroupBytes = min(alignUp(l.module.WorkgroupBytes, t.Align)+t.Size, maxLoadedTypeBytes)
+	}
+	return err
+}
+
+func (l *loader) binding(id uint32, class reader.StorageClass, blockID uint32) (binding Binding, err error) {
+	variable, block := reader.Target{ID: id}, reader.Target{ID: blockID}
+	switch l.Definition(blockID).Op() {
+	case reader.OpTypeStruct:
+	case reader.OpTypeArray, reader.OpTypeRuntimeArray:
+		return binding, reader.Unsupported("the array of buffers "+l.describe(id), "give each buffer a binding of its own")
+	default:
+		return binding, reader.Malformed("buffer %s is not a struct", l.describe(id))
+	}
+	if binding.Type, err = l.typeOf(loadedType{id: blockID}, 0); err != nil {
+		return binding, err
+	}
+	binding.MinSize = binding.Type.Size
+	if array, offset := binding.Type.RuntimeArray(); array != nil {
+		binding.MinSize = offset + uint64(array.Stride)
+	}
+	binding.Name = l.Name(variable)
+	if fields := binding.Type.Fields; len(fields) == 1 {
+		member := l.Name(reader.Target{ID: blockID, Member: 1})
+		// WGSL compilers wrap a variable's type in a block. Tint calls its member "inner".
+		if fields[0].Offset == 0 && (member == "" || member == "inner" || binding.Name == "") {
+			binding.Type = fields[0].Type
+		}
+		if binding.Name == "" && member != "inner" {
+			binding.Name = member
+		}
+	}
+	if binding.Name == "" {
+		// Tint names only the block, after the variable.
+		binding.Name = strings.TrimSuffix(strings.TrimSuffix(l.Name(block), "_tint_explicit_layout"), "_block")
+	}
+
+	switch {
+	case class == reader.PushConstant:
+		binding.Space = PushConstant
+	case class == reader.Uniform && !l.Has(block, reader.BufferBlock):
+		binding.Space = Uniform
+	default:
+		binding.Writable = !l.Has(variable, reader.NonWritable) && l.hasWritableMember(blockID) || l.Accesses[id]&reader.Written != 0
+	}
+	binding.Usage = usageOf(l.Accesses[id], binding.Writable)
+	if binding.Space != PushConstant {
+		var hasGroup, hasBinding bool
+		binding.Slot.Group, hasGroup = l.Decoration(variable, reader.DescriptorSet)
+		binding.Slot.Binding, hasBinding = l.Decoration(variable, reader.Binding)
+		if !hasGroup || !hasBinding {
+			return binding, reader.Malformed("buffer %s lacks a descriptor set or a binding", l.describe(id))
+		}
+	}
+	return binding, nil
+}
+
+func (l *loader) hasWritableMember(block uint32) bool {
+	for i := range l.Definition(block)[2:] {
+		if !l.Has(reader.Target{ID: block, Member: uint32(i + 1)}, reader.NonWritable) {
+			return true
+		}
+	}
+	return false
+}
+
+func usageOf(access reader.Access, writable bool) (usage Usage) {
+	if access&reader.Passed != 0 {
+		access |= reader.Read
+		if writable {
+			access |= reader.Written | reader.Atomic
+		}
+	}
+	for kind, uses := range map[reader.Access]Usage{
+		reader.Named: Referenced, reader.Read: Reads | Revisits, reader.Written: Writes | Revisits, reader.Atomic: Atomics,
+	} {
+		if access&kind != 0 {
+			usage |= uses
+		}
+	}
+	return usage
+}
+
+func (l *loader) add(binding Binding) error {
+	m := l.module
+	switch position, taken := l.usedSlots[binding.Slot]; {
+	case binding.Name == loadSidecarName && binding.Space == Storage:
+		if binding.Usage != 0 {
+			m.Sidecar = &binding.Slot
+		}
+		return nil
+	case binding.Usage == 0:
+	case binding.Name == loadLaunchName:
+		return reader.Unsupported("a launch block made for one device", "compile it with the zero Target")
+	case binding.Space == PushConstant:
+		if l.pushConstants {
+			return reader.Malformed("the entry point uses two blocks of push constants")
+		}
+		l.pushConstants = true
+	case taken:
+		return alias(&m.Bindings[position], binding)
+	default:
+		l.usedSlots[binding.Slot] = len(m.Bindings)
+	}
+	binding.Name = l.uniqueName(binding)
+	m.Bindings = append(m.Bindings, binding)
+	return nil
+}
+
+// alias adds to a binding what another view of the same buffer needs.
+func alias(first *Binding, other Binding) error {
+	if first.Space != other.Space {
+		return reader.Malformed("set %d, binding %d is both a uniform and a storage buffer", first.Slot.Group, first.Slot.Binding)
+	}
+	first.Writable = first.Writable || other.Writable
+	first.Usage |= other.Usage
+	first.MinSize = max(first.MinSize, other.MinSize)
+	return nil
+}
+
+func (l *loader) uniqueName(binding Binding) string {
+	wanted := binding.Name
+	switch {
+	case wanted != "":
+	case binding.Space == PushConstant:
+		wanted = "push_constants"
+	default:
+		wanted = fmt.Sprintf("binding_%d_%d", binding.Slot.Group, binding.Slot.Binding)
+	}
+	name := wanted
+	for l.names[name] > 0 {
+		l.names[wanted]++
+		name = fmt.Sprintf("%s_%d", wanted, l.names[wanted])
+	}
+	l.names[name]++
+	return name
+}
+
+func (l *loader) trapSites() error {
+	if l.module.Sidecar == nil {
+		return nil
+	}
+	if _, shared := l.usedSlots[*l.module.Sidecar]; shared {
+		return reader.Malformed("the trap sidecar shares its slot with a buffer")
+	}
+	for _, text := range l.Strings {
+		if site, isSite := sitetable.Decode(text); isSite {
+			l.module.TrapSites = append(l.module.TrapSites, site)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,214 @@
+package spirv
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/reader"
+)
+
+const (
+	maxLoadedTypeBytes = 1 << 48
+	maxLoadedTypeDepth = 255 // the specification's limit for structs
+	maxLoadedTypes     = 1 << 20
+	maxLoadedNameRunes = 1024
+)
+
+// loadedType is a SPIR-V type with the context that completes its layout.
+type loadedType struct {
+	id uint32
+	// implicit lays the type out as std430, which is how Vulkan measures workgroup memory.
+	implicit bool
+	// A matrix takes its layout from the struct member that holds it.
+	matrixStride uint32
+	rowMajor     bool
+}
+
+func alignUp(size uint64, align uint32) uint64 { return (size + uint64(align) - 1) &^ uint64(align-1) }
+
+func (l *loader) typeOf(key loadedType, depth int) (*Type, error) {
+	if t, ok := l.types[key]; ok {
+		return t, l.checkDepth(depth + l.heights[t])
+	}
+	if err := cmp.Or(l.refusals[key], l.checkDepth(depth)); err != nil {
+		return nil, err
+	}
+	t, err := l.buildType(key, depth+1)
+	if err != nil {
+		l.refusals[key] = err
+		return nil, err
+	}
+	if t.Size > maxLoadedTypeBytes {
+		return nil, reader.Unsupported("a type of more than 256 TiB", "use a runtime-sized array")
+	}
+	l.types[key] = t
+	if t.Elem != nil {
+		l.heights[t] = 1 + l.heights[t.Elem]
+	}
+	for _, field := range t.Fields {
+		l.heights[t] = max(l.heights[t], 1+l.heights[field.Type])
+	}
+	return t, nil
+}
+
+func (l *loader) checkDepth(depth int) error {
+	if depth > maxLoadedTypeDepth || len(l.types) > maxLoadedTypes {
+		return reader.Unsupported(fmt.Sprintf("types nested more than %d deep, or more than %d types", maxLoadedTypeDepth, maxLoadedTypes),
+			"simplify the types")
+	}
+	return nil
+}
+
+func (l *loader) buildType(key loadedType, depth int) (*Type, error) {
+	switch in := l.Definition(key.id); {
+	case in.Op() == reader.OpTypeBool && key.implicit:
+		return &Type{Kind: Uint, Name: "bool", Size: 4, Align: 4}, nil
+	case in.Op() == reader.OpTypeInt || in.Op() == reader.OpTypeFloat:
+		return loadScalar(in)
+	case in.Op() == reader.OpTypeVector || in.Op() == reader.OpTypeMatrix:
+		elem, err := l.typeOf(loadedType{id: in[2], implicit: key.implicit}, depth)
+		switch {
+		case err != nil:
+			return nil, err
+		case in[3] < 2 || in[3] > 4:
+		case in.Op() == reader.OpTypeVector && elem.Kind <= Float:
+			return vectorOf(elem, in[3]), nil
+		case in.Op() == reader.OpTypeMatrix && elem.Kind == Vector:
+			return loadMatrix(key, elem, in[3])
+		}
+	case in.Op() == reader.OpTypeArray || in.Op() == reader.OpTypeRuntimeArray:
+		return l.array(key, in, depth)
+	case in.Op() == reader.OpTypeStruct && len(in) > 2:
+		return l.structure(key, in[2:], depth)
+	}
+	return nil, reader.Malformed("type %%%d cannot be in a buffer or in workgroup memory", key.id)
+}
+
+func loadScalar(in reader.Instruction) (*Type, error) {
+	kind, letter, bits := Uint, "u", in[2]
+	if in.Op() == reader.OpTypeFloat {
+		kind, letter = Float, "f"
+	} else if in[3] != 0 {
+		kind, letter = Int, "i"
+	}
+	if bits != 16 && bits != 32 && bits != 64 && (bits != 8 || kind == Float) {
+		return nil, reader.Malformed("type %%%d has %d bits", in[1], bits)
+	}
+	return &Type{Kind: kind, Name: fmt.Sprint(letter, bits), Size: uint64(bits / 8), Align: bits / 8}, nil
+}
+
+func vectorOf(scalar *Type, length uint32) *Type {
+	return &Type{
+		Kind: Vector, Name: fmt.Sprintf("vec%d<%s>", length, scalar.Name), Size: uint64(length) * scalar.Size,
+		Align: (length + length%2) * scalar.Align, Elem: scalar, Len: length, Stride: scalar.Align,
+	}
+}
+
+// loadMatrix describes a row-major matrix as what is in memory: its transpose.
+func loadMatrix(key loadedType, column *Type, columns uint32) (*Type, error) {
+	if key.rowMajor {
+		column, columns = vectorOf(column.Elem, columns), column.Len
+	}
+	return spaced(&Type{
+		Kind: Matrix, Name: fmt.Sprintf("mat%dx%d<%s>", columns, column.Len, column.Elem.Name),
+		Elem: column, Len: columns, Stride: key.matrixStride,
+	}, key)
+}
+
+func (l *loader) array(key loadedType, in reader.Instruction, depth int) (*Type, error) {
+	elemKey := key
+	elemKey.id = in[2]
+	elem, err := l.typeOf(elemKey, depth)
+	if err != nil {
+		return nil, err
+	}
+	t := &Type{Kind: Array, Name: "array<" + elem.Name + ">", Elem: elem}
+	if in.Op() == reader.OpTypeArray {
+		if t.Len, err = l.Integer(in[3]); err != nil {
+			return nil, err
+		}
+		t.Name = fmt.Sprintf("array<%s, %d>", elem.Name, t.Len)
+	}
+	if inner, _ := elem.RuntimeArray(); inner != nil || t.Len == 0 && in.Op() == reader.OpTypeArray {
+		return nil, reader.Malformed("array %%%d is empty or has elements of no fixed size", key.id)
+	}
+	t.Stride, _ = l.Decoration(reader.Target{ID: key.id}, reader.ArrayStride)
+	return spaced(t, key)
+}
+
+// spaced completes the layout of an array or matrix from its stride.
+func spaced(t *Type, key loadedType) (*Type, error) {
+	if key.implicit {
+		t.Stride = uint32(min(alignUp(t.Elem.Size, t.Elem.Align), math.MaxUint32))
+	}
+	if t.Stride != 0 && t.Stride%t.Elem.Align != 0 {
+		return nil, scalarLayout(t.Name)
+	}
+	if uint64(t.Stride) < t.Elem.Size {
+		return nil, reader.Malformed("the stride of %s is missing or too small", t.Name)
+	}
+	t.Size, t.Align = uint64(t.Len)*uint64(t.Stride), t.Elem.Align
+	return t, nil
+}
+
+func scalarLayout(where string) error {
+	return reader.Unsupported("scalar block layout, in "+where, "lay the buffer out as std430 or std140")
+}
+
+func (l *loader) structure(key loadedType, members []uint32, depth int) (*Type, error) {
+	name := cmp.Or(l.Name(reader.Target{ID: key.id}), fmt.Sprint("struct_", key.id))
+	t := &Type{Kind: Struct, Name: fmt.Sprintf("%.*s", maxLoadedNameRunes, name), Align: 1}
+	var end uint64
+	for i, id := range members {
+		member := reader.Target{ID: key.id, Member: uint32(i + 1)}
+		memberKey := loadedType{id: id, implicit: key.implicit}
+		if op := l.Definition(id).Op(); op != reader.OpTypeStruct && !key.implicit {
+			memberKey.matrixStride, _ = l.Decoration(member, reader.MatrixStride)
+			memberKey.rowMajor = l.Has(member, reader.RowMajor)
+		}
+		memberType, err := l.typeOf(memberKey, depth)
+		if err != nil {
+			return nil, err
+		}
+		offset, hasOffset := l.Decoration(member, reader.Offset)
+		if key.implicit {
+			offset = uint32(min(alignUp(end, memberType.Align), math.MaxUint32))
+			end = uint64(offset) + memberType.Size
+		} else if !hasOffset {
+			return nil, reader.Malformed("member %d of %s has no offset", i, t.Name)
+		}
+		t.Align = max(t.Align, memberType.Align)
+		t.Fields = append(t.Fields, Field{Name: cmp.Or(l.Name(member), fmt.Sprint("member_", i)), Offset: offset, Type: memberType})
+	}
+	slices.SortStableFunc(t.Fields, func(a, b Field) int { return cmp.Compare(a.Offset, b.Offset) })
+	return t, measure(t)
+}
+
+// measure sets a struct's size, having checked its members' places.
+func measure(t *Type) error {
+	unbounded := false
+	for _, field := range t.Fields {
+		offset := uint64(field.Offset)
+		if field.Offset%field.Type.Align != 0 && !isRelaxedVector(field) {
+			return scalarLayout(t.Name)
+		}
+		if offset < t.Size || unbounded {
+			return reader.Malformed("the members of %s overlap", t.Name)
+		}
+		array, _ := field.Type.RuntimeArray()
+		t.Size, unbounded = offset+field.Type.Size, array != nil
+	}
+	if !unbounded {
+		t.Size = alignUp(t.Size, t.Align)
+	}
+	return nil
+}
+
+// isRelaxedVector applies Vulkan 1.1's rule that a vector need only stay within 16 bytes.
+func isRelaxedVector(field Field) bool {
+	t := field.Type
+	return t.Kind == Vector && field.Offset%t.Elem.Align == 0 &&
+		(field.Offset%16 == 0 || uint64(field.Offset%16)+t.Size <= 16)
+}
