@@ -19,12 +19,16 @@ const (
 	NeedSubgroupExtendedTypes
 )
 
+// inputOutput16 is a capability that naga declares along with f16. No compute shader can use it, so it is removed.
+const inputOutput16 = 4436
+
 // capabilityNeeds holds every capability that is accepted. None of them lets a pointer be selected or stored, which
 // is what keeps [Binary.Entry] exact.
 var capabilityNeeds = map[uint32]Need{
 	0: 0, 1: 0, 4437: 0, // Matrix, Shader, DeviceGroup
 	// Every device has these. They are for images and derivatives, which other entry points may use.
 	40: 0, 43: 0, 44: 0, 46: 0, 47: 0, 49: 0, 50: 0, 51: 0,
+	inputOutput16: 0,
 
 	9: NeedF16, 4433: NeedF16, 4434: NeedF16, // arithmetic, storage buffers, uniform buffers
 	39: NeedInt8, 4448: NeedInt8, 4449: NeedInt8, // likewise

@@ -57,6 +57,8 @@ func (w *writer) emit(op Opcode, operands ...[]uint32) {
 func (w *writer) global(in Instruction) {
 	keep := true
 	switch in.Op() {
+	case OpCapability:
+		keep = in[1] != inputOutput16
 	case OpExtension:
 		keep = extensionIsKept[in.text(1)] && in.text(1) != extension8BitStorage
 	case OpEntryPoint:

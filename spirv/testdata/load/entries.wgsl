@@ -1,3 +1,5 @@
+enable f16;
+
 @group(0) @binding(0) var<storage, read> src: array<u32>;
 @group(0) @binding(1) var<storage, read_write> dst: array<u32>;
 @group(0) @binding(1) var<storage, read_write> total: f32;
@@ -13,7 +15,7 @@ fn copy(@builtin(global_invocation_id) id: vec3u) {
 }
 
 @compute @workgroup_size(1, 2, 3)
-fn measure() { total = f32(arrayLength(&src)); }
+fn measure() { total = f32(f16(arrayLength(&src))); }
 
 @fragment
 fn paint() -> @location(0) vec4f { return textureLoad(picture, vec2i(), 0); }
