@@ -1,0 +1,153 @@
+package vksim
+
+import (
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+// enforcer holds a table's user to the limits that the table presents.
+type enforcer struct {
+	limits vk.PhysicalDeviceLimits // set by CreateDevice
+	report func(message string)
+
+	mu          sync.Mutex
+	bufferSizes map[vk.Buffer]uint64
+	setLayouts  map[vk.DescriptorSetLayout]descriptorCounts
+}
+
+type descriptorCounts struct{ storage, uniform uint64 }
+
+// enforceLimits returns the limits, which are filled in when the device is created.
+func enforceLimits(t *vk.Table, h Hardware, report func(string)) *vk.PhysicalDeviceLimits {
+	e := &enforcer{report: report, bufferSizes: map[vk.Buffer]uint64{}, setLayouts: map[vk.DescriptorSetLayout]descriptorCounts{}}
+	inner := *t
+	t.CreateDevice = func(physical vk.PhysicalDevice, info *vk.DeviceCreateInfo, out *vk.Device) vk.Result {
+		var properties vk.PhysicalDeviceProperties
+		inner.GetPhysicalDeviceProperties(physical, &properties)
+		e.limits = properties.Limits
+		return inner.CreateDevice(physical, info, out)
+	}
+	t.CreateShaderModule = func(d vk.Device, info *vk.ShaderModuleCreateInfo, out *vk.ShaderModule) vk.Result {
+		e.checkShader(inspectShader(unsafe.Slice(info.PCode, info.CodeSize/4)))
+		return inner.CreateShaderModule(d, info, out)
+	}
+	t.CmdDispatch = func(commands vk.CommandBuffer, x, y, z uint32) {
+		for axis, count := range [...]uint32{x, y, z} {
+			e.atMost("workgroups on an axis", uint64(count), e.limits.MaxComputeWorkGroupCount[axis])
+		}
+		inner.CmdDispatch(commands, x, y, z)
+	}
+	if h.NoTimestamps {
+		t.CmdWriteTimestamp = func(vk.CommandBuffer, vk.PipelineStageFlags, vk.QueryPool, uint32) {
+			report("a timestamp was written on a queue without timestamps")
+		}
+	}
+	e.watchLayouts(t)
+	e.watchBindings(t)
+	return &e.limits
+}
+
+func (e *enforcer) atMost(what string, value uint64, limit uint32) {
+	if value > uint64(limit) {
+		e.report(fmt.Sprintf("%d %s, over the limit of %d", value, what, limit))
+	}
+}
+
+func (e *enforcer) checkShader(s shader) {
+	invocations := uint64(1)
+	for axis, size := range s.workgroupSize {
+		e.atMost("invocations on an axis", uint64(size), e.limits.MaxComputeWorkGroupSize[axis])
+		invocations *= uint64(size)
+	}
+	e.atMost("invocations in a workgroup", invocations, e.limits.MaxComputeWorkGroupInvocations)
+	e.atMost("bytes of workgroup memory", s.workgroupBytes, e.limits.MaxComputeSharedMemorySize)
+}
+
+func (e *enforcer) watchLayouts(t *vk.Table) {
+	inner := *t
+	t.CreateDescriptorSetLayout = func(d vk.Device, info *vk.DescriptorSetLayoutCreateInfo, out *vk.DescriptorSetLayout) vk.Result {
+		var counts descriptorCounts
+		for _, binding := range unsafe.Slice(info.PBindings, info.BindingCount) {
+			if binding.DescriptorType == vk.DescriptorTypeUniformBuffer {
+				counts.uniform += uint64(binding.DescriptorCount)
+			} else {
+				counts.storage += uint64(binding.DescriptorCount)
+			}
+		}
+		r := inner.CreateDescriptorSetLayout(d, info, out)
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.setLayouts[*out] = counts
+		return r
+	}
+	t.DestroyDescriptorSetLayout = func(d vk.Device, layout vk.DescriptorSetLayout) {
+		e.mu.Lock()
+		delete(e.setLayouts, layout)
+		e.mu.Unlock()
+		inner.DestroyDescriptorSetLayout(d, layout)
+	}
+	t.CreatePipelineLayout = func(d vk.Device, info *vk.PipelineLayoutCreateInfo, out *vk.PipelineLayout) vk.Result {
+		var total descriptorCounts
+		e.mu.Lock()
+		for _, layout := range unsafe.Slice(info.PSetLayouts, info.SetLayoutCount) {
+			total.storage += e.setLayouts[layout].storage
+			total.uniform += e.setLayouts[layout].uniform
+		}
+		e.mu.Unlock()
+		e.atMost("descriptor sets", uint64(info.SetLayoutCount), e.limits.MaxBoundDescriptorSets)
+		e.atMost("storage buffers", total.storage, e.limits.MaxPerStageDescriptorStorageBuffers)
+		e.atMost("uniform buffers", total.uniform, e.limits.MaxPerStageDescriptorUniformBuffers)
+		for _, constants := range unsafe.Slice(info.PPushConstantRanges, info.PushConstantRangeCount) {
+			e.atMost("bytes of push constants", uint64(constants.Offset)+uint64(constants.Size), e.limits.MaxPushConstantsSize)
+		}
+		return inner.CreatePipelineLayout(d, info, out)
+	}
+}
+
+func (e *enforcer) watchBindings(t *vk.Table) {
+	inner := *t
+	t.CreateBuffer = func(d vk.Device, info *vk.BufferCreateInfo, out *vk.Buffer) vk.Result {
+		r := inner.CreateBuffer(d, info, out)
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.bufferSizes[*out] = info.Size
+		return r
+	}
+	t.DestroyBuffer = func(d vk.Device, buffer vk.Buffer) {
+		e.mu.Lock()
+		delete(e.bufferSizes, buffer)
+		e.mu.Unlock()
+		inner.DestroyBuffer(d, buffer)
+	}
+	t.UpdateDescriptorSets = func(d vk.Device, writes []vk.WriteDescriptorSet) {
+		e.checkWrites(writes)
+		inner.UpdateDescriptorSets(d, writes)
+	}
+	t.CmdPushDescriptorSetKHR = func(commands vk.CommandBuffer, point vk.PipelineBindPoint, layout vk.PipelineLayout, set uint32, writes []vk.WriteDescriptorSet) {
+		e.checkWrites(writes)
+		inner.CmdPushDescriptorSetKHR(commands, point, layout, set, writes)
+	}
+}
+
+func (e *enforcer) checkWrites(writes []vk.WriteDescriptorSet) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, write := range writes {
+		most, alignment := e.limits.MaxStorageBufferRange, e.limits.MinStorageBufferOffsetAlignment
+		if write.DescriptorType == vk.DescriptorTypeUniformBuffer {
+			most, alignment = e.limits.MaxUniformBufferRange, e.limits.MinUniformBufferOffsetAlignment
+		}
+		for _, binding := range unsafe.Slice(write.PBufferInfo, write.DescriptorCount) {
+			if binding.Range == vk.WholeSize {
+				binding.Range = e.bufferSizes[binding.Buffer] - binding.Offset
+			}
+			e.atMost("bytes in a binding", binding.Range, most)
+			if binding.Offset%alignment != 0 {
+				e.report(fmt.Sprintf("a binding's offset %d is not a multiple of %d", binding.Offset, alignment))
+			}
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package vksim
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+// slowFence outlasts any poll, so that every wait takes the blocking path.
+const slowFence = 500 * time.Microsecond
+
+var profiles = map[string]Hardware{
+	"separate-memory":  {SeparateMemory: true},
+	"non-coherent":     {NonCoherent: true},
+	"coarse-alignment": {CoarseAlignment: true},
+	"minimum-limits":   {MinimumLimits: true},
+	"no-extensions":    {Vulkan11: true, NoExtensions: true},
+	"no-timestamps":    {NoTimestamps: true},
+	"slow-fences":      {FenceDelay: slowFence},
+	"all": {
+		SeparateMemory: true, NonCoherent: true, CoarseAlignment: true, MinimumLimits: true,
+		Vulkan11: true, NoExtensions: true, NoTimestamps: true, FenceDelay: slowFence,
+	},
+}
+
+// Profiles returns the names that Profile accepts, besides the empty one.
+func Profiles() []string { return slices.Sorted(maps.Keys(profiles)) }
+
+// Profile returns a loader for the simulated hardware of that name, or the system's loader for "".
+func Profile(name string) (vk.Loader, error) {
+	if name == "" {
+		return vk.Load, nil
+	}
+	hardware, ok := profiles[name]
+	if !ok {
+		return nil, fmt.Errorf("no hardware profile is named %q. Fix: use one of %s", name, strings.Join(Profiles(), ", "))
+	}
+	return Over(vk.Load, hardware), nil
+}
+
+// Validating reports whether tests should use the validation layer. VKC_TEST_VALIDATE=0 turns it off where there is
+// none, as under Wine.
+func Validating() bool { return os.Getenv("VKC_TEST_VALIDATE") != "0" }

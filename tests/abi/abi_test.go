@@ -1,0 +1,154 @@
+// Package abi_test holds package vk to the C headers. It needs the source tree and a C compiler.
+package abi_test
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/stretchr/testify/require"
+)
+
+// compileC returns the compiler's output for a source that follows the Vulkan header.
+func compileC(t *testing.T, source string, flags ...string) (string, error) {
+	t.Helper()
+	cc := exec.Command("cc", append(flags, "-x", "c", "-")...)
+	cc.Stdin = strings.NewReader("#include <stddef.h>\n#include <vulkan/vulkan_core.h>\n" + source)
+	output, err := cc.CombinedOutput()
+	return string(output), err
+}
+
+// fold drops what the Go and C spellings of a name differ in.
+func fold(name string) string {
+	if strings.HasPrefix(name, "VK_") {
+		name = regexp.MustCompile(`_BIT(_KHR|_EXT)?$`).ReplaceAllString(name[3:], "$1")
+	}
+	return strings.ToLower(strings.ReplaceAll(name, "_", ""))
+}
+
+// stubImporter knows what the declarations use. Function bodies, which use more, are not checked.
+type stubImporter struct{}
+
+func (stubImporter) Import(path string) (*types.Package, error) {
+	if path == "unsafe" {
+		return types.Unsafe, nil
+	}
+	p := types.NewPackage(path, filepath.Base(path))
+	layout := types.NewTypeName(token.NoPos, p, "HostLayout", nil)
+	types.NewNamed(layout, types.NewStruct(nil, nil), nil)
+	p.Scope().Insert(layout)
+	p.MarkComplete()
+	return p, nil
+}
+
+func declarations(t *testing.T) *types.Scope {
+	t.Helper()
+	paths, err := filepath.Glob("../../vk/*.go")
+	require.NoError(t, err)
+	set := token.NewFileSet()
+	var files []*ast.File
+	for _, path := range paths {
+		if strings.HasSuffix(path, "_test.go") || strings.HasPrefix(filepath.Base(path), "library_") {
+			continue
+		}
+		file, err := parser.ParseFile(set, path, nil, 0)
+		require.NoError(t, err)
+		files = append(files, file)
+	}
+	config := types.Config{Importer: stubImporter{}, IgnoreFuncBodies: true, Error: func(error) {}}
+	p, _ := config.Check("vk", set, files, nil) // the errors are about the packages that are stubs
+	return p.Scope()
+}
+
+// goOnly lists the exported structs that C does not have.
+var goOnly = []string{"Adapter", "Config", "Context", "Features", "Limits", "Table"}
+
+// assertions states in C what the Go declarations imply.
+func assertions(t *testing.T, header string, sizes types.Sizes) (source string, structs, constants int) {
+	t.Helper()
+	macros := map[string]string{}
+	for _, name := range regexp.MustCompile(`\bVK_[A-Z0-9_]+\b`).FindAllString(header, -1) {
+		macros[fold(name)] = name
+	}
+	assert := func(expression string, value any) {
+		source += fmt.Sprintf("_Static_assert((%s) == (%v), \"Go has %s = %v\");\n", expression, value, expression, value)
+	}
+	scope := declarations(t)
+	for _, name := range scope.Names() {
+		switch object := scope.Lookup(name); object := object.(type) {
+		case *types.Const:
+			if !object.Exported() {
+				continue
+			}
+			require.Contains(t, macros, fold(name), "the headers have no constant %s", name)
+			literal := object.Val().ExactString()
+			if constant.Sign(object.Val()) > 0 {
+				literal += "ull"
+			}
+			assert(macros[fold(name)], literal)
+			constants++
+		case *types.TypeName:
+			if !object.Exported() || slices.Contains(goOnly, name) || name == "Loader" || name == "Version" {
+				continue
+			}
+			cType := "Vk" + strings.ReplaceAll(name, "DriverID", "DriverId")
+			assert("sizeof("+cType+")", sizes.Sizeof(object.Type()))
+			if s, ok := object.Type().Underlying().(*types.Struct); ok {
+				require.Equal(t, "structs.HostLayout", s.Field(0).Type().String(), name)
+				assertFields(t, header, cType, s, sizes, assert)
+				structs++
+			}
+		}
+	}
+	return source, structs, constants
+}
+
+func assertFields(t *testing.T, header, cType string, s *types.Struct, sizes types.Sizes, assert func(string, any)) {
+	t.Helper()
+	body := regexp.MustCompile(`typedef struct ` + cType + ` \{([^}]*)\}`).FindStringSubmatch(header)
+	require.NotNil(t, body, "the headers have no struct %s", cType)
+	members := regexp.MustCompile(`(\w+)(\[\w+\])?;`).FindAllStringSubmatch(body[1], -1)
+	fields := slices.Collect(s.Fields())
+	require.Len(t, fields[1:], len(members), cType)
+	offsets := sizes.Offsetsof(fields)
+	for i, member := range members {
+		field := fields[i+1]
+		require.True(t, unicode.IsUpper(rune(field.Name()[0])) && strings.EqualFold(field.Name(), member[1]), "%s.%s stands for %s", cType, field.Name(), member[1])
+		value := fmt.Sprintf("((%s*)0)->%s", cType, member[1])
+		assert(fmt.Sprintf("offsetof(%s, %s)", cType, member[1]), offsets[i+1])
+		assert("sizeof("+value+")", sizes.Sizeof(field.Type()))
+		if basic, ok := field.Type().Underlying().(*types.Basic); ok {
+			assert("_Generic("+value+", float: 1, default: 0)", map[bool]int{true: 1}[basic.Info()&types.IsFloat != 0])
+		}
+	}
+}
+
+func TestStructsAndConstantsMatchTheHeaders(t *testing.T) {
+	header, err := compileC(t, "", "-E", "-dD")
+	require.NoError(t, err, "this test needs cc and the Vulkan headers (apt install gcc libvulkan-dev)\n%s", header)
+
+	for _, arch := range []string{"amd64", "arm64"} { // C lays these structs out alike on every 64-bit target
+		source, structs, constants := assertions(t, header, types.SizesFor("gc", arch))
+		require.Greater(t, structs, 60)
+		require.Greater(t, constants, 100)
+		output, err := compileC(t, source, "-fsyntax-only")
+		require.NoError(t, err, output)
+	}
+
+	t.Run("a wrong layout is caught", func(t *testing.T) {
+		source, _, _ := assertions(t, header, types.SizesFor("gc", "386"))
+		output, err := compileC(t, source, "-fsyntax-only")
+		require.Error(t, err)
+		require.Contains(t, output, "Go has sizeof(VkSubmitInfo)")
+	})
+}

@@ -1,0 +1,239 @@
+package vk_test
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+func open(tb testing.TB, config vk.Config) *vk.Context {
+	tb.Helper()
+	c, err := vk.Open(config)
+	require.NoError(tb, err)
+	tb.Cleanup(c.Close)
+	return c
+}
+
+// validated opens a device on which any validation message fails the test.
+func validated(t *testing.T, loader vk.Loader) *vk.Context {
+	t.Helper()
+	return open(t, vk.Config{Loader: loader, Validate: validator(t)})
+}
+
+func validator(t *testing.T) func(string) {
+	if !vksim.Validating() {
+		return nil
+	}
+	return func(message string) { t.Error(message) }
+}
+
+func TestEveryCallWorksOnEveryProfile(t *testing.T) {
+	for _, name := range append(vksim.Profiles(), "") {
+		t.Run(name, func(t *testing.T) {
+			loader, err := vksim.Profile(name)
+			require.NoError(t, err)
+			r := newRig(t, validated(t, loader))
+			r.roundTrip()
+			r.roundTrip()
+		})
+	}
+}
+
+func TestCallsFromManyGoroutines(t *testing.T) {
+	c := validated(t, vk.Load)
+	var group sync.WaitGroup
+	for range 8 {
+		r := newRig(t, c)
+		group.Go(func() {
+			for range 25 {
+				r.roundTrip()
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestPipelineCacheDataNamesTheAdapter(t *testing.T) {
+	c := validated(t, vk.Load)
+	data, r := c.Table.GetPipelineCacheData(c.Device, newRig(t, c).cache)
+	require.Equal(t, vk.Success, r)
+	assert.Equal(t, c.Adapter.VendorID, binary.LittleEndian.Uint32(data[8:]))
+	assert.Equal(t, c.Adapter.PipelineCacheUUID[:], data[16:32])
+}
+
+func TestAdaptersDescribesWhatOpenOpens(t *testing.T) {
+	c := validated(t, vk.Load)
+	adapters, err := vk.Adapters(vk.Config{})
+	require.NoError(t, err)
+	assert.Equal(t, c.Adapter, adapters[c.Adapter.Index])
+	assert.NotEmpty(t, c.Adapter.Name)
+	assert.GreaterOrEqual(t, c.Adapter.Limits.MaxBufferSize, uint64(1<<30))
+	assert.Positive(t, c.Adapter.Limits.SubgroupSize)
+	c.Close() // and again when the test ends
+}
+
+func TestVulkan11GetsItsFeaturesThroughExtensions(t *testing.T) {
+	c := validated(t, vksim.Over(vk.Load, vksim.Hardware{Vulkan11: true}))
+	assert.Equal(t, "1.1.0", c.Adapter.APIVersion.String())
+	assert.Equal(t, validated(t, vk.Load).Adapter.Features, c.Adapter.Features)
+	newRig(t, c).roundTrip()
+}
+
+func TestRobustnessIsOnOnlyWhenAskedAndOffered(t *testing.T) {
+	for _, test := range []struct{ asked, hidden bool }{{false, false}, {true, false}, {true, true}} {
+		var enabled bool
+		spy := vksim.LayerFunc(func(table *vk.Table) {
+			create := table.CreateDevice
+			table.CreateDevice = func(p vk.PhysicalDevice, info *vk.DeviceCreateInfo, out *vk.Device) vk.Result {
+				enabled = (*vk.PhysicalDeviceFeatures2)(info.PNext).Features.RobustBufferAccess == vk.True
+				return create(p, info, out)
+			}
+		})
+		c := open(t, vk.Config{
+			Loader: vksim.Over(vk.Load, vksim.Hardware{NoExtensions: test.hidden}, spy), Validate: validator(t),
+			Robust: func(vk.Adapter) bool { return test.asked },
+		})
+		assert.Equal(t, test.asked && !test.hidden && c.Adapter.Features.Robustness2, c.Robust, "%+v", test)
+		assert.Equal(t, c.Robust, enabled, "%+v", test)
+	}
+}
+
+func extension(name string) (e vk.ExtensionProperties) {
+	copy(e.ExtensionName[:], name)
+	return e
+}
+
+func names(count uint32, array **byte) (list []string) {
+	for _, p := range unsafe.Slice(array, count) {
+		name := ""
+		for ; *p != 0; p = (*byte)(unsafe.Add(unsafe.Pointer(p), 1)) {
+			name += string(*p)
+		}
+		list = append(list, name)
+	}
+	return list
+}
+
+func TestPortabilityIsEnabledOnlyWhereOffered(t *testing.T) {
+	for _, offered := range []bool{false, true} {
+		var instance, device []string
+		var flags vk.InstanceCreateFlags
+		offer := func(name string) ([]vk.ExtensionProperties, vk.Result) {
+			if offered {
+				return []vk.ExtensionProperties{extension(name)}, vk.Success
+			}
+			return nil, vk.Success
+		}
+		open(t, vk.Config{Loader: vksim.Over(vk.Load, vksim.LayerFunc(func(table *vk.Table) {
+			inner := *table
+			table.EnumerateInstanceExtensionProperties = func(string) ([]vk.ExtensionProperties, vk.Result) {
+				return offer("VK_KHR_portability_enumeration")
+			}
+			table.EnumerateDeviceExtensionProperties = func(vk.PhysicalDevice) ([]vk.ExtensionProperties, vk.Result) {
+				return offer("VK_KHR_portability_subset")
+			}
+			table.CreateInstance = func(info *vk.InstanceCreateInfo, out *vk.Instance) vk.Result {
+				instance, flags = names(info.EnabledExtensionCount, info.PPEnabledExtensionNames), info.Flags
+				info.EnabledExtensionCount, info.Flags = 0, 0
+				return inner.CreateInstance(info, out)
+			}
+			table.CreateDevice = func(p vk.PhysicalDevice, info *vk.DeviceCreateInfo, out *vk.Device) vk.Result {
+				device = names(info.EnabledExtensionCount, info.PPEnabledExtensionNames)
+				info.EnabledExtensionCount = 0
+				return inner.CreateDevice(p, info, out)
+			}
+		}))})
+		if offered {
+			assert.Equal(t, []string{"VK_KHR_portability_enumeration", "VK_KHR_portability_subset"}, append(instance, device...))
+			assert.Equal(t, vk.InstanceCreateEnumeratePortabilityKHR, flags)
+		} else {
+			assert.Empty(t, append(instance, device...))
+			assert.Zero(t, flags)
+		}
+	}
+}
+
+func TestMessagesReachTheirOwnListener(t *testing.T) {
+	if !vksim.Validating() {
+		t.Skip("validation is turned off")
+	}
+	var messages []string
+	bystander := validated(t, vk.Load)
+	c := open(t, vk.Config{Validate: func(message string) { messages = append(messages, message) }})
+	var fence vk.Fence
+	require.Equal(t, vk.Success, c.Table.CreateFence(c.Device, &vk.FenceCreateInfo{}, &fence)) // SType is missing
+	c.Table.DestroyFence(c.Device, fence)
+	bystander.Close()
+	assert.Contains(t, strings.Join(messages, "\n"), "VUID-VkFenceCreateInfo-sType-sType")
+}
+
+func TestMissingPartsNameTheRemedy(t *testing.T) {
+	for name, test := range map[string]struct {
+		remove   vksim.LayerFunc
+		validate func(string)
+		want     error
+	}{
+		"layer": {want: vk.ErrorLayerNotPresent, validate: func(string) {}, remove: func(table *vk.Table) {
+			table.EnumerateInstanceLayerProperties = func() ([]vk.LayerProperties, vk.Result) { return nil, vk.Success }
+		}},
+		"driver": {want: vk.ErrNoDevice, remove: func(table *vk.Table) {
+			table.CreateInstance = func(*vk.InstanceCreateInfo, *vk.Instance) vk.Result { return vk.ErrorIncompatibleDriver }
+		}},
+		"device": {want: vk.ErrNoDevice, remove: func(table *vk.Table) {
+			table.EnumeratePhysicalDevices = func(vk.Instance) ([]vk.PhysicalDevice, vk.Result) { return nil, vk.Success }
+		}},
+		"compute queue": {want: vk.ErrNoDevice, remove: func(table *vk.Table) {
+			table.GetPhysicalDeviceQueueFamilyProperties = func(vk.PhysicalDevice) []vk.QueueFamilyProperties {
+				return []vk.QueueFamilyProperties{{QueueFlags: vk.QueueGraphics, QueueCount: 1}}
+			}
+		}},
+	} {
+		_, err := vk.Open(vk.Config{Loader: vksim.Over(vk.Load, test.remove), Validate: test.validate})
+		assert.ErrorIs(t, err, test.want, name)
+		assert.ErrorContains(t, err, ". Fix: install", name)
+	}
+}
+
+func TestOpenLeavesNothingBehindWhicheverCallFails(t *testing.T) {
+	for n := 1; ; n++ {
+		var injector vksim.Injector
+		var counter vksim.Counter
+		injector.FailNth(n, vk.ErrorOutOfHostMemory)
+		c, err := vk.Open(vk.Config{Loader: vksim.Over(vk.Load, &injector, &counter), Validate: validator(t)})
+		if len(injector.Failed()) == 0 {
+			require.NoError(t, err)
+			c.Close()
+			require.NoError(t, counter.Leaks())
+			require.Greater(t, n, 5)
+			return
+		}
+		require.ErrorIs(t, err, vk.ErrorOutOfHostMemory)
+		require.ErrorContains(t, err, "vk"+injector.Failed()[0])
+		require.NoError(t, counter.Leaks())
+	}
+}
+
+func TestResultIsAnError(t *testing.T) {
+	assert.NoError(t, vk.Success.Err())
+	assert.EqualError(t, vk.Timeout.Err(), "VK_TIMEOUT")
+	assert.EqualError(t, vk.Result(-99), "VkResult(-99)")
+	assert.True(t, errors.Is(fmt.Errorf("submit: %w", vk.ErrorDeviceLost), vk.ErrorDeviceLost))
+}
+
+func BenchmarkCall(b *testing.B) {
+	r := newRig(b, open(b, vk.Config{}))
+	b.ReportAllocs()
+	for b.Loop() {
+		r.ok(r.c.Table.ResetFences(r.c.Device, r.fences[:]))
+	}
+}
