@@ -1,0 +1,111 @@
+package datafile
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+// marks is the evidence for what commas and points inside cells mean.
+type marks struct {
+	comma, point mark
+	// plain counts the cells that have neither.
+	plain int
+}
+
+type mark struct {
+	cells int
+	// grouped counts the cells like "12,345", where the mark could separate thousands.
+	grouped int
+	// padded says that one of those ends in 0, which a decimal fraction needs only in a fixed format.
+	padded  bool
+	example line
+	cell    string
+}
+
+func (m *marks) add(r row) {
+	for _, cell := range r.cells {
+		switch {
+		case strings.Contains(cell, ","):
+			m.comma.add(r.line, cell, ",")
+		case strings.Contains(cell, "."):
+			m.point.add(r.line, cell, ".")
+		default:
+			m.plain++
+		}
+	}
+}
+
+func (m *mark) add(ln line, cell, sign string) {
+	if m.cells++; m.cells == 1 {
+		m.example, m.cell = ln, cell
+	}
+	whole, fraction, _ := strings.Cut(strings.TrimLeft(cell, "+-"), sign)
+	if len(fraction) == 3 && len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0' && isDigits(fraction) {
+		m.grouped++
+		m.padded = m.padded || fraction[2] == '0'
+	}
+}
+
+func (m *mark) allGrouped() bool { return m.cells > 0 && m.grouped == m.cells }
+
+func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
+// checkMarks refuses a table whose numbers depend on the writer's country.
+func (t *table) checkMarks() error {
+	comma, point := &t.marks.comma, &t.marks.point
+	integers := t.layout.root.scalar.Kind == spirv.Uint || t.layout.root.scalar.Kind == spirv.Int
+	switch {
+	case comma.cells > 0 && point.cells > 0:
+		return comma.example.errorf("%s has a comma, but %s on line %d has a point. Fix: use a point for decimals, and no thousands separators",
+			excerpt(comma.cell), excerpt(point.cell), point.example.number)
+	case comma.allGrouped():
+		return comma.example.errorf("the comma in %s could be a decimal comma or a thousands separator. "+
+			"Fix: use a point for decimals, and no thousands separators", excerpt(comma.cell))
+	case comma.cells > 0 && strings.Contains(comma.example.text, "["):
+		return comma.example.errorf("the comma in %s could be a decimal comma or separate two numbers. "+
+			"Fix: use one kind of separator, and a point for decimals", excerpt(comma.cell))
+	case point.allGrouped() && (integers || t.separator == ';' && point.padded && t.marks.plain > 0):
+		return point.example.errorf("the point in %s could be a decimal point or a thousands separator. "+
+			"Fix: remove thousands separators, or write another number of decimals than three", excerpt(point.cell))
+	}
+	return t.checkOneColumn(integers)
+}
+
+var (
+	decimalCommaLine = regexp.MustCompile(`^[-+]?\d+(,\d+([eE][-+]?\d+)?)?$`)
+	thousandsLine    = regexp.MustCompile(`^[-+]?(0|[1-9]\d{0,2}([, ]\d{3})*)(\.\d+)?$`)
+	zeroLedGroup     = regexp.MustCompile(`[, ]0\d\d`)
+)
+
+// checkOneColumn refuses rows that are as likely to be single numbers, cut at a decimal comma or between thousands.
+func (t *table) checkOneColumn(integers bool) error {
+	fits := !t.ragged && (t.layout.record().count == uint64(t.width) || t.layout.tail == nil && t.layout.root.count == uint64(t.count))
+	if t.declared || t.width == 1 || t.header != nil || fits {
+		return nil
+	}
+	decimals, thousands, zeroLed := !integers && len(t.body) > 1, true, false
+	var example line
+	for _, ln := range t.body {
+		text := strings.TrimSpace(ln.text)
+		decimals = decimals && decimalCommaLine.MatchString(text)
+		thousands = thousands && thousandsLine.MatchString(text)
+		if !decimals && !thousands {
+			return nil
+		}
+		zeroLed = zeroLed || zeroLedGroup.MatchString(text)
+		if example.number == 0 && strings.ContainsAny(text, ", ") {
+			example = line{ln.number, text}
+		}
+	}
+	switch {
+	case thousands && (zeroLed || t.separator == ',' && len(t.body) > 1 && (t.ragged || t.width == 2)):
+		return example.errorf("%s could be one number with a decimal comma or thousands separators, or several numbers. "+
+			`Fix: write single numbers like 1234.5; for several, use commas and add the first line "sep=,"`, excerpt(example.text))
+	case decimals:
+		return example.errorf("%s could be one number with a decimal comma, or two numbers. "+
+			`Fix: add the first line "sep=;" for decimal commas, or "sep=," for two columns`, excerpt(example.text))
+	}
+	return nil
+}

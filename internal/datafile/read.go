@@ -1,0 +1,155 @@
+package datafile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+// Format is a way to keep a buffer in a file.
+type Format uint8
+
+// The formats. All the text formats are read alike, and differ in the separator that is written.
+const (
+	Raw Format = iota
+	NPY
+	Text
+	CSV
+	TSV
+)
+
+// FormatOf goes by the extension of path.
+func FormatOf(path string) Format {
+	return map[string]Format{".npy": NPY, ".txt": Text, ".csv": CSV, ".tsv": TSV}[strings.ToLower(filepath.Ext(path))]
+}
+
+// Data is a buffer that was read.
+type Data struct {
+	Bytes []byte
+	// Notes says what was skipped, converted or filled in. Each is a phrase that follows the source's name.
+	Notes []string
+}
+
+func (d *Data) notef(format string, args ...any) { d.Notes = append(d.Notes, fmt.Sprintf(format, args...)) }
+
+// Decode reads the contents of a file. The result may share their memory.
+func (l *Layout) Decode(format Format, contents []byte) (Data, error) {
+	switch format {
+	case Raw:
+		return l.decodeRaw(contents)
+	case NPY:
+		return l.decodeNPY(contents)
+	default:
+		return l.decodeText(contents)
+	}
+}
+
+// ParseList reads numbers with commas or spaces between them, as typed on a command line.
+func (l *Layout) ParseList(list string) (Data, error) {
+	var numbers []string
+	list = strings.TrimSuffix(strings.TrimSpace(blankBrackets.Replace(list)), ",")
+	for i, cell := range strings.Split(list, ",") {
+		fields := strings.Fields(cell)
+		if len(fields) == 0 && list != "" {
+			return Data{}, fmt.Errorf("item %d of the list is empty", i+1)
+		}
+		numbers = append(numbers, fields...)
+	}
+	return l.FromNumbers(numbers)
+}
+
+// FromNumbers reads one number from each string.
+func (l *Layout) FromNumbers(numbers []string) (Data, error) {
+	for _, text := range numbers {
+		if !isNumber(text) { // before the count, which is beside the point if this is no list of numbers
+			return Data{}, fmt.Errorf("%s is not a number", excerpt(text))
+		}
+	}
+	f, err := l.newFill(len(numbers))
+	if err != nil {
+		return Data{}, err
+	}
+	for i, text := range numbers {
+		if err := f.parse(i, text); err != nil {
+			return Data{}, l.at(i, err)
+		}
+	}
+	return f.Data, nil
+}
+
+// at adds the place of number i to err.
+func (l *Layout) at(i int, err error) error {
+	if path := l.Path(i); path != "" {
+		return fmt.Errorf("at %s: %w", path, err)
+	}
+	return err
+}
+
+func isNumber(text string) bool {
+	_, err := Scalar{spirv.Float, 8}.parse(text)
+	return !errors.Is(err, errSyntax)
+}
+
+func (l *Layout) decodeRaw(contents []byte) (Data, error) {
+	data, size := Data{Bytes: contents}, uint64(len(contents))
+	looks := ""
+	if kind := recognise(contents); kind != "" {
+		looks = fmt.Sprintf("; it looks like %s, but only .npy, .txt, .csv and .tsv files are read as numbers", kind)
+		data.notef("is read as raw bytes%s", looks)
+	}
+	want, err := l.Size(l.Elements(len(contents)))
+	switch {
+	case err != nil:
+		return Data{}, err
+	case size == want:
+		return data, nil
+	case l.tail != nil && size > want && l.tail.elem.Kind == spirv.Uint: // bytes packed into words
+		want += uint64(l.tail.Stride)
+	case l.tail != nil:
+		return Data{}, fmt.Errorf("%d raw bytes do not end on an element of %s, which takes %d bytes with its padding%s",
+			size, l.root.Name, l.tail.Stride, looks)
+	case size > want || l.root.Kind != spirv.Array && l.Count(len(contents)) < int(l.root.count):
+		return Data{}, fmt.Errorf("got %d raw bytes, but %s takes %d%s", size, l.root.Name, want, looks)
+	}
+	data.notef("has %d bytes, and is filled with zeros to %d", size, want)
+	data.Bytes = append(slices.Clip(contents), make([]byte, want-size)...)
+	return data, nil
+}
+
+// recognise names a format that is seldom meant as raw bytes.
+func recognise(contents []byte) string {
+	start := contents[:min(len(contents), 4096)]
+	switch {
+	case bytes.HasPrefix(start, []byte(npyMagic)):
+		return "a NumPy .npy file"
+	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
+		return "a zip archive, such as .npz or .xlsx"
+	case bytes.HasPrefix(start, []byte("\x1f\x8b\x08")):
+		return "a gzip archive"
+	}
+	_, body, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n")) // past any heading
+	for _, text := range [][]byte{start, body} {
+		if bytes.ContainsAny(text, "0123456789") && len(bytes.Trim(text, "0123456789+-.eE,;[] \t\r\n")) == 0 {
+			return "numbers in text"
+		}
+	}
+	return ""
+}
+
+// checkNames refuses named columns that are the members of the struct in another order.
+func (l *Layout) checkNames(names []string) error {
+	members := l.record().members
+	for i, name := range names {
+		at := slices.IndexFunc(members, func(m member) bool { return strings.EqualFold(m.name, name) })
+		if len(names) == len(members) && at >= 0 && !strings.EqualFold(members[i].name, name) {
+			return fmt.Errorf("column %d is named %s, which is member %d of %s. Fix: put the columns in the order of the members",
+				i+1, excerpt(name), at+1, l.record().Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,271 @@
+package datafile
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// table is a text file: headings, then lines of numbers. It is surveyed whole before any number is read,
+// because one line seldom shows what a comma or a gap means.
+type table struct {
+	layout    *Layout
+	headings  []line
+	body      []line
+	separator byte
+	declared  bool // by a first line such as "sep=;", which Excel reads and writes
+
+	first  row
+	width  int // of the widest row
+	ragged bool
+	count  int
+	header []string // the last heading, if it names the columns
+	marks  marks
+}
+
+func (l *Layout) decodeText(contents []byte) (Data, error) {
+	text, err := ToUTF8(contents)
+	if err != nil {
+		return Data{}, err
+	}
+	t, err := newTable(l, splitLines(text))
+	if err != nil {
+		return Data{}, err
+	}
+	t.survey()
+	for _, check := range []func() error{t.checkHeadings, t.checkCells, t.checkMarks, t.checkRows} {
+		if err := check(); err != nil {
+			return Data{}, err
+		}
+	}
+	return t.read()
+}
+
+func newTable(l *Layout, lines []line) (*table, error) {
+	t := &table{layout: l}
+	if len(lines) > 0 {
+		if rest, ok := strings.CutPrefix(strings.Trim(lines[0].text, `" `), "sep="); ok && len(rest) == 1 {
+			t.separator, t.declared, lines = rest[0], true, lines[1:]
+		}
+	}
+	start := slices.IndexFunc(lines, func(ln line) bool { values, others := ln.census(); return values > 0 && others == 0 })
+	if start < 0 {
+		return nil, noNumbers(lines)
+	}
+	t.headings, t.body = lines[:start], lines[start:]
+	if !t.declared {
+		t.separator = findSeparator(t.body)
+	}
+	return t, nil
+}
+
+// census counts the words of a line that look like values, and the others.
+func (ln line) census() (values, others int) {
+	for _, word := range words(ln.text) {
+		if looksLikeValue(word) {
+			values++
+		} else {
+			others++
+		}
+	}
+	return values, others
+}
+
+func noNumbers(lines []line) error {
+	for _, ln := range lines {
+		if values, _ := ln.census(); values > 0 {
+			all := words(ln.text)
+			word := all[slices.IndexFunc(all, func(word string) bool { return !looksLikeValue(word) })]
+			return ln.errorf("%s is not a number. Fix: keep only numbers below the headings", excerpt(word))
+		}
+	}
+	return errors.New("it holds no numbers")
+}
+
+func findSeparator(body []line) byte {
+	has := func(texts ...string) bool {
+		return slices.ContainsFunc(body, func(ln line) bool {
+			return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(ln.text, text) })
+		})
+	}
+	switch {
+	case has(";"):
+		return ';'
+	case has("|"):
+		return '|'
+	case has(", ", ",\t", " ,", "\t,", `","`):
+		return ','
+	case slices.ContainsFunc(body, func(ln line) bool { return strings.Contains(strings.TrimSpace(ln.text), "\t") }):
+		return spaces
+	case has(","):
+		return ','
+	}
+	return spaces
+}
+
+// rows yields each row of the body. Its cells last until the next.
+func (t *table) rows() iter.Seq[row] {
+	return func(yield func(row) bool) {
+		var r row
+		for _, ln := range t.body {
+			if r = ln.split(t.separator, r.cells); len(r.cells) == 0 && r.before > 1 {
+				continue // a spreadsheet's blank row, quoted
+			}
+			if !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+func (t *table) survey() {
+	t.first = t.body[0].split(t.separator, nil)
+	for r := range t.rows() {
+		t.count += len(r.cells)
+		t.width = max(t.width, len(r.cells))
+		t.ragged = t.ragged || len(r.cells) != len(t.first.cells)
+		t.marks.add(r)
+	}
+	if len(t.headings) > 0 {
+		last := t.headings[len(t.headings)-1]
+		if names := last.split(t.separator, nil).cells; len(names) == t.width {
+			t.header = names
+		}
+	}
+}
+
+// checkHeadings makes sure that no line to be skipped is a row of data with a slip or a label in it.
+func (t *table) checkHeadings() error {
+	for i, ln := range t.headings {
+		values, others := ln.census()
+		r := ln.split(t.separator, nil)
+		numbers := 0
+		for _, cell := range r.cells {
+			if isNumber(strings.Replace(cell, ",", ".", 1)) {
+				numbers++
+			}
+		}
+		rowLike := len(r.cells) == t.width && i == len(t.headings)-1
+		if numbers > 0 && (values > others && (rowLike || i == len(t.headings)-1 && others == 1 && values > 2) || values == others && rowLike) {
+			return ln.errorf("%s has both numbers and words, so it could be a heading or data. "+
+				"Fix: correct it, or start it with # if it is a heading", excerpt(ln.text))
+		}
+	}
+	if len(t.headings) == 0 {
+		return nil
+	}
+	last := t.headings[len(t.headings)-1].split(t.separator, nil)
+	switch {
+	case last.before > t.first.before && last.before+len(last.cells) == t.first.before+t.width:
+		return last.errorf("%w", errIndexColumn)
+	case t.first.after > 0 && t.separator != spaces && len(last.cells) == t.width+t.first.after:
+		return t.first.errorf("the column %s is empty. Fix: fill it in or remove it", excerpt(last.cells[t.width]))
+	}
+	return t.layout.checkNames(t.header)
+}
+
+var errIndexColumn = errors.New("the first column has no name, so it may be row numbers rather than data. " +
+	"Fix: remove it (in pandas, save with index=False), or name it")
+
+// checkCells refuses gaps, which would shift all later numbers, and cells that are no numbers.
+func (t *table) checkCells() error {
+	for r := range t.rows() {
+		if r.before < t.first.before && t.first.before+len(t.first.cells) == t.width {
+			return t.first.errorf("the first cell is empty. Fix: fill it in; if the first column is row numbers, "+
+				"remove it (in pandas, save with index=False, header=False)")
+		}
+		// A wrapped list has a separator at the end of every line, and its last line may be short.
+		wrapped := t.first.after > 0 && r.number == t.body[len(t.body)-1].number && r.after <= t.first.after && len(t.first.cells) == t.width
+		if slices.Contains(r.cells, "") || len(r.cells) == 0 || r.before != t.first.before || r.before > 0 && len(t.body) == 1 ||
+			r.after > 0 && len(r.cells) < t.width && !wrapped {
+			return r.errorf("a cell is empty. Fix: fill it in, with nan or 0 if there is no value")
+		}
+		for _, cell := range r.cells {
+			if err := checkCell(cell); err != nil {
+				return r.errorf("%w", err)
+			}
+		}
+	}
+	return nil
+}
+
+func checkCell(cell string) error {
+	switch {
+	case isNumber(strings.Replace(cell, ",", ".", 1)):
+		return nil
+	case missingValue.MatchString(cell):
+		return fmt.Errorf("%s stands for a missing value. Fix: fill it in, with nan or 0 if there is no value", excerpt(cell))
+	case strings.Trim(cell, "0123456789+-.,' \u00a0\u202f") == "" && strings.ContainsAny(cell, ",' \u00a0\u202f"):
+		return fmt.Errorf("%s is not one number. Fix: use one kind of separator, a point for decimals, and no thousands separators",
+			excerpt(cell))
+	}
+	return fmt.Errorf("%s is not a number", excerpt(cell))
+}
+
+func (t *table) checkRows() error {
+	if len(t.body) == 1 {
+		return nil
+	}
+	for r := range t.rows() {
+		if t.header != nil && t.width > 1 && len(r.cells) != t.width {
+			return r.errorf("got %s under a header of %d columns", plural(len(r.cells), "number"), t.width)
+		}
+		if err := t.layout.checkRowWidth(len(r.cells)); err != nil {
+			return r.errorf("%w", err)
+		}
+		if each := int(t.layout.record().count); t.ragged && t.layout.root.elem != nil && len(r.cells)%each != 0 {
+			return r.errorf("got %s, but %s takes %d", plural(len(r.cells), "number"), t.layout.record().Name, each)
+		}
+	}
+	return nil
+}
+
+func (t *table) read() (Data, error) {
+	f, err := t.layout.newFill(t.count)
+	if err != nil {
+		return Data{}, err
+	}
+	i := 0
+	for r := range t.rows() {
+		for _, cell := range r.cells {
+			if err := f.parse(i, strings.Replace(cell, ",", ".", 1)); err != nil {
+				return Data{}, r.errorf("%w", t.layout.at(i, err))
+			}
+			i++
+		}
+	}
+	t.addNotes(&f.Data)
+	return f.Data, nil
+}
+
+func (t *table) addNotes(data *Data) {
+	if n := len(t.headings); n == 1 {
+		data.notef("has a heading on line %d, which is skipped: %s", t.headings[0].number, excerpt(t.headings[0].text))
+	} else if n > 1 {
+		data.notef("has headings on lines %d to %d, which are skipped", t.headings[0].number, t.headings[n-1].number)
+	}
+	if t.marks.comma.cells > 0 {
+		data.notef("is read with commas as decimal marks")
+	}
+	if t.ragged && t.separator != spaces && t.first.after == 0 {
+		data.notef("has rows of unequal length, which are joined")
+	} else if t.width > 1 && t.header != nil && t.layout.record().count == 1 {
+		data.notef("has %d columns, which are read row by row into one array", t.width)
+	}
+	if t.startsWithColumnNumbers() {
+		data.notef("starts with %s, which is read as data; pandas writes such a header unless header=False", excerpt(t.first.text))
+	}
+}
+
+// startsWithColumnNumbers spots "0,1,2" above floats.
+func (t *table) startsWithColumnNumbers() bool {
+	for i, cell := range t.first.cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return len(t.headings) == 0 && len(t.body) > 1 && t.marks.point.cells == t.count-len(t.first.cells)
+}
