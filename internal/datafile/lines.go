@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // line is a line of a text file that is neither blank nor a comment.
@@ -27,7 +28,7 @@ var (
 	typography = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\x1a", "",
 		"\u2212", "-", "\u201c", `"`, "\u201d", `"`)
 	// missingValue matches what spreadsheets and data frames write for no value.
-	missingValue = regexp.MustCompile(`^(?i:n/?a|<na>|null|none|nil|-+|\?|#(n/a|div/0!|value!|ref!|num!|name\?|null!|#+))$`)
+	missingValue = regexp.MustCompile(`^(?i:n/?a|<na>|null|none|nil|-|\?|#(n/a|div/0!|value!|ref!|num!|name\?|null!))$`)
 )
 
 // ToUTF8 decodes UTF-16. Other text is left alone: the characters of numbers are the same in every code page.
@@ -74,7 +75,7 @@ func splitLines(text string) []line {
 func cutComment(text string) string {
 	for i := range len(text) {
 		if (text[i] == '#' || strings.HasPrefix(text[i:], "//")) && (i == 0 || text[i-1] == ' ' || text[i-1] == '\t') {
-			if word := words(text[i:])[0]; missingValue.MatchString(word) && (word[1] != '#' || word == strings.TrimSpace(text[i:]) && len(word) < 20 && len(word) > 3) {
+			if missingValue.MatchString(words(text[i:])[0]) {
 				return text
 			}
 			return text[:i]
@@ -91,13 +92,8 @@ func words(text string) []string {
 // looksLikeValue says whether word is a number or a failed attempt at one, such as "12kg", "$5" or "N/A".
 func looksLikeValue(word string) bool {
 	rest := strings.TrimLeftFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	for _, r := range rest {
-		if unicode.IsDigit(r) {
-			return true
-		}
-		break
-	}
-	return isNumber(word) || missingValue.MatchString(word) && !strings.HasPrefix(word, "--") && word != "-"
+	first, _ := utf8.DecodeRuneInString(rest)
+	return unicode.IsDigit(first) || isNumber(word) || missingValue.MatchString(word)
 }
 
 // row is the cells of a line, without the empty ones at its ends.
@@ -115,7 +111,7 @@ const spaces = ' '
 func (ln line) split(separator byte, cells []string) row {
 	r, text := row{line: ln, cells: cells[:0]}, ln.text
 	if strings.ContainsAny(text, "[](){}") {
-		text = blankBrackets.Replace(text)
+		text = unbracket(text)
 	}
 	quoted, start := false, 0
 	for i := 0; i <= len(text); i++ {
@@ -142,8 +138,16 @@ func (ln line) split(separator byte, cells []string) row {
 	for len(r.cells) > 0 && r.cells[len(r.cells)-1] == "" {
 		r.cells, r.after = r.cells[:len(r.cells)-1], r.after+1
 	}
-	if separator == spaces && (strings.Contains(text, "\t\t") || strings.HasPrefix(text, "\t") || strings.HasSuffix(text, "\t")) {
-		r.after++ // alignment, or an empty cell: the widths of the other rows will tell
-	}
 	return r
+}
+
+// accountingNegative is how a spreadsheet may show -5.
+var accountingNegative = regexp.MustCompile(`\([\d.]+\)`)
+
+// unbracket drops the brackets of a printed list or array.
+func unbracket(text string) string {
+	if accountingNegative.MatchString(text) {
+		return text
+	}
+	return blankBrackets.Replace(text)
 }

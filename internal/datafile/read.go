@@ -35,7 +35,9 @@ type Data struct {
 	Notes []string
 }
 
-func (d *Data) notef(format string, args ...any) { d.Notes = append(d.Notes, fmt.Sprintf(format, args...)) }
+func (d *Data) notef(format string, args ...any) {
+	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
+}
 
 // Decode reads the contents of a file. The result may share their memory.
 func (l *Layout) Decode(format Format, contents []byte) (Data, error) {

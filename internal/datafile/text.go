@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,6 +86,22 @@ func noNumbers(lines []line) error {
 	return errors.New("it holds no numbers")
 }
 
+var spacedNumbers = regexp.MustCompile(`\S +\S`)
+
+// tabsOnlyAlign tells typed text from a spreadsheet's, in which two tabs enclose an empty cell.
+func tabsOnlyAlign(body []line) bool {
+	width, tabs := len(strings.Fields(body[0].text)), strings.Count(body[0].text, "\t")
+	sameWidth, sameTabs := true, true
+	for _, ln := range body {
+		if spacedNumbers.MatchString(ln.text) {
+			return true
+		}
+		sameWidth = sameWidth && len(strings.Fields(ln.text)) == width
+		sameTabs = sameTabs && strings.Count(ln.text, "\t") == tabs
+	}
+	return sameWidth && !sameTabs
+}
+
 func findSeparator(body []line) byte {
 	has := func(texts ...string) bool {
 		return slices.ContainsFunc(body, func(ln line) bool {
@@ -99,7 +116,10 @@ func findSeparator(body []line) byte {
 	case has(", ", ",\t", " ,", "\t,", `","`):
 		return ','
 	case slices.ContainsFunc(body, func(ln line) bool { return strings.Contains(strings.TrimSpace(ln.text), "\t") }):
-		return spaces
+		if tabsOnlyAlign(body) {
+			return spaces
+		}
+		return '\t'
 	case has(","):
 		return ','
 	}
@@ -139,8 +159,11 @@ func (t *table) survey() {
 
 // checkHeadings makes sure that no line to be skipped is a row of data with a slip or a label in it.
 func (t *table) checkHeadings() error {
-	for i, ln := range t.headings {
+	for _, ln := range slices.Backward(t.headings) {
 		values, others := ln.census()
+		if values == 0 {
+			break // what stands above a header is no data
+		}
 		r := ln.split(t.separator, nil)
 		numbers := 0
 		for _, cell := range r.cells {
@@ -148,8 +171,9 @@ func (t *table) checkHeadings() error {
 				numbers++
 			}
 		}
-		rowLike := len(r.cells) == t.width && i == len(t.headings)-1
-		if numbers > 0 && (values > others && (rowLike || i == len(t.headings)-1 && others == 1 && values > 2) || values == others && rowLike) {
+		rowLike := len(r.cells) == t.width
+		// Spaces also part the words of a title, so there a row has at least as many numbers as words.
+		if numbers > 0 && (rowLike && (t.separator != spaces || values >= others) || numbers > others) {
 			return ln.errorf("%s has both numbers and words, so it could be a heading or data. "+
 				"Fix: correct it, or start it with # if it is a heading", excerpt(ln.text))
 		}
@@ -160,28 +184,26 @@ func (t *table) checkHeadings() error {
 	last := t.headings[len(t.headings)-1].split(t.separator, nil)
 	switch {
 	case last.before > t.first.before && last.before+len(last.cells) == t.first.before+t.width:
-		return last.errorf("%w", errIndexColumn)
-	case t.first.after > 0 && t.separator != spaces && len(last.cells) == t.width+t.first.after:
+		return last.errorf("the first column has no name, so it may be row numbers rather than data. " +
+			"Fix: remove it (in pandas, save with index=False), or name it")
+	case t.first.after > 0 && len(last.cells) == t.width+t.first.after:
 		return t.first.errorf("the column %s is empty. Fix: fill it in or remove it", excerpt(last.cells[t.width]))
 	}
 	return t.layout.checkNames(t.header)
 }
 
-var errIndexColumn = errors.New("the first column has no name, so it may be row numbers rather than data. " +
-	"Fix: remove it (in pandas, save with index=False), or name it")
-
 // checkCells refuses gaps, which would shift all later numbers, and cells that are no numbers.
 func (t *table) checkCells() error {
 	for r := range t.rows() {
-		if r.before < t.first.before && t.first.before+len(t.first.cells) == t.width {
-			return t.first.errorf("the first cell is empty. Fix: fill it in; if the first column is row numbers, "+
+		if r.before < t.first.before {
+			return t.first.errorf("the first cell is empty. Fix: fill it in; if the first column is row numbers, " +
 				"remove it (in pandas, save with index=False, header=False)")
 		}
 		// A wrapped list has a separator at the end of every line, and its last line may be short.
 		wrapped := t.first.after > 0 && r.number == t.body[len(t.body)-1].number && r.after <= t.first.after && len(t.first.cells) == t.width
 		if slices.Contains(r.cells, "") || len(r.cells) == 0 || r.before != t.first.before || r.before > 0 && len(t.body) == 1 ||
 			r.after > 0 && len(r.cells) < t.width && !wrapped {
-			return r.errorf("a cell is empty. Fix: fill it in, with nan or 0 if there is no value")
+			return r.errorf("a cell is empty. Fix: fill it in, with nan or 0 if there is no value, or remove the extra separator")
 		}
 		for _, cell := range r.cells {
 			if err := checkCell(cell); err != nil {
