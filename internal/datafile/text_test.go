@@ -102,7 +102,7 @@ func TestTextThatCouldBeMisread(t *testing.T) {
 		{floats, "1O\n2", `line 1: "1O" is not a number`},
 		{floats, "1,x,3\n4,5,6", "line 1: \"1,x,3\" has both numbers and words"},
 		{floats, "1,x,y\n4,5,6", "both numbers and words"},
-		{floats, "1,x,3\n1,2,y\n4,5,6", "line 1"},
+		{floats, "1,x,3\n1,2,y\n4,5,6", "line 2"},
 		{floats, "1 2 oops\n4", "both numbers and words"},
 		{floats, "x 2\n4 5", "both numbers and words"},
 		{floats, "1\n2\ntotal", `line 3: "total" is not a number`},
