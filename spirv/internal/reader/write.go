@@ -2,11 +2,11 @@ package reader
 
 import "slices"
 
-// Code returns the module as SPIR-V 1.3 or earlier, with only this entry point and the functions and variables that
+// Code returns the module as SPIR-V 1.3, with only this entry point and the functions and variables that
 // it uses. Annotations that need a later version or a device extension, and change no result, are left out.
 func (e *Entry) Code() ([]uint32, error) {
 	w := writer{Entry: e, code: slices.Clone(e.header), dropped: e.droppedIDs()}
-	w.code[1] = min(w.code[1], version13)
+	w.code[1] = version13
 	extensionsAt := slices.IndexFunc(e.globals, func(in Instruction) bool { return in.Op() != OpCapability })
 	for i, in := range e.globals {
 		if i == extensionsAt && w.stores8Bits() {
