@@ -29,7 +29,7 @@ type PhysicalDeviceFeatures struct {
 	MultiViewport                           Bool32
 	SamplerAnisotropy                       Bool32
 	TextureCompressionETC2                  Bool32
-	TextureCompressionASTC_LDR              Bool32
+	TextureCompressionASTCLDR               Bool32
 	TextureCompressionBC                    Bool32
 	OcclusionQueryPrecise                   Bool32
 	PipelineStatisticsQuery                 Bool32

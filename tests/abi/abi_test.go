@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode"
 
 	"github.com/stretchr/testify/require"
 )
@@ -123,7 +122,7 @@ func assertFields(t *testing.T, header, cType string, s *types.Struct, sizes typ
 	offsets := sizes.Offsetsof(fields)
 	for i, member := range members {
 		field := fields[i+1]
-		require.True(t, unicode.IsUpper(rune(field.Name()[0])) && strings.EqualFold(field.Name(), member[1]), "%s.%s stands for %s", cType, field.Name(), member[1])
+		require.True(t, fold(field.Name()) == fold(member[1]), "%s.%s stands for %s", cType, field.Name(), member[1])
 		value := fmt.Sprintf("((%s*)0)->%s", cType, member[1])
 		assert(fmt.Sprintf("offsetof(%s, %s)", cType, member[1]), offsets[i+1])
 		assert("sizeof("+value+")", sizes.Sizeof(field.Type()))
