@@ -1,0 +1,95 @@
+# `make help` lists the targets. Those that need system packages install them on Debian and Ubuntu, saying so first.
+
+export CGO_ENABLED := 0
+.NOTPARALLEL:
+
+# Extra arguments for go test, and the packages to test: make race TESTFLAGS='-run Batch' PACKAGES=.
+TESTFLAGS ?=
+PACKAGES ?=
+SHARED ?= ../shared
+
+PLATFORMS := linux/amd64 linux/arm64 windows/amd64
+PROFILES ?= separate-memory non-coherent coarse-alignment minimum-limits no-extensions no-timestamps slow-fences all
+
+RUN_NEEDS := libvulkan1 mesa-vulkan-drivers
+TEST_NEEDS := $(RUN_NEEDS) vulkan-validationlayers spirv-tools libvulkan-dev gcc libc6-dev
+GLFW_NEEDS := xvfb xauth libgl-dev libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev
+WINE_NEEDS := wine wine64 xvfb xauth gcc-mingw-w64-x86-64-win32
+
+all_packages = $(or $(PACKAGES),./...)
+device_packages = $(or $(PACKAGES),$(shell scripts/device-packages))
+# The go command cannot see which driver a result came from, so none is cached.
+go_test = scripts/on-lavapipe go test -count=1
+
+.PHONY: help demo vkc test race checkptr profiles test-mesa26 test-windows test-glfw test-install corpus soak lint \
+	cross dist bench clean test-needs
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
+
+demo: ## Run a kernel on the best device
+	@scripts/need $(RUN_NEEDS)
+	go run ./examples/add
+
+vkc: ## Build bin/vkc
+	go build -o bin/ ./cmd/vkc
+
+test-needs:
+	@scripts/need $(TEST_NEEDS)
+
+test: test-needs ## Run the tests on lavapipe, under the validation layer
+	$(go_test) $(TESTFLAGS) $(all_packages)
+
+race: test-needs ## Run the short tests with the race detector
+	CGO_ENABLED=1 $(go_test) -short -race $(TESTFLAGS) $(or $(PACKAGES),$(device_packages) ./internal/diskcache)
+
+checkptr: test-needs ## Run the short tests with pointer checks and constant garbage collection
+	$(go_test) -short -gcflags='$(shell go list -m)/...=-d=checkptr' -exec 'env GOGC=1' $(TESTFLAGS) $(device_packages)
+
+profiles: test-needs ## Run the short tests on each kind of simulated hardware
+	scripts/on-lavapipe scripts/test-profiles '$(PROFILES)' '$(device_packages)' $(TESTFLAGS)
+
+test-mesa26: test-needs ## Run the short tests on lavapipe from Mesa 26 (needs micromamba)
+	@scripts/conda-package mesa-lavapipe 26
+	LAVAPIPE_PREFIX=$(CURDIR)/.cache/mesa-lavapipe-26 $(go_test) -short $(TESTFLAGS) $(device_packages)
+
+test-windows: test-needs ## Run the short tests as Windows programs, under Wine
+	@scripts/need $(WINE_NEEDS)
+	scripts/on-lavapipe scripts/test-windows -short $(TESTFLAGS) $(all_packages)
+
+test-glfw: test-needs ## Test opening a device through GLFW, with and without a display
+	@scripts/need $(GLFW_NEEDS)
+	CGO_ENABLED=1 xvfb-run -a $(go_test) -tags glfw $(TESTFLAGS) ./vk/glfwloader
+
+test-install: test-needs ## Install the module as a new user would, and run the README's example
+	$(go_test) -tags install $(TESTFLAGS) ./tests/install
+
+corpus: test-needs vkc ## Run the case files in ../shared/corpus, if they are there
+	scripts/on-lavapipe scripts/test-corpus $(SHARED)
+
+soak: test-needs ## Run the long forms of the load tests on the best device
+	VKC_TEST_SOAK=1 go test -count=1 -timeout 0 $(TESTFLAGS) $(or $(PACKAGES),./tests/...)
+
+lint: ## Lint the Go code and the scripts
+	@scripts/need gcc libc6-dev shellcheck $(GLFW_NEEDS)
+	CGO_ENABLED=1 scripts/golangci-lint run --build-tags glfw,install $(all_packages)
+	shellcheck .ci/run $(filter-out scripts/wine,$(wildcard scripts/*))
+	go mod tidy -diff
+
+cross: ## Build and vet for every supported platform
+	for platform in $(PLATFORMS); do \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; go build ./... && go vet ./... || exit; \
+	done
+
+dist: ## Build vkc for every supported platform, in dist/
+	for platform in $(PLATFORMS); do \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		go build -trimpath -ldflags='-s -w' -o dist/$$GOOS-$$GOARCH/ ./cmd/vkc || exit; \
+	done
+
+bench: vkc ## Time the benchmark workloads on the best device
+	@scripts/need $(RUN_NEEDS)
+	bin/vkc bench
+
+clean: ## Remove what the other targets built or fetched
+	rm -rf bin dist .cache

@@ -1,0 +1,7 @@
+// Go's runtime takes its random numbers from ProcessPrng in bcryptprimitives.dll, which Wine 8.0 lacks.
+#include <windows.h>
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) {
+	return size <= MAXDWORD && RtlGenRandom(data, (ULONG)size);
+}

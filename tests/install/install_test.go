@@ -1,0 +1,114 @@
+//go:build install
+
+// Package install tries the module as a new user would: outside the checkout, with an empty module cache and no cgo.
+// It uses no network, as the dependencies come from the developer's own module cache.
+package install
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	module   = "github.com/vkcompute/vkcompute"
+	checkout = "../.."
+	kernel   = `
+@group(0) @binding(0) var<storage, read> src: array<u32>;
+@group(0) @binding(1) var<storage, read_write> dst: array<u32>;
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = src[id.x] * src[id.x]; }`
+)
+
+// shell runs commands in a folder, with more environment variables.
+type shell struct {
+	t   *testing.T
+	dir string
+	env []string
+}
+
+func (s shell) run(name string, args ...string) string {
+	s.t.Helper()
+	var stderr strings.Builder
+	command := exec.CommandContext(s.t.Context(), name, args...)
+	command.Dir, command.Stderr = s.dir, &stderr
+	command.Env = append(command.Environ(), s.env...)
+	stdout, err := command.Output()
+	require.NoError(s.t, err, "%s\n%s%s", command, stdout, &stderr)
+	return strings.TrimSpace(string(stdout))
+}
+
+func (s shell) write(name, text string) {
+	path := filepath.Join(s.dir, name)
+	require.NoError(s.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(s.t, os.WriteFile(path, []byte(text), 0o600))
+}
+
+// snapshot commits the working tree, as it is now, to a new repository.
+func snapshot(t *testing.T) shell {
+	repository := shell{t, t.TempDir(), []string{"GIT_CONFIG_GLOBAL=" + os.DevNull}}
+	files := shell{t: t, dir: checkout}.run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	for name := range strings.SplitSeq(strings.TrimSuffix(files, "\x00"), "\x00") {
+		if text, err := os.ReadFile(filepath.Join(checkout, name)); !os.IsNotExist(err) {
+			require.NoError(t, err)
+			repository.write(name, string(text))
+		}
+	}
+	repository.run("git", "init", "--quiet")
+	repository.run("git", "add", "--all")
+	repository.run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--quiet", "--message=snapshot")
+	return repository
+}
+
+func readmeExample(t *testing.T) string {
+	readme, err := os.ReadFile(filepath.Join(checkout, "README.md"))
+	require.NoError(t, err)
+	_, rest, _ := strings.Cut(string(readme), "```go\n")
+	example, _, _ := strings.Cut(rest, "```")
+	require.Contains(t, example, "package main", "the README's first Go example must be a whole program")
+	return example
+}
+
+// try runs the README's example and vkc, getting the module as env says.
+func try(t *testing.T, env ...string) {
+	user := shell{t: t, dir: t.TempDir()}
+	user.env = append(env, "CGO_ENABLED=0", "GOFLAGS=-modcacherw", "GOSUMDB=off", "GOWORK=off", "GIT_ALLOW_PROTOCOL=file",
+		"GOBIN="+user.dir, "VKC_CACHE_DIR="+t.TempDir())
+	example := readmeExample(t)
+	user.write("main.go", example)
+	user.run("go", "mod", "init", "example.com/newcomer")
+	user.run("go", "get", module+"@latest")
+	printed := user.run("go", "run", ".")
+	require.NotEmpty(t, printed)
+	require.Contains(t, example, "// "+printed, "the example prints what its comment says")
+
+	user.run("go", "install", module+"/cmd/vkc@latest")
+	user.write("square.wgsl", kernel)
+	require.Equal(t, "dst: 1 4 9",
+		user.run(filepath.Join(user.dir, "vkc"), "run", "square.wgsl", "--threads", "3", "--in", "src=1,2,3", "--size", "dst=3"))
+}
+
+func TestNewUser(t *testing.T) {
+	repository := snapshot(t)
+	repository.run("go", "mod", "download", "all")
+	dependencies := "file://" + repository.run("go", "env", "GOMODCACHE") + "/cache/download"
+	// Both trials have their cache at one path, so that the second finds the first's compiled packages.
+	cache := filepath.Join(t.TempDir(), "modules")
+
+	require.True(t, t.Run("from a git URL", func(t *testing.T) {
+		try(t, "GOMODCACHE="+cache, "GOPROXY="+dependencies, "GONOPROXY="+module, "GIT_CONFIG_COUNT=1",
+			"GIT_CONFIG_KEY_0=url.file://"+repository.dir+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)
+	}))
+
+	t.Run("from a module zip", func(t *testing.T) {
+		// The go command has just built the zip from the repository, and laid it out as a proxy does.
+		proxy := t.TempDir()
+		require.NoError(t, os.CopyFS(filepath.Join(proxy, module), os.DirFS(filepath.Join(cache, "cache/download", module))))
+		require.NoError(t, os.RemoveAll(cache))
+		try(t, "GOMODCACHE="+cache, "GOPROXY=file://"+proxy+","+dependencies, "GONOPROXY=none")
+	})
+}
