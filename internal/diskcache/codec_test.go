@@ -11,7 +11,7 @@ import (
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
-// fill gives every field under v a value of its own, following pointers depth deep.
+// fill gives every field under v a value of its own, following pointers and slices depth deep.
 func fill(t testing.TB, v reflect.Value, next *int, depth int) {
 	*next++
 	require.True(t, v.CanSet(), "the codec cannot set an unexported field of type %s", v.Type())
@@ -29,8 +29,9 @@ func fill(t testing.TB, v reflect.Value, next *int, depth int) {
 			fill(t, v.Field(i), next, depth)
 		}
 	case kind == reflect.Slice || kind == reflect.Array:
-		if kind == reflect.Slice {
+		if kind == reflect.Slice && depth > 0 {
 			v.Set(reflect.MakeSlice(v.Type(), 2, 2))
+			depth--
 		}
 		for i := range v.Len() {
 			fill(t, v.Index(i), next, depth)
@@ -46,7 +47,7 @@ func fill(t testing.TB, v reflect.Value, next *int, depth int) {
 }
 
 func fullEntry(t testing.TB) (entry Entry) {
-	fill(t, reflect.ValueOf(&entry).Elem(), new(int), 3)
+	fill(t, reflect.ValueOf(&entry).Elem(), new(int), 5)
 	return entry
 }
 
