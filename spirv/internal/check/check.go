@@ -1,9 +1,19 @@
 // Package check turns WGSL source into a checked program.
+//
+// Declarations are checked once each, in dependency order. Checking an expression builds its [sem.Expr], converts its
+// operands and folds it if they are all constant. An expression with an error has the invalid type, about which nothing
+// more is reported. Override-expressions stay as trees until an entry point is chosen, and then go through the same folding.
 package check
 
 import (
+	"strings"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/consteval"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
+	"github.com/vkcompute/vkcompute/spirv/internal/slab"
+	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
+	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
 
 // Config says what to check.
@@ -16,13 +26,137 @@ type Config struct {
 }
 
 // Module gives the verdict on a whole module.
-func Module(text string, config Config) *diag.List {
-	list := &diag.List{Source: diag.NewSource(config.File, text)}
-	list.Errorf(diag.Span{}, "this build has no WGSL checker")
-	return list
-}
+func Module(text string, config Config) *diag.List { return run(text, config).list }
 
 // Program checks a module, picks a compute entry point and applies the overrides. The program is nil after an error.
 func Program(text string, config Config) (*sem.Program, *diag.List) {
-	return nil, Module(text, config)
+	c := run(text, config)
+	if c.list.Failed() {
+		return nil, c.list
+	}
+	program := c.pipeline(config.Entry, config.Constants)
+	if c.list.Failed() {
+		return nil, c.list
+	}
+	return program, c.list
+}
+
+type checker struct {
+	list   *diag.List
+	strict bool
+	file   *syntax.File
+	types  *types.Table
+	eval   consteval.Evaluator
+
+	enabled extensions
+	// meanings says what each name means at module scope.
+	meanings []meaning
+	// globals is in declaration order, and order has each declaration after those it uses.
+	globals, order []*global
+	functions      []*function
+	variables      []*sem.Var
+	overrideIDs    map[uint32]*global
+	structs        map[*types.Type]*structInfo
+	resultStructs  map[resultKey]*types.Type
+	handles        map[string]*types.Type
+	textures       map[*types.Type]texture
+	arrayLengths   map[*types.Type]*sem.Expr
+	overrideArrays map[overrideArrayKey]*types.Type
+	tags           []string
+	// collective holds the calls that need uniform control flow, with the severity of their not having it.
+	collective map[*sem.Expr]diag.Severity
+	// work counts the steps of the analyses that may take more than linear time.
+	work int
+
+	bodyState
+	severities severities
+	// unevaluated is set on the right of a && or || that a constant decides.
+	unevaluated bool
+
+	// invalid stands for every expression with an error.
+	invalid  *sem.Expr
+	exprs    slab.Of[sem.Expr]
+	operands slab.Of[*sem.Expr]
+	vars     slab.Of[sem.Var]
+	varLists slab.Of[*sem.Var]
+	stmts    slab.Of[sem.Stmt]
+	values   []*sem.Value
+}
+
+func run(text string, config Config) *checker {
+	c := &checker{strict: config.Strict, list: &diag.List{Source: &diag.Source{File: config.File}}}
+	if len(text) > sem.MaxSourceBytes {
+		c.errorf(diag.Span{}, "the source has %d bytes, and the limit is %d MiB", len(text), sem.MaxSourceBytes>>20)
+		return c
+	}
+	c.list.Source = diag.NewSource(config.File, text)
+	if c.strict && strings.HasPrefix(text, "\ufeff") {
+		c.errorf(diag.Span{}, "the file starts with a byte order mark, which strict mode does not allow")
+	} else if c.strict && c.list.Source.Text != text {
+		c.errorf(diag.Span{}, "the file is in UTF-16, and strict mode needs UTF-8")
+	}
+	if c.file = syntax.Parse(c.list); !c.list.Failed() {
+		c.module()
+	}
+	return c
+}
+
+func (c *checker) module() {
+	c.types = &types.Table{}
+	c.eval.Strict = c.strict
+	c.invalid = &sem.Expr{Kind: sem.ExprCall, Type: types.Invalid, Phase: sem.PhaseRuntime}
+	c.directives()
+	c.declareGlobals()
+	c.sortGlobals()
+	for _, g := range c.order {
+		if c.list.Full() {
+			return
+		}
+		c.global(g)
+	}
+	for _, g := range c.globals {
+		if g.decl.Kind == syntax.DeclVar {
+			g.variable.Index = uint32(len(c.variables))
+			c.variables = append(c.variables, g.variable)
+		}
+	}
+	if !c.list.Failed() {
+		c.checkEntryPoints()
+		c.analyse()
+	}
+}
+
+func (c *checker) errorf(span diag.Span, format string, args ...any) *diag.Message {
+	return c.list.Errorf(span, format, args...)
+}
+
+// badf reports an error in an expression, and returns what stands for it.
+func (c *checker) badf(span diag.Span, format string, args ...any) *sem.Expr {
+	c.errorf(span, format, args...)
+	return c.invalid
+}
+
+// badTypef reports an error in a type, and returns what stands for it.
+func (c *checker) badTypef(span diag.Span, format string, args ...any) *types.Type {
+	c.errorf(span, format, args...)
+	return types.Invalid
+}
+
+// dialect refuses, in strict mode, something that only default mode has.
+func (c *checker) dialect(span diag.Span, what string) {
+	if c.strict {
+		c.errorf(span, "%s is not standard WGSL, so strict mode refuses it", what)
+	}
+}
+
+func (c *checker) name(name syntax.Name) string { return c.file.Names[name] }
+
+func (c *checker) text(span diag.Span) string { return c.list.Source.Slice(span) }
+
+// put stores in a map that is made on first use, since most shaders need few of the checker's.
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
 }

@@ -13,7 +13,7 @@ const (
 	// MaxStmtDepth bounds braces together with else-if clauses, which nest in SPIR-V.
 	MaxStmtDepth = 768
 	// MaxTypeDepth bounds composite types within each other.
-	MaxTypeDepth = 64
+	MaxTypeDepth = 255
 	// MaxMembers bounds a struct's members, as SPIR-V does.
 	MaxMembers = 16383
 	// MaxParams bounds a function's parameters, as SPIR-V does.
@@ -22,8 +22,10 @@ const (
 	MaxCaseSelectors = 16383
 	// MaxConstructorArgs is what fits in one SPIR-V instruction.
 	MaxConstructorArgs = 65532
-	// MaxConstantScalars bounds the scalars in one constant.
+	// MaxConstantScalars bounds the scalars in one constant, or one variable in the function or private space.
 	MaxConstantScalars = 1 << 20
 	// MaxInlinedSize bounds the expressions and statements of an entry point with every call expanded, as drivers do.
 	MaxInlinedSize = 1 << 25
+	// MaxAnalysisSteps bounds the checks whose cost is a product, such as that of variables and loop exits.
+	MaxAnalysisSteps = 1 << 25
 )

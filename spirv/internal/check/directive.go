@@ -1,0 +1,122 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/diag"
+	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
+)
+
+// extensions is a set of positions in extensionNames.
+type extensions uint8
+
+const (
+	extensionF16 extensions = 1 << iota
+	extensionSubgroups
+)
+
+var extensionNames = []string{"f16", "subgroups", "clip_distances", "dual_source_blending", "primitive_index"}
+
+var languageFeatures = []string{
+	"packed_4x8_integer_dot_product", "pointer_composite_access", "readonly_and_readwrite_storage_textures", "subgroup_id",
+	"subgroup_uniformity", "texture_and_sampler_let", "uniform_buffer_standard_layout", "unrestricted_pointer_parameters",
+}
+
+func (c *checker) directives() {
+	for _, ident := range c.file.Enables {
+		if i := c.oneOf(ident, "extension", extensionNames); i >= 0 {
+			c.enabled |= 1 << i
+		}
+	}
+	for _, ident := range c.file.Require {
+		if c.name(ident.Name) == "immediate_address_space" {
+			c.dialect(ident.Span, "the immediate address space")
+		} else {
+			c.oneOf(ident, "language feature", languageFeatures)
+		}
+	}
+	c.applyFilters(c.file.Filters, true)
+}
+
+// oneOf finds a name in a short list, or reports it and returns -1.
+func (c *checker) oneOf(ident syntax.Ident, what string, names []string) int {
+	name := c.name(ident.Name)
+	i := slices.Index(names, name)
+	if i < 0 {
+		hint := didYouMean(name, names)
+		if hint == "" {
+			hint = "; the known ones are " + strings.Join(names, ", ")
+		}
+		c.errorf(ident.Span, "unknown %s '%s'%s", what, name, hint)
+	}
+	return i
+}
+
+// contextName does the same for the argument of an attribute.
+func (c *checker) contextName(e *syntax.Expr, what string, names []string) int {
+	if e.Kind != syntax.ExprName {
+		c.errorf(e.Span, "unknown %s '%s'", what, c.text(e.Span))
+		return -1
+	}
+	return c.oneOf(syntax.Ident{Name: e.Name, Span: e.Span}, what, names)
+}
+
+func (c *checker) needF16(span diag.Span) {
+	if c.enabled&extensionF16 == 0 {
+		c.errorf(span, "f16 needs 'enable f16;' at the top of the file")
+		c.enabled |= extensionF16
+	}
+}
+
+func (c *checker) needSubgroups(span diag.Span, what string) {
+	if c.strict && c.enabled&extensionSubgroups == 0 {
+		c.errorf(span, "%s needs 'enable subgroups;' at the top of the file", what)
+		c.enabled |= extensionSubgroups
+	}
+}
+
+// The rules that a diagnostic filter can name, as positions in ruleNames.
+const (
+	derivativeRule = iota
+	subgroupRule
+)
+
+// severities holds each rule's severity.
+type severities [2]diag.Severity
+
+var (
+	ruleNames     = []string{"derivative_uniformity", "subgroup_uniformity"}
+	severityNames = []string{diag.Error: "error", diag.Warning: "warning", diag.Info: "info", diag.Off: "off"}
+)
+
+// applyFilters obeys the diagnostic filters in a list. Directives, unlike attributes, may repeat a filter.
+func (c *checker) applyFilters(list []syntax.Attribute, mayRepeat bool) {
+	type filter struct {
+		severity int
+		span     diag.Span
+	}
+	var seen map[string]filter
+	for _, a := range list {
+		if c.name(a.Name) != "diagnostic" {
+			continue
+		}
+		if a.Args.Count() != 2 {
+			c.errorf(a.Span, "a diagnostic filter takes a severity and a rule")
+			continue
+		}
+		severity, rule := c.contextName(a.Args, "severity", severityNames), a.Args.Next
+		name := c.name(rule.Name)
+		if rule.Kind == syntax.ExprMember {
+			name = c.name(rule.X.Name) + "." + name
+		} else if i := slices.Index(ruleNames, name); i < 0 {
+			c.list.Addf(diag.Warning, rule.Span, "unknown diagnostic rule '%s'%s", name, didYouMean(name, ruleNames))
+		} else if severity >= 0 {
+			c.severities[i] = diag.Severity(severity)
+		}
+		if other, ok := seen[name]; ok && (other.severity != severity || !mayRepeat) {
+			c.errorf(a.Span, "the rule '%s' already has a filter here", name).Notef(other.span, "the other filter is here")
+		}
+		put(&seen, name, filter{severity, a.Span})
+	}
+}

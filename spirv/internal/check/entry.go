@@ -1,0 +1,147 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/diag"
+	"github.com/vkcompute/vkcompute/spirv/internal/sem"
+	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
+	"github.com/vkcompute/vkcompute/spirv/internal/types"
+)
+
+// stage is a shader stage. The stages are in the order of their attributes.
+type stage uint8
+
+const (
+	notEntry stage = iota
+	computeStage
+	fragmentStage
+	vertexStage
+	stageCount
+)
+
+func (s stage) attribute() attributeKind { return attrCompute + attributeKind(s-computeStage) }
+
+func (s stage) String() string { return attributeNames[s.attribute()] }
+
+func (s stage) ports() (in, out port) {
+	switch s {
+	case vertexStage:
+		return vertexIn, vertexOut
+	case fragmentStage:
+		return fragmentIn, fragmentOut
+	}
+	return computeIn, 0
+}
+
+func (c *checker) entryAttributes(f *function, found *attributes) {
+	for s := computeStage; s < stageCount; s++ {
+		if a := found[s.attribute()]; a != nil && f.stage != notEntry {
+			c.errorf(a.Span, "'%s' is already a %s entry point", f.Name, f.stage)
+		} else if a != nil {
+			f.stage = s
+		}
+	}
+	switch size := found[attrWorkgroupSize]; {
+	case size == nil && f.stage == computeStage:
+		c.errorf(f.Span, "a compute entry point needs @workgroup_size, as in @workgroup_size(64)")
+	case size != nil && f.stage != computeStage:
+		c.errorf(size.Span, "@workgroup_size needs @compute")
+	case size != nil:
+		f.workgroupSize = c.workgroupSize(size)
+	}
+}
+
+func (c *checker) workgroupSize(a *syntax.Attribute) (axes []*sem.Expr) {
+	t := types.AbstractInt
+	for arg := a.Args; arg != nil; arg = arg.Next {
+		e := c.value(arg)
+		if !c.needPhase(e, sem.PhaseOverride, "a workgroup size") {
+			return nil
+		}
+		if t = c.common(t, e.Type); t == nil || !isWordInt(t) {
+			c.errorf(e.Span, "the workgroup sizes must be all i32 or all u32, and this is %s", e.Type)
+			return nil
+		}
+		axes = append(axes, e)
+	}
+	for i, e := range axes {
+		if axes[i] = c.convert(e, c.concreteType(t), ""); axes[i].Phase == sem.PhaseConst {
+			c.needPositive(e, "a workgroup size")
+		}
+	}
+	return axes
+}
+
+// spend counts steps against the limit, and reports whether there is more to spend.
+func (c *checker) spend(steps int, span diag.Span) bool {
+	if c.work += steps; c.work > sem.MaxAnalysisSteps {
+		c.errorf(span, "checking this module takes more than the limit of %d steps; split it", sem.MaxAnalysisSteps)
+		return false
+	}
+	return true
+}
+
+// slotOf returns a number that two variables share if they cannot both be used by one entry point.
+func slotOf(v *sem.Var) (slot [3]uint32, ok bool) {
+	if v.Space == types.Immediate {
+		return [3]uint32{2: 1}, true
+	}
+	return [3]uint32{v.Group, v.Binding}, isResource(v)
+}
+
+// sharing finds two variables with one slot.
+func sharing(variables []*sem.Var) (first, second *sem.Var) {
+	seen := map[[3]uint32]*sem.Var{}
+	for _, v := range variables {
+		if slot, ok := slotOf(v); ok && seen[slot] != nil {
+			return seen[slot], v
+		} else if ok {
+			seen[slot] = v
+		}
+	}
+	return nil, nil
+}
+
+// checkEntryPoints applies the rules about all that an entry point uses.
+func (c *checker) checkEntryPoints() {
+	anySharing, _ := sharing(c.variables)
+	for _, g := range c.globals {
+		f := g.function
+		if f == nil || f.stage == notEntry {
+			continue
+		}
+		if cause := f.barred[f.stage]; cause.name != "" {
+			c.errorf(cause.span, "the %s stage cannot use '%s'", f.stage, cause.name).Notef(f.Span, "it is reached from this entry point")
+		}
+		if f.stage == computeStage && f.inlinedSize > sem.MaxInlinedSize {
+			c.errorf(f.Span, "with every call expanded, as drivers do, '%s' has more than the limit of %d operations", f.Name, sem.MaxInlinedSize)
+		}
+		if anySharing != nil {
+			if c.checkSlots(g); !c.spend(0, f.Span) {
+				return
+			}
+		}
+	}
+}
+
+func (c *checker) checkSlots(entry *global) {
+	var used []*sem.Var
+	for _, g := range c.reach(entry, func(*global) bool { return false }) {
+		g.reachedBy = nil
+		if g.decl.Kind == syntax.DeclVar {
+			used = append(used, g.variable)
+		}
+	}
+	slices.SortFunc(used, func(a, b *sem.Var) int { return cmp.Compare(a.Index, b.Index) })
+	switch first, second := sharing(used); {
+	case first == nil:
+	case first.Space == types.Immediate:
+		c.errorf(second.Span, "'%s' uses two push constant variables, and may use one", entry.function.Name).
+			Notef(first.Span, "the other is here")
+	default:
+		c.errorf(second.Span, "'%s' uses both '%s' and '%s' at @group(%d) @binding(%d)",
+			entry.function.Name, first.Name, second.Name, first.Group, first.Binding).Notef(first.Span, "the other is declared here")
+	}
+}

@@ -1,0 +1,235 @@
+package check
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/diag"
+	"github.com/vkcompute/vkcompute/spirv/internal/sem"
+	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
+	"github.com/vkcompute/vkcompute/spirv/internal/types"
+)
+
+// pipeline narrows a valid module to one entry point, with the checks that WebGPU makes when it creates a pipeline.
+func (c *checker) pipeline(name string, constants map[string]float64) *sem.Program {
+	entry, given := c.chooseEntry(name), c.setOverrides(constants)
+	if c.list.Failed() {
+		return nil
+	}
+	f := entry.function
+	c.reach(entry, func(g *global) bool { return given[g] })
+	program := &sem.Program{Source: c.list.Source, Types: c.types, Globals: c.variables, Entry: &f.Func, Inputs: f.inputs, Tags: c.tags}
+	anyOverride := false
+	for _, g := range c.order {
+		if g.reachedBy == f && g.decl.Kind == syntax.DeclOverride {
+			anyOverride = true
+			c.settleOverride(g.variable)
+		}
+	}
+	if c.list.Failed() {
+		return nil
+	}
+	for _, g := range c.order {
+		if g.decl.Kind == syntax.DeclVar {
+			c.settleVariable(g.variable, g.reachedBy == f)
+		} else if g.function != nil && g.reachedBy == f {
+			c.settleFunction(g.function, anyOverride)
+			g.function.Index = len(program.Funcs)
+			program.Funcs = append(program.Funcs, &g.function.Func)
+		}
+	}
+	program.WorkgroupSize = [3]uint32{1, 1, 1}
+	for i, axis := range f.workgroupSize {
+		if e := c.settle(axis); e != c.invalid && c.needPositive(e, "a workgroup size") {
+			program.WorkgroupSize[i] = uint32(e.Value.Bits)
+		}
+	}
+	return program
+}
+
+func (c *checker) chooseEntry(name string) *global {
+	var entries []*global
+	var names []string
+	for _, g := range c.globals {
+		switch f := g.function; {
+		case f == nil:
+		case f.Name == name && f.stage == computeStage:
+			return g
+		case f.Name == name && f.stage == notEntry:
+			c.errorf(f.Span, "'%s' is not an entry point; mark it @compute @workgroup_size(64)", name)
+			return nil
+		case f.Name == name:
+			c.errorf(f.Span, "'%s' is a %s entry point, and graphics stages are not supported", name, f.stage)
+			return nil
+		case f.stage == computeStage:
+			entries, names = append(entries, g), append(names, f.Name)
+		}
+	}
+	switch isEntry := func(f *function) bool { return f.stage != notEntry }; {
+	case len(entries) == 0 && slices.ContainsFunc(c.functions, isEntry):
+		c.errorf(diag.Span{}, "there is no compute entry point, and graphics stages are not supported")
+	case len(entries) == 0:
+		c.errorf(diag.Span{}, "there is no compute entry point; mark a function @compute @workgroup_size(64)")
+	case name != "":
+		c.errorf(diag.Span{}, "there is no entry point '%s'%s", name, choices(name, names))
+	case len(entries) > 1:
+		c.errorf(diag.Span{}, "there are %d compute entry points, so one must be named: %s", len(entries), strings.Join(names, ", "))
+	default:
+		return entries[0]
+	}
+	return nil
+}
+
+// choices lists the names that could have been meant, to append to a message.
+func choices(name string, names []string) string {
+	if len(names) == 0 {
+		return "; the shader has none"
+	}
+	hint := didYouMean(name, names)
+	if hint != "" {
+		return hint + " The shader has: " + strings.Join(names, ", ")
+	}
+	return "; the shader has: " + strings.Join(names, ", ")
+}
+
+// setOverrides replaces the initialisers of the overrides that are given values, and returns those.
+func (c *checker) setOverrides(constants map[string]float64) map[*global]bool {
+	if len(constants) == 0 {
+		return nil
+	}
+	byKey, given := map[string]*global{}, map[*global]bool{}
+	var names []string
+	for _, g := range c.globals {
+		if g.decl.Kind == syntax.DeclOverride {
+			byKey[g.variable.Name], names = g, append(names, g.variable.Name)
+		}
+	}
+	for id, g := range c.overrideIDs {
+		byKey[strconv.Itoa(int(id))] = g
+	}
+	for _, key := range slices.Sorted(maps.Keys(constants)) {
+		switch g := byKey[key]; {
+		case c.list.Full():
+		case g == nil:
+			c.unknownOverride(key, names)
+		case given[g]:
+			c.errorf(g.decl.Span, "the override '%s' is set both by name and by @id", key)
+		default:
+			given[g] = true
+			g.variable.Init = c.overrideValue(g.variable, constants[key])
+		}
+	}
+	return given
+}
+
+func (c *checker) unknownOverride(key string, names []string) {
+	for _, g := range c.globals {
+		if g.decl.Kind == syntax.DeclConst && g.variable.Name == key {
+			c.errorf(g.decl.Span, "'%s' is a const, so it cannot be set; declare it with 'override'", key)
+			return
+		}
+	}
+	c.errorf(diag.Span{}, "there is no override '%s'%s", key, choices(key, names))
+}
+
+func (c *checker) overrideValue(v *sem.Var, f float64) *sem.Expr {
+	t := v.Type
+	least, limit := 0.0, math.Ldexp(1, int(t.Bits()))
+	if t.IsSigned() {
+		least, limit = -limit/2, limit/2
+	}
+	var value *sem.Value
+	switch {
+	case math.IsNaN(f):
+	case t == types.Bool:
+		value = c.eval.Bool(f != 0)
+	case t.IsFloat():
+		value = c.eval.Float(t, f)
+	case f != math.Trunc(f) || f < least || f >= limit:
+	case t.IsSigned():
+		value = c.eval.Scalar(t, uint64(int64(f)))
+	default:
+		value = c.eval.Scalar(t, uint64(f))
+	}
+	if c.eval.TakeFault() != "" || value == nil {
+		format := byte('f')
+		if math.Abs(f) > 1e21 {
+			format = 'g'
+		}
+		return c.badf(v.Span, "the override '%s' has type %s, which cannot hold %s", v.Name, t, strconv.FormatFloat(f, format, -1, 64))
+	}
+	return c.constExpr(value, v.Span)
+}
+
+func (c *checker) settleOverride(v *sem.Var) {
+	if v.Init == nil {
+		v.Init = c.badf(v.Span, "the override '%s' has no default, so it must be given a value", v.Name)
+	}
+	v.Init = c.settle(v.Init)
+}
+
+func (c *checker) settleVariable(v *sem.Var, used bool) {
+	if v.Used = used; !used {
+		return
+	}
+	if v.Init != nil {
+		v.Init = c.settle(v.Init)
+	}
+	if length := c.arrayLengths[v.Type]; length != nil && v.Type.Len == 0 {
+		if length = c.settle(length); length != c.invalid && c.needPositive(length, "an array's length") && !v.Type.SetLen(uint32(length.Value.Bits)) {
+			c.tooLarge(v.Span)
+		}
+	}
+}
+
+func (c *checker) settleFunction(f *function, anyOverride bool) {
+	if cause := f.unsupported; cause.name != "" {
+		c.errorf(cause.span, "textures and samplers are not supported, and the entry point uses '%s'; use a storage buffer", cause.name)
+	}
+	if anyOverride {
+		c.settleBlock(f.Body)
+	}
+}
+
+func (c *checker) settleBlock(body []sem.Stmt) {
+	for i := range body {
+		s := &body[i]
+		if s.Var != nil {
+			s.Var.Init = c.settle(s.Var.Init)
+		}
+		if s.X, s.Y = c.settle(s.X), c.settle(s.Y); s.Kind == sem.StmtAssign && s.X != c.invalid {
+			c.checkRightOperand(s.Op, s.X.Type, s.Y)
+		}
+		c.settleBlock(s.Body)
+		c.settleBlock(s.Else)
+		for _, clause := range s.Cases {
+			c.settleBlock(clause.Body)
+		}
+	}
+}
+
+// settle folds e, which may be nil, now that the overrides are constants.
+func (c *checker) settle(e *sem.Expr) *sem.Expr {
+	if e == nil || e.Kind == sem.ExprConst || e == c.invalid {
+		return e
+	}
+	if e.Kind == sem.ExprVar && e.Var.Kind == sem.VarOverride {
+		if e.Var.Init == c.invalid {
+			return c.invalid
+		}
+		return c.constExpr(e.Var.Init.Value, e.Span)
+	}
+	for i, arg := range e.Args {
+		e.Args[i] = c.settle(arg)
+		if i == 0 && e.Kind == sem.ExprBinary && decides(e.Op, e.Args[0]) {
+			return c.constExpr(e.Args[0].Value, e.Span)
+		}
+	}
+	if len(e.Args) == 0 || e.Kind == sem.ExprCall {
+		return e
+	}
+	return c.fold(e)
+}

@@ -1,0 +1,139 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/sem"
+	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
+	"github.com/vkcompute/vkcompute/spirv/internal/types"
+)
+
+type predeclaredKind uint8
+
+const (
+	undeclared predeclaredKind = iota
+	predeclaredType
+	vectorGenerator
+	matrixGenerator
+	arrayGenerator
+	atomicGenerator
+	pointerGenerator
+	handleGenerator
+	builtinFunction
+	bitcastFunction
+	spaceName
+	accessName
+	texelFormatName
+)
+
+func (k predeclaredKind) isType() bool { return k >= predeclaredType && k <= handleGenerator }
+
+func (k predeclaredKind) String() string {
+	switch {
+	case k.isType():
+		return "a type"
+	case k == spaceName:
+		return "an address space"
+	case k == accessName:
+		return "an access mode"
+	case k == texelFormatName:
+		return "a texel format"
+	}
+	return "a built-in function"
+}
+
+// predeclared is what a name means unless a declaration shadows it.
+type predeclared struct {
+	kind predeclaredKind
+	// typ is the type itself, or a texel format's channel type.
+	typ           *types.Type
+	columns, rows int
+	builtin       sem.Builtin
+	space         types.Space
+	access        types.Access
+}
+
+var (
+	predeclaredNames = newPredeclaredNames()
+	notPredeclared   = &predeclared{}
+)
+
+func newPredeclaredNames() map[string]*predeclared {
+	names := map[string]*predeclared{
+		"array":         {kind: arrayGenerator},
+		"atomic":        {kind: atomicGenerator},
+		"ptr":           {kind: pointerGenerator},
+		"bitcast":       {kind: bitcastFunction},
+		"push_constant": {kind: spaceName, space: types.Immediate},
+	}
+	for _, t := range []*types.Type{types.Bool, types.I32, types.U32, types.F32, types.F16, types.I64, types.U64, types.F64} {
+		names[t.Name] = &predeclared{kind: predeclaredType, typ: t}
+	}
+	suffixes := map[string]*types.Type{"i": types.I32, "u": types.U32, "f": types.F32, "h": types.F16}
+	for rows := 2; rows <= 4; rows++ {
+		vector := fmt.Sprint("vec", rows)
+		names[vector] = &predeclared{kind: vectorGenerator, rows: rows}
+		for suffix, scalar := range suffixes {
+			names[vector+suffix] = &predeclared{kind: predeclaredType, typ: types.Vector(scalar, rows)}
+		}
+		for columns := 2; columns <= 4; columns++ {
+			matrix := fmt.Sprint("mat", columns, "x", rows)
+			names[matrix] = &predeclared{kind: matrixGenerator, columns: columns, rows: rows}
+			names[matrix+"f"] = &predeclared{kind: predeclaredType, typ: types.Matrix(types.F32, columns, rows)}
+			names[matrix+"h"] = &predeclared{kind: predeclaredType, typ: types.Matrix(types.F16, columns, rows)}
+		}
+	}
+	for b := sem.Graphics + 1; b < sem.BuiltinCount; b++ {
+		names[b.String()] = &predeclared{kind: builtinFunction, builtin: b}
+	}
+	for space := types.Function; space <= types.Immediate; space++ {
+		names[space.String()] = &predeclared{kind: spaceName, space: space}
+	}
+	for access := types.Read; access <= types.ReadWrite; access++ {
+		names[access.String()] = &predeclared{kind: accessName, access: access}
+	}
+	addGraphicsNames(names)
+	return names
+}
+
+// predeclared returns what e names, or notPredeclared if it is anything else.
+func (c *checker) predeclared(e *syntax.Expr) *predeclared {
+	if e.Kind != syntax.ExprName || c.meanings[e.Name].global != nil {
+		return notPredeclared
+	}
+	m := &c.meanings[e.Name]
+	if m.predeclared == nil {
+		if m.predeclared = predeclaredNames[c.name(e.Name)]; m.predeclared == nil {
+			m.predeclared = notPredeclared
+		}
+	}
+	return m.predeclared
+}
+
+// enumerant resolves an address space, access mode or texel format. It returns nil after an error.
+func (c *checker) enumerant(e *syntax.Expr, kind predeclaredKind) *predeclared {
+	p := c.predeclared(e)
+	if p.kind != kind {
+		c.misplaced(e, kind.String(), func(k predeclaredKind) bool { return k == kind })
+		return nil
+	}
+	c.noTemplate(e)
+	if p.space == types.Immediate {
+		c.dialect(e.Span, "the "+c.name(e.Name)+" address space")
+	}
+	return p
+}
+
+func (c *checker) noTemplate(e *syntax.Expr) {
+	if e.X != nil {
+		c.errorf(e.Span, "'%s' takes no template arguments", c.spelling(e))
+	}
+}
+
+// spelling returns the name in an ExprName or ExprLocal.
+func (c *checker) spelling(e *syntax.Expr) string {
+	if e.Kind == syntax.ExprLocal {
+		return c.locals[e.Name].Name
+	}
+	return c.name(e.Name)
+}

@@ -1,0 +1,258 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/consteval"
+	"github.com/vkcompute/vkcompute/spirv/internal/diag"
+	"github.com/vkcompute/vkcompute/spirv/internal/sem"
+	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
+	"github.com/vkcompute/vkcompute/spirv/internal/types"
+)
+
+// typ resolves a type expression.
+func (c *checker) typ(e *syntax.Expr) *types.Type {
+	if e.Kind == syntax.ExprName {
+		if g := c.meanings[e.Name].global; g != nil && declaredKind(g.decl.Kind) == predeclaredType {
+			if c.noTemplate(e); g.typ == nil {
+				return types.Invalid
+			}
+			return g.typ
+		}
+	}
+	switch p := c.predeclared(e); p.kind {
+	case predeclaredType:
+		c.noTemplate(e)
+		c.needScalar(p.typ.Scalar(), e.Span)
+		return p.typ
+	case vectorGenerator, matrixGenerator, atomicGenerator:
+		return c.scalarContainer(e, p)
+	case arrayGenerator:
+		return c.arrayType(e)
+	case pointerGenerator:
+		return c.pointerType(e)
+	case handleGenerator:
+		return c.handleType(e)
+	}
+	c.misplaced(e, "a type", predeclaredKind.isType)
+	return types.Invalid
+}
+
+// needScalar checks that a scalar type is available.
+func (c *checker) needScalar(t *types.Type, span diag.Span) {
+	if t == types.F16 {
+		c.needF16(span)
+	} else if t.Has(types.Has64Bit) {
+		c.dialect(span, t.Name)
+	}
+}
+
+func (c *checker) templateCount(e *syntax.Expr, least, most int, example string) bool {
+	if n := e.X.Count(); n < least || n > most {
+		c.errorf(e.Span, "'%s' takes %s, as in %[1]s<%[3]s>", c.name(e.Name), countRange(least, most, "template argument"), example)
+		return false
+	}
+	return true
+}
+
+func countRange(least, most int, noun string) string {
+	switch {
+	case least != most:
+		return fmt.Sprintf("%d to %d %ss", least, most, noun)
+	case least == 0:
+		return "no " + noun + "s"
+	case least == 1:
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", least, noun)
+}
+
+func count(n int, noun string) string { return countRange(n, n, noun) }
+
+// scalarContainer resolves a vector, matrix or atomic type.
+func (c *checker) scalarContainer(e *syntax.Expr, p *predeclared) *types.Type {
+	example := "f32"
+	if p.kind == atomicGenerator {
+		example = "u32"
+	}
+	if !c.templateCount(e, 1, 1, example) {
+		return types.Invalid
+	}
+	switch elem := c.typ(e.X); {
+	case elem == types.Invalid:
+		return elem
+	case p.kind == vectorGenerator && elem.IsScalar():
+		return types.Vector(elem, p.rows)
+	case p.kind == vectorGenerator:
+		return c.badTypef(e.X.Span, "a vector's components must be scalars, not %s", elem)
+	case p.kind == matrixGenerator && elem.IsFloat():
+		return types.Matrix(elem, p.columns, p.rows)
+	case p.kind == matrixGenerator:
+		return c.badTypef(e.X.Span, "a matrix's elements must be floats, not %s", elem)
+	case elem.IsInt():
+		return types.Atomic(elem)
+	default:
+		return c.badTypef(e.X.Span, "an atomic must hold an integer, not %s", elem)
+	}
+}
+
+// overrideArrayKey identifies an array whose length is the bare name of an override.
+type overrideArrayKey struct {
+	elem   *types.Type
+	length *sem.Var
+}
+
+func (c *checker) arrayType(e *syntax.Expr) *types.Type {
+	if !c.templateCount(e, 1, 2, "f32, 4") {
+		return types.Invalid
+	}
+	elem := c.typ(e.X)
+	if !c.needPart(elem, e.X.Span, "an array's element") {
+		return types.Invalid
+	}
+	if e.X.Next == nil {
+		return c.array(elem, 0, e.Span)
+	}
+	outer := c.unevaluated
+	c.unevaluated = false
+	length := c.concrete(c.value(e.X.Next))
+	c.unevaluated = outer
+	switch {
+	case length == c.invalid:
+	case !isWordInt(length.Type):
+		c.errorf(length.Span, "an array's length must be an i32 or u32, not %s", length.Type)
+	case !c.needPhase(length, sem.PhaseOverride, "an array's length"):
+	case length.Phase == sem.PhaseOverride:
+		return c.overrideArray(elem, length)
+	case c.needPositive(length, "an array's length"):
+		return c.array(elem, uint32(length.Value.Bits), e.Span)
+	}
+	return types.Invalid
+}
+
+func (c *checker) needPositive(e *sem.Expr, what string) bool {
+	if e.Value.Int() <= 0 {
+		c.errorf(e.Span, "%s must be at least 1, not %s", what, consteval.Format(e.Value))
+		return false
+	}
+	return true
+}
+
+// needPart checks that t may be an array's element or a struct's member, other than a final runtime-sized array.
+func (c *checker) needPart(t *types.Type, span diag.Span, what string) bool {
+	switch {
+	case t == types.Invalid:
+	case t.Has(types.NotPlain | types.RuntimeSized | types.OverrideSized):
+		c.errorf(span, "%s cannot have type %s, which %s", what, t, obstacle(t, types.HasAtomic))
+	case t.Depth >= sem.MaxTypeDepth:
+		c.errorf(span, "types are nested deeper than the limit of %d", sem.MaxTypeDepth)
+	default:
+		return true
+	}
+	return false
+}
+
+// obstacle says why t is not constructible, leaving out the reasons that are excused.
+func obstacle(t *types.Type, excused types.Flags) string {
+	switch flags := t.Flags &^ excused; {
+	case t.Kind == types.KindPointer:
+		return "is a pointer"
+	case t.Kind == types.KindHandle:
+		return "is a texture or sampler"
+	case flags&types.RuntimeSized != 0:
+		return "has a size known only at run time"
+	case flags&types.OverrideSized != 0:
+		return "has a size that depends on an override"
+	case t.Kind == types.KindAtomic:
+		return "is atomic"
+	}
+	return "holds an atomic"
+}
+
+func (c *checker) array(elem *types.Type, length uint32, span diag.Span) *types.Type {
+	if t := c.types.Array(elem, length); t != nil {
+		return t
+	}
+	return c.tooLarge(span)
+}
+
+func (c *checker) tooLarge(span diag.Span) *types.Type {
+	return c.badTypef(span, "this type is larger than the limit of %d bytes", uint32(types.MaxSize))
+}
+
+func (c *checker) overrideArray(elem *types.Type, length *sem.Expr) *types.Type {
+	key := overrideArrayKey{elem, length.Var}
+	t := c.overrideArrays[key]
+	if t == nil {
+		t = c.types.OverrideArray(elem, c.text(length.Span))
+		put(&c.arrayLengths, t, length)
+		if length.Kind == sem.ExprVar {
+			put(&c.overrideArrays, key, t)
+		}
+	}
+	return t
+}
+
+func (c *checker) pointerType(e *syntax.Expr) *types.Type {
+	if !c.templateCount(e, 2, 3, "function, f32") {
+		return types.Invalid
+	}
+	space, access := c.spaceAndAccess(e.X, e.X.Next.Next)
+	elem := c.typ(e.X.Next)
+	if space == types.NoSpace || !c.needStorable(elem, space, access, e.X.Next.Span) {
+		return types.Invalid
+	}
+	return c.types.Pointer(space, elem, access)
+}
+
+// spaceAndAccess resolves an address space and an optional access mode. After an error the space may be NoSpace.
+func (c *checker) spaceAndAccess(spaceExpr, accessExpr *syntax.Expr) (types.Space, types.Access) {
+	p := c.enumerant(spaceExpr, spaceName)
+	if p == nil {
+		return types.NoSpace, types.ReadWrite
+	}
+	if accessExpr == nil && p.space >= types.Uniform {
+		return p.space, types.Read
+	}
+	if accessExpr != nil {
+		if p.space != types.Storage {
+			c.errorf(accessExpr.Span, "only the storage address space takes an access mode")
+		} else if mode := c.enumerant(accessExpr, accessName); mode != nil && mode.access == types.Write {
+			c.errorf(accessExpr.Span, "storage cannot be write-only; use read_write")
+		} else if mode != nil {
+			return p.space, mode.access
+		}
+	}
+	return p.space, types.ReadWrite
+}
+
+// needStorable checks that an address space can hold a type.
+func (c *checker) needStorable(t *types.Type, space types.Space, access types.Access, span diag.Span) bool {
+	var excused types.Flags
+	switch space {
+	case types.Storage:
+		excused = types.RuntimeSized | types.HasAtomic
+	case types.Workgroup:
+		excused = types.OverrideSized | types.HasAtomic
+	}
+	switch {
+	case t == types.Invalid:
+	case t.Has((types.NotPlain | types.RuntimeSized | types.OverrideSized | types.HasAtomic) &^ excused):
+		c.errorf(span, "the %s address space cannot hold %s, which %s", space, t, obstacle(t, excused))
+	case space >= types.Uniform && t.Has(types.HasBool):
+		c.errorf(span, "the %s address space cannot hold %s: a bool cannot be shared with the host; use u32", space, t)
+	case t.Has(types.HasAtomic) && access != types.ReadWrite:
+		c.errorf(span, "storage that holds an atomic must be read_write")
+	default:
+		return true
+	}
+	return false
+}
+
+// needConstructible checks that t is a type of which values can be made.
+func (c *checker) needConstructible(t *types.Type, span diag.Span, what string) bool {
+	if t != types.Invalid && !t.Constructible() {
+		c.errorf(span, "%s cannot have type %s, which %s", what, t, obstacle(t, 0))
+	}
+	return t.Constructible()
+}
