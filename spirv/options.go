@@ -24,7 +24,8 @@ type Options struct {
 // Target holds what the code may assume of the device and of the host that launches it.
 type Target struct {
 	// RobustBuffers says that the device gives zero for a load past a storage binding's end and drops such a store
-	// (robustBufferAccess2), so checks of runtime-sized arrays can be left to it.
+	// (robustBufferAccess2), so checks of runtime-sized arrays can be left to it. It has no effect with HostLaunch,
+	// which a binding of 2 GiB or more needs.
 	RobustBuffers bool
 	// HostLaunch makes the code read its place in the grid and its buffers' sizes from a uniform block at
 	// [Module.Launch], for grids run in pieces and for bindings too large for OpArrayLength. In 32-bit words:

@@ -1,0 +1,240 @@
+// Package lower turns a checked program into the IR, spelling out all that WGSL defines and SPIR-V leaves undefined.
+//
+// It emits every guard and leaves the needless ones to the passes. A reference or a pointer is a [place], known at
+// compile time up to its indices. A function with pointer parameters is therefore lowered once for each shape of
+// its arguments, and takes their indices as extra parameters.
+package lower
+
+import (
+	"strings"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/diag"
+	"github.com/vkcompute/vkcompute/spirv/internal/ir"
+	"github.com/vkcompute/vkcompute/spirv/internal/sem"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/spirv/internal/types"
+	"github.com/vkcompute/vkcompute/trapsidecar"
+)
+
+// Copies of functions for their pointer arguments, and copies of nested structs member by member, can grow
+// exponentially. The IR may have this many instructions and operands, and this many more for each byte of source.
+const (
+	baseExpansion    = 1 << 21
+	expansionPerByte = 16
+)
+
+// maxVariableText bounds how much of the source a trap quotes.
+const maxVariableText = 80
+
+// Options says which guards to emit.
+type Options struct {
+	// Checked makes bad indices and zero divisors trap, and marks each pass of a loop.
+	Checked bool
+	// RobustBuffers leaves the ends of runtime-sized arrays to the device, where it defines the outcome.
+	RobustBuffers bool
+}
+
+type lowerer struct {
+	ir.Builder
+	program *sem.Program
+	options Options
+	limit   int
+	// unsupported is the first call that Vulkan has no instruction for.
+	unsupported *sem.Expr
+
+	typeIDs   []ir.TypeID
+	hasArray  []bool // by ir.TypeID
+	constants map[*sem.Value]ir.Value
+	tables    map[ir.Value]ir.Value // the private variable that holds a constant
+	globals   []ir.Value
+	flattened map[ir.Value]bool // buffers declared as plain words
+	sites     map[siteKey]ir.SiteID
+	steps     []step
+	stack     []ir.Value // operands being gathered
+
+	inlineCost []int
+	instances  map[string]ir.FuncID
+	queue      []instance
+	frame      []binding // by sem.Var.Index
+}
+
+type siteKey struct {
+	span diag.Span
+	kind trapsidecar.Kind
+}
+
+// Program lowers a program. It also gives the IR's variable for each of program.Globals, or 0 for an unused one.
+// If the program cannot be lowered, it adds an error to list and returns nil.
+func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module, []ir.Value) {
+	size := len(program.Source.Text)
+	l := &lowerer{
+		Builder: ir.Builder{Module: ir.NewModule(min(64+size/3, 1<<18))},
+		program: program, options: options,
+		limit:     baseExpansion + expansionPerByte*size,
+		typeIDs:   make([]ir.TypeID, program.Types.Count()),
+		constants: map[*sem.Value]ir.Value{},
+		tables:    map[ir.Value]ir.Value{},
+		globals:   make([]ir.Value, len(program.Globals)),
+		flattened: map[ir.Value]bool{},
+		sites:     map[siteKey]ir.SiteID{},
+		steps:     make([]step, 1, 64),
+		instances: map[string]ir.FuncID{},
+	}
+	l.WorkgroupSize = program.WorkgroupSize
+	for i, v := range program.Globals {
+		if v.Used {
+			l.globals[i] = l.global(v)
+		}
+	}
+	l.measureFuncs()
+	l.entry()
+	for i := 0; i < len(l.queue) && !l.full(); i++ {
+		l.instance(l.queue[i])
+	}
+	if l.full() {
+		list.Errorf(program.Entry.Span, "%s expands past the limit of %d instructions and operands: "+
+			"copy smaller structs, or pass pointers to fewer different places", program.Entry.Name, l.limit)
+		return nil, nil
+	}
+	if call := l.unsupported; call != nil {
+		list.Errorf(call.Span, "Vulkan has no %s for f64: convert the argument to f32", call.Builtin)
+		return nil, nil
+	}
+	l.SortFuncs()
+	return l.Module, l.globals
+}
+
+// full reports whether the output is too large. Whatever can expand stops when it is, and the output is dropped.
+func (l *lowerer) full() bool { return l.Size() > l.limit }
+
+var storageClasses = [...]spv.StorageClass{
+	types.Private: spv.Private, types.Workgroup: spv.Workgroup, types.Uniform: spv.Uniform,
+	types.Storage: spv.StorageBuffer, types.Immediate: spv.PushConstant,
+}
+
+func (l *lowerer) global(v *sem.Var) ir.Value {
+	variable := ir.Variable{
+		Name: v.Name, Class: storageClasses[v.Space], Group: v.Group, Binding: v.Binding, ReadOnly: v.Access == types.Read,
+	}
+	if words := l.flatType(v); words != ir.Void {
+		global := l.NewGlobal(words, variable)
+		l.flattened[global] = true
+		return global
+	}
+	t := l.typeOf(v.Type)
+	if v.Space == types.Private {
+		variable.Init = l.initial(v)
+	}
+	return l.NewGlobal(t, variable)
+}
+
+// initial evaluates a variable's initialiser.
+func (l *lowerer) initial(v *sem.Var) ir.Value {
+	if v.Init == nil {
+		return l.Zero(l.typeOf(v.Type))
+	}
+	return l.value(v.Init)
+}
+
+var scalarTypes = [...]ir.TypeID{
+	types.KindBool: ir.Bool, types.KindI32: ir.I32, types.KindU32: ir.U32, types.KindI64: ir.I64, types.KindU64: ir.U64,
+	types.KindF32: ir.F32, types.KindF16: ir.F16, types.KindF64: ir.F64,
+}
+
+func (l *lowerer) typeOf(t *types.Type) ir.TypeID {
+	if t == nil {
+		return ir.Void
+	}
+	if l.typeIDs[t.ID] == ir.Void {
+		l.typeIDs[t.ID] = l.declareType(t)
+	}
+	return l.typeIDs[t.ID]
+}
+
+func (l *lowerer) declareType(t *types.Type) (id ir.TypeID) {
+	hasArray := false
+	switch t.Kind {
+	case types.KindVector:
+		return l.typeOf(t.Elem).Vector(int(t.Len))
+	case types.KindMatrix:
+		return l.Matrix(l.typeOf(t.Elem), t.Len)
+	case types.KindAtomic:
+		return l.typeOf(t.Elem)
+	case types.KindArray:
+		id, hasArray = l.Array(l.typeOf(t.Elem), t.Len, t.Stride), true
+	case types.KindStruct:
+		members := make([]ir.Member, len(t.Members))
+		for i, member := range t.Members {
+			members[i] = ir.Member{Name: member.Name, Type: l.typeOf(member.Type), Offset: member.Offset}
+			hasArray = hasArray || l.holdsArray(member.Type)
+		}
+		id = l.NewStruct(t.Name, members)
+	default:
+		return scalarTypes[t.Kind]
+	}
+	l.hasArray = append(l.hasArray, make([]bool, len(l.Types)-len(l.hasArray))...)
+	l.hasArray[id] = hasArray
+	return id
+}
+
+// holdsArray reports whether t is an array or has one inside.
+func (l *lowerer) holdsArray(t *types.Type) bool {
+	id := l.typeOf(t)
+	return int(id) < len(l.hasArray) && l.hasArray[id]
+}
+
+func (l *lowerer) constant(v *sem.Value) ir.Value {
+	t := l.typeOf(v.Type)
+	if v.Parts == nil {
+		return l.Const(t, v.Bits)
+	}
+	if known, ok := l.constants[v]; ok {
+		return known
+	}
+	base := len(l.stack)
+	for _, part := range v.Parts {
+		l.push(l.constant(part))
+	}
+	result := l.ConstComposite(t, l.pop(base))
+	if !t.Numeric() {
+		l.constants[v] = result
+	}
+	return result
+}
+
+func (l *lowerer) push(v ir.Value) { l.stack = append(l.stack, v) }
+
+// pop takes what was pushed since the stack had the given length. The values are good until the next push.
+func (l *lowerer) pop(base int) []ir.Value {
+	values := l.stack[base:]
+	l.stack = l.stack[:base]
+	return values
+}
+
+var siteTags = [...]string{
+	trapsidecar.OutOfBounds: "out of bounds", trapsidecar.DivisionByZero: "division by zero", trapsidecar.LoopBudget: "loop budget",
+}
+
+// site describes a place that can trap. text is the tag that the source gives, or what was indexed.
+func (l *lowerer) site(kind trapsidecar.Kind, span diag.Span, text string) uint64 {
+	key := siteKey{span, kind}
+	id, ok := l.sites[key]
+	if !ok {
+		site := trapsidecar.Site{Kind: kind, Tag: text, File: l.program.Source.File}
+		site.Line, site.Column = l.program.Source.Position(span)
+		if siteTags[kind] != "" {
+			site.Tag, site.Variable = siteTags[kind], quote(text)
+		}
+		id = l.AddSite(site)
+		l.sites[key] = id
+	}
+	return uint64(id)
+}
+
+// quote makes a piece of source fit on part of a line.
+func quote(text string) string {
+	if len(text) > maxVariableText {
+		text = strings.ToValidUTF8(text[:maxVariableText], "") + "..."
+	}
+	return strings.Join(strings.Fields(text), " ")
+}

@@ -1,0 +1,256 @@
+package passes
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/ir"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/trapsidecar"
+)
+
+// probePasses is how many passes the loop makes that tells whether a driver still lets loops run.
+const probePasses = 4
+
+// Instrumentation says how to add traps.
+type Instrumentation struct {
+	// LoopBudget is how many passes one run of a loop with a LoopPass instruction may make.
+	LoopBudget uint32
+	// LoopLimit is the number of passes in all after which the driver ends loops, or 0.
+	LoopLimit uint32
+	// File names the source in the trap for that.
+	File string
+	// Sidecar gives the variable to record traps in, an array of u32. It is called only if the code can trap.
+	Sidecar func() ir.Value
+	// Shared says that the shader writes to the sidecar itself.
+	Shared bool
+}
+
+type instrumenter struct {
+	ir.Builder
+	Instrumentation
+	// synchronises says, by function, that it may reach a barrier.
+	synchronises []bool
+	// budgets holds the private variables that limit loops without and with a barrier.
+	budgets [2]ir.Value
+	traps   []ir.Value
+}
+
+// Instrument replaces every LoopPass and Trap with code, and leaves in m.Sites only the places that can still trap.
+//
+// A trap never ends the invocation, which would leave others waiting at a barrier. It notes the invocation's first
+// fault in a private variable, which costs a few registers. The sidecar is written once, when the entry point ends.
+func Instrument(m *ir.Module, how Instrumentation) {
+	n := &instrumenter{Builder: ir.Builder{Module: m}, Instrumentation: how, synchronises: make([]bool, len(m.Funcs))}
+	var probe ir.Block
+	if how.LoopLimit != 0 && n.totalPasses() >= uint64(how.LoopLimit) {
+		probe = n.Block(n.probe)
+	}
+	if len(m.Sites) == 0 {
+		return
+	}
+	numberTags(m.Sites)
+	for i, f := range slices.Backward(m.Funcs) {
+		n.synchronises[i] = n.budgetLoops(&f.Body)
+	}
+	for _, f := range m.Funcs {
+		m.Walk(&f.Body, n.collect)
+	}
+	m.Walk(&probe, n.collect)
+	if len(n.traps) == 0 {
+		m.Sites = nil
+		return
+	}
+	n.recordTraps(probe)
+}
+
+func (n *instrumenter) collect(v ir.Value) {
+	if n.Op(v) == ir.Trap {
+		n.traps = append(n.traps, v)
+	}
+}
+
+// numberTags gives each distinct tag a code. The source's own come first, in its order, so that their codes depend
+// on no option.
+func numberTags(sites []ir.Site) {
+	order := make([]*ir.Site, len(sites))
+	for i := range sites {
+		order[i] = &sites[i]
+	}
+	slices.SortFunc(order, func(a, b *ir.Site) int {
+		return cmp.Or(cmp.Compare(max(a.Kind, trapsidecar.Assertion), max(b.Kind, trapsidecar.Assertion)),
+			cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	codes := map[string]uint32{}
+	for _, site := range order {
+		if codes[site.Tag] == 0 {
+			codes[site.Tag] = uint32(len(codes)) + 1
+		}
+		site.Code = codes[site.Tag]
+	}
+}
+
+// totalPasses bounds the passes that all loops of an invocation make together, up to the driver's limit.
+// Every arm of a branch counts, as the driver runs several invocations under one counter.
+func (n *instrumenter) totalPasses() uint64 {
+	limit, costs := uint64(n.LoopLimit), make([]uint64, len(n.Funcs))
+	var cost func(b *ir.Block) uint64
+	cost = func(b *ir.Block) (total uint64) {
+		for _, v := range b.Insts {
+			var own uint64
+			if n.Op(v) == ir.Call {
+				own = costs[n.Insts[v].Imm]
+			} else if n.Op(v).HasBlocks() {
+				for i := range n.Region(v).Blocks {
+					own = min(own+cost(&n.Region(v).Blocks[i]), limit)
+				}
+			}
+			if n.Op(v) == ir.Loop {
+				own = (own + 1) * min(cmp.Or(n.Region(v).MaxPasses, limit), limit)
+			}
+			total = min(total+min(own, limit), limit)
+		}
+		return total
+	}
+	for i, f := range slices.Backward(n.Funcs) {
+		costs[i] = cost(&f.Body)
+	}
+	return costs[0]
+}
+
+// probe traps if the driver has begun to end loops early. Once llvmpipe's counter is spent every loop makes one
+// pass, so a short loop after all others shows it, at no cost to them.
+func (n *instrumenter) probe() {
+	// The driver must not know the count, or it would unroll the loop.
+	passes := n.BinaryConst(ir.Add, n.BinaryConst(ir.Shr, n.Extract(n.Builtin(spv.NumWorkgroups), 2), 31), probePasses)
+	made := n.NewLocal(ir.U32, n.Uint(0))
+	n.Count(n.Uint(0), passes, 1, func(i ir.Value) { n.Store(made, n.BinaryConst(ir.Add, i, 1)) })
+	site := n.AddSite(trapsidecar.Site{Kind: trapsidecar.DriverLoopLimit, Tag: "driver loop limit", File: n.File})
+	n.When(n.Compare(ir.Less, n.Load(made), n.Uint(probePasses)), func() {
+		n.Emit(ir.Trap, ir.Void, uint64(site), n.Uint(0), n.Uint(n.LoopLimit))
+	})
+}
+
+// budgetLoops expands the LoopPass instructions in b, and reports whether b may reach a barrier.
+func (n *instrumenter) budgetLoops(b *ir.Block) (synchronises bool) {
+	mark := n.Open()
+	for _, v := range b.Insts {
+		own := n.Op(v) == ir.Barrier || n.Op(v) == ir.Call && n.synchronises[n.Insts[v].Imm]
+		if n.Op(v).HasBlocks() {
+			blocks := n.Region(v).Blocks
+			for i := range blocks {
+				own = n.budgetLoops(&blocks[i]) || own
+			}
+		}
+		if n.Op(v) == ir.Loop {
+			n.budgetLoop(v, own)
+		}
+		n.Place(v)
+		synchronises = synchronises || own
+	}
+	n.Refill(mark, b)
+	return synchronises
+}
+
+func (n *instrumenter) budgetLoop(loop ir.Value, synchronises bool) {
+	body, most := &n.Region(loop).Blocks[0], n.Region(loop).MaxPasses
+	at := slices.IndexFunc(body.Insts, func(v ir.Value) bool { return n.Op(v) == ir.LoopPass })
+	if at < 0 {
+		return
+	}
+	var count ir.Block
+	if most == 0 || most > uint64(n.LoopBudget) {
+		budget, made := n.budget(synchronises), n.NewLocal(ir.U32, n.Uint(0))
+		count = n.Block(func() {
+			passes := n.Load(made)
+			n.Unless(n.Compare(ir.Less, passes, n.Load(budget)), func() {
+				n.Emit(ir.Trap, ir.Void, n.Insts[body.Insts[at]].Imm, n.Uint(0), n.Uint(n.LoopBudget))
+				n.Store(budget, n.Uint(0))
+				n.Emit(ir.Break, ir.Void, 0)
+			})
+			n.Store(made, n.BinaryConst(ir.Add, passes, 1))
+		})
+	}
+	body.Insts = slices.Replace(body.Insts, at, at+1, count.Insts...)
+}
+
+// budget is a variable that drops to 0 once a loop overruns, so that the loops around it end too and do not spend
+// the budget again on each pass. Loops with a barrier have their own, as all invocations must leave those together.
+func (n *instrumenter) budget(synchronises bool) ir.Value {
+	slot := &n.budgets[0]
+	if synchronises {
+		slot = &n.budgets[1]
+	}
+	if *slot == 0 {
+		*slot = n.NewGlobal(ir.U32, ir.Variable{Name: "loop_budget", Class: spv.Private, Init: n.Uint(n.LoopBudget)})
+	}
+	return *slot
+}
+
+// The components of the private note of a fault.
+var faultWords = [...]uint32{trapsidecar.WordSite, trapsidecar.WordCode, trapsidecar.WordAddress, trapsidecar.WordLength}
+
+// recordTraps turns each Trap into a call, and wraps the entry point so that every return leads to the report.
+func (n *instrumenter) recordTraps(probe ir.Block) {
+	t := ir.U32.Vector(len(faultWords))
+	fault := n.NewGlobal(t, ir.Variable{Name: "first_fault", Class: spv.Private, Init: n.Zero(t)})
+	report := uint64(n.AddFunc(&ir.Func{Name: "report_fault", Body: n.Block(func() { n.report(n.Load(fault)) })}))
+
+	note := &ir.Func{Name: "note_fault"}
+	for range faultWords {
+		note.Params = append(note.Params, n.New(ir.Param, ir.U32, 0))
+	}
+	note.Body = n.Block(func() {
+		old := n.Load(fault)
+		n.Store(fault, n.Select(n.Compare(ir.Equal, n.Extract(old, 0), n.Uint(0)), n.Emit(ir.Construct, t, 0, note.Params...), old))
+		if n.Shared {
+			// Or a later trap of the shader's own would hide this one.
+			n.Emit(ir.Call, ir.Void, report)
+		}
+	})
+	noteID := uint64(n.AddFunc(note))
+
+	all, numbers := n.Sites, make([]uint32, len(n.Sites))
+	n.Sites = nil
+	for _, trap := range n.traps {
+		site, args := n.Insts[trap].Imm, n.Args(trap)
+		if numbers[site] == 0 {
+			n.Sites = append(n.Sites, all[site])
+			numbers[site] = uint32(len(n.Sites))
+		}
+		n.Rewrite(trap, ir.Call, noteID, n.Uint(numbers[site]), n.Uint(all[site].Code), args[0], args[1])
+	}
+
+	entry := n.Entry()
+	kernel := uint64(n.AddFunc(&ir.Func{Name: entry.Name + "_body", Body: entry.Body}))
+	entry.Body = n.Block(func() {
+		n.Emit(ir.Call, ir.Void, kernel)
+		n.Place(probe.Insts...)
+		if !n.Shared {
+			n.Emit(ir.Call, ir.Void, report)
+		}
+	})
+}
+
+// report writes a fault, if there is one, to the sidecar, if no other invocation has.
+func (n *instrumenter) report(fault ir.Value) {
+	sidecar, flag, zero := n.Sidecar(), n.Uint(trapsidecar.WordFlag), n.Uint(0)
+	isZero := func(v ir.Value) ir.Value { return n.Compare(ir.Equal, v, zero) }
+	put := func(word uint32, v ir.Value) {
+		n.Emit(ir.Atomic, ir.Void, uint64(spv.OpAtomicStore), sidecar, n.Uint(word), v)
+	}
+	n.Unless(isZero(n.Extract(fault, 0)), func() {
+		// When millions of invocations trap, the load keeps all but the first few from queueing for the exchange.
+		n.When(isZero(n.Emit(ir.Atomic, ir.U32, uint64(spv.OpAtomicLoad), sidecar, flag)), func() {
+			n.When(isZero(n.Emit(ir.Atomic, ir.U32, uint64(spv.OpAtomicCompareExchange), sidecar, flag, n.Uint(1), zero)), func() {
+				for i, word := range faultWords {
+					put(word, n.Extract(fault, uint32(i)))
+				}
+				id := n.Builtin(spv.GlobalInvocationID)
+				for axis, word := range []uint32{trapsidecar.WordLane, trapsidecar.WordLaneY, trapsidecar.WordLaneZ} {
+					put(word, n.Extract(id, uint32(axis)))
+				}
+			})
+		})
+	})
+}

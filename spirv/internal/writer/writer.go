@@ -1,0 +1,185 @@
+// Package writer turns the IR into SPIR-V 1.3 for Vulkan 1.1.
+//
+// It makes one pass over the functions, and declares types, constants and built-in variables when they are first
+// needed. It decides nothing about WGSL. It does avoid the instructions that drivers are known to get wrong.
+package writer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/ir"
+	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+)
+
+// SPIR-V's limits, beyond which a driver need not accept a module.
+const (
+	maxIDs              = 4194303
+	maxInstructionWords = 65535
+	maxNesting          = 1023
+	maxParams           = 255
+	maxIndices          = 255
+	maxLocals           = 524287
+	maxGlobals          = 65535
+	maxNameBytes        = 1024
+)
+
+// Options holds the workarounds that only some drivers need.
+type Options struct {
+	// AvoidFloatSignOps writes float negation and abs as bit operations.
+	AvoidFloatSignOps bool
+}
+
+// Output is a binary and what it needs of the device.
+type Output struct {
+	Code         []uint32
+	Capabilities []spv.Capability
+	// WideSubgroups says that a subgroup operation works on 16-bit or 64-bit values.
+	WideSubgroups bool
+}
+
+// id is a SPIR-V result id. It is a plain word, as ids and literals stand side by side in every instruction.
+type id = uint32
+
+// section is a run of instructions.
+type section []uint32
+
+func (s *section) put(op spv.Op, operands ...uint32) {
+	*s = append(append(*s, uint32(len(operands)+1)<<16|uint32(op)), operands...)
+}
+
+// putText writes an instruction with a string between two groups of operands.
+func (s *section) putText(op spv.Op, before []uint32, text string, after ...uint32) {
+	start := len(*s)
+	*s = append(append(*s, 0), before...)
+	for i := 0; i <= len(text); i += 4 {
+		var word uint32
+		for j := range min(4, len(text)-i) {
+			word |= uint32(text[i+j]) << (8 * j)
+		}
+		*s = append(*s, word)
+	}
+	*s = append(*s, after...)
+	(*s)[start] = uint32(len(*s)-start)<<16 | uint32(op)
+}
+
+type writer struct {
+	m       *ir.Module
+	options Options
+	out     Output
+	err     error
+
+	names, decorations, declarations, code section
+
+	lastID    id
+	glsl      id
+	values    []id
+	funcs     []id
+	types     [2][]id // by layout
+	pointers  map[pointerKey]id
+	funcTypes map[string]id
+	inputs    []input
+	operands  []uint32 // scratch for one instruction
+
+	function
+}
+
+// input is a built-in variable.
+type input struct {
+	which    spv.BuiltIn
+	variable id
+}
+
+// Write encodes a module that holds no Trap or LoopPass instruction. It fails only where SPIR-V has a limit.
+func Write(m *ir.Module, options Options) (Output, error) {
+	w := &writer{
+		m: m, options: options,
+		code:      make(section, 0, 4*len(m.Insts)),
+		values:    make([]id, len(m.Insts)),
+		funcs:     make([]id, len(m.Funcs)),
+		pointers:  map[pointerKey]id{},
+		funcTypes: map[string]id{},
+	}
+	w.require(spv.CapShader)
+	w.glsl = w.newID()
+	for i := range w.funcs {
+		w.funcs[i] = w.newID()
+	}
+	w.limit("module-scope variables", len(m.Globals), maxGlobals)
+	for i := range m.Globals {
+		w.global(&m.Globals[i])
+	}
+	for i, f := range m.Funcs {
+		w.writeFunc(f, w.funcs[i])
+	}
+	for _, name := range m.Names {
+		if target := w.values[name.Value]; target != 0 {
+			w.name(target, name.Text)
+		}
+	}
+	w.assemble()
+	return w.out, w.err
+}
+
+func (w *writer) assemble() {
+	var head section = []uint32{spv.Magic, spv.Version13, 0, 0, 0}
+	slices.Sort(w.out.Capabilities)
+	for _, capability := range w.out.Capabilities {
+		head.put(spv.OpCapability, uint32(capability))
+	}
+	head.putText(spv.OpExtInstImport, []uint32{w.glsl}, "GLSL.std.450")
+	head.put(spv.OpMemoryModel, spv.AddressingLogical, spv.MemoryGLSL450)
+	entry := w.funcs[0]
+	var inputs []id
+	for _, in := range w.inputs {
+		inputs = append(inputs, in.variable)
+	}
+	w.limit("bytes in the entry point's name", len(w.m.Entry().Name), maxInstructionWords)
+	head.putText(spv.OpEntryPoint, []uint32{spv.ModelGLCompute, entry}, w.m.Entry().Name, inputs...)
+	size := w.m.WorkgroupSize
+	head.put(spv.OpExecutionMode, entry, spv.ModeLocalSize, size[0], size[1], size[2])
+	for _, site := range w.m.Sites {
+		text := sitetable.Encode(site.Site)
+		w.limit("bytes in a trap's tag and file name", len(text), maxInstructionWords)
+		head.putText(spv.OpString, []uint32{w.newID()}, text)
+	}
+	w.limit("ids", int(w.lastID)+1, maxIDs)
+	head[3] = w.lastID + 1
+	w.out.Code = slices.Concat(head, w.names, w.decorations, w.declarations, w.code)
+}
+
+func (w *writer) newID() id {
+	w.lastID++
+	return w.lastID
+}
+
+func (w *writer) limit(what string, count, most int) {
+	if count > most && w.err == nil {
+		w.err = fmt.Errorf("the shader needs %d %s, and SPIR-V's limit is %d", count, what, most)
+	}
+}
+
+func (w *writer) require(capability spv.Capability) {
+	if !slices.Contains(w.out.Capabilities, capability) {
+		w.out.Capabilities = append(w.out.Capabilities, capability)
+	}
+}
+
+func (w *writer) name(target id, text string) {
+	if text != "" {
+		w.names.putText(spv.OpName, []uint32{target}, shorten(text))
+	}
+}
+
+func shorten(name string) string {
+	if len(name) <= maxNameBytes {
+		return name
+	}
+	return strings.ToValidUTF8(name[:maxNameBytes], "")
+}
+
+func (w *writer) decorate(target id, decoration spv.Decoration, operands ...uint32) {
+	w.decorations.put(spv.OpDecorate, append([]uint32{target, uint32(decoration)}, operands...)...)
+}

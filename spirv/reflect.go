@@ -1,0 +1,115 @@
+package spirv
+
+import (
+	"github.com/vkcompute/vkcompute/spirv/internal/passes"
+	"github.com/vkcompute/vkcompute/spirv/internal/sem"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/spirv/internal/types"
+	"github.com/vkcompute/vkcompute/spirv/internal/writer"
+)
+
+// maxCoverageProofs bounds the buffers for which a proof is tried, as each try walks the entry point.
+const maxCoverageProofs = 32
+
+// workgroupGranule is what WebGPU rounds each workgroup variable's size up to.
+const workgroupGranule = 16
+
+var hostSpaces = map[types.Space]Space{types.Storage: Storage, types.Uniform: Uniform, types.Immediate: PushConstant}
+
+// reflectGlobals fills in the workgroup memory and the bindings, and gives the variable behind each binding.
+func (c *compilation) reflectGlobals() (bound []*sem.Var) {
+	reflected := typeReflector{}
+	for _, v := range c.program.Globals {
+		if v.Space == types.Workgroup && v.Used {
+			c.module.WorkgroupBytes += types.RoundUp(uint64(v.Type.Size), workgroupGranule)
+		}
+		space, ok := hostSpaces[v.Space]
+		if !ok || v == c.declared {
+			continue
+		}
+		t := reflected.of(v.Type)
+		binding := Binding{Name: v.Name, Slot: slotOf(v), Space: space, Writable: v.Access == types.ReadWrite, Type: t, MinSize: t.Size}
+		if array, offset := t.RuntimeArray(); array != nil {
+			binding.MinSize = offset + uint64(array.Stride)
+		}
+		c.module.Bindings, bound = append(c.module.Bindings, binding), append(bound, v)
+	}
+	return bound
+}
+
+var usages = [...]struct {
+	of    passes.Access
+	usage Usage
+}{
+	{passes.PlainLoad | passes.AtomicLoad, Reads},
+	{passes.PlainStore | passes.AtomicStore, Writes},
+	{passes.AtomicLoad | passes.AtomicStore, Atomics},
+	{passes.Revisit, Revisits},
+}
+
+var coverages = [...]Coverage{passes.NoIndex: CoversUnknown, passes.IndexX: CoversX, passes.IndexXY: CoversXY}
+
+func (c *compilation) reflectUsage(bound []*sem.Var, accesses []passes.Access) {
+	proofs := 0
+	for i, v := range bound {
+		if !v.Used {
+			continue
+		}
+		binding, global := &c.module.Bindings[i], c.globals[v.Index]
+		binding.Usage = Referenced
+		for _, u := range usages {
+			if accesses[c.code.Insts[global].Imm]&u.of != 0 {
+				binding.Usage |= u.usage
+			}
+		}
+		if binding.Usage&(Reads|Writes|Atomics) == Writes && proofs < maxCoverageProofs {
+			proofs++
+			binding.Coverage = coverages[passes.Covers(c.code, global)]
+		}
+	}
+}
+
+// typeReflector describes each type once, however often it is nested.
+type typeReflector map[*types.Type]*Type
+
+var kinds = [...]Kind{
+	types.KindI32: Int, types.KindI64: Int, types.KindU32: Uint, types.KindU64: Uint,
+	types.KindF16: Float, types.KindF32: Float, types.KindF64: Float,
+	types.KindAtomic: Atomic, types.KindVector: Vector, types.KindMatrix: Matrix, types.KindArray: Array, types.KindStruct: Struct,
+}
+
+func (r typeReflector) of(t *types.Type) *Type {
+	if known := r[t]; known != nil {
+		return known
+	}
+	described := &Type{Kind: kinds[t.Kind], Name: t.String(), Size: uint64(t.Size), Align: t.Align, Len: t.Len, Stride: t.Stride}
+	if t.Elem != nil {
+		described.Elem = r.of(t.Elem)
+	}
+	for _, member := range t.Members {
+		described.Fields = append(described.Fields, Field{Name: member.Name, Offset: member.Offset, Type: r.of(member.Type)})
+	}
+	r[t] = described
+	return described
+}
+
+func featuresFor(out writer.Output) (features Features) {
+	for _, capability := range out.Capabilities {
+		switch capability {
+		case spv.CapFloat16:
+			features |= F16
+		case spv.CapFloat64:
+			features |= F64
+		case spv.CapInt64:
+			features |= Int64
+		case spv.CapInt64Atomics:
+			features |= Int64Atomics
+		case spv.CapGroupNonUniform:
+			features |= Subgroups
+		}
+	}
+	if out.WideSubgroups {
+		features |= SubgroupExtendedTypes
+	}
+	return features
+}
