@@ -23,6 +23,12 @@ const (
 // maxDepth bounds the decoder's recursion, well above the nesting of any type that compiles.
 const maxDepth = 10_000
 
+// field returns a struct's field for reading and setting, even if it is unexported, as a warning's source line is.
+func field(v reflect.Value, i int) reflect.Value {
+	f := v.Field(i)
+	return reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Elem()
+}
+
 type encoder struct {
 	payload []byte
 	shared  map[any]uint64
@@ -30,7 +36,7 @@ type encoder struct {
 
 func encode(entry Entry) []byte {
 	e := encoder{shared: map[any]uint64{}}
-	e.value(reflect.ValueOf(entry))
+	e.value(reflect.ValueOf(&entry).Elem())
 	return e.payload
 }
 
@@ -49,7 +55,7 @@ func (e *encoder) value(v reflect.Value) {
 		e.payload = append(e.payload, v.String()...)
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
-			e.value(v.Field(i))
+			e.value(field(v, i))
 		}
 	case kind == reflect.Array:
 		e.elements(v)
@@ -143,7 +149,7 @@ func (d *decoder) value(v reflect.Value) {
 		v.SetString(string(d.take(d.number())))
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
-			d.value(v.Field(i))
+			d.value(field(v, i))
 		}
 	case kind == reflect.Array:
 		for i := range v.Len() {

@@ -14,7 +14,6 @@ import (
 // fill gives every field under v a value of its own, following pointers and slices depth deep.
 func fill(t testing.TB, v reflect.Value, next *int, depth int) {
 	*next++
-	require.True(t, v.CanSet(), "the codec cannot set an unexported field of type %s", v.Type())
 	switch kind := v.Kind(); {
 	case v.CanUint():
 		v.SetUint(uint64(*next)<<(v.Type().Bits()-8) | 1)
@@ -26,7 +25,7 @@ func fill(t testing.TB, v reflect.Value, next *int, depth int) {
 		v.SetString(strconv.Itoa(*next))
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
-			fill(t, v.Field(i), next, depth)
+			fill(t, field(v, i), next, depth)
 		}
 	case kind == reflect.Slice || kind == reflect.Array:
 		if kind == reflect.Slice && depth > 0 {
