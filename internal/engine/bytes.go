@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// This file holds all of the engine's unsafe code.
+
+// Bytes views a slice's memory. The planner refuses element types that hold pointers before any byte moves.
+func Bytes[T any](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*SizeOf[T]())
+}
+
+// BytesOf views one value's memory.
+func BytesOf[T any](v *T) []byte { return Bytes(unsafe.Slice(v, 1)) }
+
+// Elements views bytes as elements that hold no pointers. It fails if their length or address does not fit the type.
+func Elements[T any](b []byte) ([]T, error) {
+	var element T
+	size := SizeOf[T]()
+	if len(b) == 0 {
+		return nil, nil
+	}
+	if size == 0 || len(b)%size != 0 || address(b)%unsafe.Alignof(element) != 0 {
+		return nil, &vkerr.ArgumentError{Name: "element type",
+			Problem: fmt.Sprintf("%d bytes are not a whole number of aligned %T", len(b), element), Fix: "use a type that fits, or bytes"}
+	}
+	return unsafe.Slice((*T)(pointer(b)), len(b)/size), nil
+}
+
+// SizeOf is the size of T in bytes.
+func SizeOf[T any]() int {
+	var element T
+	return int(unsafe.Sizeof(element))
+}
+
+// ByteCount is the size of n elements, saturated at the ends of int64, where every range check refuses it.
+func ByteCount[T any](n int) int64 {
+	size := int64(max(SizeOf[T](), 1))
+	switch {
+	case int64(n) > math.MaxInt64/size:
+		return math.MaxInt64
+	case int64(n) < math.MinInt64/size:
+		return math.MinInt64
+	}
+	return int64(n) * size
+}
+
+// address is stable, because every slice given to the engine has escaped to the heap, where Go moves nothing.
+func address(b []byte) uintptr { return uintptr(pointer(b)) }
+
+func pointer(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
+
+const wordBytes = 4
+
+func alignUp(n, alignment uint64) uint64 { return (n + alignment - 1) &^ (alignment - 1) }
+
+func alignDown(n, alignment uint64) uint64 { return n &^ (alignment - 1) }
+
+// wordSized is the size of the storage for n bytes: whole words, and never empty, which Vulkan forbids.
+func wordSized(n uint64) uint64 { return max(wordBytes, alignUp(n, wordBytes)) }
+
+func ceilDiv(n, d uint64) uint64 { return (n + d - 1) / d }

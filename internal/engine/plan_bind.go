@@ -1,0 +1,215 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// bindArgs checks the supplied arguments, and sets p.bound to the use of each binding.
+func (p *planner) bindArgs(l *launch, args span) error {
+	bindings := l.program.base.module.Bindings
+	p.bound = slices.Grow(p.bound[:0], len(bindings))[:len(bindings)]
+	for i := range bindings {
+		binding, arg := &bindings[i], p.supplied[i]
+		p.bound[i] = use{value: noValue}
+		if arg == nil {
+			continue
+		}
+		err := p.checkArg(l.program, i, arg)
+		switch {
+		case err != nil:
+		case binding.Space == spirv.PushConstant:
+			err = p.bindPush(l, binding, arg)
+		case arg.Mode == Resident:
+			p.bound[i], err = p.bindView(binding, arg)
+		default:
+			p.bound[i], err = p.bindHost(binding, arg, p.chainOf(args, arg))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// Only now, so that an input in the same slice as an output still has the earlier contents.
+	for i := range bindings {
+		if arg := p.supplied[i]; arg != nil && arg.returned() {
+			p.returnArg(arg, p.bound[i].value, p.chainOf(args, arg))
+		}
+	}
+	return p.checkAliasing(bindings)
+}
+
+func (p *planner) chainOf(args span, arg *Arg) *chain {
+	at := args.first
+	for &p.work.args[at] != arg {
+		at++
+	}
+	return &p.aliases.chains[p.aliases.chainOf[at]]
+}
+
+func argError(binding *spirv.Binding, problem, fix string) error {
+	return &vkerr.ArgumentError{Name: binding.Name, Problem: problem, Fix: fix}
+}
+
+// checkArg checks an argument's direction and type.
+func (p *planner) checkArg(program *program, index int, arg *Arg) error {
+	binding := &program.base.module.Bindings[index]
+	switch {
+	case (arg.returned() || arg.Zeroed) && !binding.Writable:
+		return argError(binding, "the kernel can only read it", "pass it as an input, or declare it var<storage, read_write>")
+	case arg.Mode == In && binding.Usage&spirv.Writes != 0:
+		return argError(binding, "the kernel writes it, and an input is not read back", "pass it with Out, InOut or Resident")
+	case arg.Mode == Kept && p.purpose == forRun:
+		return argError(binding, "OutLen leaves an output in a pending result, and Run has none", "use Out, or Start")
+	case arg.Zeroed && arg.Mode != Resident:
+		return argError(binding, "Zeroed is for resident buffers", "use Out, which starts as zeros")
+	case arg.Mode == Resident && (arg.Windowed || arg.Placement != Automatic):
+		return argError(binding, "Window and Place are for slices", "bind a Slice of the buffer instead")
+	case arg.Placement > InHostMemory:
+		return argError(binding, "its placement is unknown", "use Automatic, OnDevice or InHostMemory")
+	case arg.Length < 0:
+		return argError(binding, "its length is negative", "give a length of 0 or more")
+	}
+	return program.layouts[index].check(binding, arg.Element, arg.Length)
+}
+
+// hostSize is the size of the buffer that a host argument stands for, before padding.
+func hostSize(binding *spirv.Binding, arg *Arg) (uint64, error) {
+	size := uint64(arg.Length)
+	if arg.Windowed {
+		if arg.WindowSize < 0 || !within(arg.WindowOffset, arg.Length, uint64(arg.WindowSize)) {
+			return 0, &vkerr.RangeError{Offset: arg.WindowOffset, Length: arg.Length, Size: arg.WindowSize}
+		}
+		size = uint64(arg.WindowSize)
+	}
+	// A Go type may bring the padding that its WGSL type has in an array.
+	most := wordSized(alignUp(binding.Type.Size, uint64(max(binding.Type.Align, 1))))
+	if array, _ := binding.Type.RuntimeArray(); array == nil && size > most {
+		return 0, argError(binding, fmt.Sprintf("it has %d bytes, and %s has %d", size, binding.Type.Name, binding.Type.Size),
+			"pass no more than the kernel declares, or declare a runtime-sized array")
+	}
+	return size, nil
+}
+
+func (p *planner) bindPush(l *launch, binding *spirv.Binding, arg *Arg) error {
+	if arg.Mode != In || arg.Windowed {
+		return argError(binding, "it is a push constant", "pass it with Value")
+	}
+	size, err := hostSize(binding, arg)
+	if err != nil || binding.Usage == 0 {
+		return err
+	}
+	declared := wordSized(binding.Type.Size)
+	size = min(size, declared)
+	l.push = span{int32(p.plan.pushBytes), int32(declared)}
+	p.plan.pushes = append(p.plan.pushes, move{region{offset: p.plan.pushBytes, size: size}, arg.Host[:size]})
+	p.plan.pushBytes += declared
+	return nil
+}
+
+func (p *planner) bindHost(binding *spirv.Binding, arg *Arg, slice *chain) (use, error) {
+	size, err := hostSize(binding, arg)
+	if err != nil {
+		return use{}, err
+	}
+	size = wordSized(max(size, binding.MinSize))
+	u := use{value: slice.value, size: boundSize(binding, size), write: binding.Usage&spirv.Writes != 0}
+	if err := p.checkBindingRange(binding, max(u.size, size-min(size, binding.MinSize))); err != nil {
+		return use{}, err
+	}
+	switch {
+	case arg.Mode == In && binding.Usage == 0:
+		return use{value: noValue}, nil
+	case arg.Mode == Out || arg.Mode == Kept:
+		u.value = p.newValue(size)
+	case u.value == noValue:
+		u.value = p.newValue(size)
+		p.values[u.value].source, p.values[u.value].sourceAt = arg.Host, uint64(arg.WindowOffset)
+		slice.value = u.value
+	}
+	v := &p.values[u.value]
+	v.size = max(v.size, size)
+	if arg.Placement != Automatic {
+		v.placement = arg.Placement
+	}
+	return u, nil
+}
+
+func (p *planner) returnArg(arg *Arg, id valueID, slice *chain) {
+	if slice.result >= 0 {
+		p.results[slice.result].into = nil
+	}
+	slice.value, slice.result = id, len(p.results)
+	p.results = append(p.results, result{use{value: id, offset: uint64(arg.WindowOffset), size: uint64(arg.Length)}, arg.Host, -1})
+	p.plan.hasKept = p.plan.hasKept || arg.Mode == Kept
+}
+
+func (p *planner) bindView(binding *spirv.Binding, arg *Arg) (use, error) {
+	view := arg.View
+	id, err := p.viewValue(view)
+	if err != nil {
+		return use{}, err
+	}
+	alignment := uint64(p.e.adapter.Limits.MinStorageBufferOffsetAlignment)
+	if binding.Space == spirv.Uniform {
+		alignment = uint64(p.e.adapter.Limits.MinUniformBufferOffsetAlignment)
+	}
+	alignment = max(alignment, wordBytes)
+	size := wordSized(view.size)
+	switch array, _ := binding.Type.RuntimeArray(); {
+	case view.size == 0 && array != nil:
+		// Like an empty slice, it appears as one zero element.
+		size = wordSized(binding.MinSize)
+		return use{value: p.newValue(size), size: size, write: binding.Usage&spirv.Writes != 0}, nil
+	case view.size == 0 || size < binding.MinSize:
+		return use{}, argError(binding, fmt.Sprintf("the buffer has %d bytes, and %s needs %d", view.size, binding.Type.Name, binding.MinSize),
+			"bind a larger buffer")
+	case view.offset%alignment != 0:
+		return use{}, argError(binding, fmt.Sprintf("the slice starts at byte %d, and this device binds only at multiples of %d", view.offset, alignment),
+			"start slices at multiples of 256 bytes, which suits every device")
+	case !view.endsOnWord():
+		return use{}, argError(binding, "the slice ends inside a word", "end it at a multiple of 4 bytes, or at the buffer's end")
+	}
+	u := use{id, view.offset, boundSize(binding, size), binding.Usage&spirv.Writes != 0}
+	return u, p.checkBindingRange(binding, u.size)
+}
+
+// boundSize trims a buffer to what the shader's type can address, so that no check sees part of an element.
+func boundSize(binding *spirv.Binding, size uint64) uint64 {
+	array, header := binding.Type.RuntimeArray()
+	if array == nil {
+		return min(size, wordSized(binding.Type.Size))
+	}
+	return wordSized(size - (size-header)%uint64(array.Stride))
+}
+
+func (p *planner) checkBindingRange(binding *spirv.Binding, size uint64) error {
+	name, limit := "maxStorageBufferRange", uint64(p.e.adapter.Limits.MaxStorageBufferRange)
+	if binding.Space == spirv.Uniform {
+		name, limit = "maxUniformBufferRange", uint64(p.e.adapter.Limits.MaxUniformBufferRange)
+	}
+	if size > limit {
+		return &vkerr.LimitError{Limit: name, Need: size, Max: limit, Fix: fmt.Sprintf("bind %q in smaller parts", binding.Name)}
+	}
+	return p.e.checkBufferSize(size)
+}
+
+// checkAliasing refuses memory that one dispatch writes through one binding and also has through another.
+// Compilers assume that this never happens.
+func (p *planner) checkAliasing(bindings []spirv.Binding) error {
+	for i, a := range p.bound {
+		for j, b := range p.bound[:i] {
+			if a.value != b.value || a.value == noValue || a.offset >= b.offset+b.size || b.offset >= a.offset+a.size {
+				continue
+			}
+			used := bindings[i].Usage != 0 && bindings[j].Usage != 0
+			if used && (a.write || b.write) || p.supplied[i].Zeroed || p.supplied[j].Zeroed {
+				return argError(&bindings[i], fmt.Sprintf("it shares memory with %q, and the dispatch writes one of them", bindings[j].Name),
+					"give each its own buffer, or read and write through one binding")
+			}
+		}
+	}
+	return nil
+}

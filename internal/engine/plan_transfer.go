@@ -1,0 +1,203 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// A GPU takes over a microsecond for each copy command, so runs of small reads go through the gather kernel.
+const (
+	gatherMinReads   = 8
+	gatherMaxRead    = 64 << 10
+	gatherPieceWords = 256 // what one workgroup of gather.wgsl copies
+)
+
+func transferError(problem, fix string) error {
+	return &vkerr.ArgumentError{Name: "transfer", Problem: problem, Fix: fix}
+}
+
+func within(offset, length int64, size uint64) bool {
+	return offset >= 0 && length >= 0 && uint64(offset) <= size && uint64(length) <= size-uint64(offset)
+}
+
+// viewUse checks a range of a view for reading.
+func (p *planner) viewUse(view *View, offset, length int64) (use, error) {
+	id, err := p.viewValue(view)
+	if err != nil {
+		return use{}, err
+	}
+	if !within(offset, length, view.size) {
+		return use{}, &vkerr.RangeError{Offset: offset, Length: length, Size: int64(view.size)}
+	}
+	return use{value: id, offset: view.offset + uint64(offset), size: uint64(length)}, nil
+}
+
+// resolveTransfers resolves the transfer at a step, with the reads after it that can be gathered with it.
+// It returns the last step that it looked at.
+func (p *planner) resolveTransfers(step int) (int, error) {
+	t := p.transferAt(step)
+	switch t.kind {
+	case transferRead:
+		return p.resolveReads(step)
+	case transferWrite, transferReplace:
+		return step, p.resolveWrite(t)
+	case transferCopy:
+		return step, p.resolveCopy(t)
+	case transferClear:
+		id, err := p.viewValue(t.view)
+		if err != nil {
+			return step, err
+		}
+		return step, p.clearView(id, t.view, 0)
+	}
+	return step, transferError("it is the zero Transfer", "make it with Write, Read, Copy or Clear")
+}
+
+func (p *planner) transferAt(step int) *Transfer {
+	if step == len(p.work.steps) || !p.work.steps[step].isTransfer {
+		return nil
+	}
+	return &p.work.transfers[p.work.steps[step].args.first]
+}
+
+// clearView zeroes a view from a byte offset, rounded down to a word.
+func (p *planner) clearView(id valueID, view *View, from uint64) error {
+	if view.offset%wordBytes != 0 || !view.endsOnWord() {
+		return transferError("the slice to clear starts or ends inside a word", "slice the buffer at multiples of 4 bytes")
+	}
+	p.addClear(id, view.offset+alignDown(from, wordBytes), view.offset+view.paddedSize())
+	return nil
+}
+
+func (p *planner) resolveWrite(t *Transfer) error {
+	if err := t.view.check(); err != nil {
+		return err
+	}
+	length := int64(len(t.host))
+	if t.kind == transferWrite && (int64(t.view.offset)+t.offset|length)%wordBytes != 0 && t.offset != math.MaxInt64 {
+		return transferError(fmt.Sprintf("it writes %d bytes at offset %d", length, int64(t.view.offset)+t.offset),
+			"make both multiples of 4, or upload the whole buffer")
+	}
+	id, err := p.viewValue(t.view)
+	if err != nil {
+		return err
+	}
+	if !within(t.offset, length, t.view.paddedSize()) {
+		return &vkerr.RangeError{Offset: t.offset, Length: length, Size: int64(t.view.size)}
+	}
+	to := use{value: id, offset: t.view.offset + uint64(t.offset), size: alignUp(uint64(length), wordBytes)}
+	if t.kind == transferReplace && (t.view.offset%wordBytes != 0 || !t.view.endsOnWord()) {
+		return transferError("the slice to upload to starts or ends inside a word", "slice the buffer at multiples of 4 bytes")
+	}
+
+	switch v := &p.values[id]; {
+	case length == 0:
+	case to.size > p.e.Tuning.StreamAbove && p.canStreamInto(v):
+		v.source, v.sourceAt, v.touched = t.host, to.offset, true
+	default:
+		from := use{value: p.newValue(to.size), size: to.size}
+		p.values[from.value].source = t.host
+		p.addCopy(to, from)
+	}
+	if t.kind == transferReplace {
+		return p.clearView(id, t.view, to.size)
+	}
+	return nil
+}
+
+// canStreamInto reports whether bytes may reach a buffer ahead of the submission, which saves a device copy of them.
+func (p *planner) canStreamInto(v *value) bool {
+	return !v.touched && (v.resident == nil || !p.work.RollBack && p.purpose != forStartAll && !v.resident.isMapped())
+}
+
+func (p *planner) resolveCopy(t *Transfer) error {
+	if err := t.source.check(); err != nil {
+		return err
+	}
+	to, err := p.viewUse(t.view, 0, int64(t.source.size))
+	if err != nil {
+		return err
+	}
+	from, err := p.viewUse(t.source, 0, int64(t.source.size))
+	if err != nil {
+		return err
+	}
+	if to.value == from.value && to.offset < from.offset+from.size && from.offset < to.offset+to.size {
+		return transferError("it copies between overlapping parts of one buffer", "copy through a resident.Temp")
+	}
+	p.addCopy(to, from)
+	return nil
+}
+
+// resolveReads resolves a run of reads from one buffer.
+func (p *planner) resolveReads(step int) (int, error) {
+	first := len(p.results)
+	var total uint64
+	for start := p.transferAt(step); ; step++ {
+		t := p.transferAt(step)
+		from, err := p.viewUse(t.view, t.offset, int64(len(t.host)))
+		if err != nil {
+			return step, err
+		}
+		p.results = append(p.results, result{from, t.host, -1})
+		total += from.size
+		next := p.transferAt(step + 1)
+		if next == nil || next.kind != transferRead || next.view == nil || next.view.buffer != start.view.buffer ||
+			max(len(t.host), len(next.host)) > gatherMaxRead || total > p.e.Tuning.StreamAbove/2 {
+			break
+		}
+	}
+	reads := p.results[first:]
+	if gathered, err := p.gather(step, reads); gathered || err != nil {
+		return step, err
+	}
+	for i := range reads {
+		if r := &reads[i]; r.size > 0 {
+			snapshot := use{value: p.newValue(r.size), size: r.size}
+			r.copiedBy = len(p.operations)
+			p.addCopy(snapshot, r.use)
+			r.use = snapshot
+		}
+	}
+	return step, nil
+}
+
+// gather packs the words around many ranges with one kernel, if that pays and one binding can span them.
+func (p *planner) gather(step int, reads []result) (bool, error) {
+	if len(reads) < gatherMinReads || p.e.Tuning.UnifiedMemory {
+		return false, nil
+	}
+	from, to := uint64(math.MaxUint64), uint64(0)
+	for i := range reads {
+		if r := &reads[i]; r.size > 0 {
+			from, to = min(from, r.offset), max(to, r.offset+r.size)
+		}
+	}
+	from, to = alignDown(from, p.e.alignment), alignUp(to, wordBytes)
+	if to == 0 || to-from > uint64(p.e.adapter.Limits.MaxStorageBufferRange) {
+		return false, nil
+	}
+
+	source := use{value: reads[0].value, offset: from, size: to - from}
+	packed := use{value: p.newValue(0), write: true}
+	firstConstant := len(p.plan.constants)
+	var pieces uint64
+	for i := range reads {
+		r := &reads[i]
+		if r.size == 0 {
+			continue
+		}
+		start, end := alignDown(r.offset, wordBytes), alignUp(r.offset+r.size, wordBytes)
+		r.value, r.offset = packed.value, packed.size+r.offset-start
+		for ; start < end; pieces++ {
+			size := min(end-start, gatherPieceWords*wordBytes)
+			p.addConstants(uint32((start-from)/wordBytes), uint32(packed.size/wordBytes), uint32(size/wordBytes), 0)
+			start, packed.size = start+size, packed.size+size
+		}
+	}
+	p.values[packed.value].size = packed.size
+	p.overwrites(packed)
+	return true, p.addBuiltin(gatherKernel, step, pieces, p.constantValue(firstConstant), source, packed)
+}

@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+const (
+	// callerSlice is how long a caller blocks in the driver, where its context cannot reach it.
+	callerSlice = 2 * time.Millisecond
+	reaperSlice = 100 * time.Millisecond
+)
+
+// watcher is the half of the queue that learns what has finished. One goroutine at a time watches the oldest fence for
+// everybody: a caller while its wait is short, and after that the reaper. So at most one thread blocks in the driver.
+type watcher struct {
+	watching sync.Mutex // guards the fences in flight, and fencesLost
+	// fencesLost is set once a fence has reported the loss of the device. What is in flight then stays so until Close.
+	fencesLost bool
+
+	// watchUntil is how many flights the reaper must see retired.
+	watchUntil atomic.Uint64
+	rouse      chan struct{}
+	stopped    chan struct{}
+}
+
+func (q *queue) start(e *Engine) {
+	q.e, q.rouse, q.stopped = e, make(chan struct{}, 1), make(chan struct{})
+	go q.reap()
+}
+
+func (q *queue) stopReaper() {
+	close(q.rouse)
+	<-q.stopped
+}
+
+// watchAll has the reaper retire everything submitted so far.
+func (q *queue) watchAll() {
+	last := q.submitted.Load()
+	for until := q.watchUntil.Load(); until < last && q.retired.Load() < last; until = q.watchUntil.Load() {
+		if q.watchUntil.CompareAndSwap(until, last) {
+			nudge(q.rouse)
+		}
+	}
+}
+
+func (q *queue) reap() {
+	defer close(q.stopped)
+	for range q.rouse {
+		caughtUp := func() bool { return q.retired.Load() >= q.watchUntil.Load() }
+		q.spin(q.e.Tuning.Spin/4, caughtUp)
+		for lost := false; !lost && !caughtUp(); {
+			q.watching.Lock()
+			q.awaitOldest(reaperSlice)
+			lost = q.fencesLost
+			q.watching.Unlock()
+		}
+	}
+}
+
+// spin polls until done, or for the given time.
+func (q *queue) spin(limit time.Duration, done func() bool) {
+	var began time.Time
+	for round := 1; limit > 0 && !done(); round++ {
+		if !q.poll() {
+			// Another goroutine is watching. Looking at done stays in this core's cache; trying the lock does not.
+			for i := 0; i < 256 && !done(); i++ { //nolint:revive // the condition is the work
+			}
+		}
+		if round%16 != 0 {
+			continue
+		}
+		if began.IsZero() {
+			began = time.Now()
+		} else if time.Since(began) > limit {
+			return
+		}
+		if int(q.admitted.Load()) >= runtime.GOMAXPROCS(0) {
+			runtime.Gosched()
+		}
+	}
+}
+
+// poll retires what has finished, unless another goroutine is watching. It never blocks.
+func (q *queue) poll() bool {
+	if !q.watching.TryLock() {
+		return false
+	}
+	defer q.watching.Unlock()
+	for f := q.oldest(); f != nil && !q.fencesLost; f = q.oldest() {
+		if !q.observe(f, "vkGetFenceStatus", q.e.table.GetFenceStatus(q.e.vulkan.Device, f.fence[0])) {
+			break
+		}
+	}
+	return true
+}
+
+// awaitOldest blocks for the oldest flight for a time, and reports whether it finished. It needs the watching lock.
+func (q *queue) awaitOldest(limit time.Duration) bool {
+	f := q.oldest()
+	if f == nil || q.fencesLost {
+		return false
+	}
+	result := q.e.table.WaitForFences(q.e.vulkan.Device, f.fence[:], vk.True, uint64(limit))
+	if result < 0 && result != vk.ErrorDeviceLost {
+		time.Sleep(time.Millisecond) // out of memory: the work is unharmed, so ask again, but not at once
+	}
+	return q.observe(f, "vkWaitForFences", result)
+}
+
+func (q *queue) observe(f *flight, call string, result vk.Result) (finished bool) {
+	if result == vk.ErrorDeviceLost {
+		q.fencesLost = true
+		_ = q.e.check(call, result) // every waiter gets the latched error
+	} else if result == vk.Success {
+		q.retire(f)
+	}
+	return result == vk.Success
+}
+
+func (q *queue) retire(f *flight) {
+	e := q.e
+	q.mu.Lock()
+	q.flights = slices.Delete(q.flights, 0, 1)
+	q.mu.Unlock()
+	for _, j := range f.jobs {
+		j.finish(nil)
+	}
+	q.retired.Add(1)
+	e.progress.signal()
+	if e.check("vkResetFences", e.table.ResetFences(e.vulkan.Device, f.fence[:])) != nil {
+		e.table.DestroyFence(e.vulkan.Device, f.fence[0])
+		f.fence[0] = 0
+	}
+	q.shelve(f)
+}
+
+// await waits until a job has finished. Finished work wins over an ended context.
+func (c *call) await(j *job) error {
+	q := &c.e.queue
+	if spin := c.e.Tuning.Spin; spin > 0 {
+		q.spin(spin, j.finished.Load)
+	} else if c.ctx.Err() == nil && q.watching.TryLock() {
+		for began := time.Now(); !j.finished.Load() && q.awaitOldest(callerSlice) && time.Since(began) < callerSlice; { //nolint:revive // the condition is the work
+		}
+		q.watching.Unlock()
+	}
+	for !j.finished.Load() {
+		q.watchAll()
+		err := c.block(j.signal())
+		if err == nil {
+			err = c.e.Err()
+		}
+		if err != nil {
+			if q.poll(); !j.finished.Load() {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+// Package hostcopy spreads large memory copies over cores, since one core cannot keep up with the bus.
+//
+// One call at a time shares its pieces with the helper goroutines; calls beside it copy alone, as they already use a
+// core each. The caller always works too, so a helper that wakes late costs nothing.
+package hostcopy
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	pieceBytes = 64 << 10
+	maxHelpers = 11
+	// helperShare is the least work that pays for waking one more helper.
+	helperShare = 128 << 10
+)
+
+// Op copies Src to Dst, which have one length, or zeroes Dst if Src is nil.
+type Op struct {
+	Dst, Src []byte
+}
+
+func (op Op) run() {
+	if op.Src == nil {
+		clear(op.Dst)
+	} else {
+		copy(op.Dst, op.Src)
+	}
+}
+
+// Pool is a set of helper goroutines, started on first need.
+type Pool struct {
+	threshold int
+	linger    time.Duration
+	wake      chan struct{}
+	helpers   sync.WaitGroup
+	awake     atomic.Int32
+
+	turn    sync.Mutex // held by the call that is sharing its work; guards the fields below
+	started int
+	ops     []Op
+	bounds  []int // piece i is ops[bounds[i]:bounds[i+1]]
+
+	unclaimed  atomic.Int32
+	unfinished atomic.Int32
+}
+
+// New makes a pool that shares copies of at least threshold bytes. Helpers look for more work for linger before they
+// sleep, because waking one takes about as long as copying half a megabyte.
+func New(threshold int, linger time.Duration) *Pool {
+	return &Pool{threshold: threshold, linger: linger, wake: make(chan struct{}, maxHelpers)}
+}
+
+// Close stops the helpers. No call may be running or follow.
+func (p *Pool) Close() {
+	close(p.wake)
+	p.helpers.Wait()
+}
+
+// Run does all ops, whose destinations must not overlap. When it returns, no helper touches them any more.
+func (p *Pool) Run(ops []Op) {
+	total := 0
+	for i := range ops {
+		total += len(ops[i].Dst)
+	}
+	if total < p.threshold || !p.turn.TryLock() {
+		for _, op := range ops {
+			op.run()
+		}
+		return
+	}
+	defer p.turn.Unlock()
+
+	pieces := p.cut(ops)
+	p.unfinished.Store(pieces)
+	p.unclaimed.Store(pieces)
+	p.rouse(min(total/helperShare, maxHelpers, runtime.GOMAXPROCS(0)*3/4))
+	p.work()
+	for spins := 1; p.unfinished.Load() != 0; spins++ {
+		if spins%4096 == 0 {
+			runtime.Gosched()
+		}
+	}
+	clear(p.ops)
+}
+
+// cut regroups ops into pieces of about pieceBytes, and counts them.
+func (p *Pool) cut(ops []Op) int32 {
+	p.ops, p.bounds = p.ops[:0], append(p.bounds[:0], 0)
+	room := pieceBytes
+	for _, op := range ops {
+		for len(op.Dst) > 0 {
+			n := min(room, len(op.Dst))
+			part := Op{Dst: op.Dst[:n]}
+			op.Dst = op.Dst[n:]
+			if op.Src != nil {
+				part.Src, op.Src = op.Src[:n], op.Src[n:]
+			}
+			p.ops = append(p.ops, part)
+			if room -= n; room == 0 {
+				p.bounds, room = append(p.bounds, len(p.ops)), pieceBytes
+			}
+		}
+	}
+	if room != pieceBytes {
+		p.bounds = append(p.bounds, len(p.ops))
+	}
+	return int32(len(p.bounds) - 1)
+}
+
+func (p *Pool) rouse(want int) {
+	for ; p.started < want; p.started++ {
+		p.helpers.Go(p.help)
+	}
+	for range want - int(p.awake.Load()) - len(p.wake) {
+		p.wake <- struct{}{}
+	}
+}
+
+func (p *Pool) help() {
+	for range p.wake {
+		p.awake.Add(1)
+		for idleSince := time.Now(); ; {
+			if p.work() {
+				idleSince = time.Now()
+			} else if time.Since(idleSince) >= p.linger {
+				break
+			}
+		}
+		p.awake.Add(-1)
+	}
+}
+
+// work does pieces until none is left, and reports whether it did any.
+func (p *Pool) work() (worked bool) {
+	for {
+		left := p.unclaimed.Load()
+		if left == 0 {
+			return worked
+		}
+		if !p.unclaimed.CompareAndSwap(left, left-1) {
+			continue
+		}
+		piece := len(p.bounds) - 1 - int(left)
+		for _, op := range p.ops[p.bounds[piece]:p.bounds[piece+1]] {
+			op.run()
+		}
+		p.unfinished.Add(-1)
+		worked = true
+	}
+}
