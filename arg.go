@@ -1,0 +1,83 @@
+package vkcompute
+
+import (
+	"reflect"
+
+	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+// Arg supplies the binding with a given WGSL name. An empty name stands for the buffer with the lowest binding number
+// that no other argument supplies.
+//
+// The element type must have the memory layout of the binding's type or of its array's elements, or else be the one
+// scalar type that a binding without padding consists of. Struct fields match in order, and fields named _ are padding.
+// A []byte binds to anything. A mismatch is a *vkerr.LayoutError; the command "vkc gen" writes types that match.
+//
+// A slice shorter than the binding's type is padded with zeros, so an empty one appears as one zero element.
+// A slice longer than a type of fixed size is refused.
+type Arg struct {
+	arg engine.Arg
+}
+
+func hostArg[T any](name string, mode engine.Mode, data []T) Arg {
+	host := engine.Bytes(data)
+	return Arg{engine.Arg{Name: name, Mode: mode, Element: reflect.TypeFor[T](), Host: host, Length: int64(len(host))}}
+}
+
+// In sends a slice to a binding that the kernel only reads.
+func In[T any](name string, data []T) Arg { return hostArg(name, engine.In, data) }
+
+// Out binds zeros of the slice's size, and fills the slice with what the kernel leaves there.
+func Out[T any](name string, into []T) Arg { return hostArg(name, engine.Out, into) }
+
+// InOut sends a slice, and fills it with what the kernel leaves.
+func InOut[T any](name string, data []T) Arg { return hostArg(name, engine.InOut, data) }
+
+// OutLen is like Out for n elements, without a slice. It is for Start, whose pending result gives the output through
+// Bytes or, with no copy, through Visit.
+func OutLen[T any](name string, n int) Arg {
+	return Arg{engine.Arg{Name: name, Mode: engine.Kept, Element: reflect.TypeFor[T](), Length: engine.ByteCount[T](n)}}
+}
+
+// Value sends one value, typically to a uniform or to push constants.
+// For a value that changes between the replays of a [Recording], use [In] with a slice of one element.
+func Value[T any](name string, value T) Arg { return In(name, []T{value}) }
+
+// Resident binds a buffer, which the kernel reads and writes in place. Nothing is read back.
+func Resident[T any](name string, buffer *resident.Buffer[T]) Arg {
+	view := (*engine.View)(buffer)
+	return Arg{engine.Arg{Name: name, Mode: engine.Resident, Element: reflect.TypeFor[T](), View: view, Length: view.Size()}}
+}
+
+// Zeroed makes a [Resident] argument start as zeros, as an [Out] does.
+func (a Arg) Zeroed() Arg {
+	a.arg.Zeroed = true
+	return a
+}
+
+// Window makes a slice stand for the bytes at offset in a buffer of size bytes, of which the rest starts as zeros and
+// is not read back. Use it to return part of a large output, or to pad an input.
+func (a Arg) Window(offset, size int) Arg {
+	a.arg.Windowed, a.arg.WindowOffset, a.arg.WindowSize = true, int64(offset), int64(size)
+	return a
+}
+
+// Placement is where a kernel finds a slice's data. It changes the speed, never the result.
+type Placement uint8
+
+const (
+	// Automatic chooses by size and by how the kernel uses the binding.
+	Automatic = Placement(engine.Automatic)
+	// OnDevice copies the data to the GPU's own memory and back. That suits a kernel that rereads it or uses atomics.
+	OnDevice = Placement(engine.OnDevice)
+	// InHostMemory lets the kernel reach across the bus, which suits one that touches each word once.
+	// Data beyond about a third of the staging limit goes to the device all the same.
+	InHostMemory = Placement(engine.InHostMemory)
+)
+
+// Place overrides the automatic placement of a slice.
+func (a Arg) Place(placement Placement) Arg {
+	a.arg.Placement = engine.Placement(placement)
+	return a
+}

@@ -1,0 +1,147 @@
+package vkcompute
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"sync"
+
+	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/vk"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+type holder = engine.Holder
+
+// Device is an open GPU, or a software device in place of one. Several may be open at once.
+type Device struct {
+	holder
+	config engine.Config
+
+	mu     sync.Mutex // orders Recover and Close
+	closed bool
+}
+
+// Identity names one generation of a device. Kernels and buffers belong to the generation that made them.
+type Identity struct {
+	// Backend is "vulkan".
+	Backend string
+	// Device is the adapter's name.
+	Device string
+	// Generation is never 0, and grows with every Open and Recover in the process.
+	Generation uint64
+}
+
+// Devices describes the devices that Vulkan offers. Of the options, only [WithLoader] and [WithValidation] matter.
+func Devices(options ...Option) ([]vk.Adapter, error) {
+	config, err := configure(options)
+	if err != nil {
+		return nil, err
+	}
+	adapters, err := vk.Adapters(config.Vulkan)
+	if err != nil {
+		return nil, engine.Classify(err)
+	}
+	return adapters, nil
+}
+
+// Open opens the best GPU. If there is none it opens a software device, and logs a warning.
+// If there is no device at all, or no Vulkan, the error matches [vkerr.ErrNoDevice].
+func Open(options ...Option) (*Device, error) {
+	config, err := configure(options)
+	if err != nil {
+		return nil, err
+	}
+	e, err := engine.Open(config)
+	if err != nil {
+		return nil, err
+	}
+	d := &Device{config: config}
+	engine.Hold(&d.holder, e)
+	if adapter := e.Adapter(); adapter.Type == vk.PhysicalDeviceTypeCPU && config.Vulkan.Selector == "" {
+		config.Logger.Warn("vkcompute: no GPU was found, so kernels run on a software device", "device", adapter.Name)
+	}
+	return d, nil
+}
+
+// Adapter describes the hardware: its name, driver, features and limits.
+func (d *Device) Adapter() vk.Adapter { return engine.Of(d).Adapter() }
+
+// Identity names the device's current generation.
+func (d *Device) Identity() Identity {
+	e := engine.Of(d)
+	return Identity{Backend: engine.Backend, Device: e.Adapter().Name, Generation: e.Generation()}
+}
+
+// Err is nil while the device is healthy. Otherwise it is a *[vkerr.LostError], or matches [vkerr.ErrClosed].
+func (d *Device) Err() error { return engine.Of(d).Err() }
+
+// MarkLost treats the current generation as lost, as if the driver had said so. It is for testing recovery, and for
+// giving up on a device that has stopped answering.
+func (d *Device) MarkLost(reason string) { _ = engine.Of(d).MarkLost(reason) }
+
+// Recover reopens a lost device as a new generation, and does nothing to a healthy one. Kernels, buffers, recordings
+// and pending results of the lost generation stay dead. It fails, and may be tried again, if the same adapter cannot
+// be opened with the same driver, limits and features.
+func (d *Device) Recover() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	lost := engine.Of(d)
+	if d.closed {
+		return engine.ErrClosed
+	}
+	if lost.Err() == nil {
+		return nil
+	}
+	// If this times out, the old generation is destroyed whenever the driver lets go of it.
+	_ = lost.Close()
+
+	adapters, err := vk.Adapters(d.config.Vulkan)
+	if err != nil {
+		return engine.Classify(err)
+	}
+	was := lost.Adapter()
+	index := -1
+	for _, adapter := range adapters {
+		// Among identical GPUs, only the place in the list tells which is ours.
+		if sameAdapter(adapter, was) && (index < 0 || adapter.Index == was.Index) {
+			index = adapter.Index
+		}
+	}
+	changed := &vkerr.Error{Code: vkerr.CodeDeviceLost, Err: lost.Err(), Fix: "open a new Device",
+		Message: fmt.Sprintf("%s is gone, or its driver, limits or features have changed", was.Name)}
+	if index < 0 {
+		return changed
+	}
+	config := d.config
+	config.Vulkan.Selector = strconv.Itoa(index)
+	fresh, err := engine.Open(config)
+	if err != nil {
+		return err
+	}
+	if !sameAdapter(fresh.Adapter(), was) {
+		_ = fresh.Close() // it has no work to wait for
+		return changed
+	}
+	fresh.Tuning = lost.Tuning
+	engine.Hold(&d.holder, fresh)
+	return nil
+}
+
+func sameAdapter(a, b vk.Adapter) bool {
+	a.Index = b.Index
+	return a == b
+}
+
+// Flush waits for all work submitted so far, and then until the disk cache is written.
+func (d *Device) Flush(ctx context.Context) error { return engine.Of(d).Flush(ctx) }
+
+// Close frees everything that was made on the device. Calls that are waiting fail with [vkerr.ErrClosed], and Close
+// waits for the work in flight. If that outlasts the device's timeout, it returns a *[vkerr.TimeoutError] and
+// finishes in the background. Closing twice is safe.
+func (d *Device) Close() error {
+	d.mu.Lock()
+	d.closed = true
+	d.mu.Unlock()
+	return engine.Of(d).Close()
+}

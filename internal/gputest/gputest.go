@@ -1,0 +1,113 @@
+// Package gputest opens devices for tests, under every check that the project has.
+//
+// The Khronos validation layer runs with synchronisation validation, and any message fails the test. Every module that
+// reaches the driver must pass spirv-val, and every Vulkan object must be gone after Close. The variable
+// VKC_TEST_PROFILE names simulated hardware to run on (see package vksim).
+package gputest
+
+import (
+	"os"
+	"sync"
+	"testing"
+	"unsafe"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+const installHint = "sudo apt-get install libvulkan1 mesa-vulkan-drivers vulkan-validationlayers spirv-tools"
+
+// Open opens a device that is closed and checked when the test ends. It has no disk cache unless an option gives one.
+func Open(t testing.TB, options ...vkcompute.Option) *vkcompute.Device {
+	t.Helper()
+	return OpenOver(t, nil, options...)
+}
+
+// OpenOver is Open with layers between the engine and the profile's hardware, the first one nearest the driver.
+func OpenOver(t testing.TB, layers []vksim.Layer, options ...vkcompute.Option) *vkcompute.Device {
+	t.Helper()
+	device, err := vkcompute.Open(append(Options(t, layers...), options...)...)
+	if err != nil {
+		t.Fatalf("%v\nThe tests need Vulkan. On Debian or Ubuntu: %s", err, installHint)
+	}
+	t.Cleanup(func() {
+		if err := device.Close(); err != nil {
+			t.Errorf("closing the device: %v", err)
+		}
+	})
+	return device
+}
+
+// Options returns what Open gives to vkcompute.Open, for a test that opens and closes devices itself.
+// The checks report when the test ends.
+func Options(t testing.TB, layers ...vksim.Layer) []vkcompute.Option {
+	t.Helper()
+	hardware, err := vksim.Profile(os.Getenv("VKC_TEST_PROFILE"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var found findings
+	var objects vksim.Counter
+	t.Cleanup(func() {
+		found.report(t)
+		if err := objects.Leaks(); err != nil {
+			t.Error(err)
+		}
+	})
+	layers = append([]vksim.Layer{&objects, vksim.LayerFunc(found.validateModules)}, layers...)
+	options := []vkcompute.Option{vkcompute.WithLoader(vksim.Over(hardware, layers...)), vkcompute.WithCacheDir(""), vkcompute.WithLogger(nil)}
+	if vksim.Validating() {
+		options = append(options, vkcompute.WithValidation(found.add))
+	}
+	return options
+}
+
+// Tune changes a new device's choices between equivalent paths, so that small data can reach each of them.
+func Tune(device *vkcompute.Device, change func(*engine.Tuning)) { change(&engine.Of(device).Tuning) }
+
+// Compile fails the test if the source is refused.
+func Compile(t testing.TB, device *vkcompute.Device, source string, options ...vkcompute.KernelOption) *vkcompute.Kernel {
+	t.Helper()
+	kernel, err := device.Compile(source, options...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return kernel
+}
+
+// findings collects complaints from any thread.
+type findings struct {
+	mu       sync.Mutex
+	messages []string
+}
+
+func (f *findings) add(message string) {
+	const mostShown = 10
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.messages) < mostShown {
+		f.messages = append(f.messages, message)
+	}
+}
+
+func (f *findings) report(t testing.TB) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, message := range f.messages {
+		t.Errorf("validation: %s", message)
+	}
+}
+
+func (f *findings) validateModules(table *vk.Table) {
+	create := table.CreateShaderModule
+	table.CreateShaderModule = func(device vk.Device, info *vk.ShaderModuleCreateInfo, out *vk.ShaderModule) vk.Result {
+		if err := spirvtest.Check(unsafe.Slice(info.PCode, info.CodeSize/4)); err != nil {
+			f.add(err.Error())
+			return vk.ErrorValidationFailedEXT // invalid SPIR-V could crash the driver
+		}
+		return create(device, info, out)
+	}
+}

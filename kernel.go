@@ -1,0 +1,149 @@
+package vkcompute
+
+import (
+	"context"
+
+	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/readback"
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+// Kernel is a compute entry point that is ready to run. It lives until it or its device is closed.
+type Kernel struct {
+	kernel *engine.Kernel
+}
+
+// KernelOption changes how a kernel is compiled or loaded.
+type KernelOption struct {
+	apply func(*kernelSettings)
+}
+
+type kernelSettings struct {
+	spirv.Options
+	tags []string
+}
+
+// WithEntry picks the entry point. It is needed only if there are several.
+func WithEntry(name string) KernelOption {
+	return KernelOption{func(s *kernelSettings) { s.Entry = name }}
+}
+
+// WithFile names the source in errors and traps. The default is "shader.wgsl".
+func WithFile(name string) KernelOption {
+	return KernelOption{func(s *kernelSettings) { s.File = name }}
+}
+
+// WithConstant sets an override, by its name or its decimal @id. A bool is 0 or 1.
+func WithConstant(name string, value float64) KernelOption {
+	return KernelOption{func(s *kernelSettings) {
+		if s.Constants == nil {
+			s.Constants = map[string]float64{}
+		}
+		s.Constants[name] = value
+	}}
+}
+
+// WithChecks compiles in checked mode, where a bad index, a zero divisor or a loop past its budget traps with its
+// source position. Otherwise a bad load gives zero and a bad store does nothing.
+func WithChecks() KernelOption { return KernelOption{func(s *kernelSettings) { s.Checked = true }} }
+
+// WithLoopBudget sets how many passes one run of a loop may make in checked mode. The default is 1<<24.
+func WithLoopBudget(passes uint32) KernelOption {
+	return KernelOption{func(s *kernelSettings) { s.LoopBudget = passes }}
+}
+
+// WithStrict accepts only what the WGSL specification does.
+func WithStrict() KernelOption { return KernelOption{func(s *kernelSettings) { s.Strict = true }} }
+
+// WithSidecar says where the shader declares its own trap sidecar.
+// By default, a variable named vyre_wgpu_trap_sidecar is taken to be it.
+func WithSidecar(slot spirv.Slot) KernelOption {
+	return KernelOption{func(s *kernelSettings) { s.Sidecar = &slot }}
+}
+
+// WithTrapTags names the codes, from 1, that the shader writes to its own sidecar.
+func WithTrapTags(tags ...string) KernelOption {
+	return KernelOption{func(s *kernelSettings) { s.tags = tags }}
+}
+
+func kernelSettingsOf(options []KernelOption) (s kernelSettings) {
+	for _, option := range options {
+		if option.apply != nil {
+			option.apply(&s)
+		}
+	}
+	return s
+}
+
+// Compile makes a kernel from WGSL. Compiling the same again is answered from a cache, in memory or on disk.
+// If the source is refused, the error holds a *[spirv.Error].
+func (d *Device) Compile(source string, options ...KernelOption) (*Kernel, error) {
+	s := kernelSettingsOf(options)
+	return newKernel(engine.Of(d).Compile(source, s.Options, s.tags))
+}
+
+// Load makes a kernel from the contents of a .spv file. The code runs as it is: it must be valid for Vulkan 1.1 and
+// check its own bounds, and its grid must be within the device's limits.
+func (d *Device) Load(code []byte, options ...KernelOption) (*Kernel, error) {
+	s := kernelSettingsOf(options)
+	return newKernel(engine.Of(d).Load(code, s.Options, s.tags))
+}
+
+func newKernel(kernel *engine.Kernel, err error) (*Kernel, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Kernel{kernel}, nil
+}
+
+// Module describes the kernel: its bindings, workgroup size, warnings and SPIR-V. It is shared; do not change it.
+func (k *Kernel) Module() *spirv.Module { return k.kernel.Module() }
+
+// Run dispatches the kernel, waits for it and fills the output slices. It needs an argument for each binding that the
+// entry point uses. If the kernel traps, the error is a *trapsidecar.Error and the slices are untouched.
+func (k *Kernel) Run(ctx context.Context, grid Grid, args ...Arg) error {
+	if k.handle() == nil {
+		return engine.ErrNilKernel
+	}
+	work := engine.BorrowWork()
+	defer work.GiveBack()
+	addDispatch(work, k, grid, args)
+	return k.kernel.Engine().Run(ctx, work)
+}
+
+// Start is Run without the wait. It has read the inputs when it returns; the outputs are written by an await.
+// It blocks only while the device has too much to do already, and ctx bounds only that.
+func (k *Kernel) Start(ctx context.Context, grid Grid, args ...Arg) (*readback.Pending, error) {
+	if k.handle() == nil {
+		return nil, engine.ErrNilKernel
+	}
+	work := engine.BorrowWork()
+	defer work.GiveBack()
+	addDispatch(work, k, grid, args)
+	return asPending(engine.Only(k.kernel.Engine().Start(ctx, work)))
+}
+
+// Close lets go of the kernel. Work in flight and recordings keep what they need. Closing twice is safe.
+func (k *Kernel) Close() {
+	if k.handle() != nil {
+		k.kernel.Close()
+	}
+}
+
+func (k *Kernel) handle() *engine.Kernel {
+	if k == nil {
+		return nil
+	}
+	return k.kernel
+}
+
+func addDispatch(work *engine.Work, k *Kernel, grid Grid, args []Arg) {
+	work.Dispatch(k.handle(), grid.grid)
+	for i := range args {
+		work.Bind(&args[i].arg)
+	}
+}
+
+func asPending(p *engine.Pending, err error) (*readback.Pending, error) {
+	return (*readback.Pending)(p), err
+}

@@ -1,0 +1,100 @@
+// Package readback collects the results of work that was started without waiting.
+//
+// A [Pending] is awaited once, in one of three ways: [Pending.Wait] fills the slices that the work named,
+// [Pending.Bytes] returns the outputs, and [Pending.Visit] shows them in the device's staging memory with no copy.
+// Outputs are numbered step by step and, within a dispatch, in the order in which the shader declares them.
+//
+// An await checks for traps before it touches anything of the caller's. Finished work wins over a context that has
+// ended. An await that its context or the device's timeout cuts short consumes nothing, and may be repeated.
+//
+// A result waits in a slot of the device's ring, or in pooled staging memory if the ring is full. When other work needs
+// that memory, the result moves to Go's heap. So results that are awaited late, or never, stall nothing.
+package readback
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/layout"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// Pending is the result of started work. It is safe for concurrent use; all awaits but one fail with
+// [vkerr.ErrConsumed].
+type Pending engine.Pending
+
+func (p *Pending) pending() *engine.Pending { return (*engine.Pending)(p) }
+
+// Ready reports, without blocking, whether the work has ended, well or badly, or its device is lost or closed.
+func (p *Pending) Ready() bool { return p.pending().Ready() }
+
+// Done returns a channel that is closed when the result becomes ready.
+func (p *Pending) Done() <-chan struct{} { return p.pending().Done() }
+
+// Wait awaits the result and fills the slices that were given as outputs.
+func (p *Pending) Wait(ctx context.Context) error { return p.pending().Wait(ctx) }
+
+// Bytes awaits the result and returns its outputs, leaving the work's own slices alone. It reuses the capacity of
+// reuse and of its elements; pass nil, or what an earlier call returned.
+func (p *Pending) Bytes(ctx context.Context, reuse [][]byte) ([][]byte, error) {
+	return p.pending().Bytes(ctx, reuse)
+}
+
+// Visit awaits the result and calls visit for each output in order, until it returns an error, which Visit returns.
+// The bytes are valid only during the call. They are not copied, unless they were too large for the staging memory
+// or had to leave it.
+func (p *Pending) Visit(ctx context.Context, visit func(output int, data []byte) error) error {
+	return p.pending().Visit(ctx, visit)
+}
+
+// VisitAs is [Pending.Visit] for outputs of one element type. It fails at an output whose length or alignment does
+// not fit T.
+func VisitAs[T any](ctx context.Context, p *Pending, visit func(output int, data []T) error) error {
+	if err := layout.Plain(reflect.TypeFor[T]()); err != nil {
+		return err
+	}
+	if visit == nil {
+		return p.Visit(ctx, nil)
+	}
+	return p.Visit(ctx, func(output int, bytes []byte) error {
+		data, err := engine.Elements[T](bytes)
+		if err != nil {
+			return err
+		}
+		return visit(output, data)
+	})
+}
+
+// Discard gives up the result without waiting, which dropping it also does in time. After an await it does nothing.
+func (p *Pending) Discard() { p.pending().Discard() }
+
+// Timing is how long work took.
+type Timing struct {
+	// Wall runs from the start to the end of the await. Enqueue is the part in Start, and Wait the part of the await
+	// spent waiting for the device.
+	Wall, Enqueue, Wait time.Duration
+	// Device is the time of the kernels by the device's own clock, without uploads, clears and copies.
+	Device time.Duration
+	// HasDevice says that Device was measured: the batch asked for timing, ran a kernel, and the device has a clock.
+	HasDevice bool
+}
+
+// Timing is zero until an await has succeeded.
+func (p *Pending) Timing() Timing { return Timing(p.pending().Timing()) }
+
+// WaitAll calls Wait on each result, which may be of several devices, and returns one error for each: nil if it
+// succeeded. They share one deadline; when it passes, only the unfinished ones fail.
+func WaitAll(ctx context.Context, pendings ...*Pending) []error {
+	errs := make([]error, len(pendings))
+	began := time.Now()
+	for i, p := range pendings {
+		if p == nil {
+			errs[i] = &vkerr.ArgumentError{Name: "pendings", Problem: "one is nil", Fix: "check the error of each Start"}
+		} else {
+			errs[i] = p.pending().WaitSince(ctx, began)
+		}
+	}
+	return errs
+}
