@@ -8,12 +8,14 @@ package check
 import (
 	"strings"
 
+	"github.com/vkcompute/vkcompute/spirv/internal/alias"
 	"github.com/vkcompute/vkcompute/spirv/internal/consteval"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/slab"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
+	"github.com/vkcompute/vkcompute/spirv/internal/uniformity"
 )
 
 // Config says what to check.
@@ -65,7 +67,7 @@ type checker struct {
 	tags           []string
 	// collective holds the calls that need uniform control flow, with the severity of their not having it.
 	collective map[*sem.Expr]diag.Severity
-	// work counts the steps of the analyses that may take more than linear time.
+	// work counts the steps of the checks that may take more than linear time.
 	work int
 
 	bodyState
@@ -123,6 +125,20 @@ func (c *checker) module() {
 	if !c.list.Failed() {
 		c.checkEntryPoints()
 		c.analyse()
+	}
+}
+
+// analyse runs the analyses that need a whole module without errors.
+func (c *checker) analyse() {
+	funcs, entries := make([]*sem.Func, len(c.functions)), map[*sem.Func][]sem.Input{}
+	for i, f := range c.functions {
+		if funcs[i] = &f.Func; f.stage != notEntry {
+			entries[&f.Func] = f.inputs
+		}
+	}
+	// Default mode only warns of non-uniformity, so it can do without an analysis that is too costly.
+	if !alias.Check(c.list, funcs) || !uniformity.Check(c.list, funcs, entries, c.collective) && c.strict {
+		c.spend(sem.MaxAnalysisSteps+1, diag.Span{})
 	}
 }
 

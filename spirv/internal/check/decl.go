@@ -169,6 +169,9 @@ func (c *checker) local(d *syntax.Decl) *sem.Var {
 		v = c.variable(d, sem.VarLocal, types.Function)
 	default:
 		v = c.declared(d, sem.VarLet)
+		if v.Init.Type.Kind == types.KindPointer {
+			v.Pointee = v.Init.Root()
+		}
 	}
 	c.addLocal(v)
 	return v

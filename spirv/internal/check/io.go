@@ -155,9 +155,11 @@ func (c *checker) entryInterface(f *function, d *syntax.Decl) {
 			if t.Kind != types.KindStruct {
 				member = -1
 			}
-			if item.builtin != nil {
-				f.inputs = append(f.inputs, sem.Input{Param: i, Member: member, Value: item.builtin.value})
+			input := sem.Input{Param: i, Member: member}
+			if item.builtin != nil && f.stage == computeStage {
+				input.Value = item.builtin.value
 			}
+			f.inputs = append(f.inputs, input)
 		}
 		inputs = append(inputs, items...)
 	}

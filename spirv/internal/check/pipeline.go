@@ -190,24 +190,16 @@ func (c *checker) settleFunction(f *function, anyOverride bool) {
 		c.errorf(cause.span, "textures and samplers are not supported, and the entry point uses '%s'; use a storage buffer", cause.name)
 	}
 	if anyOverride {
-		c.settleBlock(f.Body)
+		sem.EachStmt(f.Body, c.settleStmt)
 	}
 }
 
-func (c *checker) settleBlock(body []sem.Stmt) {
-	for i := range body {
-		s := &body[i]
-		if s.Var != nil {
-			s.Var.Init = c.settle(s.Var.Init)
-		}
-		if s.X, s.Y = c.settle(s.X), c.settle(s.Y); s.Kind == sem.StmtAssign && s.X != c.invalid {
-			c.checkRightOperand(s.Op, s.X.Type, s.Y)
-		}
-		c.settleBlock(s.Body)
-		c.settleBlock(s.Else)
-		for _, clause := range s.Cases {
-			c.settleBlock(clause.Body)
-		}
+func (c *checker) settleStmt(s *sem.Stmt) {
+	if s.Var != nil {
+		s.Var.Init = c.settle(s.Var.Init)
+	}
+	if s.X, s.Y = c.settle(s.X), c.settle(s.Y); s.Kind == sem.StmtAssign {
+		c.checkRightOperand(s.Op, s.X.Type, s.Y)
 	}
 }
 

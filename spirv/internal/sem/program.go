@@ -89,6 +89,8 @@ type Var struct {
 	Type *types.Type
 	// Init is the initialiser, or nil for zero. That of a used global is an ExprConst.
 	Init *Expr
+	// Pointee is the [Expr.Root] of a let's initialiser, if that is a pointer.
+	Pointee *Var
 	// Group and Binding are set in the uniform and storage spaces.
 	Group, Binding uint32
 }
