@@ -41,7 +41,17 @@ const launchHeaderWords = 8
 // Compile translates one compute entry point of a WGSL module. A refusal is an [*Error].
 // Equal arguments give equal code.
 func Compile(source string, options Options) (*Module, error) {
-	return compile(source, options, passes.Simplify)
+	program, list := check.Program(source, checkConfig(options))
+	module := new(Module)
+	if program != nil {
+		(&compilation{options: options, program: program, list: list, module: module}).run()
+	}
+	warnings, err := verdict(list)
+	if err != nil {
+		return nil, err
+	}
+	module.Warnings = warnings
+	return module, nil
 }
 
 // compilation is the way from a checked program to a Module.
@@ -49,7 +59,7 @@ type compilation struct {
 	options Options
 	program *sem.Program
 	list    *diag.List
-	module  Module
+	module  *Module
 	code    *ir.Module
 	// globals holds the IR's variable for each of the program's, or 0.
 	globals []ir.Value
@@ -58,21 +68,7 @@ type compilation struct {
 	taken    map[Slot]bool
 }
 
-func compile(source string, options Options, optimise func(*ir.Module)) (module *Module, err error) {
-	program, list := check.Program(source, checkConfig(options))
-	c := compilation{options: options, program: program, list: list}
-	if program != nil {
-		c.run(optimise)
-	}
-	if c.module.Warnings, err = verdict(list); err != nil {
-		return nil, err
-	}
-	module = new(Module)
-	*module = c.module
-	return module, nil
-}
-
-func (c *compilation) run(optimise func(*ir.Module)) {
+func (c *compilation) run() {
 	target := c.options.Target
 	if c.findSidecar(); c.list.Failed() {
 		return
@@ -90,7 +86,7 @@ func (c *compilation) run(optimise func(*ir.Module)) {
 	}
 	own := c.adoptSidecar()
 
-	optimise(c.code)
+	passes.Simplify(c.code)
 	passes.Prune(c.code)
 	c.reflectUsage(bound, passes.Accesses(c.code, own))
 	passes.Instrument(c.code, passes.Instrumentation{

@@ -48,9 +48,6 @@ func (l *lowerer) builtin(e *sem.Expr) ir.Value {
 		})
 		return 0
 	case extended[b] != 0:
-		if t.Scalar() == ir.F64 && extended[b] >= spv.Sin && extended[b] <= spv.Log2 && l.unsupported == nil {
-			l.unsupported = e
-		}
 		return l.Math(extended[b], t, args...)
 	default:
 		return l.numeric(b, t, args)

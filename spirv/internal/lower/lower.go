@@ -39,8 +39,6 @@ type lowerer struct {
 	program *sem.Program
 	options Options
 	limit   int
-	// unsupported is the first call that Vulkan has no instruction for.
-	unsupported *sem.Expr
 
 	typeIDs   []ir.TypeID
 	hasArray  []bool // by ir.TypeID
@@ -64,7 +62,7 @@ type siteKey struct {
 }
 
 // Program lowers a program. It also gives the IR's variable for each of program.Globals, or 0 for an unused one.
-// If the program cannot be lowered, it adds an error to list and returns nil.
+// If the program grows past the limit, it adds an error to list and returns nil.
 func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module, []ir.Value) {
 	size := len(program.Source.Text)
 	l := &lowerer{
@@ -94,10 +92,6 @@ func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module
 	if l.full() {
 		list.Errorf(program.Entry.Span, "%s expands past the limit of %d instructions and operands: "+
 			"copy smaller structs, or pass pointers to fewer different places", program.Entry.Name, l.limit)
-		return nil, nil
-	}
-	if call := l.unsupported; call != nil {
-		list.Errorf(call.Span, "Vulkan has no %s for f64: convert the argument to f32", call.Builtin)
 		return nil, nil
 	}
 	l.SortFuncs()

@@ -1,0 +1,145 @@
+//go:build corpus
+
+// Package corpus_test puts the cases in ../shared/corpus, which are not part of the project, through the compiler.
+// `make corpus` runs it.
+package corpus_test
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+type corpusCase struct {
+	Name, WGSL, Entry string
+	Valid             bool
+	Constants         map[string]any
+}
+
+func load(t *testing.T, kind string) (cases []corpusCase) {
+	files, err := filepath.Glob(filepath.Join(cmp.Or(os.Getenv("VKC_TEST_CORPUS"), "../../../shared/corpus"), kind, "*.jsonl"))
+	require.NoError(t, err)
+	require.NotEmpty(t, files, "set VKC_TEST_CORPUS to the corpus's folder")
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		require.NoError(t, err)
+		for line := range bytes.Lines(data) {
+			var c corpusCase
+			require.NoError(t, json.Unmarshal(line, &c))
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+var (
+	comment      = regexp.MustCompile(`//.*|(?s)/\*.*?\*/`)
+	computeEntry = regexp.MustCompile(`(?s)@\s*compute\b.*?\bfn\s+([^\s(]+)`)
+	unsetName    = regexp.MustCompile(`the override '([^']+)' has no default`)
+	// plainFunc finds a function without attributes or parameters, and its result's arrow.
+	plainFunc = regexp.MustCompile(`(?:^|[;}])\s*fn\s+(\w+)\s*\(\s*\)\s*(->)?`)
+)
+
+// compileWithAnyOverrides tries a few values for the overrides that have no default.
+func compileWithAnyOverrides(source string, options spirv.Options) (*spirv.Module, error) {
+	module, err := spirv.Compile(source, options)
+	options.Constants = map[string]float64{}
+	for _, value := range []float64{1, 1, 0, 4} {
+		if err == nil {
+			break
+		}
+		for _, match := range unsetName.FindAllStringSubmatch(err.Error(), -1) {
+			options.Constants[match[1]] = value
+		}
+		for name := range options.Constants {
+			options.Constants[name] = value
+		}
+		module, err = spirv.Compile(source, options)
+	}
+	return module, err
+}
+
+// withEntry adds an entry point that calls the functions which are easy to call, or gives "" if there are none.
+func withEntry(source string) string {
+	var calls string
+	for _, match := range plainFunc.FindAllStringSubmatch(source, -1) {
+		if match[2] != "" {
+			calls += "_ = "
+		}
+		calls += match[1] + "();"
+	}
+	if calls == "" {
+		return ""
+	}
+	return source + "\n@compute @workgroup_size(1) fn added_entry() {" + calls + "}"
+}
+
+func TestValidCasesCompileToValidSPIRV(t *testing.T) {
+	compiled, excused := 0, 0
+	for _, c := range load(t, "validate") {
+		source := c.WGSL
+		if !strings.Contains(source, "compute") {
+			source = withEntry(source)
+		}
+		if !c.Valid {
+			continue
+		}
+		for _, match := range computeEntry.FindAllStringSubmatch(comment.ReplaceAllString(source, " "), -1) {
+			for _, options := range []spirv.Options{{}, {Checked: true, Target: spirv.Target{HostLaunch: true, LoopLimit: 65535}}} {
+				options.Entry = match[1]
+				module, err := compileWithAnyOverrides(source, options)
+				// A valid module may use textures, or overrides that fail once they are evaluated. An entry point that
+				// was added may call what only a fragment shader can.
+				if err != nil && (source != c.WGSL || strings.Contains(err.Error(), "not supported") || strings.Contains(source, "override")) {
+					t.Logf("%s: %v", c.Name, err)
+					excused++
+					break
+				}
+				if compiled++; err == nil {
+					err = spirvtest.Check(module.Code)
+				}
+				if err != nil {
+					t.Errorf("%s: %v", c.Name, err)
+					break
+				}
+			}
+		}
+	}
+	t.Logf("%d modules compiled, %d entry points excused", compiled, excused)
+	require.Greater(t, compiled, 10*excused)
+}
+
+func TestExecutionCasesCompileToValidSPIRV(t *testing.T) {
+	variants := []spirv.Options{
+		{},
+		{Target: spirv.Target{RobustBuffers: true, AvoidFloatSignOps: true}},
+		{Checked: true, Target: spirv.Target{HostLaunch: true, LoopLimit: 65535}},
+	}
+	for _, c := range load(t, "execute") {
+		constants := map[string]float64{}
+		for name, value := range c.Constants {
+			if constants[name], _ = value.(float64); value == true {
+				constants[name] = 1
+			}
+		}
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			for _, options := range variants {
+				options.Entry, options.Constants = c.Entry, constants
+				module, err := spirv.Compile(c.WGSL, options)
+				require.NoError(t, err)
+				spirvtest.Validate(t, module.Code)
+			}
+		})
+	}
+}
