@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/vkcompute/vkcompute"
 )
 
 // invocation is one run of vkc, with its streams and environment. Commands write through it alone, which keeps
@@ -20,6 +22,9 @@ type invocation struct {
 	command      *command // nil until the command line has named one
 	deviceChoice string   // the value of --device
 	columns      int      // the width of standard error; 0 if it is no terminal
+
+	deviceOptions []vkcompute.Option
+	device        *vkcompute.Device // nil until it is needed
 
 	mu        sync.Mutex // guards the rest
 	stdout    io.Writer

@@ -23,5 +23,7 @@ func main() {
 		time.Sleep(interruptGrace)
 		os.Exit(int(exitFailure))
 	})
-	os.Exit(int(inv.execute(ctx, os.Args[1:])))
+	status := inv.execute(ctx, os.Args[1:])
+	inv.closeDevice()
+	os.Exit(int(status))
 }

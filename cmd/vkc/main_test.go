@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/vkcompute/vkcompute/internal/gputest"
 )
 
 // outcome is what a user sees of a command.
@@ -16,15 +18,25 @@ type outcome struct {
 	stdout, stderr string
 }
 
-// vkc runs a command line in this process.
+// vkc runs a command line in this process, on a validated device.
 func vkc(t *testing.T, args ...string) outcome {
 	t.Helper()
-	return vkcWith(t.Context(), "", os.Getenv, args...)
+	return vkcWith(t.Context(), t, nil, args...)
 }
 
-func vkcWith(ctx context.Context, stdin string, getenv func(string) string, args ...string) outcome {
+// vkcWith lets prepare change the streams and the environment first.
+func vkcWith(ctx context.Context, t *testing.T, prepare func(*invocation), args ...string) outcome {
+	t.Helper()
 	var stdout, stderr bytes.Buffer
-	status := newInvocation(strings.NewReader(stdin), &stdout, &stderr, getenv).execute(ctx, args)
+	inv := newInvocation(strings.NewReader(""), &stdout, &stderr, os.Getenv)
+	inv.deviceOptions = gputest.Options(t)
+	if prepare != nil {
+		prepare(inv)
+	}
+	status := inv.execute(ctx, args)
+	if inv.device != nil {
+		assert.NoError(t, inv.device.Close())
+	}
 	return outcome{status, stdout.String(), stderr.String()}
 }
 

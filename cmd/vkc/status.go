@@ -36,7 +36,7 @@ func (inv *invocation) report(ctx context.Context, err error) exitStatus {
 		inv.notef("vkc: interrupted\n")
 		return exitFailure
 	}
-	inv.notef("vkc: %v\n", err)
+	inv.showError(err)
 	if errors.As(err, new(usageError)) {
 		if inv.command == nil {
 			inv.notef("Run 'vkc help' for the commands.\n")

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"encoding/binary"
+
+	"github.com/spf13/pflag"
+
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+func init() {
+	register(&command{
+		name:     "compile",
+		rank:     30,
+		summary:  "Compile one entry point of a WGSL file to SPIR-V",
+		synopsis: "FILE -o OUT.spv [--entry NAME] [--set NAME=VALUE]...",
+		details:  "The SPIR-V runs on any Vulkan 1.1 device that has the features it uses. Needs no Vulkan.",
+		examples: []string{"vkc compile add.wgsl -o add.spv", "vkc compile scale.wgsl -o scale.spv --set factor=0.5"},
+		setup: func(flags *pflag.FlagSet) action {
+			var c compileCommand
+			flags.StringVarP(&c.output, "output", "o", "", "write the SPIR-V to `FILE`")
+			c.declare(flags)
+			flags.BoolVar(&c.strict, "strict", false, "accept only what the WGSL specification does")
+			return c.run
+		},
+	})
+}
+
+type compileCommand struct {
+	compileFlags
+	output string
+	strict bool
+}
+
+func (c *compileCommand) run(ctx context.Context, inv *invocation, args []string) error {
+	path, err := oneFile(args)
+	if err != nil {
+		return err
+	}
+	if c.output == "" {
+		return usagef("no output file is given with -o")
+	}
+	if err := refuseOverwrite(c.output, path); err != nil {
+		return err
+	}
+	options, err := c.options(path)
+	if err != nil {
+		return err
+	}
+	options.Strict = c.strict
+	_, module, err := inv.compileFile(path, options)
+	if err != nil {
+		return err
+	}
+	code, err := binary.Append(nil, binary.LittleEndian, module.Code)
+	if err != nil {
+		return err
+	}
+	return inv.writeFile(ctx, c.output, code)
+}
+
+func (inv *invocation) compileFile(path string, options spirv.Options) (source string, module *spirv.Module, err error) {
+	if source, err = inv.readWGSL(path); err != nil {
+		return "", nil, err
+	}
+	module, err = inv.compile(source, options)
+	return source, module, err
+}
+
+// compile compiles for any device, and shows the warnings.
+func (inv *invocation) compile(source string, options spirv.Options) (*spirv.Module, error) {
+	defer inv.startProgress("compiling " + options.File).stop()
+	module, err := spirv.Compile(source, options)
+	if err == nil {
+		inv.showDiagnostics(module.Warnings)
+	}
+	return module, err
+}

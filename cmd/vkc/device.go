@@ -1,0 +1,51 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+// defaultTimeout is the library's own, stated here for the help text.
+const defaultTimeout = 30 * time.Second
+
+// deviceSelector is the index or name that the user chose, or "".
+func (inv *invocation) deviceSelector() string {
+	return cmp.Or(inv.deviceChoice, inv.getenv("VKC_DEVICE"))
+}
+
+// openDevice opens the chosen device, or returns it if it is open. It is closed when the command has ended.
+func (inv *invocation) openDevice(ctx context.Context) (*vkcompute.Device, error) {
+	if err := ctx.Err(); err != nil || inv.device != nil {
+		return inv.device, err
+	}
+	device, err := inv.openQuietly()
+	if err == nil && device.Adapter().Type == vk.PhysicalDeviceTypeCPU {
+		inv.notef("vkc: note: running on a software device, %s, not on a GPU\n", device.Adapter().Name)
+	}
+	return device, err
+}
+
+func (inv *invocation) openQuietly() (_ *vkcompute.Device, err error) {
+	// The commands show warnings and errors themselves, so the library need not log them too.
+	options := []vkcompute.Option{vkcompute.WithDevice(inv.deviceSelector()), vkcompute.WithLogger(nil)}
+	inv.device, err = vkcompute.Open(append(options, inv.deviceOptions...)...)
+	return inv.device, err
+}
+
+// setTimeout bounds each wait for a device that is yet to be opened. 0 is no bound.
+func (inv *invocation) setTimeout(timeout time.Duration) {
+	inv.deviceOptions = append(inv.deviceOptions, vkcompute.WithTimeout(cmp.Or(timeout, math.MaxInt64/2)))
+}
+
+// closeDevice also writes the disk cache. A device that is still busy, after a timeout or Ctrl-C, is left to the
+// end of the process, since its kernel may never end.
+func (inv *invocation) closeDevice() {
+	if inv.device != nil && inv.device.Stats().InFlight == 0 {
+		_ = inv.device.Close() // the command's results stand whatever this says
+	}
+}

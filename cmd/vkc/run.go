@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+func init() {
+	register(&command{
+		name:     "run",
+		rank:     40,
+		summary:  "Run a WGSL or SPIR-V shader, or an artifact",
+		synopsis: "FILE (--threads X[,Y,Z] | --groups X[,Y,Z]) [--in NAME=DATA]... [--size NAME=ELEMENTS]... [--out NAME=FILE]...",
+		details: `NAME is a buffer's name in the shader. DATA is a list like 1,2,3, or @FILE. Files go by their extension:
+.npy is NumPy's format, .txt, .csv and .tsv are numbers in text, and anything else is raw bytes.
+Numbers fill structs, vectors and matrices (by columns) in order; padding takes none.
+
+A writable buffer without --in starts as zeros, and one without --out prints as "name: 1 2 3".
+An artifact has its own grid. After a trap, the exit status is 3 and nothing is written.`,
+		examples: []string{
+			"vkc run add.wgsl --threads 3 --in a=1,2,3 --in b=10,20,30 --size sum=3",
+			"vkc run add.wgsl --threads 3 --in a=@a.csv --in b=@a.csv --size sum=3 --out sum=sum.npy --checked",
+		},
+		usesDevice: true,
+		setup: func(flags *pflag.FlagSet) action {
+			c := runCommand{timeout: defaultTimeout}
+			flags.Func("threads", "run at least `X[,Y,Z]` invocations, rounded up to whole workgroups", gridFlag(&c.threads))
+			flags.Func("groups", "run `X[,Y,Z]` workgroups", gridFlag(&c.groups))
+			flags.StringArrayVar(&c.in, "in", nil, "give a buffer its contents, as `NAME=DATA`")
+			flags.StringArrayVar(&c.size, "size", nil, "give a runtime-sized array its length, as `NAME=ELEMENTS`")
+			flags.StringArrayVar(&c.out, "out", nil, "write a buffer to a file, as `NAME=FILE`")
+			c.declare(flags)
+			c.declareChecked(flags)
+			flags.Func("timeout", "stop waiting for the device after `D`, such as 500ms or 2m; 0 is never (default 30s)", durationFlag(&c.timeout))
+			return c.run
+		},
+	})
+}
+
+type runCommand struct {
+	compileFlags
+	threads, groups *[3]uint32
+	in, size, out   []string
+	timeout         time.Duration
+}
+
+func gridFlag(grid **[3]uint32) func(string) error {
+	return func(text string) error {
+		*grid = &[3]uint32{1, 1, 1}
+		for axis, part := range strings.Split(text, ",") {
+			n, err := strconv.ParseUint(strings.TrimSpace(part), 10, 32)
+			if err != nil || axis > 2 {
+				return errors.New("it takes one to three whole numbers below 2^32, as in 1024 or 640,480")
+			}
+			(*grid)[axis] = uint32(n)
+		}
+		return nil
+	}
+}
+
+func durationFlag(duration *time.Duration) func(string) error {
+	return func(text string) (err error) {
+		if *duration, err = time.ParseDuration(text); err != nil || *duration < 0 {
+			return errors.New("it takes a time with its unit, as in 500ms, 10s or 2m")
+		}
+		return nil
+	}
+}
+
+func (c *runCommand) run(ctx context.Context, inv *invocation, args []string) error {
+	path, err := oneFile(args)
+	if err != nil {
+		return err
+	}
+	flags, err := parseDataFlags(c.in, c.size, c.out)
+	if err != nil {
+		return err
+	}
+	prog, err := c.load(inv, path)
+	if err != nil {
+		return err
+	}
+	ports := prog.ports()
+	if err := flags.match(ports); err != nil {
+		return err
+	}
+	for _, output := range flags.out {
+		if err := errors.Join(refuseOverwrite(output, path), checkWritable(output)); err != nil {
+			return err
+		}
+	}
+	data, err := flags.read(inv, ports)
+	if err != nil {
+		return err
+	}
+	results, err := c.execute(ctx, inv, prog, data)
+	if err != nil {
+		return err
+	}
+	return flags.write(ctx, inv, ports, results)
+}
+
+func (c *runCommand) load(inv *invocation, path string) (prog program, err error) {
+	if c.threads != nil && c.groups != nil {
+		return nil, usagef("--threads and --groups do not go together")
+	}
+	request := runRequest{path: path, threads: c.threads, groups: c.groups}
+	if request.options, err = c.options(path); err != nil {
+		return nil, err
+	}
+	if request.contents, err = inv.readFile(path); err != nil {
+		return nil, err
+	}
+	for _, format := range programFormats {
+		if format.matches(request.contents) {
+			return format.load(inv, request)
+		}
+	}
+	return loadShader(inv, request)
+}
+
+func (c *runCommand) execute(ctx context.Context, inv *invocation, prog program, data map[string][]byte) (map[string][]byte, error) {
+	defer inv.startProgress("running").stop()
+	inv.setTimeout(c.timeout)
+	results, err := prog.run(ctx, inv, data)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("timed out after %v waiting for the device. Fix: raise --timeout, or find a loop that never ends with --checked", c.timeout)
+	}
+	return results, err
+}

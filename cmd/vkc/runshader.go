@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/kernelopts"
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+// shader is the [program] of a WGSL or SPIR-V file. It is compiled once before a device is opened, so that a
+// mistake in it or in the flags is found even where there is no Vulkan.
+type shader struct {
+	runRequest
+	module *spirv.Module
+}
+
+func loadShader(inv *invocation, request runRequest) (program, error) {
+	if request.threads == nil && request.groups == nil {
+		return nil, usagef("no grid is given. Fix: add --threads with the number of invocations, or --groups with that of workgroups")
+	}
+	s := &shader{runRequest: request}
+	var err error
+	switch {
+	case !isSPIRV(s.contents):
+		s.module, err = inv.compile(string(s.contents), s.options)
+	case s.options.Checked || s.options.Constants != nil:
+		err = usagef("--checked and --set need WGSL, and %s is SPIR-V", s.options.File)
+	default:
+		if s.module, err = spirv.Load(s.contents, s.options.Entry); err != nil {
+			err = fmt.Errorf("%s: %w", s.options.File, err)
+		}
+	}
+	return s, err
+}
+
+func (s *shader) ports() []port {
+	var ports []port
+	for _, b := range s.module.Bindings {
+		used := b.Usage != 0
+		ports = append(ports, port{name: b.Name, layout: b.Type, needsData: used && !b.Writable, needsSize: used, output: used && b.Writable})
+	}
+	return ports
+}
+
+func (s *shader) run(ctx context.Context, inv *invocation, data map[string][]byte) (map[string][]byte, error) {
+	device, err := inv.openDevice(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var kernel *vkcompute.Kernel
+	if isSPIRV(s.contents) {
+		kernel, err = device.Load(s.contents, vkcompute.WithFile(s.options.File), vkcompute.WithEntry(s.options.Entry))
+	} else {
+		kernel, err = device.Compile(string(s.contents), kernelopts.From(s.options)...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer kernel.Close()
+	var args []vkcompute.Arg
+	for _, p := range s.ports() {
+		if p.output {
+			args = append(args, vkcompute.InOut(p.name, data[p.name]))
+		} else if p.needsData {
+			args = append(args, vkcompute.In(p.name, data[p.name]))
+		}
+	}
+	grid, axes := vkcompute.Threads, s.threads
+	if axes == nil {
+		grid, axes = vkcompute.Groups, s.groups
+	}
+	return data, kernel.Run(ctx, grid(int(axes[0]), int(axes[1]), int(axes[2])), args...)
+}

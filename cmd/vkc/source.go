@@ -1,0 +1,127 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+// assignment is the value of a NAME=VALUE flag.
+type assignment struct{ name, value string }
+
+// parseAssignments splits the values of a flag whose argument is spelt as form.
+func parseAssignments(flag, form string, values []string) ([]assignment, error) {
+	var list []assignment
+	seen := map[string]bool{}
+	for _, text := range values {
+		name, value, ok := strings.Cut(text, "=")
+		if name = strings.TrimSpace(name); !ok || name == "" {
+			return nil, usagef("%s takes %s, not %q", flag, form, text)
+		}
+		if seen[name] {
+			return nil, usagef("%s names %s twice", flag, name)
+		}
+		seen[name] = true
+		list = append(list, assignment{name, value})
+	}
+	return list, nil
+}
+
+// compileFlags are the flags of every command that compiles an entry point.
+type compileFlags struct {
+	entry   string
+	set     []string
+	checked bool
+	budget  uint32
+}
+
+func (c *compileFlags) declare(flags *pflag.FlagSet) {
+	flags.StringVar(&c.entry, "entry", "", "use the compute entry point `NAME`; needed if there are several")
+	flags.StringArrayVar(&c.set, "set", nil, "give an override its value, as `NAME=VALUE`; NAME may be its @id")
+}
+
+func (c *compileFlags) declareChecked(flags *pflag.FlagSet) {
+	flags.BoolVar(&c.checked, "checked", false, "trap on a bad index, a zero divisor or a loop past its budget")
+	flags.Uint32Var(&c.budget, "loop-budget", 0, "with --checked, allow a loop `N` passes (default 16777216)")
+}
+
+func (c *compileFlags) options(path string) (spirv.Options, error) {
+	options := spirv.Options{File: displayName(path), Entry: c.entry, Checked: c.checked, LoopBudget: c.budget}
+	if c.budget != 0 && !c.checked {
+		return options, usagef("--loop-budget needs --checked")
+	}
+	constants, err := parseAssignments("--set", "NAME=VALUE", c.set)
+	if len(constants) > 0 {
+		options.Constants = map[string]float64{}
+	}
+	for _, constant := range constants {
+		if options.Constants[constant.name], err = parseConstant(constant.value); err != nil {
+			return options, usagef("--set %s: %v", constant.name, err)
+		}
+	}
+	return options, err
+}
+
+// parseConstant takes true, false and numbers, with or without WGSL's suffixes.
+func parseConstant(text string) (float64, error) {
+	if text == "true" || text == "false" {
+		return map[string]float64{"true": 1}[text], nil
+	}
+	for _, suffix := range []string{"", "u", "i", "f", "h"} {
+		number := strings.TrimSuffix(text, suffix)
+		if strings.Contains(strings.ToLower(number), "0x") && !strings.ContainsAny(number, "pP") {
+			number += "p0" // ParseFloat reads hexadecimal only with an exponent
+		}
+		value, err := strconv.ParseFloat(number, 64)
+		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+			continue
+		}
+		if !strings.ContainsAny(text, ".eEpP") && math.Abs(value) >= 1<<53 {
+			return 0, fmt.Errorf("%s has more digits than an override's value can carry (53 bits)", text)
+		}
+		return value, nil
+	}
+	return 0, fmt.Errorf("%q is not a finite number, true or false", text)
+}
+
+func displayName(path string) string {
+	if path == standardStream {
+		return "<stdin>"
+	}
+	return path
+}
+
+// readWGSL reads a file that must be WGSL.
+func (inv *invocation) readWGSL(path string) (string, error) {
+	contents, err := inv.readFile(path)
+	if err == nil && isSPIRV(contents) {
+		err = fmt.Errorf("%s is SPIR-V, and this command takes WGSL", displayName(path))
+	}
+	return string(contents), err
+}
+
+func isSPIRV(contents []byte) bool {
+	magic := string(contents[:min(len(contents), 4)])
+	return magic == "\x03\x02\x23\x07" || magic == "\x07\x23\x02\x03"
+}
+
+func (inv *invocation) showDiagnostics(diagnostics []spirv.Diagnostic) {
+	for _, diagnostic := range diagnostics {
+		inv.notef("%s\n", diagnostic)
+	}
+}
+
+// showError prints err. The compiler's diagnostics stand bare, in the form that editors know.
+func (inv *invocation) showError(err error) {
+	if refusal, ok := errors.AsType[*spirv.Error](err); ok {
+		inv.showDiagnostics(refusal.Diagnostics)
+		return
+	}
+	inv.notef("vkc: %v\n", err)
+}

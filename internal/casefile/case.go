@@ -1,0 +1,186 @@
+// Package casefile reads and runs shader test cases, which are kept one to a line in JSON Lines files.
+// docs/cli.md defines the format. People store these files, so a field never changes its meaning, and unknown
+// fields are ignored.
+//
+// [Load] turns every line into a [Case], a malformed line too: that one fails when it is run, and hides no other.
+// A verdict case needs only the compiler; an execution case runs on the [Runner]'s device.
+package casefile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+// Case is one line of a case file.
+type Case struct {
+	// Name is "(unnamed)" if the line gives none.
+	Name string
+	File string
+	Line int
+	// Source is the WGSL.
+	Source string
+	// Options holds the file name, entry point, constants and modes that the case asks for.
+	Options spirv.Options
+
+	spec      spec
+	malformed error
+}
+
+// String gives the place and name of the case.
+func (c *Case) String() string { return fmt.Sprintf("%s:%d: %s", c.File, c.Line, c.Name) }
+
+// NeedsDevice says whether c is a well-formed execution case.
+func (c *Case) NeedsDevice() bool { return c.malformed == nil && c.spec.executes() }
+
+type spec struct {
+	Name     string   `json:"name"`
+	WGSL     *string  `json:"wgsl"`
+	WGSLFile string   `json:"wgsl_file"`
+	Requires []string `json:"requires"`
+	Strict   *bool    `json:"strict"`
+
+	Valid       *bool  `json:"valid"`
+	ExpectError string `json:"expect_error"`
+
+	Workgroups []uint32       `json:"workgroups"`
+	Threads    []uint32       `json:"threads"`
+	Entry      string         `json:"entry"`
+	Constants  map[string]any `json:"constants"`
+	Checked    *bool          `json:"checked"`
+	LoopBudget uint32         `json:"loop_budget"`
+	Buffers    []bufferSpec   `json:"buffers"`
+	Expect     []expectSpec   `json:"expect"`
+	ExpectTrap *trapSpec      `json:"expect_trap"`
+}
+
+func (s *spec) executes() bool { return s.Workgroups != nil || s.Threads != nil }
+
+// contents names a buffer and gives bytes or numbers for it.
+type contents struct {
+	Group   uint32  `json:"group"`
+	Binding *uint32 `json:"binding"`
+	Name    string  `json:"name"`
+	Base64  *string `json:"base64"`
+	Type    string  `json:"type"`
+	Values  []any   `json:"values"`
+}
+
+type bufferSpec struct {
+	contents
+	Size     *uint64 `json:"size"`
+	Elements *uint64 `json:"elements"`
+}
+
+type expectSpec struct {
+	contents
+	Abs float64 `json:"abs"`
+	Rel float64 `json:"rel"`
+}
+
+// parse fills in c from a line. read fetches the WGSL file that the line may name.
+func (c *Case) parse(line string, read func(name string) (source, path string, err error)) error {
+	decoder := json.NewDecoder(strings.NewReader(line))
+	decoder.UseNumber() // float64 would spoil 64-bit integers
+	s := &c.spec
+	err := decoder.Decode(s)
+	if s.Name != "" {
+		c.Name = s.Name
+	}
+	if err != nil {
+		return explainJSON(err)
+	}
+	if strings.TrimSpace(line[decoder.InputOffset():]) != "" {
+		return errors.New("text follows the case. Fix: write one JSON object on each line, with no comma after it")
+	}
+	if err := s.validate(); err != nil {
+		return err
+	}
+	c.Options = spirv.Options{Entry: s.Entry, Strict: !s.executes(), Checked: s.Checked != nil && *s.Checked, LoopBudget: s.LoopBudget}
+	if s.Strict != nil {
+		c.Options.Strict = *s.Strict
+	}
+	if c.Options.Constants, err = parseConstants(s.Constants); err != nil {
+		return err
+	}
+	if s.WGSL != nil {
+		c.Source = *s.WGSL
+		return nil
+	}
+	c.Source, c.Options.File, err = read(s.WGSLFile)
+	return err
+}
+
+func explainJSON(err error) error {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok || mismatch.Field == "" {
+		if ok {
+			err = fmt.Errorf("found a JSON %s", mismatch.Value)
+		}
+		return fmt.Errorf("%w. Fix: write each case as one JSON object on one line", err)
+	}
+	want := map[reflect.Kind]string{
+		reflect.String: "a string", reflect.Bool: "true or false", reflect.Float64: "a number", reflect.Slice: "a list",
+		reflect.Struct: "an object", reflect.Map: "an object",
+	}[mismatch.Type.Kind()]
+	if want == "" {
+		want = fmt.Sprintf("a whole number of at most %d bits, not below 0", mismatch.Type.Bits())
+	}
+	return fmt.Errorf("%q takes %s, and has the JSON %s", strings.ReplaceAll(mismatch.Field, "contents.", ""), want, mismatch.Value)
+}
+
+func (s *spec) validate() error {
+	switch {
+	case s.Name == "":
+		return errors.New(`it has no "name"`)
+	case (s.WGSL == nil) == (s.WGSLFile == ""):
+		return errors.New(`it needs either "wgsl" or "wgsl_file"`)
+	case !s.executes() && (s.Expect != nil || s.ExpectTrap != nil):
+		return errors.New(`it expects results, but has no "workgroups" or "threads"`)
+	case !s.executes() && s.Valid == nil:
+		return errors.New(`it needs "valid" for a verdict, or "workgroups" or "threads" to be run`)
+	case s.ExpectError != "" && (s.Valid == nil || *s.Valid):
+		return errors.New(`"expect_error" needs "valid": false`)
+	case !s.executes():
+		return nil
+	case s.Valid != nil && !*s.Valid:
+		return errors.New(`a case with "valid": false cannot be run`)
+	case s.Workgroups != nil && s.Threads != nil:
+		return errors.New(`it has both "workgroups" and "threads"`)
+	case len(s.Workgroups)+len(s.Threads) < 1 || len(s.Workgroups)+len(s.Threads) > 3:
+		return errors.New(`"workgroups" or "threads" takes one to three numbers`)
+	case s.Expect == nil && s.ExpectTrap == nil:
+		return errors.New(`it checks nothing: it needs "expect" or "expect_trap"`)
+	case len(s.Expect) > 0 && s.ExpectTrap != nil:
+		return errors.New(`a trap returns no results, so "expect" and "expect_trap" do not go together`)
+	case s.ExpectTrap != nil:
+		return s.ExpectTrap.validate()
+	}
+	return nil
+}
+
+func parseConstants(values map[string]any) (map[string]float64, error) {
+	if len(values) == 0 {
+		return nil, nil
+	}
+	constants := map[string]float64{}
+	for name, value := range values {
+		var err error
+		switch value := value.(type) {
+		case bool:
+			constants[name] = map[bool]float64{true: 1}[value]
+		case json.Number:
+			constants[name], err = value.Float64()
+		default:
+			err = errors.New("it takes a number, true or false")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the constant %q: %w", name, err)
+		}
+	}
+	return constants, nil
+}

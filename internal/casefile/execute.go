@@ -1,0 +1,88 @@
+package casefile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/kernelopts"
+	"github.com/vkcompute/vkcompute/resident"
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+func (r *Runner) execute(ctx context.Context, c *Case) error {
+	options := c.Options
+	options.Checked = options.Checked || r.Checked && c.spec.Checked == nil
+	kernel, err := r.Device.Compile(c.Source, kernelopts.From(options)...)
+	if err != nil {
+		return err
+	}
+	defer kernel.Close()
+	buffers, err := c.spec.buildBuffers(kernel.Module())
+	if err != nil {
+		return fmt.Errorf("malformed case: %w", err)
+	}
+	expectations := make([]*expectation, len(c.spec.Expect))
+	for i := range expectations {
+		if expectations[i], err = c.spec.Expect[i].build(kernel.Module(), buffers); err != nil {
+			return fmt.Errorf("malformed case: expect[%d]: %w", i, err)
+		}
+	}
+	err = r.dispatch(ctx, kernel, c.spec.grid(), buffers)
+	if c.spec.ExpectTrap != nil {
+		return c.spec.ExpectTrap.check(err)
+	} else if err != nil {
+		return err
+	}
+	for _, e := range expectations {
+		err = errors.Join(err, e.check())
+	}
+	return err
+}
+
+func (s *spec) grid() vkcompute.Grid {
+	grid, sizes := vkcompute.Groups, s.Workgroups
+	if sizes == nil {
+		grid, sizes = vkcompute.Threads, s.Threads
+	}
+	axes := [3]int{1, 1, 1}
+	for i, size := range sizes {
+		axes[i] = int(size)
+	}
+	return grid(axes[0], axes[1], axes[2])
+}
+
+// dispatch runs the kernel, and leaves the results in the buffers.
+func (r *Runner) dispatch(ctx context.Context, kernel *vkcompute.Kernel, grid vkcompute.Grid, buffers []*buffer) error {
+	var args []vkcompute.Arg
+	var reads []resident.Transfer
+	for _, b := range buffers {
+		if b.binding == nil || b.binding.Usage == 0 {
+			continue // nothing can see it or change it
+		}
+		array, _ := b.binding.Type.RuntimeArray()
+		oversized := array == nil && uint64(len(b.data)) > b.binding.Type.Size
+		switch {
+		case oversized && b.binding.Space == spirv.PushConstant:
+			args = append(args, vkcompute.In(b.label, b.data[:b.binding.Type.Size]))
+		case oversized:
+			// A slice may not be longer than the type. A resident buffer may, and shows any store past the type's end.
+			onDevice, err := resident.From(ctx, r.Device, b.data)
+			if err != nil {
+				return err
+			}
+			defer func() { _ = onDevice.Free() }() // it fails only on a device that is gone
+			args = append(args, vkcompute.Resident(b.label, onDevice))
+			reads = append(reads, resident.Read(onDevice, 0, b.data))
+		case b.binding.Writable:
+			args = append(args, vkcompute.InOut(b.label, b.data))
+		default:
+			args = append(args, vkcompute.In(b.label, b.data))
+		}
+	}
+	if err := kernel.Run(ctx, grid, args...); err != nil || reads == nil {
+		return err
+	}
+	return resident.Run(ctx, reads...)
+}
