@@ -1,0 +1,272 @@
+package bench
+
+import (
+	_ "embed" // for the kernels
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+var (
+	//go:embed kernels/affine.wgsl
+	affineSource string
+	//go:embed kernels/matmul.wgsl
+	matmulSource string
+	//go:embed kernels/histogram.wgsl
+	histogramSource string
+)
+
+// Sizes in words.
+const (
+	kib = 1 << 10 / 4
+	mib = 1 << 20 / 4
+)
+
+const (
+	jobCount    = 256
+	chainLength = 1000
+	matmulTile  = 64
+)
+
+func workloads() []Workload {
+	all := []Workload{
+		{Name: "roundtrip-1k", setUp: roundTrip(kib)},
+		{Name: "roundtrip-1m", setUp: roundTrip(mib)},
+		{Name: "roundtrip-128m", setUp: roundTrip(128 * mib)},
+		{Name: "roundtrip-128m/mapped", setUp: mappedRoundTrip},
+		{Name: "ranges-256", setUp: ranges},
+		{Name: "compound-256", setUp: batched(compound, false)},
+		{Name: "compound-256/replayed", setUp: batched(compound, true)},
+		{Name: "chain-1000", setUp: batched(chain, false)},
+		{Name: "chain-1000/replayed", setUp: batched(chain, true)},
+		{Name: "matmul-2048", GPUOnly: true, setUp: residentMatmul},
+		{Name: "goroutines-1", GPUOnly: true, setUp: concurrent(1)},
+		{Name: "goroutines-16", GPUOnly: true, setUp: concurrent(16)},
+	}
+	placed := func(name string, setUp func(vkcompute.Placement) func(*fixture) trial) {
+		all = append(all, Workload{name, true, setUp(vkcompute.Automatic)},
+			Workload{name + "/on-device", true, setUp(vkcompute.OnDevice)}, Workload{name + "/in-host", true, setUp(vkcompute.InHostMemory)})
+	}
+	placed("matmul-slices-512", sliceMatmul)
+	placed("histogram-1m", histogram)
+	return all
+}
+
+func randomWords(n int) []uint32 {
+	words, x := make([]uint32, n), uint32(88172645)
+	for i := range words {
+		x = x*1664525 + 1013904223
+		words[i] = x
+	}
+	return words
+}
+
+// affineGrid folds the grid as the peers do.
+func affineGrid(words int) vkcompute.Grid {
+	x := min(words/kib, 32768)
+	return vkcompute.Groups(x, words/kib/x)
+}
+
+// checkAffine compares out with the kernel applied to in so many times, and poisons it.
+func checkAffine(in, out []uint32, times int) error {
+	for i, want := range in {
+		for range times {
+			want = want*3 + 1
+		}
+		if out[i] != want {
+			return fmt.Errorf("wrong result: word %d is %d, not %d", i, out[i], want)
+		}
+		out[i] = ^want
+	}
+	return nil
+}
+
+func roundTrip(words int) func(*fixture) trial {
+	return func(f *fixture) trial {
+		kernel, grid, in, out := f.compile(affineSource), affineGrid(words), randomWords(words), make([]uint32, words)
+		return trial{
+			run:   func() error { return kernel.Run(f.ctx, grid, vkcompute.In("src", in), vkcompute.Out("dst", out)) },
+			check: func() error { return checkAffine(in, out, 1) },
+		}
+	}
+}
+
+func mappedRoundTrip(f *fixture) trial {
+	kernel, in := f.compile(affineSource), randomWords(128*mib)
+	src, dst := mapped(f, in), mapped(f, in)
+	return trial{
+		run: func() error {
+			return kernel.Run(f.ctx, affineGrid(len(in)), vkcompute.Resident("src", src), vkcompute.Resident("dst", dst))
+		},
+		check: func() error { return dst.Access(f.ctx, func(out []uint32) error { return checkAffine(in, out, 1) }) },
+	}
+}
+
+func ranges(f *fixture) trial {
+	const apart = 256 * kib
+	in, out := randomWords(jobCount*apart), make([]uint32, jobCount*kib)
+	buffer, reads := upload(f, in), make([]resident.Transfer, jobCount)
+	return trial{
+		run: func() error {
+			for i := range reads {
+				reads[i] = resident.Read(buffer, i*apart, out[i*kib:][:kib])
+			}
+			return resident.Run(f.ctx, reads...)
+		},
+		check: func() (err error) {
+			for i := 0; i < jobCount && err == nil; i++ {
+				err = checkAffine(in[i*apart:][:kib], out[i*kib:], 0)
+			}
+			return err
+		},
+	}
+}
+
+// batched times building a batch and running it, or only replaying it.
+func batched(setUp func(*fixture) (build func(*vkcompute.Batch), check func() error), replay bool) func(*fixture) trial {
+	return func(f *fixture) trial {
+		build, check := setUp(f)
+		batch := f.device.NewBatch()
+		if replay {
+			build(batch)
+			return trial{run: f.record(batch), check: check}
+		}
+		return trial{check: check, run: func() error {
+			batch.Reset()
+			build(batch)
+			return batch.Run(f.ctx)
+		}}
+	}
+}
+
+func compound(f *fixture) (build func(*vkcompute.Batch), check func() error) {
+	kernel, in, out := f.compile(affineSource), randomWords(jobCount*kib), make([]uint32, jobCount*kib)
+	build = func(batch *vkcompute.Batch) {
+		for at := 0; at < len(in); at += kib {
+			batch.Dispatch(kernel, vkcompute.Groups(1), vkcompute.In("src", in[at:][:kib]), vkcompute.Out("dst", out[at:][:kib]))
+		}
+	}
+	return build, func() error { return checkAffine(in, out, 1) }
+}
+
+func chain(f *fixture) (build func(*vkcompute.Batch), check func() error) {
+	kernel, in, out := f.compile(affineSource), randomWords(kib), make([]uint32, kib)
+	buffers := [2]*resident.Buffer[uint32]{upload(f, out), upload(f, out)}
+	build = func(batch *vkcompute.Batch) {
+		batch.Transfer(resident.Write(buffers[0], 0, in))
+		for i := range chainLength {
+			batch.Dispatch(kernel, vkcompute.Groups(1), vkcompute.Resident("src", buffers[i%2]), vkcompute.Resident("dst", buffers[1-i%2]))
+		}
+		batch.Transfer(resident.Read(buffers[chainLength%2], 0, out))
+	}
+	return build, func() error { return checkAffine(in, out, chainLength) }
+}
+
+// concurrent gives the time for each 1 KiB round trip when several goroutines make them at once.
+func concurrent(goroutines int) func(*fixture) trial {
+	const callsEach = 500
+	return func(f *fixture) trial {
+		trials, errs := make([]trial, goroutines), make([]error, goroutines)
+		for i := range trials {
+			trials[i] = roundTrip(kib)(f)
+		}
+		run := func() error {
+			var group sync.WaitGroup
+			for i, t := range trials {
+				group.Go(func() {
+					var err error
+					for n := 0; n < callsEach && err == nil; n++ {
+						err = t.run()
+					}
+					errs[i] = err
+				})
+			}
+			group.Wait()
+			return errors.Join(errs...)
+		}
+		return trial{run: run, calls: goroutines * callsEach, check: func() error {
+			for i, t := range trials {
+				errs[i] = t.check()
+			}
+			return errors.Join(errs...)
+		}}
+	}
+}
+
+// randomMatrices gives two n by n matrices, one after the other.
+func randomMatrices(n int) []float32 {
+	matrices := make([]float32, 2*n*n)
+	for i, word := range randomWords(len(matrices)) {
+		matrices[i] = float32(word>>8) / (1 << 24)
+	}
+	return matrices
+}
+
+// checkMatmul checks one element of every row, and poisons the product.
+func checkMatmul(n int, in, product []float32) error {
+	for i := range n {
+		j, want := i*7%n, 0.0
+		for k := range n {
+			want += float64(in[i*n+k]) * float64(in[n*n+k*n+j])
+		}
+		if ratio := float64(product[i*n+j]) / want; !(ratio > 0.9999 && ratio < 1.0001) {
+			return fmt.Errorf("wrong result: element (%d, %d) is %g, not %g", i, j, product[i*n+j], want)
+		}
+	}
+	clear(product)
+	return nil
+}
+
+func residentMatmul(f *fixture) trial {
+	const n = 2048
+	kernel, in := f.compile(matmulSource), randomMatrices(n)
+	src, dst := upload(f, in), upload(f, make([]float32, n*n))
+	batch := f.device.NewBatch()
+	batch.Dispatch(kernel, vkcompute.Groups(n/matmulTile, n/matmulTile), vkcompute.Resident("src", src), vkcompute.Resident("dst", dst))
+	batch.Transfer(resident.Read(dst, 0, make([]float32, 1)))
+	return trial{
+		run: func() error { return batch.Run(f.ctx) },
+		check: func() error {
+			product, err := dst.Download(f.ctx)
+			if err != nil {
+				return err
+			}
+			return errors.Join(checkMatmul(n, in, product), dst.Upload(f.ctx, nil))
+		},
+	}
+}
+
+func sliceMatmul(placement vkcompute.Placement) func(*fixture) trial {
+	const n = 512
+	return func(f *fixture) trial {
+		kernel := f.compile(strings.Replace(matmulSource, "N = 2048u", fmt.Sprintf("N = %du", n), 1))
+		in, out := randomMatrices(n), make([]float32, n*n)
+		return trial{
+			run: func() error {
+				return kernel.Run(f.ctx, vkcompute.Groups(n/matmulTile, n/matmulTile),
+					vkcompute.In("src", in).Place(placement), vkcompute.Out("dst", out).Place(placement))
+			},
+			check: func() error { return checkMatmul(n, in, out) },
+		}
+	}
+}
+
+func histogram(placement vkcompute.Placement) func(*fixture) trial {
+	return func(f *fixture) trial {
+		kernel, in := f.compile(histogramSource), randomWords(mib)
+		var want, bins [256]uint32
+		for _, word := range in {
+			want[word>>24]++
+		}
+		return trial{
+			run: func() error {
+				return kernel.Run(f.ctx, vkcompute.Threads(len(in)), vkcompute.In("src", in).Place(placement), vkcompute.Out("bins", bins[:]).Place(placement))
+			},
+			check: func() error { return checkAffine(want[:], bins[:], 0) },
+		}
+	}
+}
