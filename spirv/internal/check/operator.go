@@ -35,6 +35,10 @@ func (c *checker) binary(e *syntax.Expr) *sem.Expr {
 	if t == nil {
 		return c.badOperands(e, x.Type, y.Type)
 	}
+	if decides(e.Op, x) {
+		x.Span = e.Span
+		return x
+	}
 	result := c.node(sem.ExprBinary, t, e.Span, c.convert(x, left, ""), c.convert(y, right, ""))
 	result.Op = e.Op
 	return c.fold(result)

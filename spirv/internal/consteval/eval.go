@@ -9,6 +9,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/vkcompute/vkcompute/internal/half"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/slab"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
@@ -71,7 +72,7 @@ func (ev *Evaluator) float(t *types.Type, f float64) *sem.Value {
 	case types.KindF32:
 		return ev.Scalar(t, uint64(math.Float32bits(float32(f))))
 	case types.KindF16:
-		return ev.Scalar(t, uint64(sem.FloatToHalf(f)))
+		return ev.Scalar(t, uint64(half.FromFloat(f)))
 	}
 	return ev.Scalar(t, math.Float64bits(f))
 }
@@ -83,7 +84,7 @@ func (ev *Evaluator) round(t *types.Type, f float64) float64 {
 	case types.KindF32:
 		rounded = float64(float32(f))
 	case types.KindF16:
-		rounded = sem.HalfToFloat(sem.FloatToHalf(ev.narrow(t, f)))
+		rounded = half.ToFloat(half.FromFloat(ev.narrow(t, f)))
 	}
 	if finite(rounded) || ev.unbounded {
 		return rounded

@@ -19,8 +19,6 @@ func (ev *Evaluator) Unary(op sem.Op, v *sem.Value) *sem.Value {
 		return ev.Scalar(t, ^v.Bits)
 	case t.IsFloat():
 		return ev.Scalar(t, v.Bits^1<<(t.Bits()-1))
-	case t == types.AbstractInt && v.Int() == math.MinInt64:
-		ev.failf("-(%d) does not fit in %s", v.Int(), t)
 	}
 	return ev.Scalar(t, -v.Bits)
 }
@@ -29,6 +27,11 @@ func (ev *Evaluator) Unary(op sem.Op, v *sem.Value) *sem.Value {
 // operand alone causes.
 func (ev *Evaluator) Binary(op sem.Op, t *types.Type, x, y *sem.Value) *sem.Value {
 	ev.begin(x, y)
+	for i := 0; (op == sem.OpDiv || op == sem.OpRem) && !ev.unbounded && i < y.Type.Lanes(); i++ {
+		if divisor := Lane(y, i); divisor.Type.IsFloat() && divisor.Float() == 0 {
+			ev.failf("division by zero")
+		}
+	}
 	if op == sem.OpMul && !x.Type.IsScalar() && !y.Type.IsScalar() &&
 		(x.Type.Kind == types.KindMatrix || y.Type.Kind == types.KindMatrix) {
 		return ev.product(t, x, y)
@@ -43,6 +46,9 @@ func (ev *Evaluator) binary(op sem.Op, t *types.Type, x, y *sem.Value) *sem.Valu
 	case op.IsComparison():
 		return ev.Bool(compare(op, x, y))
 	case t.IsFloat():
+		if op == sem.OpRem {
+			ev.round(t, x.Float()/y.Float()) // WGSL defines the remainder by the quotient, which must fit too
+		}
 		return ev.float(t, floatOp(op, x.Float(), y.Float()))
 	}
 	return ev.Scalar(t, ev.intOp(op, x, y))

@@ -3,6 +3,7 @@ package consteval
 import (
 	"math"
 
+	"github.com/vkcompute/vkcompute/internal/half"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
@@ -16,7 +17,7 @@ func (ev *Evaluator) pack(b sem.Builtin, v *sem.Value) *sem.Value {
 		field := lane.Int()
 		switch b {
 		case sem.Pack2x16float:
-			field = int64(sem.FloatToHalf(ev.round(types.F16, lane.Float())))
+			field = int64(half.FromFloat(ev.round(types.F16, lane.Float())))
 		case sem.Pack2x16snorm, sem.Pack4x8snorm:
 			field = quantize(lane.Float(), -1, mask>>1)
 		case sem.Pack2x16unorm, sem.Pack4x8unorm:
@@ -47,7 +48,7 @@ func (ev *Evaluator) unpack(b sem.Builtin, t *types.Type, word uint64) *sem.Valu
 		switch b {
 		case sem.Unpack2x16float:
 			ev.unbounded = !ev.Strict // as good as a bitcast
-			return ev.float(t.Elem, sem.HalfToFloat(uint16(field)))
+			return ev.float(t.Elem, half.ToFloat(uint16(field)))
 		case sem.Unpack2x16snorm, sem.Unpack4x8snorm:
 			return ev.float(t.Elem, max(float64(signed)/float64(mask>>1), -1))
 		case sem.Unpack2x16unorm, sem.Unpack4x8unorm:

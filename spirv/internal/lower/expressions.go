@@ -3,6 +3,7 @@ package lower
 import (
 	"math"
 
+	"github.com/vkcompute/vkcompute/internal/half"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
@@ -255,7 +256,7 @@ func (l *lowerer) clamp(x, low, high ir.Value) ir.Value {
 func (l *lowerer) float(t ir.TypeID, f float64) ir.Value {
 	switch t.Scalar() {
 	case ir.F16:
-		return l.Const(t, uint64(sem.FloatToHalf(f)))
+		return l.Const(t, uint64(half.FromFloat(f)))
 	case ir.F32:
 		return l.Const(t, uint64(math.Float32bits(float32(f))))
 	default:

@@ -71,17 +71,12 @@ func (p *parser) expression() *Expr {
 func (p *parser) binary(least uint8) (*Expr, sem.Op) {
 	start := p.tok.span.Start
 	left, leftOp := p.unary(), sem.OpNone
-	for p.tok.kind == tokOperator || p.tok.kind == tokStep && p.tok.op == sem.OpSub {
+	for p.atOperator() {
 		op, at := p.tok.op, p.tok.span
 		if levels[op] < least {
 			break
 		}
-		if p.tok.kind == tokStep { // a--b is a - -b
-			p.tok.kind = tokOperator
-			p.tok.span.Start++
-		} else {
-			p.next()
-		}
+		p.takeOperator()
 		right, rightOp := p.binary(levels[op] + 1)
 		if !mayHold(op, leftOp) {
 			p.needParentheses(at, leftOp, op)
@@ -92,6 +87,20 @@ func (p *parser) binary(least uint8) (*Expr, sem.Op) {
 		left.Op = op
 	}
 	return left, leftOp
+}
+
+// atOperator reports whether the token is an operator. In an expression, -- is two minus signs.
+func (p *parser) atOperator() bool {
+	return p.tok.kind == tokOperator || p.tok.kind == tokStep && p.tok.op == sem.OpSub
+}
+
+func (p *parser) takeOperator() {
+	if p.tok.kind != tokStep {
+		p.next()
+		return
+	}
+	p.tok.kind = tokOperator
+	p.tok.span.Start++
 }
 
 func (p *parser) needParentheses(at diag.Span, first, second sem.Op) {
@@ -109,7 +118,7 @@ func (p *parser) unary() *Expr {
 	start := p.tok.span.Start
 	var e *Expr
 	if kind, op, ok := p.prefix(); ok {
-		p.next()
+		p.takeOperator()
 		e = p.node(kind, start, p.unary(), nil)
 		e.Op = op
 	} else {
@@ -120,7 +129,7 @@ func (p *parser) unary() *Expr {
 }
 
 func (p *parser) prefix() (ExprKind, sem.Op, bool) {
-	if p.tok.kind == tokOperator {
+	if p.atOperator() {
 		switch p.tok.op {
 		case sem.OpSub:
 			return ExprUnary, sem.OpNeg, true
