@@ -13,6 +13,7 @@ import (
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/vk"
 )
 
 // Runner runs cases. It is safe for concurrent use.
@@ -45,7 +46,7 @@ func (r *Runner) Run(ctx context.Context, c *Case) Result {
 	case r.stuck.Load():
 		return Result{Err: errors.New("not run: another case timed out, and may still hold the device")}
 	}
-	if feature := lacking(r.Device, c.spec.Requires); feature != "" {
+	if feature := lacking(r.Device.Adapter().Features, c.spec.Requires); feature != "" {
 		return Result{Lacks: feature}
 	}
 	err := r.execute(ctx, c)
@@ -115,8 +116,7 @@ func (c *Case) judge() error {
 
 // lacking finds a required feature that the device does not have. Other names, such as those of WGSL's language
 // features, are the compiler's to meet, and never excuse a case.
-func lacking(device *vkcompute.Device, requires []string) string {
-	f := device.Adapter().Features
+func lacking(f vk.Features, requires []string) string {
 	has := map[string]bool{
 		"f16": f.Float16, "f64": f.Float64, "i64": f.Int64, "i64_atomics": f.Int64Atomics,
 		"subgroups": f.Subgroups, "subgroup_extended_types": f.SubgroupExtendedTypes,

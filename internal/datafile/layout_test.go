@@ -127,7 +127,6 @@ func TestEveryHalfSurvivesText(t *testing.T) {
 			t.Fatalf("%#x came back as %#x, %v", bits, got, err)
 		}
 	}
-	assert.Equal(t, []float64{1, -2, 65504, 0x1p-24}, []float64{fromHalf(0x3c00), fromHalf(0xc000), fromHalf(0x7bff), fromHalf(1)})
 }
 
 func TestRaw(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/half"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -74,7 +75,7 @@ func (s Scalar) Float(bits uint64) float64 {
 	case s.Kind != spirv.Float:
 		return signedFloat(s.Integer(bits))
 	case s.Size == 2:
-		return fromHalf(uint16(bits))
+		return half.ToFloat(uint16(bits))
 	case s.Size == 4:
 		return float64(math.Float32frombits(uint32(bits)))
 	}
@@ -150,7 +151,7 @@ func (s Scalar) fromFloat(x float64) (uint64, error) {
 func (s Scalar) roundFloat(x float64) uint64 {
 	switch s.Size {
 	case 2:
-		return uint64(toHalf(x))
+		return uint64(half.FromFloat(x))
 	case 4:
 		return uint64(math.Float32bits(float32(x)))
 	}
@@ -252,6 +253,17 @@ func (s Scalar) Append(text []byte, bits uint64) []byte {
 		return strconv.AppendFloat(text, x, 'f', -1, 8*s.Size)
 	}
 	return strconv.AppendFloat(text, x, 'e', -1, 8*s.Size)
+}
+
+// shortestHalf is the number of fewest decimal digits that rounds to the same f16 as x.
+func shortestHalf(x float64) float64 {
+	for digits := 1; digits <= 5; digits++ {
+		short, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+		if err == nil && half.FromFloat(short) == half.FromFloat(x) {
+			return short
+		}
+	}
+	return x
 }
 
 // excerpt quotes the start of text for a message.
