@@ -19,8 +19,9 @@ const (
 var extensionNames = []string{"f16", "subgroups", "clip_distances", "dual_source_blending", "primitive_index"}
 
 var languageFeatures = []string{
-	"packed_4x8_integer_dot_product", "pointer_composite_access", "readonly_and_readwrite_storage_textures", "subgroup_id",
-	"subgroup_uniformity", "texture_and_sampler_let", "uniform_buffer_standard_layout", "unrestricted_pointer_parameters",
+	"immediate_address_space", "packed_4x8_integer_dot_product", "pointer_composite_access",
+	"readonly_and_readwrite_storage_textures", "subgroup_id", "subgroup_uniformity", "swizzle_assignment",
+	"texture_and_sampler_let", "texture_formats_tier1", "uniform_buffer_standard_layout", "unrestricted_pointer_parameters",
 }
 
 func (c *checker) directives() {
@@ -30,11 +31,7 @@ func (c *checker) directives() {
 		}
 	}
 	for _, ident := range c.file.Require {
-		if c.name(ident.Name) == "immediate_address_space" {
-			c.dialect(ident.Span, "the immediate address space")
-		} else {
-			c.oneOf(ident, "language feature", languageFeatures)
-		}
+		c.oneOf(ident, "language feature", languageFeatures)
 	}
 	c.applyFilters(c.file.Filters, true)
 }

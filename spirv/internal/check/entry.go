@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
@@ -67,11 +68,26 @@ func (c *checker) workgroupSize(a *syntax.Attribute) (axes []*sem.Expr) {
 		axes = append(axes, e)
 	}
 	for i, e := range axes {
-		if axes[i] = c.convert(e, c.concreteType(t), ""); axes[i].Phase == sem.PhaseConst {
-			c.needPositive(e, "a workgroup size")
-		}
+		axes[i] = c.convert(e, c.concreteType(t), "")
 	}
+	c.knownWorkgroupSize(axes)
 	return axes
+}
+
+// knownWorkgroupSize checks the axes that are constant, and takes the others to be 1.
+func (c *checker) knownWorkgroupSize(axes []*sem.Expr) [3]uint32 {
+	size, total := [3]uint32{1, 1, 1}, uint64(1)
+	for i, e := range axes {
+		if e.Phase != sem.PhaseConst || !c.needPositive(e, "a workgroup size") {
+			continue
+		}
+		if total *= e.Value.Bits; total > math.MaxUint32 {
+			c.errorf(e.Span, "a workgroup cannot have more than %d invocations", uint32(math.MaxUint32))
+			break
+		}
+		size[i] = uint32(e.Value.Bits)
+	}
+	return size
 }
 
 // spend counts steps against the limit, and reports whether there is more to spend.

@@ -35,7 +35,7 @@ func (c *checker) binary(e *syntax.Expr) *sem.Expr {
 	if t == nil {
 		return c.badOperands(e, x.Type, y.Type)
 	}
-	if decides(e.Op, x) {
+	if decides(e.Op, x) && y.Phase != sem.PhaseRuntime {
 		x.Span = e.Span
 		return x
 	}

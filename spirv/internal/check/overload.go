@@ -170,13 +170,18 @@ func (c *checker) resolve(call *sem.Expr, o *overloads) bool {
 			return false
 		}
 	}
+	var params [4]*types.Type
 	for i, arg := range call.Args {
-		if !c.convertible(arg.Type, slotType(o.params[i], t, arg.Type)) {
+		params[i] = slotType(o.params[i], t, arg.Type)
+		if !c.convertible(arg.Type, params[i]) {
 			return false
+		}
+		if o.params[i] == slotExponent && call.Args[0].Phase == sem.PhaseConst {
+			params[i] = arg.Type // a constant exponent may stay abstract
 		}
 	}
 	for i, arg := range call.Args {
-		call.Args[i] = c.convert(arg, slotType(o.params[i], t, arg.Type), "")
+		call.Args[i] = c.convert(arg, params[i], "")
 	}
 	if call.Type = o.fixed; o.result == slotSplit {
 		call.Type = c.resultStruct(call.Builtin, t)
@@ -196,7 +201,7 @@ func (c *checker) inferT(call *sem.Expr, o *overloads) *types.Type {
 		if o.params[i] <= slotBlend {
 			scalar = c.common(scalar, arg.Type.Scalar())
 		}
-		if arg.Phase != sem.PhaseConst || !call.Builtin.IsConst() || o.params[i] == slotExponent && !arg.Type.Has(types.Abstract) {
+		if arg.Phase != sem.PhaseConst || !call.Builtin.IsConst() {
 			allowed &^= abstracts
 		}
 	}
@@ -223,8 +228,6 @@ func slotType(s slot, t, arg *types.Type) *types.Type {
 		return types.Bool
 	case s == slotMask:
 		return withLanes(types.Bool, t)
-	case s == slotExponent && t.Has(types.Abstract):
-		return withLanes(types.AbstractInt, t)
 	case s == slotExponent:
 		return withLanes(types.I32, t)
 	case s == slotU32, s == slotID && arg == types.U32:

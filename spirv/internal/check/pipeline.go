@@ -41,12 +41,10 @@ func (c *checker) pipeline(name string, constants map[string]float64) *sem.Progr
 			program.Funcs = append(program.Funcs, &g.function.Func)
 		}
 	}
-	program.WorkgroupSize = [3]uint32{1, 1, 1}
 	for i, axis := range f.workgroupSize {
-		if e := c.settle(axis); e != c.invalid && c.needPositive(e, "a workgroup size") {
-			program.WorkgroupSize[i] = uint32(e.Value.Bits)
-		}
+		f.workgroupSize[i] = c.settle(axis)
 	}
+	program.WorkgroupSize = c.knownWorkgroupSize(f.workgroupSize)
 	return program
 }
 

@@ -118,8 +118,8 @@ func (c *checker) enumerant(e *syntax.Expr, kind predeclaredKind) *predeclared {
 		return nil
 	}
 	c.noTemplate(e)
-	if p.space == types.Immediate {
-		c.dialect(e.Span, "the "+c.name(e.Name)+" address space")
+	if c.name(e.Name) == "push_constant" {
+		c.dialect(e.Span, "push_constant")
 	}
 	return p
 }

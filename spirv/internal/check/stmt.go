@@ -151,7 +151,11 @@ func (c *checker) assignment(out *sem.Stmt, s *syntax.Stmt) {
 		value = c.value(s.Y)
 	}
 	out.Kind, out.Op, out.X, out.Y = sem.StmtAssign, s.Op, place, value
-	if !c.needWritable(place) || value == c.invalid {
+	vector, lanes := swizzledPlace(place)
+	if vector == nil || s.Kind == syntax.StmtStep {
+		vector, lanes = place, nil
+	}
+	if !c.needWritable(vector) || value == c.invalid {
 		return
 	}
 	switch t := place.Type; {
@@ -176,6 +180,9 @@ func (c *checker) assignment(out *sem.Stmt, s *syntax.Stmt) {
 		out.Y = c.convert(value, right, "")
 		c.checkRightOperand(s.Op, t, out.Y)
 	}
+	if lanes != nil {
+		c.splitSwizzle(out, vector, lanes)
+	}
 }
 
 // needWritable checks that e can be assigned to.
@@ -184,7 +191,7 @@ func (c *checker) needWritable(e *sem.Expr) bool {
 		return e != c.invalid
 	}
 	root := e
-	for len(root.Args) > 0 {
+	for len(root.Args) > 0 && root.Kind != sem.ExprLoad {
 		root = root.Args[0]
 	}
 	text, v := c.text(e.Span), root.Var
@@ -199,10 +206,10 @@ func (c *checker) needWritable(e *sem.Expr) bool {
 		c.errorf(e.Span, "cannot assign to '%s'", text).Notef(v.Span, "'%s' is declared with let; use var to change it", v.Name)
 	case root.Kind == sem.ExprVar && v.Kind == sem.VarParam:
 		c.errorf(e.Span, "cannot assign to '%s'", text).Notef(v.Span, "'%s' is a parameter; copy it to a var to change it", v.Name)
+	case root.Kind == sem.ExprLoad:
+		c.errorf(e.Span, "a swizzle cannot be incremented, or assigned through an index that is not constant")
 	case e.Phase != sem.PhaseRuntime:
 		c.errorf(e.Span, "cannot assign to '%s', which is a constant or override", text)
-	case e.Kind == sem.ExprSwizzle:
-		c.errorf(e.Span, "cannot assign to several components at once; assign each, or the whole vector")
 	default:
 		c.errorf(e.Span, "cannot assign to '%s', which is not a variable", text)
 	}

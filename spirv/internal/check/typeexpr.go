@@ -241,6 +241,8 @@ func (c *checker) needStorable(t *types.Type, space types.Space, access types.Ac
 		c.errorf(span, "the %s address space cannot hold %s, which %s", space, t, obstacle(t, excused))
 	case space >= types.Uniform && t.Has(types.HasBool):
 		c.errorf(span, "the %s address space cannot hold %s: a bool cannot be shared with the host; use u32", space, t)
+	case space == types.Immediate && c.strict && t.Has(types.HasArray):
+		c.dialect(span, "an array in the immediate address space")
 	case t.Has(types.HasAtomic) && access != types.ReadWrite:
 		c.errorf(span, "storage that holds an atomic must be read_write")
 	default:

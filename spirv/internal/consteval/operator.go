@@ -46,7 +46,7 @@ func (ev *Evaluator) binary(op sem.Op, t *types.Type, x, y *sem.Value) *sem.Valu
 	case op.IsComparison():
 		return ev.Bool(compare(op, x, y))
 	case t.IsFloat():
-		if op == sem.OpRem {
+		if op == sem.OpRem && ev.Strict && t != types.F16 {
 			ev.round(t, x.Float()/y.Float()) // WGSL defines the remainder by the quotient, which must fit too
 		}
 		return ev.float(t, floatOp(op, x.Float(), y.Float()))

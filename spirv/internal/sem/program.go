@@ -57,6 +57,10 @@ const (
 	SubgroupSize
 	SubgroupID
 	NumSubgroups
+	// WorkgroupIndex is id.x + n.x*(id.y + n.y*id.z), of WorkgroupID and NumWorkgroups.
+	WorkgroupIndex
+	// GlobalInvocationIndex is the same of GlobalInvocationID and NumWorkgroups times the workgroup size.
+	GlobalInvocationIndex
 )
 
 // VarKind says what declared a [Var].

@@ -53,7 +53,7 @@ func (tb *Table) Handle(name string) *Type {
 
 // Array returns an array type, runtime-sized if length is 0. It returns nil if that would exceed [MaxSize].
 func (tb *Table) Array(elem *Type, length uint32) *Type {
-	t := Type{Kind: KindArray, Elem: elem, Flags: elem.Flags, Align: elem.Align, Depth: elem.Depth + 1}
+	t := Type{Kind: KindArray, Elem: elem, Flags: elem.Flags | HasArray, Align: elem.Align, Depth: elem.Depth + 1}
 	if length == 0 {
 		t.Flags |= RuntimeSized
 	}
@@ -66,7 +66,7 @@ func (tb *Table) Array(elem *Type, length uint32) *Type {
 // OverrideArray makes an array type, distinct from all others, whose length [Type.SetLen] will give.
 func (tb *Table) OverrideArray(elem *Type, lengthText string) *Type {
 	return tb.add(Type{
-		Kind: KindArray, Elem: elem, Flags: elem.Flags | OverrideSized, Align: elem.Align, Depth: elem.Depth + 1, Name: lengthText,
+		Kind: KindArray, Elem: elem, Flags: elem.Flags | HasArray | OverrideSized, Align: elem.Align, Depth: elem.Depth + 1, Name: lengthText,
 	})
 }
 

@@ -74,6 +74,7 @@ const (
 	Abstract      Flags = 1 << iota // holds an abstract number
 	RuntimeSized                    // is or ends in a runtime-sized array
 	OverrideSized                   // is an array whose length is an override-expression
+	HasArray
 	HasAtomic
 	HasBool
 	HasF16
