@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
+	"regexp"
 
 	"github.com/zeebo/blake3"
 
@@ -102,6 +102,8 @@ func compile(source string, options spirv.Options) (*spirv.Module, error) {
 	return module, nil
 }
 
+var noEntryPoint = regexp.MustCompile(`^(there is no (compute )?|'\w+' is (not an|a vertex|a fragment) )entry point`)
+
 // explainRefusal tells a shader that lacks the artifact's entry point from one that does not compile.
 func explainRefusal(module *model.Module, err error) error {
 	refusal, isRefusal := errors.AsType[*spirv.Error](err)
@@ -109,7 +111,7 @@ func explainRefusal(module *model.Module, err error) error {
 		return err
 	}
 	for _, d := range refusal.Diagnostics {
-		if d.Severity == spirv.SeverityError && d.Line == 0 && strings.Contains(d.Message, "entry point") {
+		if d.Severity == spirv.SeverityError && noEntryPoint.MatchString(d.Message) {
 			return model.PartModule.Refuse(model.CheckEntryPoint, "%s needs the compute entry point %q: %s", d.File, module.Options.Entry, d.Message)
 		}
 	}

@@ -93,8 +93,8 @@ type Module struct {
 	Groups      [3]uint32
 	ThreadsFrom ValueIndex
 	Buffers     []Buffer
-	// ListsUnused says that Buffers must hold even the variables that the entry point does not use.
-	ListsUnused bool
+	// Declared says that Buffers follows the shader's declarations, unused ones included, and not an analysis of its code.
+	Declared bool
 }
 
 // Buffer is a module's use of a value.

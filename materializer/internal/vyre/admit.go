@@ -150,7 +150,7 @@ func (m *image) module(n *neutral, e entry) (model.Module, error) {
 	name := fmt.Sprintf("group%d.wgsl", m.group.id)
 	module := model.Module{
 		Source: source, Options: spirv.Options{File: name, Entry: EntryPoint}, TrapTags: m.trapTags,
-		WorkgroupSize: m.workgroup, Groups: e.grid, ThreadsFrom: model.NoValue, ListsUnused: true,
+		WorkgroupSize: m.workgroup, Groups: e.grid, ThreadsFrom: model.NoValue, Declared: true,
 	}
 	if m.workgroup != e.workgroup {
 		return module, part.Refuse(model.CheckEntryPoint, "%s has workgroup size %v in its descriptor and %v in its entry", name, m.workgroup, e.workgroup)

@@ -1,0 +1,324 @@
+package materializer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/materializer/internal/model"
+	"github.com/vkcompute/vkcompute/resident"
+	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+type rawBuffer = resident.Buffer[byte]
+
+// plan turns one submission into a batch. It walks the modules and keeps track of where each value's bytes are.
+// A value is bound where it lies if it can be, and otherwise is first copied to zeroed temporary storage.
+type plan struct {
+	*Instance
+	bindings *Bindings
+	batch    *vkcompute.Batch
+	places   []place
+	// moduleOfStep gives the module that each step of the batch serves. The reads at the end serve none.
+	moduleOfStep []int
+}
+
+// place is where a value's bytes are, at some point in the batch.
+type place struct {
+	kind   placeKind
+	host   []byte
+	buffer *rawBuffer
+	// size is the value's length in bytes. A buffer may be longer.
+	size    uint64
+	written bool
+}
+
+type placeKind uint8
+
+const (
+	nowhere placeKind = iota
+	onHost
+	// inResident is the caller's buffer.
+	inResident
+	// inTemp is temporary storage that a module can bind as it is.
+	inTemp
+	// inPart is the byte range that a module kept. It may start anywhere, so it cannot be bound.
+	inPart
+)
+
+func newPlan(in *Instance, bindings *Bindings) *plan {
+	return &plan{
+		Instance: in, bindings: bindings, places: make([]place, len(in.layouts)),
+		batch: in.device.NewBatch(vkcompute.WithTiming(), vkcompute.WithRollBack()),
+	}
+}
+
+func (p *plan) value(index model.ValueIndex) *model.Value { return &p.artifact.model.Values[index] }
+
+// build fills the batch, and returns the completion that running it fills.
+func (p *plan) build(ctx context.Context) (*Completion, error) {
+	for index := range model.ValueIndex(len(p.places)) {
+		if data, bound := p.bindings.data[index]; bound {
+			if err := p.bind(ctx, index, data); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for i := range p.stages {
+		if err := p.addStage(&p.stages[i]); err != nil {
+			return nil, p.inModule(i, err)
+		}
+		for len(p.moduleOfStep) < p.batch.Len() {
+			p.moduleOfStep = append(p.moduleOfStep, i)
+		}
+	}
+	return p.addResults()
+}
+
+func (p *plan) bind(ctx context.Context, index model.ValueIndex, data Data) error {
+	name := p.value(index).Name
+	switch {
+	case data.element == nil:
+		return &vkerr.ArgumentError{Name: name, Problem: "it is the zero Data", Fix: "make it with Host or Resident"}
+	case data.buffer == nil:
+		p.places[index] = place{kind: onHost, host: data.host, size: uint64(len(data.host))}
+	default:
+		// Reading nothing submits nothing, but refuses a nil, freed or badly sliced buffer before its size misleads.
+		if err := data.buffer.DownloadAt(ctx, 0, nil); err != nil {
+			return fmt.Errorf("value %q: %w", name, err)
+		}
+		p.places[index] = place{kind: inResident, buffer: data.buffer, size: uint64(data.buffer.Len())}
+	}
+	return checkElement(name, p.layouts[index], data.element, data.count)
+}
+
+func (p *plan) addStage(s *stage) error {
+	var (
+		args  []vkcompute.Arg
+		after []func()
+	)
+	for i, buffer := range s.Buffers {
+		variable := s.variables[i]
+		at, err := p.prepare(buffer, variable)
+		switch {
+		case err != nil:
+			return err
+		case variable == nil:
+		case at.kind == onHost:
+			args = append(args, vkcompute.In(variable.Name, at.host))
+		case buffer.Halves != 0:
+			wide, narrow := p.widen(buffer, at)
+			args, after = append(args, vkcompute.Resident(variable.Name, wide)), append(after, narrow)
+		case zeroedByDispatch(buffer, variable):
+			args = append(args, vkcompute.Resident(variable.Name, at.buffer).Zeroed())
+		default:
+			args = append(args, vkcompute.Resident(variable.Name, at.buffer))
+		}
+	}
+	grid, err := p.grid(s)
+	if err != nil {
+		return err
+	}
+	p.batch.Dispatch(s.kernel, grid, args...)
+	for _, add := range after {
+		add()
+	}
+	for _, buffer := range s.Buffers {
+		if at, kept := &p.places[buffer.Value], buffer.Kept; kept != nil {
+			*at = place{kind: inPart, buffer: at.buffer.Slice(int(kept.Start), int(kept.End)), size: kept.End - kept.Start, written: true}
+		}
+	}
+	return nil
+}
+
+// zeroedByDispatch says whether clearing is left to the dispatch, which skips what its kernel is sure to overwrite.
+func zeroedByDispatch(buffer model.Buffer, variable *spirv.Binding) bool {
+	return buffer.Role == model.Produces && buffer.Halves == 0 && variable != nil && variable.Writable
+}
+
+// prepare adds the steps that make a buffer ready for its module, and returns what to bind. variable may be nil.
+func (p *plan) prepare(buffer model.Buffer, variable *spirv.Binding) (place, error) {
+	size, err := p.sizeOf(buffer, variable)
+	if err != nil {
+		return place{}, err
+	}
+	if limit := uint64(p.device.Adapter().Limits.MaxStorageBufferRange); size > limit {
+		return place{}, &vkerr.LimitError{Limit: "maxStorageBufferRange", Need: size, Max: limit,
+			Fix: fmt.Sprintf("make the value %q smaller", p.value(buffer.Value).Name)}
+	}
+	at := &p.places[buffer.Value]
+	if buffer.Role == model.Reads && variable != nil && variable.Usage&spirv.Writes != 0 {
+		// The compiler that packed the module saw no write, and this one does. A copy keeps the value as it is.
+		return p.copyOf(*at, size, variable), nil
+	}
+	next := *at
+	switch {
+	case at.kind == inResident:
+		next = place{kind: inResident, buffer: at.buffer.Slice(0, int(min(wholeWords(size), at.size))), size: size}
+		if buffer.Role == model.Produces && !zeroedByDispatch(buffer, variable) {
+			p.batch.Transfer(resident.Clear(next.buffer))
+		}
+	case buffer.Role == model.Produces:
+		next = p.copyOf(place{}, size, variable)
+	case at.kind == inTemp && at.size == size:
+	case at.kind == onHost && at.size == size && buffer.Role == model.Reads && buffer.Halves == 0:
+	default:
+		next = p.copyOf(*at, size, variable)
+	}
+	if buffer.Role != model.Reads {
+		next.written = true
+		*at = next
+	}
+	return next, nil
+}
+
+// copyOf makes temporary storage that holds the first size bytes of a place, padded with zeros.
+func (p *plan) copyOf(from place, size uint64, variable *spirv.Binding) place {
+	room := size
+	if variable != nil {
+		room = max(size, variable.MinSize)
+	}
+	temp, length := resident.Temp[byte](int(room)), int(min(from.size, size))
+	if from.kind == onHost {
+		p.batch.Transfer(resident.Replace(temp, from.host[:length]))
+	} else if from.kind != nowhere {
+		p.batch.Transfer(resident.Copy(temp, from.buffer.Slice(0, length)))
+	}
+	return place{kind: inTemp, buffer: temp, size: size}
+}
+
+func wholeWords(size uint64) uint64 { return (size + 3) &^ 3 }
+
+// sizeOf gives a buffer's size in this submission, and checks that what is bound suits it.
+func (p *plan) sizeOf(buffer model.Buffer, variable *spirv.Binding) (uint64, error) {
+	at, value, shape := p.places[buffer.Value], p.value(buffer.Value), buffer.Shape
+	refuse := func(fix, format string, args ...any) (uint64, error) {
+		return 0, &vkerr.ArgumentError{Name: value.Name, Problem: fmt.Sprintf(format, args...), Fix: fix}
+	}
+	size := shape.Bytes()
+	switch {
+	case buffer.Role == model.Produces && shape.Runtime:
+		count, err := p.countOf(value.CountFrom)
+		if err != nil {
+			return 0, err
+		}
+		size = shape.BytesFor(min(count, 1<<32-1))
+	case buffer.Role == model.Produces:
+	case at.kind == nowhere:
+		return refuse(bindFix, "value %d is unbound, and @group(%d) @binding(%d) needs it", value.ID, buffer.Slot.Group, buffer.Slot.Binding)
+	case shape.Runtime && buffer.Role == model.Reads:
+		size = at.size
+	case shape.Runtime && at.size == 0 && !at.written:
+		return refuse("bind at least one element", "it takes its length from what is bound, and that is empty")
+	case shape.Runtime:
+		size = shape.BytesFor(shape.CountIn(at.size))
+	case at.kind != inResident && at.size > size+trailingPadding(shape, variable):
+		return refuse("bind no more than the artifact declares", "it has %d bytes, and the artifact declares %d", at.size, size)
+	}
+	// A buffer's last word is all there on the device, but only its own bytes can be read back.
+	if at.kind == inResident && at.size < size && (buffer.Role != model.Reads || wholeWords(at.size) < size) {
+		return refuse("bind a larger buffer", "the buffer has %d bytes, and the value needs %d", at.size, size)
+	}
+	return size, nil
+}
+
+const bindFix = "bind it with Bindings.Set"
+
+// trailingPadding is how much longer a Go type may be than a WGSL type of fixed size, such as a vec3.
+func trailingPadding(shape model.Shape, variable *spirv.Binding) uint64 {
+	if shape.Stride > 0 || variable == nil {
+		return 0
+	}
+	return uint64(-shape.Fixed & (max(variable.Type.Align, 1) - 1))
+}
+
+// countOf gives the number of elements in a value's runtime-sized array.
+func (p *plan) countOf(index model.ValueIndex) (uint64, error) {
+	value, at := p.value(index), p.places[index]
+	if !value.Shape.Runtime {
+		return uint64(value.Shape.Count), nil
+	}
+	if at.kind == nowhere {
+		return 0, &vkerr.ArgumentError{Name: value.Name, Problem: fmt.Sprintf("value %d is unbound, and its length is needed", value.ID), Fix: bindFix}
+	}
+	return value.Shape.CountIn(at.size), nil
+}
+
+func (p *plan) grid(s *stage) (vkcompute.Grid, error) {
+	groups := s.Groups
+	if p.bindings.groups != nil {
+		groups = *p.bindings.groups
+	}
+	switch {
+	case groups[0] > 0:
+		return vkcompute.Groups(int(groups[0]), int(groups[1]), int(groups[2])), nil
+	case s.ThreadsFrom != model.NoValue:
+		count, err := p.countOf(s.ThreadsFrom)
+		return vkcompute.Threads(int(count)), err
+	}
+	return vkcompute.FitOutputs(), nil
+}
+
+// widen gives a buffer of 16-bit elements a word for each. Calling narrow adds the step that packs them again.
+func (p *plan) widen(buffer model.Buffer, packed place) (wide *rawBuffer, narrow func()) {
+	count := int(packed.size / 2)
+	wide = resident.Temp[byte](4 * count)
+	convert := func(kernel *vkcompute.Kernel, threads int, from, to *rawBuffer) {
+		p.batch.Dispatch(kernel, vkcompute.Threads(threads), vkcompute.Resident("source", from), vkcompute.Resident("result", to))
+	}
+	if buffer.Role != model.Produces {
+		convert(p.halves.widen[buffer.Halves], count, packed.buffer, wide)
+	}
+	return wide, func() {
+		if buffer.Role != model.Reads {
+			convert(p.halves.narrow, (count+1)/2, wide, packed.buffer)
+		}
+	}
+}
+
+func (p *plan) addResults() (*Completion, error) {
+	completion := &Completion{Artifact: p.artifact.Digest(), Outputs: map[string][]byte{}, Retained: map[string][]byte{}, instance: p.Instance}
+	for i, value := range p.artifact.model.Values {
+		at, results := p.places[i], completion.Outputs
+		if value.Lifetime == model.Retained {
+			results = completion.Retained
+		}
+		switch {
+		case !isReturned(value):
+		case at.kind == nowhere:
+			return nil, &vkerr.ArgumentError{Name: value.Name, Problem: fmt.Sprintf("value %d is unbound, and no module writes it", value.ID), Fix: bindFix}
+		case at.kind == onHost:
+			results[value.Name] = append([]byte{}, at.host...)
+		case !at.written:
+			return nil, &vkerr.ArgumentError{Name: value.Name, Problem: "it is resident and is to be returned, but no module writes it",
+				Fix: "bind it with Host"}
+		case p.bindings.skipResident && p.bindings.data[model.ValueIndex(i)].buffer != nil:
+		default:
+			returned := model.Range{End: at.size}
+			if value.Returned != nil {
+				returned = *value.Returned
+			}
+			results[value.Name] = make([]byte, returned.End-returned.Start)
+			p.batch.Transfer(resident.Read(at.buffer, int(returned.Start), results[value.Name]))
+		}
+	}
+	return completion, nil
+}
+
+// explain puts a module in the place of the step that the runtime refused, since the caller never saw the batch.
+func (p *plan) explain(err error) error {
+	step, inStep := errors.AsType[*vkerr.StepError](err)
+	if !inStep {
+		return err
+	}
+	if step.Step >= len(p.moduleOfStep) {
+		return step.Err
+	}
+	return p.inModule(p.moduleOfStep[step.Step], step.Err)
+}
+
+func (p *plan) inModule(position int, err error) error {
+	return fmt.Errorf("module %d, %s: %w", position, p.stages[position].Options.File, err)
+}
