@@ -43,7 +43,7 @@ func (g *generator) arguments() []argument {
 		switch {
 		case !a.Writable || a.Usage&(spirv.Writes|spirv.Atomics) == 0:
 			a.bind = "In"
-		case a.Usage&(spirv.Reads|spirv.Atomics) == 0:
+		case a.Coverage != spirv.CoversUnknown: // a scattering kernel must leave the caller's other elements alone
 			a.bind = "Out"
 		default:
 			a.bind = "InOut"
@@ -66,8 +66,8 @@ func (g *generator) arguments() []argument {
 
 var bindMeanings = map[string]string{
 	"In":    "is only read",
-	"Out":   "is only written; what the kernel skips becomes zero",
-	"InOut": "is read and written",
+	"Out":   "is overwritten; elements past the grid become zero",
+	"InOut": "is updated in place",
 }
 
 func (g *generator) writeArgs(w *strings.Builder, argsType string, args []argument) {
