@@ -20,10 +20,7 @@ const mebibyte = 1 << 20
 func open(t *testing.T, layers ...vksim.Layer) *Allocator {
 	t.Helper()
 	var counter vksim.Counter
-	config := vk.Config{Loader: vksim.Over(vk.Load, append(layers, &counter)...)}
-	if vksim.Validating() {
-		config.Validate = func(message string) { t.Error(message) }
-	}
+	config := vk.Config{Loader: vksim.Over(vk.Load, append(layers, &counter)...), Validate: func(message string) { t.Error(message) }}
 	context, err := vk.Open(config)
 	require.NoError(t, err)
 	a := NewAllocator(context)

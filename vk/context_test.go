@@ -31,9 +31,6 @@ func validated(t *testing.T, loader vk.Loader) *vk.Context {
 }
 
 func validator(t *testing.T) func(string) {
-	if !vksim.Validating() {
-		return nil
-	}
 	return func(message string) { t.Error(message) }
 }
 
@@ -164,9 +161,6 @@ func TestPortabilityIsEnabledOnlyWhereOffered(t *testing.T) {
 }
 
 func TestMessagesReachTheirOwnListener(t *testing.T) {
-	if !vksim.Validating() {
-		t.Skip("validation is turned off")
-	}
 	var messages []string
 	bystander := validated(t, vk.Load)
 	c := open(t, vk.Config{Validate: func(message string) { messages = append(messages, message) }})

@@ -1,6 +1,11 @@
 package vk
 
-import "golang.org/x/sys/windows"
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/sys/windows"
+)
 
 const (
 	libraryName    = "vulkan-1.dll"
@@ -13,7 +18,7 @@ const (
 func findSymbol(library, symbol string) (uintptr, error) {
 	proc := windows.NewLazySystemDLL(library).NewProc(symbol)
 	if err := proc.Find(); err != nil {
-		return 0, err
+		return 0, fmt.Errorf("%s: %s", library, strings.TrimRight(err.Error(), ". "))
 	}
 	return proc.Addr(), nil
 }

@@ -58,11 +58,8 @@ func Options(t testing.TB, layers ...vksim.Layer) []vkcompute.Option {
 		}
 	})
 	layers = append([]vksim.Layer{&objects, vksim.LayerFunc(found.validateModules)}, layers...)
-	options := []vkcompute.Option{vkcompute.WithLoader(vksim.Over(hardware, layers...)), vkcompute.WithCacheDir(""), vkcompute.WithLogger(nil)}
-	if vksim.Validating() {
-		options = append(options, vkcompute.WithValidation(found.add))
-	}
-	return options
+	return []vkcompute.Option{vkcompute.WithLoader(vksim.Over(hardware, layers...)), vkcompute.WithValidation(found.add),
+		vkcompute.WithCacheDir(""), vkcompute.WithLogger(nil)}
 }
 
 // Tune changes a new device's choices between equivalent paths, so that small data can reach each of them.

@@ -11,7 +11,7 @@ import (
 )
 
 // Hardware is a Layer that presents another device. Whatever its fields, it fills each new buffer with non-zero
-// bytes, and reports calls that break the limits it presents. Its hot calls allocate nothing.
+// bytes, and reports calls that break the limits it presents and accesses that no barrier orders.
 type Hardware struct {
 	// SeparateMemory is a discrete GPU: device memory that cannot be mapped, write-combined host memory listed before
 	// the cached kind, and a 256 MiB window that is both local and visible.
@@ -50,6 +50,7 @@ func (h Hardware) Wrap(t *vk.Table) {
 	if h.FenceDelay > 0 {
 		delayFences(t, h.FenceDelay)
 	}
+	watchQueue(t, report)
 }
 
 // reportToMessenger returns a function that sends a message the way the validation layer would.

@@ -3,7 +3,6 @@ package vksim
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -42,7 +41,3 @@ func Profile(name string) (vk.Loader, error) {
 	}
 	return Over(vk.Load, hardware), nil
 }
-
-// Validating reports whether tests should use the validation layer. VKC_TEST_VALIDATE=0 turns it off where there is
-// none, as under Wine.
-func Validating() bool { return os.Getenv("VKC_TEST_VALIDATE") != "0" }

@@ -4,34 +4,65 @@ package vksim
 type shader struct {
 	workgroupSize  [3]uint32
 	workgroupBytes uint64 // without padding, so never more than a driver would count
+	// writes holds the buffers that it stores to, but not through a function's parameter.
+	writes map[slot]bool
 }
+
+type slot struct{ set, binding uint32 }
 
 const (
 	spirvHeaderWords = 5
 
-	opExecutionMode = 16
-	opTypeBool      = 20
-	opTypeInt       = 21
-	opTypeFloat     = 22
-	opTypeVector    = 23
-	opTypeMatrix    = 24
-	opTypeArray     = 28
-	opTypeStruct    = 30
-	opTypePointer   = 32
-	opConstant      = 43
-	opVariable      = 59
+	opExecutionMode       = 16
+	opTypeBool            = 20
+	opTypeInt             = 21
+	opTypeFloat           = 22
+	opTypeVector          = 23
+	opTypeMatrix          = 24
+	opTypeArray           = 28
+	opTypeStruct          = 30
+	opTypePointer         = 32
+	opConstant            = 43
+	opVariable            = 59
+	opStore               = 62
+	opAccessChain         = 65
+	opInBoundsAccessChain = 66
+	opDecorate            = 71
+	opAtomicStore         = 228
+	opAtomicExchange      = 229 // the first of the atomics that read and write
+	opAtomicXor           = 242 // and the last
 
-	modeLocalSize  = 17
-	classWorkgroup = 4
+	modeLocalSize     = 17
+	classWorkgroup    = 4
+	decorationBinding = 33
+	decorationSet     = 34
 )
 
 // inspectShader needs a valid module.
 func inspectShader(words []uint32) shader {
-	var s shader
+	s := shader{writes: map[slot]bool{}}
+	slots := map[uint32]slot{} // of buffer variables, and of pointers into them
+	store := func(pointer uint32) {
+		if at, ok := slots[pointer]; ok {
+			s.writes[at] = true
+		}
+	}
 	sizes, constants := map[uint32]uint64{}, map[uint32]uint64{}
 	for words = words[spirvHeaderWords:]; len(words) > 0; words = words[words[0]>>16:] {
 		operands := words[1 : words[0]>>16]
-		switch words[0] & 0xffff {
+		switch op := words[0] & 0xffff; op {
+		case opDecorate:
+			if at := slots[operands[0]]; operands[1] == decorationSet {
+				slots[operands[0]] = slot{operands[2], at.binding}
+			} else if operands[1] == decorationBinding {
+				slots[operands[0]] = slot{at.set, operands[2]}
+			}
+		case opAccessChain, opInBoundsAccessChain:
+			if at, ok := slots[operands[2]]; ok {
+				slots[operands[1]] = at
+			}
+		case opStore, opAtomicStore:
+			store(operands[0])
 		case opExecutionMode:
 			if operands[1] == modeLocalSize {
 				s.workgroupSize = [3]uint32(operands[2:])
@@ -55,6 +86,10 @@ func inspectShader(words []uint32) shader {
 		case opVariable:
 			if operands[2] == classWorkgroup {
 				s.workgroupBytes += sizes[operands[0]]
+			}
+		default:
+			if opAtomicExchange <= op && op <= opAtomicXor {
+				store(operands[2])
 			}
 		}
 	}

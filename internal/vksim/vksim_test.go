@@ -188,18 +188,9 @@ func TestProfilesReportThroughTheValidationListener(t *testing.T) {
 	loader, err := Profile("no-timestamps")
 	require.NoError(t, err)
 	var heard string
-	config := vk.Config{Loader: loader}
-	if Validating() {
-		config.Validate = func(message string) { heard = message }
-	}
-	c, err := vk.Open(config)
+	c, err := vk.Open(vk.Config{Loader: loader, Validate: func(message string) { heard = message }})
 	require.NoError(t, err)
 	defer c.Close()
-	breach := func() { c.Table.CmdWriteTimestamp(0, 0, 0, 0) }
-	if !Validating() {
-		assert.Panics(t, breach)
-		return
-	}
-	breach()
+	c.Table.CmdWriteTimestamp(0, 0, 0, 0)
 	assert.Contains(t, heard, "simulated device: a timestamp")
 }

@@ -1,3 +1,5 @@
+//go:build linux
+
 // Package abi_test holds package vk to the C headers. It needs the source tree and a C compiler.
 package abi_test
 
