@@ -20,7 +20,8 @@ type call struct {
 	started time.Time
 	// finishing is set once the call should be let finish.
 	finishing bool
-	// unsent holds jobs that are ready for the queue. They go before the call blocks, as others may wait for them.
+	// unsent holds a reference to each job that is ready for the queue. They go before the call blocks, as others may
+	// wait for them.
 	unsent []*job
 }
 
@@ -163,6 +164,9 @@ func (c *call) send() error {
 	jobs := c.unsent
 	c.unsent = nil
 	err := c.e.queue.submit(jobs...)
+	for _, j := range jobs {
+		j.dropRef()
+	}
 	c.e.queue.watchAll()
 	return err
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -54,9 +55,11 @@ type Engine struct {
 	disk      *diskcache.Cache
 	programs  programCache
 	builtins  [builtinCount]atomic.Pointer[program]
-	frames    framePool
-	queue     queue
-	parked    parkingLot
+	// building holds a token for each pipeline that the driver is compiling, since each of those blocks a thread.
+	building chan struct{}
+	frames   framePool
+	queue    queue
+	parked   parkingLot
 	// progress is signalled whenever something that a call may be short of comes back.
 	progress broadcast
 	counters counters
@@ -87,7 +90,7 @@ func Open(config Config) (*Engine, error) {
 		alignment:  max(cacheLine, limits.MinStorageBufferOffsetAlignment, limits.MinUniformBufferOffsetAlignment),
 		arenaLimit: pooled / 3, chunkBytes: min(maxChunkBytes, alignDown(pooled/16, pageBytes)),
 		allocator: memory.NewAllocator(vulkan), disk: diskcache.Open(config.CacheDir, config.CacheBytes),
-		down: make(chan struct{}), destroyed: make(chan struct{}),
+		down: make(chan struct{}), destroyed: make(chan struct{}), building: make(chan struct{}, runtime.GOMAXPROCS(0)),
 	}
 	e.scratch = e.allocator.NewPool(memory.PoolConfig{Usage: memory.Device, MaxIdleBytes: idleScratchBytes})
 	e.staging = ring.New(e.allocator, config.RingBytes, config.StagingBytes)

@@ -28,6 +28,8 @@ type pipeline struct {
 
 // newPipeline starts from the driver's data of an earlier run, if any, and returns this run's if keep is set.
 func (e *Engine) newPipeline(module *spirv.Module, driverData []byte, keep bool) (*pipeline, []byte, error) {
+	e.building <- struct{}{}
+	defer func() { <-e.building }()
 	p := &pipeline{module: module}
 	slots, pushBytes := p.assignDescriptors()
 	p.pushesDescriptors = len(slots) > 0 && e.adapter.Features.PushDescriptors && len(slots) <= int(e.adapter.Limits.MaxPushDescriptors)

@@ -74,6 +74,7 @@ func (c *call) start(planned []*job) ([]*Pending, error) {
 			continue
 		}
 		if !j.finished.Load() {
+			j.refs.retain() // once it is parked, another call may collect and recycle it before submit has returned
 			c.unsent = append(c.unsent, j)
 		}
 		pendings = append(pendings, c.newPending(j))
