@@ -1,5 +1,11 @@
 package vksim
 
+import (
+	"unsafe"
+
+	"github.com/vkcompute/vkcompute/vk"
+)
+
 // shader is what the simulation reads from SPIR-V. It shares no code with the compiler that it checks.
 type shader struct {
 	workgroupSize  [3]uint32
@@ -94,4 +100,14 @@ func inspectShader(words []uint32) shader {
 		}
 	}
 	return s
+}
+
+// HasOpcode reports whether a valid module holds an instruction of the given kind.
+func HasOpcode(module *vk.ShaderModuleCreateInfo, opcode uint32) bool {
+	for words := unsafe.Slice(module.PCode, module.CodeSize/4)[spirvHeaderWords:]; len(words) > 0; words = words[words[0]>>16:] {
+		if words[0]&0xffff == opcode {
+			return true
+		}
+	}
+	return false
 }

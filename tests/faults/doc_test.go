@@ -7,6 +7,7 @@ package faults_test
 import (
 	"os"
 	"runtime"
+	"sync"
 	"testing"
 	"time"
 
@@ -76,4 +77,28 @@ func heapBytes() uint64 {
 	runtime.GC() // pools and cleanups take two cycles
 	runtime.ReadMemStats(&stats)
 	return stats.HeapAlloc
+}
+
+// overlap measures how many goroutines are in a section at once.
+type overlap struct {
+	mu           sync.Mutex
+	inside, peak int
+}
+
+func (o *overlap) enter() (leave func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.inside++
+	o.peak = max(o.peak, o.inside)
+	return func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.inside--
+	}
+}
+
+func (o *overlap) most() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.peak
 }

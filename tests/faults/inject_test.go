@@ -136,13 +136,21 @@ func TestRepeatedExhaustionLeavesNoTrace(t *testing.T) {
 		for i, f := range scenario[:scale(3, len(scenario), len(scenario))] {
 			for n := 1; ; n += scale(5, 1, 1) {
 				before := len(injector.Failed())
-				injector.FailNth(n, []vk.Result{vk.ErrorOutOfHostMemory, vk.ErrorOutOfDeviceMemory}[(i+n)%2])
+				left := n
+				injector.FailWhen(func(call string) vk.Result {
+					if call != "GetFenceStatus" { // polls would use up the count
+						if left--; left == 0 {
+							return []vk.Result{vk.ErrorOutOfHostMemory, vk.ErrorOutOfDeviceMemory}[(i+n)%2]
+						}
+					}
+					return vk.Success
+				})
 				if err := f.run(t.Context(), device); err != nil {
 					require.ErrorIs(t, err, vkerr.ErrOutOfMemory, "call %d", n)
 				}
 				injector.FailWhen(nil)
 				requireIdle(t, device)
-				if len(injector.Failed()) == before || n > 300 {
+				if len(injector.Failed()) == before {
 					break
 				}
 			}
