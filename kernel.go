@@ -138,7 +138,7 @@ func (k *Kernel) handle() *engine.Kernel {
 }
 
 func addDispatch(work *engine.Work, k *Kernel, grid Grid, args []Arg) {
-	work.Dispatch(k.handle(), grid.grid)
+	work.Dispatch(k.handle(), &grid.grid)
 	for i := range args {
 		work.Bind(&args[i].arg)
 	}

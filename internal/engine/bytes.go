@@ -10,9 +10,9 @@ import (
 
 // This file holds all of the engine's unsafe code.
 
-// Bytes views a slice's memory. The planner refuses element types that hold pointers before any byte moves.
+// Bytes views a slice's memory, with its capacity. The planner refuses element types that hold pointers before any byte moves.
 func Bytes[T any](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*SizeOf[T]())
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*SizeOf[T]())[:len(s)*SizeOf[T]()]
 }
 
 // BytesOf views one value's memory.

@@ -34,8 +34,10 @@ type job struct {
 	copies      []hostcopy.Op
 	fetches     []move
 
-	sent    atomic.Bool
-	sendErr error
+	// awaitedAtOnce says that the owner would only be waiting anyway.
+	awaitedAtOnce bool
+	sent          atomic.Bool
+	sendErr       error
 
 	// err and deviceTime are set before finished.
 	finished   atomic.Bool
@@ -180,7 +182,7 @@ func (j *job) arenaBytes(at region) []byte {
 	if at.size == 0 {
 		return nil
 	}
-	return j.arena.Buffer.Bytes()[at.offset : at.offset+at.size : at.offset+at.size]
+	return j.arena.Buffer.Bytes()[at.offset : at.offset+at.size]
 }
 
 // fill reads the caller's inputs.
@@ -195,7 +197,7 @@ func (j *job) fill() error {
 	}
 	for i := range j.plan.fills {
 		m := &j.plan.fills[i]
-		j.copies = append(j.copies, hostcopy.Op{Dst: j.arenaBytes(m.region), Src: m.host})
+		j.copies = hostcopy.Append(j.copies, j.arenaBytes(m.region), m.host)
 	}
 	j.runCopies()
 	return j.e.failure(j.arena.Buffer.Flush(0, j.plan.spaces[arenaSpace].size))
@@ -272,7 +274,7 @@ func (j *job) copyStaged(destination func(output int) []byte) {
 	for i := range j.plan.outputs {
 		if at := j.plan.outputs[i].region; at.space == arenaSpace {
 			if into := destination(i); len(into) > 0 {
-				j.copies = append(j.copies, hostcopy.Op{Dst: into, Src: j.arenaBytes(at)})
+				j.copies = hostcopy.Append(j.copies, into, j.arenaBytes(at))
 			}
 		}
 	}
@@ -347,7 +349,7 @@ func (j *job) dropRef() {
 	j.dropArena()
 	j.own.reset()
 	j.e, j.plan, j.parent, j.memory = nil, nil, nil, emptied(j.memory)
-	j.err, j.sendErr, j.deviceTime, j.done = nil, nil, 0, nil
+	j.err, j.sendErr, j.deviceTime, j.done, j.awaitedAtOnce = nil, nil, 0, nil, false
 	j.sent.Store(false)
 	j.finished.Store(false)
 	j.announced.Store(false)

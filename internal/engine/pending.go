@@ -297,7 +297,7 @@ func (p *Pending) Visit(ctx context.Context, visit func(output int, data []byte)
 		for i, out := range o.outputs {
 			var data []byte
 			if o.job != nil {
-				data = o.job.arenaBytes(out.region)
+				data = slices.Clip(o.job.arenaBytes(out.region))
 			} else if o.saved != nil {
 				data = o.saved[i]
 			}

@@ -142,7 +142,7 @@ func (p *planner) returnArg(arg *Arg, id valueID, slice *chain) {
 		p.results[slice.result].into = nil
 	}
 	slice.value, slice.result = id, len(p.results)
-	p.results = append(p.results, result{use{value: id, offset: uint64(arg.WindowOffset), size: uint64(arg.Length)}, arg.Host, -1})
+	p.addResult(id, uint64(arg.WindowOffset), uint64(arg.Length), arg.Host)
 	p.plan.hasKept = p.plan.hasKept || arg.Mode == Kept
 }
 
@@ -199,8 +199,9 @@ func (p *planner) checkBindingRange(binding *spirv.Binding, size uint64) error {
 // checkAliasing refuses memory that one dispatch writes through one binding and also has through another.
 // Compilers assume that this never happens.
 func (p *planner) checkAliasing(bindings []spirv.Binding) error {
-	for i, a := range p.bound {
-		for j, b := range p.bound[:i] {
+	for i := range p.bound {
+		for j := range i {
+			a, b := &p.bound[i], &p.bound[j]
 			if a.value != b.value || a.value == noValue || a.offset >= b.offset+b.size || b.offset >= a.offset+a.size {
 				continue
 			}

@@ -28,6 +28,8 @@ type launch struct {
 	timed    bool
 }
 
+func (l *launch) isEmpty() bool { return l.groups[0] == 0 || l.groups[1] == 0 || l.groups[2] == 0 }
+
 func (l *launch) isSmall() bool {
 	size := l.program.base.module.WorkgroupSize
 	invocations := float64(l.groups[0]) * float64(l.groups[1]) * float64(l.groups[2]) * float64(size[0]*size[1]*size[2])
@@ -38,7 +40,8 @@ func (p *planner) resolveDispatch(index int, s *step) error {
 	if err := p.retainKernel(s.kernel); err != nil {
 		return err
 	}
-	l := launch{step: index, program: s.kernel.program, tags: s.kernel.tags, timed: true}
+	var l launch
+	l.step, l.program, l.tags, l.timed = index, s.kernel.program, s.kernel.tags, true
 	module := l.program.base.module
 	if !l.program.hasEffect && len(module.Bindings) > 0 {
 		return &vkerr.Error{Code: vkerr.CodeInvalidProgram, Message: "the kernel has no writable buffer and no trap, so it can have no effect",
@@ -104,7 +107,7 @@ func (p *planner) prepareBinding(l *launch, binding *spirv.Binding, arg *Arg, u 
 // coveredBytes is how many leading bytes of a binding the launch is certain to overwrite.
 func coveredBytes(l *launch, binding *spirv.Binding, size uint64) uint64 {
 	array, header := binding.Type.RuntimeArray()
-	if binding.Coverage == spirv.CoversUnknown || array == nil || header != 0 || l.indirect || slices.Contains(l.groups[:], 0) {
+	if binding.Coverage == spirv.CoversUnknown || array == nil || header != 0 || l.indirect || l.isEmpty() {
 		return 0
 	}
 	workgroup := l.program.base.module.WorkgroupSize
@@ -118,7 +121,7 @@ func coveredBytes(l *launch, binding *spirv.Binding, size uint64) uint64 {
 
 // addLaunch adds the dispatches of a launch. bound holds a use for each of the module's bindings.
 func (p *planner) addLaunch(l *launch, bound []use) error {
-	if !l.indirect && slices.Contains(l.groups[:], 0) {
+	if !l.indirect && l.isEmpty() {
 		return nil
 	}
 	pieces, err := p.countPieces(l)
@@ -136,7 +139,6 @@ func (p *planner) addLaunch(l *launch, bound []use) error {
 
 	firstOperation := len(p.operations)
 	for piece := range pieces {
-		base, groups := p.piece(l, piece)
 		first := len(p.uses)
 		for _, i := range pipeline.buffers {
 			p.uses = append(p.uses, bound[i])
@@ -145,13 +147,17 @@ func (p *planner) addLaunch(l *launch, bound []use) error {
 			p.uses = append(p.uses, trapUse)
 		}
 		if pipeline.module.Launch != nil {
-			p.uses = append(p.uses, p.launchBlock(l, base, bound))
+			p.uses = append(p.uses, p.launchBlock(l, piece, bound))
 		}
-		op := operation{kind: operationDispatch, timed: l.timed, groups: groups, push: l.push, pipeline: pipeline}
+		kind := operationDispatch
 		if l.indirect {
-			op.kind, p.uses = operationDispatchIndirect, append(p.uses, l.counts)
+			kind, p.uses = operationDispatchIndirect, append(p.uses, l.counts)
 		}
-		p.add(op, first)
+		op := p.add(kind, first)
+		op.timed, op.push, op.pipeline = l.timed, l.push, pipeline
+		for axis := range op.groups {
+			_, op.groups[axis] = p.piece(l, piece, axis)
+		}
 	}
 	once := p.operations[firstOperation:]
 	for range l.iterations - 1 {
@@ -203,9 +209,13 @@ func (p *planner) addSidecar(l *launch, module *spirv.Module) use {
 }
 
 // launchBlock writes the uniform block that spirv.Target.HostLaunch describes.
-func (p *planner) launchBlock(l *launch, base [3]uint32, bound []use) use {
+func (p *planner) launchBlock(l *launch, piece uint64, bound []use) use {
 	first := len(p.plan.constants)
-	p.addConstants(base[0], base[1], base[2], 0, uint32(l.groups[0]), uint32(l.groups[1]), uint32(l.groups[2]), 0)
+	for axis := range l.groups {
+		base, _ := p.piece(l, piece, axis)
+		p.addConstants(base)
+	}
+	p.addConstants(0, uint32(l.groups[0]), uint32(l.groups[1]), uint32(l.groups[2]), 0)
 	for _, u := range bound {
 		p.addConstants(uint32(u.size))
 	}
@@ -218,9 +228,11 @@ func (p *planner) launchBlock(l *launch, base [3]uint32, bound []use) use {
 }
 
 func (p *planner) addConstants(words ...uint32) {
+	constants := p.plan.constants
 	for _, word := range words {
-		p.plan.constants = binary.LittleEndian.AppendUint32(p.plan.constants, word)
+		constants = binary.LittleEndian.AppendUint32(constants, word)
 	}
+	p.plan.constants = constants
 }
 
 func groupCountError(axis int, need uint64, limit uint32, fix string) error {

@@ -35,9 +35,7 @@ func (p *planner) emit() {
 		p.emitTimestamp()
 	}
 	p.emitReadback()
-	if p.emitter.hostAwaits != 0 {
-		p.plan.commands = append(p.plan.commands, command{kind: commandBarrier, waitFor: p.emitter.hostAwaits, before: hazard.Host})
-	}
+	p.emitBarrier(p.emitter.hostAwaits, hazard.Host)
 }
 
 // initialise arranges a value's source and zeros.
@@ -58,7 +56,7 @@ func (p *planner) initialise(v *value) {
 		if ok {
 			p.plan.fills = appendPadded(p.plan.fills, staged, v.source, v.sourceAt-from)
 			p.access(v, hazard.Transfer, from, to-from, true)
-			p.plan.commands = append(p.plan.commands, command{kind: commandCopy, to: v.at.part(from, to-from), from: staged})
+			p.emitCopy(v.at.part(from, to-from), staged)
 		} else {
 			p.plan.streamsIn = appendPadded(p.plan.streamsIn, v.at.part(from, to-from), v.source, v.sourceAt-from)
 		}
@@ -90,7 +88,7 @@ func appendPadded(moves []move, to region, source []byte, offset uint64) []move 
 func (p *planner) emitFill(v *value, offset, size uint64) {
 	if size > 0 {
 		p.access(v, hazard.Transfer, offset, size, true)
-		p.plan.commands = append(p.plan.commands, command{kind: commandFill, to: v.at.part(offset, size)})
+		p.emitCommand(commandFill).to = v.at.part(offset, size)
 	}
 }
 
@@ -105,33 +103,43 @@ func (p *planner) emitOperation(op *operation) {
 	}
 
 	uses := part(p.uses, op.uses)
-	c := command{groups: op.groups, push: op.push, pipeline: op.pipeline}
-	switch op.kind {
-	case operationClear:
+	if op.kind == operationClear {
 		p.emitFill(&p.values[uses[0].value], uses[0].offset, uses[0].size)
 		return
-	case operationCopy:
-		p.order(op, uses)
-		c.kind, c.to, c.from = commandCopy, p.regionOf(uses[0]), p.regionOf(uses[1])
-	default:
-		p.order(op, uses)
-		if last := len(uses) - 1; op.kind == operationDispatchIndirect {
-			c.kind, c.from, uses = commandDispatchIndirect, p.regionOf(uses[last]), uses[:last]
-		}
-		first := len(p.plan.bindings)
-		for _, u := range uses {
-			p.plan.bindings = append(p.plan.bindings, p.regionOf(u))
-		}
-		c.bindings = spanFrom(p.plan.bindings, first)
+	}
+	p.order(op, uses)
+	if op.kind == operationCopy {
+		p.emitCopy(p.regionOf(uses[0]), p.regionOf(uses[1]))
+		return
 	}
 	if !timing && op.timed && p.work.Timed && p.e.adapter.Features.Timestamps {
 		p.emitTimestamp()
 	}
-	p.plan.commands = append(p.plan.commands, c)
+	c := p.emitCommand(commandDispatch)
+	c.groups, c.push, c.pipeline = op.groups, op.push, op.pipeline
+	if last := len(uses) - 1; op.kind == operationDispatchIndirect {
+		c.kind, c.from, uses = commandDispatchIndirect, p.regionOf(uses[last]), uses[:last]
+	}
+	first := len(p.plan.bindings)
+	for _, u := range uses {
+		p.plan.bindings = append(p.plan.bindings, p.regionOf(u))
+	}
+	c.bindings = spanFrom(p.plan.bindings, first)
+}
+
+func (p *planner) emitCommand(kind commandKind) *command {
+	c := appendBlank(&p.plan.commands)
+	c.kind = kind
+	return c
+}
+
+func (p *planner) emitCopy(to, from region) {
+	c := p.emitCommand(commandCopy)
+	c.to, c.from = to, from
 }
 
 func (p *planner) emitTimestamp() {
-	p.plan.commands = append(p.plan.commands, command{kind: commandTimestamp})
+	p.emitCommand(commandTimestamp)
 	p.plan.timestamps++
 }
 
@@ -162,13 +170,14 @@ func (p *planner) emitReadback() {
 				p.plan.streamedOut += r.size
 			}
 		}
-		p.plan.outputs = append(p.plan.outputs, output{at, r.into})
+		out := appendBlank(&p.plan.outputs)
+		out.region, out.into = at, r.into
 	}
 }
 
 func (p *planner) copyToArena(to region, from use) {
 	p.access(&p.values[from.value], hazard.Transfer, from.offset, from.size, false)
-	p.plan.commands = append(p.plan.commands, command{kind: commandCopy, to: to, from: p.regionOf(from)})
+	p.emitCopy(to, p.regionOf(from))
 	p.emitter.hostAwaits |= hazard.Transfer.Set()
 }
 
@@ -177,10 +186,12 @@ func (p *planner) order(op *operation, uses []use) {
 	var wait [hazard.StageCount]hazard.Stages
 	for i, u := range uses {
 		stage := op.stageOf(i)
-		wait[stage] |= p.emitter.tracker.Conflicts(&p.values[u.value].history, stage, accessOf(u.offset, u.size, u.write))
+		wait[stage] |= p.emitter.tracker.Conflicts(&p.histories[u.value], stage, accessOf(u.offset, u.size, u.write))
 	}
 	for stage := range hazard.StageCount {
-		p.emitBarrier(wait[stage], stage)
+		if wait[stage] != 0 {
+			p.emitBarrier(wait[stage], stage)
+		}
 	}
 	for i, u := range uses {
 		p.note(&p.values[u.value], op.stageOf(i), accessOf(u.offset, u.size, u.write))
@@ -203,7 +214,7 @@ func (op *operation) stageOf(use int) hazard.Stage {
 // access is order for one range.
 func (p *planner) access(v *value, stage hazard.Stage, offset, size uint64, write bool) {
 	access := accessOf(offset, size, write)
-	p.emitBarrier(p.emitter.tracker.Conflicts(&v.history, stage, access), stage)
+	p.emitBarrier(p.emitter.tracker.Conflicts(&p.histories[v.id], stage, access), stage)
 	p.note(v, stage, access)
 }
 
@@ -214,12 +225,13 @@ func accessOf(offset, size uint64, write bool) hazard.Access {
 func (p *planner) emitBarrier(wait hazard.Stages, before hazard.Stage) {
 	if wait != 0 {
 		p.emitter.tracker.Barrier(wait, before)
-		p.plan.commands = append(p.plan.commands, command{kind: commandBarrier, waitFor: wait, before: before})
+		c := p.emitCommand(commandBarrier)
+		c.waitFor, c.before = wait, before
 	}
 }
 
 func (p *planner) note(v *value, stage hazard.Stage, access hazard.Access) {
-	p.emitter.tracker.Note(&v.history, stage, access)
+	p.emitter.tracker.Note(&p.histories[v.id], stage, access)
 	if access.Write && (v.at.space == arenaSpace || v.resident != nil && v.resident.isMapped()) {
 		p.emitter.hostAwaits |= stage.Set()
 	}

@@ -31,12 +31,12 @@ func (p *planner) resolveGrid(l *launch, grid *Grid) error {
 		return p.resolveIndirect(l, grid)
 	}
 
-	size, workgroup := grid.Size, l.program.base.module.WorkgroupSize
+	size, workgroup := &grid.Size, &l.program.base.module.WorkgroupSize
 	if grid.Kind == FitOutputs {
 		if workgroup[1] > 1 || workgroup[2] > 1 {
-			return gridError(fmt.Sprintf("it cannot be inferred for the workgroup size %v", workgroup), "use Threads or Groups")
+			return gridError(fmt.Sprintf("it cannot be inferred for the workgroup size %v", *workgroup), "use Threads or Groups")
 		}
-		size = [3]int64{p.largestOutputWords(l), 1, 1}
+		size = &[3]int64{p.largestOutputWords(l), 1, 1}
 	}
 	for axis, n := range size {
 		if n < 0 {
@@ -47,9 +47,9 @@ func (p *planner) resolveGrid(l *launch, grid *Grid) error {
 			groups = ceilDiv(groups, uint64(workgroup[axis]))
 		}
 		// Invocation ids and num_workgroups are 32-bit.
-		if most := min(math.MaxUint32, (1<<32)/uint64(workgroup[axis])); groups > most {
+		if groups > math.MaxUint32 || groups*uint64(workgroup[axis]) > 1<<32 {
 			return &vkerr.LimitError{Limit: fmt.Sprintf("workgroups with 32-bit invocation ids on axis %d", axis),
-				Need: groups, Max: most, Fix: "spread the grid over more axes"}
+				Need: groups, Max: min(math.MaxUint32, (1<<32)/uint64(workgroup[axis])), Fix: "spread the grid over more axes"}
 		}
 		l.groups[axis] = groups
 	}
@@ -95,7 +95,7 @@ func (p *planner) countPieces(l *launch) (uint64, error) {
 		return 1, nil
 	}
 	pieces := uint64(1)
-	for axis, limit := range p.e.adapter.Limits.MaxComputeWorkGroupCount {
+	for axis, limit := range &p.e.adapter.Limits.MaxComputeWorkGroupCount {
 		if l.groups[axis] > uint64(limit) {
 			pieces = min(pieces*ceilDiv(l.groups[axis], uint64(limit)), math.MaxUint32)
 		}
@@ -103,17 +103,15 @@ func (p *planner) countPieces(l *launch) (uint64, error) {
 	return pieces, p.roomFor(pieces * uint64(l.iterations))
 }
 
-// piece gives the first workgroup and the size of one piece of a grid.
-func (p *planner) piece(l *launch, index uint64) (base, groups [3]uint32) {
-	for axis, limit := range p.e.adapter.Limits.MaxComputeWorkGroupCount {
-		if l.groups[axis] <= uint64(limit) {
-			groups[axis] = uint32(l.groups[axis])
-			continue
-		}
-		onAxis := ceilDiv(l.groups[axis], uint64(limit))
-		base[axis] = uint32(index%onAxis) * limit
-		groups[axis] = min(limit, uint32(l.groups[axis])-base[axis])
-		index /= onAxis
+// piece gives the first workgroup and the count, on one axis, of one piece of a grid.
+func (p *planner) piece(l *launch, index uint64, axis int) (base, count uint32) {
+	limits := &p.e.adapter.Limits.MaxComputeWorkGroupCount
+	if l.groups[axis] <= uint64(limits[axis]) {
+		return 0, uint32(l.groups[axis])
 	}
-	return base, groups
+	for before := range axis {
+		index /= ceilDiv(l.groups[before], uint64(limits[before]))
+	}
+	base = uint32(index%ceilDiv(l.groups[axis], uint64(limits[axis]))) * limits[axis]
+	return base, min(limits[axis], uint32(l.groups[axis])-base)
 }

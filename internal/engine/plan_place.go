@@ -14,31 +14,35 @@ func (p *planner) place() {
 	if p.sidecars != noValue {
 		p.plan.spaces[arenaSpace].size = p.values[p.sidecars].size
 	}
-	shared := int32(0)
-	for id := range p.values {
-		v := &p.values[id]
-		if v.constants.count > 0 {
-			v.source = part(p.plan.constants, v.constants)
-		}
-		inPlace := p.suitsHostMemory(v)
-		switch {
-		case v.resident != nil || v.size == 0:
-			continue
-		case valueID(id) == p.sidecars && inPlace:
-			v.at = region{arenaSpace, 0, v.size}
-			continue
-		case inPlace:
-			if at, ok := p.inArena(v.size); ok {
-				v.at = at
-				continue
+	// Inputs lie together, and so do the rest, so that neighbouring slices are copied as one.
+	p.sharedScratch = arenaSpace
+	for _, inputs := range [...]bool{true, false} {
+		for id := range p.values {
+			v := &p.values[id]
+			if v.constants.count > 0 {
+				v.source = part(p.plan.constants, v.constants)
+			}
+			if v.resident == nil && v.size > 0 && (len(v.source) > 0) == inputs {
+				v.at = p.memoryFor(v)
 			}
 		}
-		if shared == 0 || alignUp(p.plan.spaces[shared].size, p.e.alignment)+v.size > scratchSpaceBytes {
-			shared = int32(len(p.plan.spaces))
-			p.plan.spaces = append(p.plan.spaces, space{})
-		}
-		v.at = p.extend(shared, v.size)
 	}
+}
+
+func (p *planner) memoryFor(v *value) region {
+	if p.suitsHostMemory(v) {
+		if v.id == p.sidecars {
+			return region{arenaSpace, 0, v.size}
+		}
+		if at, ok := p.inArena(v.size); ok {
+			return at
+		}
+	}
+	if p.sharedScratch == arenaSpace || alignUp(p.plan.spaces[p.sharedScratch].size, p.e.alignment)+v.size > scratchSpaceBytes {
+		p.sharedScratch = int32(len(p.plan.spaces))
+		p.plan.spaces = append(p.plan.spaces, space{})
+	}
+	return p.extend(p.sharedScratch, v.size)
 }
 
 func (p *planner) suitsHostMemory(v *value) bool {

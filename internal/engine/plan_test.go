@@ -34,12 +34,12 @@ func BenchmarkPlan(b *testing.B) {
 
 	for name, addStep := range map[string]func(w *Work, i int){
 		"slices": func(w *Work, i int) {
-			w.Dispatch(kernel, grid)
+			w.Dispatch(kernel, &grid)
 			w.Bind(&Arg{Name: "src", Mode: In, Element: word, Length: size, Host: in[i*size:][:size]})
 			w.Bind(&Arg{Name: "dst", Mode: Out, Element: word, Length: size, Host: out[i*size:][:size]})
 		},
 		"chain": func(w *Work, i int) {
-			w.Dispatch(kernel, grid)
+			w.Dispatch(kernel, &grid)
 			w.Bind(&Arg{Name: "src", Mode: Resident, Element: word, Length: 1 << 20, View: views[i%2]})
 			w.Bind(&Arg{Name: "dst", Mode: Resident, Element: word, Length: 1 << 20, View: views[1-i%2]})
 		},

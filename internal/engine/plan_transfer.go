@@ -141,7 +141,7 @@ func (p *planner) resolveReads(step int) (int, error) {
 		if err != nil {
 			return step, err
 		}
-		p.results = append(p.results, result{from, t.host, -1})
+		p.addResult(from.value, from.offset, from.size, t.host)
 		total += from.size
 		next := p.transferAt(step + 1)
 		if next == nil || next.kind != transferRead || next.view == nil || next.view.buffer != start.view.buffer ||

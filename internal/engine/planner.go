@@ -33,18 +33,28 @@ type planner struct {
 	purpose purpose
 
 	values     []value
+	histories  []hazard.History // by value; it only grows, to keep their memory
 	operations []operation
 	uses       []use
 	results    []result
 	valueOf    map[*Buffer]valueID
-	sidecars   valueID
+	// recent answers most look-ups in valueOf.
+	recent   [4]knownBuffer
+	sidecars valueID
 	// backups is how many operations at the end of the list must run first.
 	backups int
+	// sharedScratch is the scratch space that is being filled.
+	sharedScratch int32
 
 	aliases  aliases
 	supplied []*Arg
 	bound    []use
 	emitter  emitter
+}
+
+type knownBuffer struct {
+	buffer *Buffer
+	value  valueID
 }
 
 type valueID int32
@@ -72,8 +82,8 @@ type value struct {
 	// [writtenFrom, writtenTo) covers every write.
 	writtenFrom, writtenTo uint64
 
-	at      region
-	history hazard.History
+	id valueID
+	at region
 }
 
 // use is an operation's access to a part of a value.
@@ -135,14 +145,13 @@ func (e *Engine) makePlan(work *Work, why purpose, into *plan) error {
 
 func (p *planner) recycle() {
 	for i := range p.values {
-		history := p.values[i].history
-		history.Reset()
-		p.values[i] = value{history: history}
+		p.histories[i].Reset()
 	}
-	p.values, p.uses = p.values[:0], p.uses[:0]
+	p.values, p.uses = emptied(p.values), p.uses[:0]
 	p.operations, p.results = emptied(p.operations), emptied(p.results)
 	clear(p.supplied[:cap(p.supplied)])
 	clear(p.valueOf)
+	clear(p.recent[:])
 	p.e, p.work, p.plan, p.backups = nil, nil, nil, 0
 	planners.Put(p)
 }
@@ -205,14 +214,12 @@ func (p *planner) checkBudget() error {
 
 // newValue adds zeroed storage. Pointers into p.values do not survive it.
 func (p *planner) newValue(size uint64) valueID {
-	id := len(p.values)
-	if id < cap(p.values) {
-		p.values = p.values[:id+1]
-	} else {
-		p.values = append(p.values, value{})
+	v := appendBlank(&p.values)
+	v.id, v.size, v.lastWrite = valueID(len(p.values)-1), wordSized(size), -1
+	if len(p.histories) < len(p.values) {
+		appendBlank(&p.histories)
 	}
-	p.values[id].size, p.values[id].lastWrite = wordSized(size), -1
-	return valueID(id)
+	return v.id
 }
 
 // constantValue makes a value of the plan's constants from first on.
@@ -229,7 +236,12 @@ func (p *planner) viewValue(view *View) (valueID, error) {
 		return noValue, err
 	}
 	buffer := view.buffer
+	recent := &p.recent[buffer.id%uint64(len(p.recent))]
+	if recent.buffer == buffer {
+		return recent.value, nil
+	}
 	if id, ok := p.valueOf[buffer]; ok {
+		*recent = knownBuffer{buffer, id}
 		return id, nil
 	}
 	if buffer.isTemp() {
@@ -251,9 +263,9 @@ func (p *planner) viewValue(view *View) (valueID, error) {
 }
 
 // add appends an operation on the uses from first on.
-func (p *planner) add(op operation, first int) {
-	op.uses = spanFrom(p.uses, first)
-	for _, u := range p.uses[first:] {
+func (p *planner) add(kind operationKind, first int) *operation {
+	for i := first; i < len(p.uses); i++ {
+		u := &p.uses[i]
 		v := &p.values[u.value]
 		v.touched = true
 		if u.write {
@@ -264,7 +276,14 @@ func (p *planner) add(op operation, first int) {
 			v.writtenFrom, v.writtenTo = min(v.writtenFrom, u.offset), max(v.writtenTo, u.offset+u.size)
 		}
 	}
-	p.operations = append(p.operations, op)
+	op := appendBlank(&p.operations)
+	op.kind, op.uses = kind, spanFrom(p.uses, first)
+	return op
+}
+
+func (p *planner) addResult(id valueID, offset, size uint64, into []byte) {
+	r := appendBlank(&p.results)
+	r.value, r.offset, r.size, r.into, r.copiedBy = id, offset, size, into, -1
 }
 
 // overwrites notes that the next operation replaces all of a use without reading it.
@@ -281,7 +300,7 @@ func (p *planner) addCopy(to, from use) {
 	to.size, to.write = from.size, true
 	p.overwrites(to)
 	p.uses = append(p.uses, to, from)
-	p.add(operation{kind: operationCopy}, len(p.uses)-2)
+	p.add(operationCopy, len(p.uses)-2)
 }
 
 // addClear zeroes whole words.
@@ -290,5 +309,5 @@ func (p *planner) addClear(id valueID, from, to uint64) {
 		return
 	}
 	p.uses = append(p.uses, use{id, from, to - from, true})
-	p.add(operation{kind: operationClear}, len(p.uses)-1)
+	p.add(operationClear, len(p.uses)-1)
 }

@@ -11,6 +11,8 @@ import (
 const (
 	// maxInFlight is how many jobs may be on the device before a launch waits.
 	maxInFlight = 256
+	// busyFlights is how many submits keep the device from ever idling.
+	busyFlights = 2
 	// submitSpins is how often a job looks whether another's vkQueueSubmit has taken it along, before it sleeps.
 	submitSpins = 4096
 )
@@ -51,6 +53,12 @@ func (q *queue) tryAdmit() bool {
 	}
 }
 
+// gatherCompany holds a job back for a moment while the device is busy with other callers' small jobs, until one of
+// them submits it along with the rest. A device takes as long to start a submit as to run several such jobs.
+func (q *queue) gatherCompany(j *job) {
+	q.spin(q.e.Tuning.Spin/4, func() bool { return j.sent.Load() || q.submitted.Load()-q.retired.Load() < busyFlights })
+}
+
 // submit returns once the jobs are on the device, or have all failed. The caller must hold a reference to them.
 func (q *queue) submit(jobs ...*job) error {
 	q.mu.Lock()
@@ -58,6 +66,9 @@ func (q *queue) submit(jobs ...*job) error {
 	q.mu.Unlock()
 
 	last := jobs[len(jobs)-1]
+	if last.awaitedAtOnce {
+		q.gatherCompany(last)
+	}
 	for spins := 0; !last.sent.Load(); spins++ {
 		if spins >= submitSpins || q.e.Tuning.Spin == 0 {
 			q.submitting.Lock()

@@ -25,6 +25,7 @@ func (e *Engine) Run(ctx context.Context, work *Work) error {
 
 func (c *call) run(j *job) error {
 	defer j.abandon()
+	j.awaitedAtOnce = len(j.plan.streamsIn) == 0
 	if err := c.launch(j); err != nil {
 		return err
 	}

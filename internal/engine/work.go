@@ -2,6 +2,7 @@ package engine
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 )
 
@@ -49,20 +50,23 @@ func spanFrom[T any](list []T, first int) span { return span{int32(first), int32
 func part[T any](list []T, s span) []T { return list[s.first : s.first+s.count] }
 
 // Dispatch adds a step that runs a kernel. Its arguments follow, through Bind.
-func (w *Work) Dispatch(kernel *Kernel, grid Grid) {
-	w.steps = append(w.steps, step{kernel: kernel, grid: grid, args: span{first: int32(len(w.args))}})
+func (w *Work) Dispatch(kernel *Kernel, grid *Grid) {
+	s := appendBlank(&w.steps)
+	s.kernel, s.args.first = kernel, int32(len(w.args))
+	s.grid = *grid
 }
 
 // Bind adds an argument to the dispatch that was added last.
 func (w *Work) Bind(arg *Arg) {
-	w.args = append(w.args, *arg)
+	*appendBlank(&w.args) = *arg
 	w.steps[len(w.steps)-1].args.count++
 }
 
 // Transfer adds a step that moves bytes.
 func (w *Work) Transfer(t *Transfer) {
-	w.steps = append(w.steps, step{isTransfer: true, args: span{int32(len(w.transfers)), 1}})
-	w.transfers = append(w.transfers, *t)
+	s := appendBlank(&w.steps)
+	s.isTransfer, s.args = true, span{int32(len(w.transfers)), 1}
+	*appendBlank(&w.transfers) = *t
 }
 
 // Len counts the steps.
@@ -71,6 +75,17 @@ func (w *Work) Len() int { return len(w.steps) }
 // Reset drops the steps, and with them every reference to the caller's memory.
 func (w *Work) Reset() {
 	w.steps, w.args, w.transfers = emptied(w.steps), emptied(w.args), emptied(w.transfers)
+}
+
+// appendBlank lengthens a list that is only ever shortened by emptied, and returns the new, zero element.
+// Filling that in place is several times faster than having append copy a large struct from the stack.
+func appendBlank[T any](list *[]T) *T {
+	n := len(*list)
+	if n == cap(*list) {
+		*list = slices.Grow(*list, 1)
+	}
+	*list = (*list)[:n+1]
+	return &(*list)[n]
 }
 
 func emptied[T any](list []T) []T {

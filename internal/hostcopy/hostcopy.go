@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/cpu"
 )
 
 const (
@@ -21,6 +23,23 @@ const (
 // Op copies Src to Dst, which have one length, or zeroes Dst if Src is nil.
 type Op struct {
 	Dst, Src []byte
+}
+
+// Append adds an Op, or lengthens the last one if both slices carry on from it: one long copy beats many short ones.
+func Append(ops []Op, dst, src []byte) []Op {
+	if len(ops) > 0 {
+		last := &ops[len(ops)-1]
+		if continues(last.Dst, dst) && (last.Src == nil && src == nil || continues(last.Src, src)) {
+			last.Dst, last.Src = last.Dst[:len(last.Dst)+len(dst)], last.Src[:len(last.Src)+len(src)]
+			return ops
+		}
+	}
+	return append(ops, Op{dst, src})
+}
+
+// continues reports whether next starts where first ends, within first's capacity.
+func continues(first, next []byte) bool {
+	return len(next) > 0 && cap(first)-len(first) >= len(next) && &first[:len(first)+1][len(first)] == &next[0]
 }
 
 func (op Op) run() {
@@ -44,7 +63,10 @@ type Pool struct {
 	ops     []Op
 	bounds  []int // piece i is ops[bounds[i]:bounds[i+1]]
 
+	// Idle helpers poll unclaimed, which must not share a cache line with what the caller is writing.
+	_          cpu.CacheLinePad
 	unclaimed  atomic.Int32
+	_          cpu.CacheLinePad
 	unfinished atomic.Int32
 }
 
