@@ -85,7 +85,7 @@ fn second(p: ptr<storage, array<u32>, read_write>) -> u32 { if u[0] > 0 { return
 		"dst[group.x * 64 + lane] = 1;":                       {writes, 0},
 		"dst[id.x / 2] = dst[id.x];":                          {reads | writes | spirv.Revisits, 0},
 		"for (var i = 0u; i < 9; i++) { dst[id.x + i] = 1; }": {writes | spirv.Revisits, 0},
-		"u[1] = second(&dst); atomicStore(&counts[id.x], 1);":    {reads | spirv.Revisits, writes | spirv.Atomics},
+		"u[1] = second(&dst); atomicStore(&counts[id.x], 1);": {reads | spirv.Revisits, writes | spirv.Atomics},
 		"atomicAdd(&counts[dst[id.x]], 1);":                   {reads, reads | writes | spirv.Atomics | spirv.Revisits},
 	} {
 		bindings := emit(t, kernelOf(body)+declarations, spirv.Options{}).Bindings
@@ -99,7 +99,7 @@ func TestFeatures(t *testing.T) {
 		"u[0] = 1;":                           0,
 		"f[0] = f32(f16(f[1]));":              spirv.F16,
 		"f[0] = f32(f64(f[1]) * 3);":          spirv.F64,
-		"u[0] = u32((u64(u[1]) * 3) >> 32);":    spirv.Int64,
+		"u[0] = u32((u64(u[1]) * 3) >> 32);":  spirv.Int64,
 		"atomicMax(&wide, 1);":                spirv.Int64 | spirv.Int64Atomics,
 		"u[0] = subgroupAdd(lane);":           spirv.Subgroups,
 		"f[0] = f32(subgroupMin(f16(lane)));": spirv.F16 | spirv.Subgroups | spirv.SubgroupExtendedTypes,

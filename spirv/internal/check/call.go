@@ -97,6 +97,6 @@ func (c *checker) userCall(e *syntax.Expr, f *function) *sem.Expr {
 		return c.invalid
 	}
 	call.Func, call.Type = &f.Func, f.Result
-	c.size = min(c.size+f.inlinedSize, 2*sem.MaxInlinedSize)
+	c.calledSize = min(c.calledSize+f.inlinedSize, hugeSize)
 	return call
 }

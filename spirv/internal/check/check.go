@@ -69,6 +69,8 @@ type checker struct {
 	collective map[*sem.Expr]diag.Severity
 	// work counts the steps of the checks that may take more than linear time.
 	work int
+	// moduleSize counts the expressions and statements of all functions.
+	moduleSize int
 
 	bodyState
 	severities severities

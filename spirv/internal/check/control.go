@@ -77,11 +77,14 @@ func (c *checker) loopStmt(out *sem.Stmt, s *syntax.Stmt) behaviour {
 }
 
 func (c *checker) forStmt(out *sem.Stmt, s *syntax.Stmt) behaviour {
-	start := len(c.pending)
+	loop, exits := out, behaviour(0)
 	if s.Init != nil {
-		c.statement(s.Init)
+		both := c.stmts.Make(2)
+		if c.statement(&both[0], s.Init); s.Init.Kind != syntax.StmtDecl || both[0].Var != nil {
+			out.Kind, out.Body, loop = sem.StmtBlock, both, &both[1]
+		}
 	}
-	loop, exits := sem.Stmt{Kind: sem.StmtLoop, Span: s.Span}, behaviour(0)
+	loop.Kind, loop.Span = sem.StmtLoop, s.Span
 	if s.X != nil {
 		loop.X, exits = c.condition(s.X), exitBreak
 	}
@@ -90,12 +93,6 @@ func (c *checker) forStmt(out *sem.Stmt, s *syntax.Stmt) behaviour {
 	body, bodyExits := c.block(s.Body)
 	exits = c.endLoop(s, exits|bodyExits)
 	loop.Body, loop.Next = body, exits&exitNext != 0
-	if len(c.pending) == start {
-		*out = loop
-	} else {
-		c.pending = append(c.pending, loop)
-		out.Body = c.takePending(start)
-	}
 	return exits
 }
 

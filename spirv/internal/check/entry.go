@@ -131,8 +131,9 @@ func (c *checker) checkEntryPoints() {
 		if cause := f.barred[f.stage]; cause.name != "" {
 			c.errorf(cause.span, "the %s stage cannot use '%s'", f.stage, cause.name).Notef(f.Span, "it is reached from this entry point")
 		}
-		if f.stage == computeStage && f.inlinedSize > sem.MaxInlinedSize {
-			c.errorf(f.Span, "with every call expanded, as drivers do, '%s' has more than the limit of %d operations", f.Name, sem.MaxInlinedSize)
+		if f.stage == computeStage && f.inlinedSize > c.moduleSize+sem.MaxInlinedGrowth {
+			c.errorf(f.Span, "with every call expanded, as drivers do, '%s' grows by more than the limit of %d operations; use loops",
+				f.Name, sem.MaxInlinedGrowth)
 		}
 		if anySharing != nil {
 			if c.checkSlots(g); !c.spend(0, f.Span) {

@@ -19,9 +19,12 @@ type function struct {
 	barred [stageCount]culprit
 	// unsupported is the first use of a texture or sampler in the function itself.
 	unsupported culprit
-	// inlinedSize counts expressions and statements with every call expanded, up to just past the limit.
+	// inlinedSize counts expressions and statements with every call expanded, up to hugeSize.
 	inlinedSize int
 }
+
+// hugeSize is past every limit, and cannot overflow when doubled.
+const hugeSize = 1 << 29
 
 // culprit is a name at a place, or nothing.
 type culprit struct {
@@ -35,17 +38,16 @@ type bodyState struct {
 	current *function
 	// locals goes by the parser's numbers, and runtimeLocals leaves out the constants.
 	locals, runtimeLocals []*sem.Var
-	// pending holds the statements of the open blocks.
-	pending []sem.Stmt
 	// targets holds the enclosing loops and switches, innermost last, and bypassed says whether any of them is a loop
 	// whose continuing block is open and is the target of a continue.
 	targets  []target
 	bypassed bool
-	size     int
+	// size counts the function's own expressions and statements, and calledSize those that its calls expand to.
+	size, calledSize int
 }
 
 func (s *bodyState) reset() {
-	s.current, s.locals, s.runtimeLocals, s.size = nil, s.locals[:0], s.runtimeLocals[:0], 0
+	*s = bodyState{locals: s.locals[:0], runtimeLocals: s.runtimeLocals[:0], targets: s.targets}
 }
 
 func (c *checker) function(d *syntax.Decl) *function {
@@ -69,7 +71,8 @@ func (c *checker) function(d *syntax.Decl) *function {
 	c.severities = outer
 	f.Locals = c.varLists.Clone(c.runtimeLocals)
 	f.Params = f.Locals[:len(d.Fields)]
-	f.inlinedSize = min(c.size, sem.MaxInlinedSize+1)
+	f.inlinedSize = min(c.size+c.calledSize, hugeSize)
+	c.moduleSize += c.size
 	c.recordUses(f, d)
 	return f
 }

@@ -108,7 +108,7 @@ func (c *checker) builtinValue(a *syntax.Attribute, t *types.Type) *builtinValue
 	if b.typ != nil && b.typ != t {
 		c.errorf(a.Span, "@builtin(%s) has type %s, not %s", b.name, b.typ, t)
 	}
-	if b.value >= sem.SubgroupInvocationID {
+	if b.value >= sem.SubgroupInvocationID && b.value <= sem.NumSubgroups {
 		c.needSubgroups(a.Span, b.name)
 	} else if bit := slices.Index(extensionNames, b.name); c.strict && bit >= 0 && c.enabled&(1<<bit) == 0 {
 		c.errorf(a.Span, "%s needs 'enable %[1]s;' at the top of the file", b.name)

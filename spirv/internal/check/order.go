@@ -14,8 +14,8 @@ type global struct {
 	variable *sem.Var
 	function *function
 	// nextUse is how far sorting has gone through the declaration's uses.
-	nextUse         int
-	visited, sorted bool
+	nextUse                 int
+	visited, sorted, cyclic bool
 	// reachedBy is the entry point whose uses were last traced to the declaration.
 	reachedBy *function
 }
@@ -61,8 +61,9 @@ func (c *checker) sortGlobals() {
 			}
 			g.nextUse++
 			switch used := c.meanings[g.decl.Uses[g.nextUse-1].Name].global; {
-			case used == nil, used.sorted:
+			case used == nil, used.sorted, used.cyclic:
 			case used.visited:
+				used.cyclic = true
 				c.reportCycle(path, used)
 			default:
 				used.visited, path = true, append(path, used)

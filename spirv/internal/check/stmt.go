@@ -43,44 +43,47 @@ func (c *checker) block(block *syntax.Stmt) ([]sem.Stmt, behaviour) {
 
 // statements checks a list up to its end, or to a continuing or break if, which it returns.
 func (c *checker) statements(s *syntax.Stmt) (body []sem.Stmt, exits behaviour, last *syntax.Stmt) {
-	start := len(c.pending)
-	for exits = exitNext; s != nil && s.Kind != syntax.StmtContinuing && s.Kind != syntax.StmtBreakIf; s = s.Next {
-		exits = exits.then(c.statement(s))
+	n := 0
+	for last = s; last != nil && last.Kind != syntax.StmtContinuing && last.Kind != syntax.StmtBreakIf; last = last.Next {
+		n++
 	}
-	return c.takePending(start), exits, s
+	body, exits, n = c.stmts.Make(n), exitNext, 0
+	for ; s != last && !c.list.Full(); s = s.Next {
+		exits = exits.then(c.statement(&body[n], s))
+		if s.Kind != syntax.StmtDecl || body[n].Var != nil {
+			n++
+		}
+	}
+	if c.list.Full() {
+		last = nil // it may use locals that were skipped
+	}
+	return body[:n], exits, last
 }
 
-func (c *checker) takePending(start int) []sem.Stmt {
-	body := c.stmts.Clone(c.pending[start:])
-	c.pending = c.pending[:start]
-	return body
-}
-
-// statement checks s and adds what it does to the pending statements.
-func (c *checker) statement(s *syntax.Stmt) behaviour {
-	outer := c.filter(s)
-	out, exits := sem.Stmt{Span: s.Span}, exitNext
+// statement checks s and fills in out. A constant or assertion leaves it a declaration without a Var, to be dropped.
+func (c *checker) statement(out *sem.Stmt, s *syntax.Stmt) behaviour {
+	outer, exits := c.filter(s), exitNext
+	out.Span = s.Span
 	switch s.Kind {
 	case syntax.StmtBlock:
+		out.Kind = sem.StmtBlock
 		out.Body, exits, _ = c.statements(s.Body)
 	case syntax.StmtDecl:
-		if out.Kind, out.Var = sem.StmtDeclare, c.local(s.Decl); out.Var == nil {
-			return exitNext
-		}
+		out.Kind, out.Var = sem.StmtDeclare, c.local(s.Decl)
 	case syntax.StmtAssign, syntax.StmtStep:
-		c.assignment(&out, s)
+		c.assignment(out, s)
 	case syntax.StmtPhony:
 		out.Kind, out.X = sem.StmtEval, c.phony(s.Y)
 	case syntax.StmtCall:
 		out.Kind, out.X = sem.StmtEval, c.callStatement(s.X)
 	case syntax.StmtIf:
-		exits = c.ifStmt(&out, s)
+		exits = c.ifStmt(out, s)
 	case syntax.StmtSwitch:
-		exits = c.switchStmt(&out, s)
+		exits = c.switchStmt(out, s)
 	case syntax.StmtLoop:
-		exits = c.loopStmt(&out, s)
+		exits = c.loopStmt(out, s)
 	case syntax.StmtFor:
-		exits = c.forStmt(&out, s)
+		exits = c.forStmt(out, s)
 	case syntax.StmtBreak:
 		out.Kind, exits = sem.StmtBreak, c.breakStmt(s)
 	case syntax.StmtContinue:
@@ -94,7 +97,6 @@ func (c *checker) statement(s *syntax.Stmt) behaviour {
 	c.severities = outer
 	c.size++
 	out.Next = exits&exitNext != 0
-	c.pending = append(c.pending, out)
 	return exits
 }
 

@@ -13,7 +13,7 @@ const (
 	// MaxStmtDepth bounds braces together with else-if clauses, which nest in SPIR-V.
 	MaxStmtDepth = 768
 	// MaxTypeDepth bounds composite types within each other.
-	MaxTypeDepth = 255
+	MaxTypeDepth = 128
 	// MaxMembers bounds a struct's members, as SPIR-V does.
 	MaxMembers = 16383
 	// MaxParams bounds a function's parameters, as SPIR-V does.
@@ -24,8 +24,9 @@ const (
 	MaxConstructorArgs = 65532
 	// MaxConstantScalars bounds the scalars in one constant, or one variable in the function or private space.
 	MaxConstantScalars = 1 << 20
-	// MaxInlinedSize bounds the expressions and statements of an entry point with every call expanded, as drivers do.
-	MaxInlinedSize = 1 << 25
+	// MaxInlinedGrowth bounds how many more expressions and statements an entry point has than its whole module, once
+	// every call is expanded, as drivers do.
+	MaxInlinedGrowth = 1 << 22
 	// MaxAnalysisSteps bounds the checks whose cost is a product, such as that of variables and loop exits.
 	MaxAnalysisSteps = 1 << 25
 )

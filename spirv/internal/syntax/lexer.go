@@ -27,6 +27,9 @@ type candidate struct {
 // batchSize is how many tokens the lexer makes at a time, unless a template list may still be open.
 const batchSize = 128
 
+// longestTemplate is how many tokens after a < the lexer stops looking for its >, which bounds the batch.
+const longestTemplate = 1 << 20
+
 var isNameByte = func() (table [256]bool) {
 	for c := range table {
 		table[c] = c == '_' || isDigit(byte(c)) || c|0x20 >= 'a' && c|0x20 <= 'z'
@@ -40,12 +43,12 @@ func isHexDigit(c byte) bool { return isDigit(c) || c|0x20 >= 'a' && c|0x20 <= '
 // refill replaces the batch, keeping its last token so that a < can see what precedes it.
 func (l *lexer) refill() {
 	l.tokens = append(l.tokens[:0], l.tokens[len(l.tokens)-1])
-	for len(l.tokens) < batchSize || len(l.candidates) > 0 {
+	l.candidates = l.candidates[:0]
+	for len(l.tokens) < batchSize || len(l.candidates) > 0 && len(l.tokens) < longestTemplate {
 		l.skipBlank()
 		start := l.offset
 		if start >= len(l.text) || l.list.Full() {
 			l.tokens = append(l.tokens, token{kind: tokEnd, span: diag.Span{Start: uint32(start), End: uint32(start)}})
-			l.candidates = l.candidates[:0]
 			return
 		}
 		kind, op, name := l.scan()

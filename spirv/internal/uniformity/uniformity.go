@@ -132,7 +132,7 @@ func (a *analysis) start(f *sem.Func) {
 	}
 	for _, input := range a.entries[f] {
 		switch input.Value {
-		case sem.WorkgroupID, sem.NumWorkgroups, sem.SubgroupSize, sem.NumSubgroups:
+		case sem.WorkgroupID, sem.WorkgroupIndex, sem.NumWorkgroups, sem.SubgroupSize, sem.NumSubgroups:
 		default:
 			if input.Value != sem.SubgroupID || !a.inSubgroup {
 				param := f.Params[input.Param]
