@@ -28,9 +28,9 @@ var archive []byte
 type Fixture struct {
 	Name     string
 	Envelope []byte
-	// Tolerance is how far a result, read as f32, may lie from the reference's, relative to max(1, |reference|).
-	Tolerance float64
-	Runs      []Run
+	// Tolerances says how far some f32 results may lie from the reference's, relative to max(1, |reference|).
+	Tolerances map[string]float64
+	Runs       []Run
 }
 
 // Run has either Results or a Trap.

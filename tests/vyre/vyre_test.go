@@ -116,14 +116,14 @@ func check(t *testing.T, fixture vyretest.Fixture, run vyretest.Run, completion 
 	for name, want := range run.Results {
 		got := results[name]
 		require.Len(t, got, len(want), name)
-		if fixture.Tolerance == 0 {
+		if fixture.Tolerances[name] == 0 {
 			require.Equal(t, []byte(want), got, name)
 			continue
 		}
 		for at := 0; at < len(want); at += 4 {
 			gotBits, wantBits := binary.LittleEndian.Uint32(got[at:]), binary.LittleEndian.Uint32(want[at:])
 			if expected := float64(math.Float32frombits(wantBits)); gotBits != wantBits {
-				require.InDelta(t, expected, math.Float32frombits(gotBits), fixture.Tolerance*max(1, math.Abs(expected)), "%s[%d]", name, at/4)
+				require.InDelta(t, expected, math.Float32frombits(gotBits), fixture.Tolerances[name]*max(1, math.Abs(expected)), "%s[%d]", name, at/4)
 			}
 		}
 	}

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::{json, Map, Value as Json};
-use vyre_foundation::ir::{GraphInput, GraphOutput, Program, ProgramGraph, ShapeDim, ValueContract, ValueLifetime};
+use vyre_foundation::ir::{
+    DataType, GraphInput, GraphOutput, Program, ProgramGraph, ShapeDim, ValueContract, ValueLifetime,
+};
 use vyre_megakernel::{
     attach_target, compile, compile_selected_modules, Artifact, ArtifactEnvelope, CompileRequest, Digest,
     EmittedTargetModule, ExternalFacts, SearchBudget, TargetCompiler,
@@ -44,7 +46,10 @@ pub fn write(case: &Case, folder: &Path) -> Result<()> {
         }
         runs.push(record);
     }
-    let record = json!({"tolerance": case.tolerance, "runs": runs});
+    let buffers = case.programs.iter().flat_map(|program| program.buffers());
+    let floats = buffers.filter(|b| b.element() == DataType::F32 && is_reference_output(b) && case.tolerance > 0.0);
+    let tolerances: BTreeMap<_, _> = floats.map(|b| (b.name(), case.tolerance)).collect();
+    let record = json!({"tolerances": tolerances, "runs": runs});
     std::fs::write(folder.join(format!("{}.vyre", case.name)), envelope.to_bytes()?)?;
     std::fs::write(folder.join(format!("{}.json", case.name)), record.to_string())?;
     Ok(())
