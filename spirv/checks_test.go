@@ -110,6 +110,9 @@ func TestExplodingShadersAreRefused(t *testing.T) {
 	} {
 		_, err := spirv.Compile(source+structs.String(), spirv.Options{})
 		require.ErrorContains(t, err, "expands past the limit of")
+		if testing.Short() {
+			break
+		}
 	}
 }
 

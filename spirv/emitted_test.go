@@ -166,7 +166,7 @@ var<workgroup> tile: array<u32, 8>;
 	robust := spirv.Target{RobustBuffers: true}
 	for _, body := range []string{
 		"u[id.x] = 1;", "u[0] = tile[id.x];", "var a: array<u32, 4>; u[0] = a[id.x];", "var v: vec4u; v[id.x] = 1; u[0] = v.x;",
-		"u[0] = atomicAdd(&counts[id.x], 1);",
+		"u[0] = atomicAdd(&counts[id.x], 1);", "u[0] = dst[id.x];",
 	} {
 		plain := emit(t, kernelOf(body)+declarations, spirv.Options{})
 		assert.NotEmpty(t, plain.all(spv.OpULessThan), body)

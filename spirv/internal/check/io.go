@@ -36,6 +36,8 @@ var builtinValues = []builtinValue{
 	{"global_invocation_id", computeIn, types.Vector(types.U32, 3), sem.GlobalInvocationID},
 	{"workgroup_id", computeIn, types.Vector(types.U32, 3), sem.WorkgroupID},
 	{"num_workgroups", computeIn, types.Vector(types.U32, 3), sem.NumWorkgroups},
+	{"workgroup_index", computeIn, types.U32, sem.WorkgroupIndex},
+	{"global_invocation_index", computeIn, types.U32, sem.GlobalInvocationIndex},
 	{"subgroup_invocation_id", computeIn | fragmentIn, types.U32, sem.SubgroupInvocationID},
 	{"subgroup_size", computeIn | fragmentIn, types.U32, sem.SubgroupSize},
 	{"subgroup_id", computeIn, types.U32, sem.SubgroupID},

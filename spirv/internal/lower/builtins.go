@@ -47,6 +47,12 @@ func (l *lowerer) builtin(e *sem.Expr) ir.Value {
 			l.Emit(ir.Trap, ir.Void, l.site(trapsidecar.Assertion, e.Span, l.program.Tag(e)), l.Uint(0), l.Uint(0))
 		})
 		return 0
+	case t.Scalar() == ir.F16 && extended[b] >= spv.Sin && extended[b] <= spv.Log2:
+		// Few devices have these for f16, and llvmpipe calls the C library for them, which a process need not have loaded.
+		for i, arg := range args {
+			args[i] = l.convert(ir.F32.Like(t), arg)
+		}
+		return l.convert(t, l.Math(extended[b], ir.F32.Like(t), args...))
 	case extended[b] != 0:
 		return l.Math(extended[b], t, args...)
 	default:

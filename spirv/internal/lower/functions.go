@@ -36,6 +36,24 @@ var builtinValues = [...]spv.BuiltIn{
 	sem.SubgroupID: spv.SubgroupID, sem.NumSubgroups: spv.NumSubgroups,
 }
 
+func (l *lowerer) input(which sem.BuiltinValue) ir.Value {
+	id, scale := spv.WorkgroupID, [3]uint32{1, 1, 1}
+	switch which {
+	case sem.GlobalInvocationIndex:
+		id, scale = spv.GlobalInvocationID, l.WorkgroupSize
+	case sem.WorkgroupIndex:
+	default:
+		return l.Builtin(builtinValues[which])
+	}
+	position, groups := l.Builtin(id), l.Builtin(spv.NumWorkgroups)
+	index := l.Extract(position, 2)
+	for _, axis := range []uint32{1, 0} {
+		extent := l.BinaryConst(ir.Mul, l.Extract(groups, axis), uint64(scale[axis]))
+		index = l.Binary(ir.Add, l.Extract(position, axis), l.Binary(ir.Mul, extent, index))
+	}
+	return index
+}
+
 func (l *lowerer) entry() {
 	source := l.program.Entry
 	target := &ir.Func{Name: source.Name}
@@ -45,7 +63,7 @@ func (l *lowerer) entry() {
 		l.zeroWorkgroupMemory()
 		members := make([][]ir.Value, len(source.Params))
 		for _, input := range l.program.Inputs {
-			value := l.Builtin(builtinValues[input.Value])
+			value := l.input(input.Value)
 			if input.Member < 0 {
 				l.frame[input.Param].value = value
 				continue

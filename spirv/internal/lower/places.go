@@ -109,9 +109,18 @@ func (l *lowerer) length(root ir.Value, t *types.Type) ir.Value {
 	return l.Uint(t.Len)
 }
 
+// purpose is what a place is resolved for.
+type purpose uint8
+
+const (
+	forStore purpose = iota
+	forGuardedLoad
+	// forLoad replaces each bad index with 0, so that the path may be read even if the guard fails.
+	forLoad
+)
+
 // resolve checks a place's indices. The path may be accessed if guard holds, or if guard is 0.
-// With redirect it may always be read, as each bad index is replaced with 0.
-func (l *lowerer) resolve(p place, redirect bool, room []ir.Value) (to path, guard ir.Value) {
+func (l *lowerer) resolve(p place, use purpose, room []ir.Value) (to path, guard ir.Value) {
 	var list [8]step
 	steps := l.stepsOf(p, list[:0])
 	to = l.pathTo(p.root, p.typ, room)
@@ -124,13 +133,13 @@ func (l *lowerer) resolve(p place, redirect bool, room []ir.Value) (to path, gua
 	}
 	for _, s := range steps {
 		index := s.index
-		switch most, robust := l.robustLimit(p.root, s.of); {
+		switch most, robust := l.robustLimit(p.root, s.of, use); {
 		case l.inBounds(s.of, index):
 		case robust:
 			index = l.BinaryConst(ir.Min, index, most)
 		default:
 			ok := l.Compare(ir.Less, index, l.length(p.root, s.of))
-			if redirect {
+			if use == forLoad {
 				index = l.Select(ok, index, l.Uint(0))
 			}
 			if guard != 0 {
@@ -144,9 +153,11 @@ func (l *lowerer) resolve(p place, redirect bool, room []ir.Value) (to path, gua
 }
 
 // robustLimit reports whether the device checks indices into t, and the largest whose byte offset does not wrap.
-// Atomics are never left to it, as their results out of bounds are undefined.
-func (l *lowerer) robustLimit(root ir.Value, t *types.Type) (most uint64, ok bool) {
-	if !l.options.RobustBuffers || t.Kind != types.KindArray || t.Len != 0 || t.Has(types.HasAtomic) {
+// Atomics are never left to it, as their results out of bounds are undefined. Nor are loads from a writable buffer:
+// Mesa hands them the value of an earlier store to the same index, though that store was dropped.
+func (l *lowerer) robustLimit(root ir.Value, t *types.Type, use purpose) (most uint64, ok bool) {
+	if !l.options.RobustBuffers || t.Kind != types.KindArray || t.Len != 0 || t.Has(types.HasAtomic) ||
+		use != forStore && !l.Variable(root).ReadOnly {
 		return 0, false
 	}
 	offset, stride := l.RuntimeArray(l.TypeOf(root))
@@ -164,18 +175,22 @@ func (l *lowerer) class(root ir.Value) spv.StorageClass {
 func (l *lowerer) load(p place) ir.Value {
 	t := l.typeOf(p.typ)
 	var room [8]ir.Value
-	// Without a branch, drivers can still unroll, batch loads and keep arrays in registers.
-	from, guard := l.resolve(p, t.Numeric(), room[:0])
-	if guard != 0 && t.Numeric() {
-		return l.Select(guard, l.read(from), l.Zero(t))
+	if !t.Numeric() {
+		from, guard := l.resolve(p, forGuardedLoad, room[:0])
+		return l.guarded(guard, t, func() ir.Value { return l.read(from) })
 	}
-	return l.guarded(guard, t, func() ir.Value { return l.read(from) })
+	// Without a branch, drivers can still unroll, batch loads and keep arrays in registers.
+	from, guard := l.resolve(p, forLoad, room[:0])
+	if guard == 0 {
+		return l.read(from)
+	}
+	return l.Select(guard, l.read(from), l.Zero(t))
 }
 
 // store writes a place, unless it is out of bounds.
 func (l *lowerer) store(p place, value ir.Value) {
 	var room [8]ir.Value
-	to, guard := l.resolve(p, false, room[:0])
+	to, guard := l.resolve(p, forStore, room[:0])
 	l.guarded(guard, ir.Void, func() ir.Value {
 		l.write(to, value)
 		return 0
@@ -188,7 +203,7 @@ func (l *lowerer) atomic(op spv.Op, p place, operands ...ir.Value) ir.Value {
 	if op == spv.OpAtomicStore {
 		t = ir.Void
 	}
-	to, guard := l.resolve(p, false, nil)
+	to, guard := l.resolve(p, forStore, nil)
 	return l.guarded(guard, t, func() ir.Value { return l.Emit(ir.Atomic, t, uint64(op), append(to.args, operands...)...) })
 }
 

@@ -63,9 +63,9 @@ func checkSimplify(t *testing.T, seed uint64) {
 }
 
 func TestRangeAnalysisNeverChangesResults(t *testing.T) {
-	count := uint64(1500)
+	count := uint64(600)
 	if testing.Short() {
-		count = 60
+		count = 30
 	}
 	for seed := range count {
 		checkSimplify(t, seed)

@@ -1,0 +1,164 @@
+package shaders_test
+
+import (
+	"embed"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/casefile"
+	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/trapsidecar"
+)
+
+//go:embed testdata/execute
+var executionFiles embed.FS
+
+var caseFolder = flag.String("cases", "", "run every case in this `folder`, in every variant, in place of the suite's own")
+
+func executionCases(t *testing.T) []*casefile.Case {
+	var files fs.FS = executionFiles
+	if *caseFolder != "" {
+		files = os.DirFS(*caseFolder)
+	}
+	cases, err := casefile.Load(files, ".")
+	require.NoError(t, err)
+	return cases
+}
+
+// codeVariants are the ways to compile a shader that must all give its results.
+var codeVariants = []struct {
+	name    string
+	checked bool
+	tune    func(*engine.Tuning)
+}{
+	{"default", false, func(*engine.Tuning) {}},
+	{"own bounds checks", false, func(t *engine.Tuning) { t.Target.RobustBuffers = false }},
+	{"host launch, no sign operations", false, func(t *engine.Tuning) { t.HostLengthsFrom, t.Target.AvoidFloatSignOps = 1, true }},
+	{"checked", true, func(*engine.Tuning) {}},
+}
+
+// sample picks the cases for a variant. Those about guards and traps run in all, and the wide selection is shared out.
+func sample(cases []*casefile.Case, variant int) (picked []*casefile.Case) {
+	for i, c := range cases {
+		every := 1
+		if strings.Contains(c.File, "/selected/") && *caseFolder == "" {
+			every = len(codeVariants)
+		}
+		if testing.Short() {
+			every *= 5
+		}
+		if i%every == variant%every {
+			picked = append(picked, c)
+		}
+	}
+	return picked
+}
+
+func TestExecutionCases(t *testing.T) {
+	cases := executionCases(t)
+	for i, variant := range codeVariants {
+		t.Run(variant.name, func(t *testing.T) {
+			runner := casefile.Runner{Device: gputest.Open(t), Checked: variant.checked}
+			gputest.Tune(runner.Device, variant.tune)
+			for c, result := range runner.RunAll(t.Context(), sample(cases, i), 0) {
+				// Some cases divide by zero on purpose, and do not say so.
+				trap, _ := errors.AsType[*trapsidecar.Error](result.Err)
+				if variant.checked && !c.Options.Checked && trap != nil && trap.Kind == trapsidecar.DivisionByZero {
+					result = (&casefile.Runner{Device: runner.Device}).Run(t.Context(), c)
+				}
+				if result.Lacks != "" {
+					t.Logf("%s: skipped, as the device lacks %s", c, result.Lacks)
+				}
+				assert.NoError(t, result.Err, c.String())
+			}
+		})
+	}
+}
+
+func TestCompilingTwiceGivesEqualModules(t *testing.T) {
+	for _, c := range executionCases(t) {
+		options := c.Options
+		options.Checked, options.Target = true, spirv.Target{HostLaunch: true, LoopLimit: 1000}
+		first, err := spirv.Compile(c.Source, options)
+		require.NoError(t, err, c.String())
+		second, err := spirv.Compile(c.Source, options)
+		require.NoError(t, err, c.String())
+		require.Equal(t, first, second, c.String())
+	}
+}
+
+// Mesa 22's llvmpipe ends all loops once 65,535 passes are made. That must be an error, never a short count.
+func TestLongLoopsAreRightOrTrap(t *testing.T) {
+	const source = `
+@group(0) @binding(0) var<uniform> passes: u32;
+@group(0) @binding(1) var<storage, read_write> counts: array<u32>;
+fn count(lane: u32, n: u32) { for (var i = 0u; ; i++) { if i == n { return; } counts[lane]++; } }
+@compute @workgroup_size(20) fn main(@builtin(local_invocation_index) lane: u32) { %s }`
+	device := gputest.Open(t)
+	limit := engine.Of(device).Tuning.Target.LoopLimit
+	for _, body := range []string{
+		"for (var i = 0u; i < passes; i++) { counts[lane]++; }",
+		"for (var i = 0u; i < passes; i++) { counts[lane]++; workgroupBarrier(); }",
+		"for (var i = 0u; ; i++) { if i == passes { return; } counts[lane]++; }",
+		"count(lane, passes); if lane < 100 * passes { return; } counts[lane] = 0;",
+		"count(lane, passes / 2); storageBarrier(); count(lane, passes / 2);",
+		"for (var i = 0u; i < passes / 1000; i++) { count(lane, 1000); }",
+		"if lane == 17 { count(lane, passes); } else { counts[lane] = passes; }",
+	} {
+		kernel := gputest.Compile(t, device, fmt.Sprintf(source, body))
+		for _, passes := range []uint32{100_000, 60_000} {
+			counts := make([]uint32, 20)
+			err := kernel.Run(t.Context(), vkcompute.Groups(1), vkcompute.Value("passes", passes), vkcompute.Out("counts", counts))
+			if limit == 0 || passes < limit {
+				require.NoError(t, err, body)
+			}
+			if err == nil {
+				require.Equal(t, slices.Repeat([]uint32{passes}, 20), counts, body)
+				continue
+			}
+			var trap *trapsidecar.Error
+			require.ErrorAs(t, err, &trap, body)
+			assert.Equal(t, trapsidecar.DriverLoopLimit, trap.Kind, body)
+			assert.Equal(t, limit, trap.Length)
+		}
+	}
+}
+
+// The host skips clearing what the compiler proves overwritten, so a wrong proof shows the previous call's output.
+func TestOutputsNeverShowStaleBytes(t *testing.T) {
+	const source = `
+@group(0) @binding(0) var<storage, read_write> dst: array<vec2u>;
+@compute @workgroup_size(8) fn main(@builtin(global_invocation_id) id: vec3u) { let i = id.x; %s }`
+	device := gputest.Open(t)
+	dirty := gputest.Compile(t, device, fmt.Sprintf(source, "dst[i] = vec2u(0xdead);"))
+	for body, writes := range map[string]func(element, lane int) bool{
+		"dst[i] = vec2u(1);":                            func(int, int) bool { return true },
+		"dst[i].y = 1;":                                 func(_, lane int) bool { return lane == 1 },
+		"if i == 5 { return; } dst[i] = vec2u(1);":      func(i, _ int) bool { return i != 5 },
+		"if i + 1 < 10 { dst[i] = vec2u(1); }":          func(i, _ int) bool { return i < 9 },
+		"dst[i].x = 1; if i % 2 == 0 { dst[i].y = 1; }": func(i, lane int) bool { return lane == 0 || i%2 == 0 },
+	} {
+		got, want := make([]uint32, 64), make([]uint32, 64)
+		for i := range 2 * 24 {
+			if writes(i/2, i%2) {
+				want[i] = 1
+			}
+		}
+		kernel := gputest.Compile(t, device, fmt.Sprintf(source, body))
+		require.NoError(t, dirty.Run(t.Context(), vkcompute.Threads(32), vkcompute.Out("dst", got)))
+		require.NoError(t, kernel.Run(t.Context(), vkcompute.Threads(24), vkcompute.Out("dst", got)))
+		assert.Equal(t, want, got, body)
+	}
+}
