@@ -148,7 +148,7 @@ func (inv *invocation) readData(name string, layout *datafile.Layout, source str
 		if err != nil {
 			return nil, fmt.Errorf("--in %s: %w", name, err)
 		}
-		if data, err = layout.Decode(datafile.FormatOf(path), contents); err != nil {
+		if data, err = layout.Decode(name, datafile.FormatOf(path), contents); err != nil {
 			return nil, fmt.Errorf("--in %s: %s: %w", name, displayName(path), err)
 		}
 	} else {

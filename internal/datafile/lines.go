@@ -64,7 +64,8 @@ func splitLines(text string) []line {
 	for text := range strings.SplitSeq(typography.Replace(text), "\n") {
 		number++
 		text = cutComment(text)
-		if strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;[](){}", r) }) != "" {
+		bare := strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;[](){}", r) })
+		if bare != "" && !strings.HasPrefix(bare, "```") {
 			lines = append(lines, line{number, text})
 		}
 	}

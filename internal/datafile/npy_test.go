@@ -27,7 +27,7 @@ func TestEveryDtypeOrderAndVersion(t *testing.T) {
 		contents, err := fixtures.ReadFile(name)
 		require.NoError(t, err)
 		for _, l := range []*Layout{floats, integers, plain("f16"), plain("i64"), vec3s} {
-			data, err := l.Decode(NPY, contents)
+			data, err := l.Decode("data", NPY, contents)
 			require.NoError(t, err, name)
 			assert.Equal(t, "1 2 3 4 5 6", printed(t, l, data.Bytes), name)
 		}
@@ -48,7 +48,7 @@ func TestNPYShapes(t *testing.T) {
 		{particles, "records", "1 2 3 7 4 5 6 8", false},
 		{particles, "records-padded", "1 2 3 7 4 5 6 8", true},
 	} {
-		data, err := c.layout.Decode(NPY, fixture(t, c.name))
+		data, err := c.layout.Decode("data", NPY, fixture(t, c.name))
 		require.NoError(t, err, c.name)
 		assert.Equal(t, c.want, printed(t, c.layout, data.Bytes), c.name)
 		assert.Equal(t, c.converted, len(data.Notes) > 0, c.name)
@@ -78,11 +78,11 @@ func TestBadNPY(t *testing.T) {
 		{floats, edit("shape", "shope"), "damaged"},
 		{floats, []byte("1,2,3"), "looks like numbers in text"},
 	} {
-		_, err := c.layout.Decode(NPY, c.contents)
+		_, err := c.layout.Decode("data", NPY, c.contents)
 		assert.ErrorContains(t, err, c.want)
 	}
 	for length := range len(good) {
-		_, err := floats.Decode(NPY, good[:length])
+		_, err := floats.Decode("data", NPY, good[:length])
 		assert.Error(t, err, length)
 	}
 }
@@ -91,7 +91,7 @@ func TestNPYIsWrittenAsNumPyWritesIt(t *testing.T) {
 	for name, l := range map[string]*Layout{
 		"six-little-f4": floats, "six-little-f2": plain("f16"), "six-rows": vec3s, "records": particles, "scalar": NewLayout(f32), "empty": floats,
 	} {
-		data, err := l.Decode(NPY, fixture(t, name))
+		data, err := l.Decode("data", NPY, fixture(t, name))
 		require.NoError(t, err)
 		var file bytes.Buffer
 		require.NoError(t, l.Encode(&file, NPY, data.Bytes))

@@ -39,15 +39,15 @@ func (d *Data) notef(format string, args ...any) {
 	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
 }
 
-// Decode reads the contents of a file. The result may share their memory.
-func (l *Layout) Decode(format Format, contents []byte) (Data, error) {
+// Decode reads the contents of a file for the buffer with the given name. The result may share their memory.
+func (l *Layout) Decode(name string, format Format, contents []byte) (Data, error) {
 	switch format {
 	case Raw:
 		return l.decodeRaw(contents)
 	case NPY:
 		return l.decodeNPY(contents)
 	default:
-		return l.decodeText(contents)
+		return l.decodeText(name, contents)
 	}
 }
 

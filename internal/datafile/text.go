@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vkcompute/vkcompute/spirv"
 )
 
 // table is a text file: headings, then lines of numbers. It is surveyed whole before any number is read,
@@ -25,9 +27,10 @@ type table struct {
 	count  int
 	header []string // the last heading, if it names the columns
 	marks  marks
+	column int // the only one to read, since it has the buffer's name; or -1
 }
 
-func (l *Layout) decodeText(contents []byte) (Data, error) {
+func (l *Layout) decodeText(name string, contents []byte) (Data, error) {
 	text, err := ToUTF8(contents)
 	if err != nil {
 		return Data{}, err
@@ -42,11 +45,14 @@ func (l *Layout) decodeText(contents []byte) (Data, error) {
 			return Data{}, err
 		}
 	}
+	if l.root.Kind == spirv.Array && l.record().count == 1 && t.width > 1 {
+		t.column = slices.IndexFunc(t.header, func(title string) bool { return strings.EqualFold(title, name) })
+	}
 	return t.read()
 }
 
 func newTable(l *Layout, lines []line) (*table, error) {
-	t := &table{layout: l}
+	t := &table{layout: l, column: -1}
 	if len(lines) > 0 {
 		if rest, ok := strings.CutPrefix(strings.Trim(lines[0].text, `" `), "sep="); ok && len(rest) == 1 {
 			t.separator, t.declared, lines = rest[0], true, lines[1:]
@@ -159,7 +165,7 @@ func (t *table) survey() {
 
 // checkHeadings makes sure that no line to be skipped is a row of data with a slip or a label in it.
 func (t *table) checkHeadings() error {
-	for _, ln := range slices.Backward(t.headings) {
+	for i, ln := range slices.Backward(t.headings) {
 		values, others := ln.census()
 		if values == 0 {
 			break // what stands above a header is no data
@@ -171,7 +177,7 @@ func (t *table) checkHeadings() error {
 				numbers++
 			}
 		}
-		rowLike := len(r.cells) == t.width
+		rowLike := len(r.cells) == t.width || t.width == 1 && i > 0 && i == len(t.headings)-1
 		// Spaces also part the words of a title, so there a row has at least as many numbers as words.
 		if numbers > 0 && (rowLike && (t.separator != spaces || values >= others) || numbers > others) {
 			return ln.errorf("%s has both numbers and words, so it could be a heading or data. "+
@@ -246,13 +252,20 @@ func (t *table) checkRows() error {
 }
 
 func (t *table) read() (Data, error) {
-	f, err := t.layout.newFill(t.count)
+	count := t.count
+	if t.column >= 0 {
+		count /= t.width
+	}
+	f, err := t.layout.newFill(count)
 	if err != nil {
 		return Data{}, err
 	}
 	i := 0
 	for r := range t.rows() {
-		for _, cell := range r.cells {
+		for column, cell := range r.cells {
+			if t.column >= 0 && column != t.column {
+				continue
+			}
 			if err := f.parse(i, strings.Replace(cell, ",", ".", 1)); err != nil {
 				return Data{}, r.errorf("%w", t.layout.at(i, err))
 			}
@@ -272,9 +285,12 @@ func (t *table) addNotes(data *Data) {
 	if t.marks.comma.cells > 0 {
 		data.notef("is read with commas as decimal marks")
 	}
-	if t.ragged && t.separator != spaces && t.first.after == 0 {
+	switch {
+	case t.column >= 0:
+		data.notef("has %d columns, of which only %s is read", t.width, excerpt(t.header[t.column]))
+	case t.ragged && t.separator != spaces && t.first.after == 0:
 		data.notef("has rows of unequal length, which are joined")
-	} else if t.width > 1 && t.header != nil && t.layout.record().count == 1 {
+	case t.width > 1 && t.header != nil && t.layout.record().count == 1:
 		data.notef("has %d columns, which are read row by row into one array", t.width)
 	}
 	if t.startsWithColumnNumbers() {

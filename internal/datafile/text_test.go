@@ -35,6 +35,8 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		{floats, "Run 3\n1\n2", "1 2", "heading"},
 		{vec2s, "Report; March, 2024\n\nx,y\n---,---\n1,2\n3,4", "1 2 3 4", "lines 1 to 4"},
 		{floats, "a,b\n1,2\n3,4", "1 2 3 4", "2 columns, which are read row by row"},
+		{integers, "t,Data\n0.5,2\n1.5,4", "2 4", `only "Data" is read`},
+		{floats, "```csv\n1\n```", "1", ""},
 		{floats, "0,1\n0.5,1.5", "0 1 0.5 1.5", "pandas"},
 		{floats, "1,2,3\n4,5", "1 2 3 4 5", "unequal length"},
 		{floats, "1,5;2\n3,25;1,234", "1.5 2 3.25 1.234", "decimal marks"},
@@ -50,7 +52,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		{integers, "1.000000000000000000e+00\n4.2e+01", "1 42", ""},
 		{points, "X,Y\n1,2", "1 2", "heading"},
 	} {
-		data, err := c.layout.Decode(CSV, []byte(c.text))
+		data, err := c.layout.Decode("data", CSV, []byte(c.text))
 		if !assert.NoError(t, err, "%q", c.text) {
 			continue
 		}
@@ -104,6 +106,7 @@ func TestTextThatCouldBeMisread(t *testing.T) {
 		{floats, "1,x,y\n4,5,6", "both numbers and words"},
 		{floats, "1,x,3\n1,2,y\n4,5,6", "line 2"},
 		{floats, "1 2 oops\n4", "both numbers and words"},
+		{floats, "value\nabout 1.5\n2", "both numbers and words"},
 		{floats, "x 2\n4 5", "both numbers and words"},
 		{floats, "1\n2\ntotal", `line 3: "total" is not a number`},
 		{floats, "name,v\nann,1\nbob,2", `line 2: "ann" is not a number`},
@@ -115,7 +118,7 @@ func TestTextThatCouldBeMisread(t *testing.T) {
 		{vec3s, "1 2 3\n4\n5 6 7", "line 2: got 1 number"},
 		{points, "y,x\n1,2", `column 1 is named "y"`},
 	} {
-		_, err := c.layout.Decode(CSV, []byte(c.text))
+		_, err := c.layout.Decode("data", CSV, []byte(c.text))
 		assert.ErrorContains(t, err, c.want, "%q", c.text)
 	}
 }
