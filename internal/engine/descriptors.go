@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/vkcompute/vkcompute/vk"
+import (
+	"slices"
+
+	"github.com/vkcompute/vkcompute/vk"
+)
 
 // The least that one descriptor pool has room for.
 const (
@@ -8,14 +12,66 @@ const (
 	poolDescriptors = 1024
 )
 
-// descriptorPools gives a frame one set for each dispatch, where descriptors cannot be pushed.
+// descriptorPools holds the descriptor sets of a frame. Push descriptors would save two calls in recording a dispatch,
+// but they cost an NVIDIA GPU 0.4 microseconds each time that it runs, and most recordings run many times.
 type descriptorPools struct {
+	// sets has the set of each dispatch.
+	sets []vk.DescriptorSet
+
 	pools []descriptorPool
 	// current is the pool that is being filled. Those before it are full, and those after it empty.
 	current int
 
-	info vk.DescriptorSetAllocateInfo
-	set  [1]vk.DescriptorSet
+	info   vk.DescriptorSetAllocateInfo
+	set    [1]vk.DescriptorSet
+	infos  []vk.DescriptorBufferInfo
+	writes []vk.WriteDescriptorSet
+}
+
+// write makes the sets for a job's dispatches. One that binds the same as a recent one shares its set.
+func (d *descriptorPools) write(j *job) error {
+	if err := d.reset(j.e); err != nil {
+		return err
+	}
+	var recent [4]*command
+	d.sets = d.sets[:0]
+next:
+	for i := range j.plan.commands {
+		c := &j.plan.commands[i]
+		if c.pipeline == nil {
+			continue
+		}
+		at, regions := len(d.sets), part(j.plan.bindings, c.bindings)
+		for before := max(0, at-len(recent)); before < at; before++ {
+			if other := recent[before%len(recent)]; other.pipeline == c.pipeline && slices.Equal(part(j.plan.bindings, other.bindings), regions) {
+				recent[at%len(recent)], d.sets = c, append(d.sets, d.sets[before])
+				continue next
+			}
+		}
+		if err := d.writeSet(j, c.pipeline, regions); err != nil {
+			return err
+		}
+		recent[at%len(recent)], d.sets = c, append(d.sets, d.set[0])
+	}
+	return nil
+}
+
+// writeSet leaves a new set in d.set, unless there is nothing to bind.
+func (d *descriptorPools) writeSet(j *job, p *pipeline, regions []region) error {
+	if len(regions) == 0 {
+		return nil
+	}
+	if err := d.allocate(j.e, p); err != nil {
+		return err
+	}
+	d.infos, d.writes = slices.Grow(d.infos[:0], len(regions))[:len(regions)], d.writes[:0]
+	for i, at := range regions {
+		d.infos[i] = vk.DescriptorBufferInfo{Buffer: j.memory[at.space].Handle(), Offset: at.offset, Range: at.size}
+		d.writes = append(d.writes, vk.WriteDescriptorSet{SType: vk.StructureTypeWriteDescriptorSet,
+			DstSet: d.set[0], DstBinding: uint32(i), DescriptorCount: 1, DescriptorType: p.types[i], PBufferInfo: &d.infos[i]})
+	}
+	j.e.table.UpdateDescriptorSets(j.e.vulkan.Device, d.writes)
+	return nil
 }
 
 type descriptorPool struct {
@@ -24,7 +80,6 @@ type descriptorPool struct {
 	size, sets, descriptors int
 }
 
-// allocate leaves a new set in d.set.
 func (d *descriptorPools) allocate(e *Engine, p *pipeline) error {
 	for ; ; d.current++ {
 		fresh := d.current == len(d.pools)

@@ -16,12 +16,13 @@ const rememberedFrames = 32
 // frame is a command buffer with the objects that belong to one recording. It remembers what it holds, so that a job
 // with the same commands on the same memory submits it again as it is.
 type frame struct {
-	pool        vk.CommandPool
-	buffer      vk.CommandBuffer
 	queries     vk.QueryPool
 	descriptors descriptorPools
 	ticks       [maxTimestamps]uint64
 	recorder    recorder
+
+	// took is how long the last job with this key was on the device, as the host saw it.
+	took time.Duration
 
 	// key is a digest of the rest, or 0 if the frame holds nothing.
 	key      uint64
@@ -29,6 +30,7 @@ type frame struct {
 	bindings []region
 	serials  []uint64
 	push     []byte
+	follows  bool
 }
 
 type framePool struct {
@@ -64,9 +66,7 @@ func (p *framePool) put(f *frame) {
 
 func (p *framePool) close(e *Engine) {
 	for _, f := range p.all {
-		if f.pool != 0 {
-			e.table.DestroyCommandPool(e.vulkan.Device, f.pool)
-		}
+		f.recorder.destroy(e)
 		if f.queries != 0 {
 			e.table.DestroyQueryPool(e.vulkan.Device, f.queries)
 		}
@@ -96,7 +96,7 @@ func frameKey(j *job) uint64 {
 // holds reports whether the frame's recording is the job's. Neither serials nor pipeline addresses that the frame
 // keeps are ever reused, so a recording that refers to a destroyed object never matches.
 func (f *frame) holds(j *job, key uint64) bool {
-	if f.key != key || len(f.serials) != len(j.memory) {
+	if f.key != key || f.recorder.hostAwaits != j.plan.hostAwaits || f.follows != j.followsOthers() || len(f.serials) != len(j.memory) {
 		return false
 	}
 	for i, buffer := range j.memory {
@@ -115,14 +115,22 @@ func (f *frame) load(j *job, key uint64) error {
 		return nil
 	}
 	e.counters.recordings.Add(1)
+	if f.key != key {
+		f.took = 0
+	}
 	f.key = 0
-	if err := f.prepare(e, j.plan.timestamps > 0); err != nil {
+	if j.plan.timestamps > 0 && f.queries == 0 {
+		if err := f.createQueries(e); err != nil {
+			return err
+		}
+	}
+	if err := f.descriptors.write(j); err != nil {
 		return err
 	}
-	if err := f.recorder.record(f, j); err != nil {
+	if err := f.recorder.record(e, j); err != nil {
 		return err
 	}
-	f.key, f.push = key, append(f.push[:0], j.push...)
+	f.key, f.follows, f.push = key, j.followsOthers(), append(f.push[:0], j.push...)
 	f.commands, f.bindings = append(emptied(f.commands), j.plan.commands...), append(f.bindings[:0], j.plan.bindings...)
 	f.serials = f.serials[:0]
 	for _, buffer := range j.memory {
@@ -135,36 +143,14 @@ func (f *frame) load(j *job, key uint64) error {
 	return nil
 }
 
-// prepare makes whichever objects the frame still lacks, and resets those that it has.
-func (f *frame) prepare(e *Engine, timed bool) error {
-	device := e.vulkan.Device
-	if f.pool == 0 {
-		var pool vk.CommandPool
-		info := vk.CommandPoolCreateInfo{SType: vk.StructureTypeCommandPoolCreateInfo, QueueFamilyIndex: e.vulkan.QueueFamily}
-		if err := e.check("vkCreateCommandPool", e.table.CreateCommandPool(device, &info, &pool)); err != nil {
-			return err
-		}
-		f.pool = pool
-	}
-	if f.buffer == 0 {
-		buffers := make([]vk.CommandBuffer, 1)
-		info := vk.CommandBufferAllocateInfo{SType: vk.StructureTypeCommandBufferAllocateInfo, CommandPool: f.pool, CommandBufferCount: 1}
-		if err := e.check("vkAllocateCommandBuffers", e.table.AllocateCommandBuffers(device, &info, buffers)); err != nil {
-			return err
-		}
-		f.buffer = buffers[0]
-	} else if err := e.check("vkResetCommandPool", e.table.ResetCommandPool(device, f.pool, 0)); err != nil {
+func (f *frame) createQueries(e *Engine) error {
+	var pool vk.QueryPool
+	info := vk.QueryPoolCreateInfo{SType: vk.StructureTypeQueryPoolCreateInfo, QueryType: vk.QueryTypeTimestamp, QueryCount: maxTimestamps}
+	if err := e.check("vkCreateQueryPool", e.table.CreateQueryPool(e.vulkan.Device, &info, &pool)); err != nil {
 		return err
 	}
-	if timed && f.queries == 0 {
-		var pool vk.QueryPool
-		info := vk.QueryPoolCreateInfo{SType: vk.StructureTypeQueryPoolCreateInfo, QueryType: vk.QueryTypeTimestamp, QueryCount: maxTimestamps}
-		if err := e.check("vkCreateQueryPool", e.table.CreateQueryPool(device, &info, &pool)); err != nil {
-			return err
-		}
-		f.queries = pool
-	}
-	return f.descriptors.reset(e)
+	f.queries = pool
+	return nil
 }
 
 // deviceTime adds up the intervals between pairs of timestamps, after the fence.

@@ -39,6 +39,9 @@ type job struct {
 	sent          atomic.Bool
 	sendErr       error
 
+	// expected is how long the like of this job took last time, or 0.
+	expected time.Duration
+
 	// err and deviceTime are set before finished.
 	finished   atomic.Bool
 	err        error
@@ -108,6 +111,7 @@ func (c *call) prepare(j *job) error {
 			j.dropFrame()
 			return err
 		}
+		j.expected = j.frame.took
 	}
 	j.holds.retain() // for the device
 	if j.plan.streamedOut == 0 {
@@ -349,7 +353,7 @@ func (j *job) dropRef() {
 	j.dropArena()
 	j.own.reset()
 	j.e, j.plan, j.parent, j.memory = nil, nil, nil, emptied(j.memory)
-	j.err, j.sendErr, j.deviceTime, j.done, j.awaitedAtOnce = nil, nil, 0, nil, false
+	j.err, j.sendErr, j.deviceTime, j.done, j.awaitedAtOnce, j.expected = nil, nil, 0, nil, false, 0
 	j.sent.Store(false)
 	j.finished.Store(false)
 	j.announced.Store(false)

@@ -13,13 +13,12 @@ import (
 )
 
 // pipeline is a module made ready to dispatch. Whatever slots the shader names, it has one descriptor set: the buffers
-// that it uses, then the sidecar, then the launch block. One set can be pushed, and fits every device.
+// that it uses, then the sidecar, then the launch block. One set is bound fastest, and fits every device.
 type pipeline struct {
 	module *spirv.Module
 	// buffers gives the module's binding behind each leading descriptor, and types the type of every descriptor.
-	buffers           []int
-	types             []vk.DescriptorType
-	pushesDescriptors bool
+	buffers []int
+	types   []vk.DescriptorType
 
 	setLayout vk.DescriptorSetLayout
 	layout    vk.PipelineLayout
@@ -32,7 +31,6 @@ func (e *Engine) newPipeline(module *spirv.Module, driverData []byte, keep bool)
 	defer func() { <-e.building }()
 	p := &pipeline{module: module}
 	slots, pushBytes := p.assignDescriptors()
-	p.pushesDescriptors = len(slots) > 0 && e.adapter.Features.PushDescriptors && len(slots) <= int(e.adapter.Limits.MaxPushDescriptors)
 
 	cache := e.newPipelineCache(driverData, keep)
 	if cache != 0 {
@@ -87,9 +85,6 @@ func (p *pipeline) createLayouts(e *Engine, pushBytes uint64) error {
 	}
 	setInfo := vk.DescriptorSetLayoutCreateInfo{SType: vk.StructureTypeDescriptorSetLayoutCreateInfo,
 		BindingCount: uint32(len(bindings)), PBindings: &bindings[:1][0]}
-	if p.pushesDescriptors {
-		setInfo.Flags = vk.DescriptorSetLayoutCreatePushDescriptorKHR
-	}
 	var setLayout vk.DescriptorSetLayout
 	if err := e.check("vkCreateDescriptorSetLayout", e.table.CreateDescriptorSetLayout(e.vulkan.Device, &setInfo, &setLayout)); err != nil {
 		return err

@@ -25,6 +25,8 @@ type plan struct {
 	outputs   []output
 	sidecars  []sidecar // they lie at the start of the arena
 
+	// hostAwaits holds the stages that write memory which the host reads. A fence alone does not make that visible.
+	hostAwaits hazard.Stages
 	// streamedOut is the total of the outputs that stay in device memory until they are collected.
 	streamedOut uint64
 	// timestamps counts the timestamps, which come in pairs.
@@ -134,5 +136,5 @@ func (p *plan) reset() {
 	p.pushes, p.fills, p.streamsIn = emptied(p.pushes), emptied(p.fills), emptied(p.streamsIn)
 	p.outputs, p.sidecars = emptied(p.outputs), emptied(p.sidecars)
 	p.bindings, p.constants = p.bindings[:0], p.constants[:0]
-	p.pushBytes, p.streamedOut, p.timestamps, p.hasKept = 0, 0, 0, false
+	p.pushBytes, p.streamedOut, p.timestamps, p.hostAwaits, p.hasKept = 0, 0, 0, 0, false
 }

@@ -8,17 +8,10 @@ import (
 // maxTimestamps is the size of a frame's query pool.
 const maxTimestamps = 64
 
-// emitter is the state of the last pass.
-type emitter struct {
-	tracker hazard.Tracker
-	// hostAwaits holds the stages that have written memory which the host reads.
-	hostAwaits hazard.Stages
-}
-
 // emit writes the commands. All initial contents come first and all readback last, so that independent steps share
 // their barriers.
 func (p *planner) emit() {
-	p.emitter = emitter{}
+	p.tracker = hazard.Tracker{}
 	for id := range p.values {
 		if v := &p.values[id]; v.size > 0 {
 			p.initialise(v)
@@ -35,7 +28,6 @@ func (p *planner) emit() {
 		p.emitTimestamp()
 	}
 	p.emitReadback()
-	p.emitBarrier(p.emitter.hostAwaits, hazard.Host)
 }
 
 // initialise arranges a value's source and zeros.
@@ -178,7 +170,7 @@ func (p *planner) emitReadback() {
 func (p *planner) copyToArena(to region, from use) {
 	p.access(&p.values[from.value], hazard.Transfer, from.offset, from.size, false)
 	p.emitCopy(to, p.regionOf(from))
-	p.emitter.hostAwaits |= hazard.Transfer.Set()
+	p.plan.hostAwaits |= hazard.Transfer.Set()
 }
 
 // order emits the barriers that an operation needs, and then notes its accesses.
@@ -186,7 +178,7 @@ func (p *planner) order(op *operation, uses []use) {
 	var wait [hazard.StageCount]hazard.Stages
 	for i, u := range uses {
 		stage := op.stageOf(i)
-		wait[stage] |= p.emitter.tracker.Conflicts(&p.histories[u.value], stage, accessOf(u.offset, u.size, u.write))
+		wait[stage] |= p.tracker.Conflicts(&p.histories[u.value], stage, accessOf(u.offset, u.size, u.write))
 	}
 	for stage := range hazard.StageCount {
 		if wait[stage] != 0 {
@@ -214,7 +206,7 @@ func (op *operation) stageOf(use int) hazard.Stage {
 // access is order for one range.
 func (p *planner) access(v *value, stage hazard.Stage, offset, size uint64, write bool) {
 	access := accessOf(offset, size, write)
-	p.emitBarrier(p.emitter.tracker.Conflicts(&p.histories[v.id], stage, access), stage)
+	p.emitBarrier(p.tracker.Conflicts(&p.histories[v.id], stage, access), stage)
 	p.note(v, stage, access)
 }
 
@@ -224,15 +216,15 @@ func accessOf(offset, size uint64, write bool) hazard.Access {
 
 func (p *planner) emitBarrier(wait hazard.Stages, before hazard.Stage) {
 	if wait != 0 {
-		p.emitter.tracker.Barrier(wait, before)
+		p.tracker.Barrier(wait, before)
 		c := p.emitCommand(commandBarrier)
 		c.waitFor, c.before = wait, before
 	}
 }
 
 func (p *planner) note(v *value, stage hazard.Stage, access hazard.Access) {
-	p.emitter.tracker.Note(&p.histories[v.id], stage, access)
+	p.tracker.Note(&p.histories[v.id], stage, access)
 	if access.Write && (v.at.space == arenaSpace || v.resident != nil && v.resident.isMapped()) {
-		p.emitter.hostAwaits |= stage.Set()
+		p.plan.hostAwaits |= stage.Set()
 	}
 }

@@ -49,7 +49,7 @@ type planner struct {
 	aliases  aliases
 	supplied []*Arg
 	bound    []use
-	emitter  emitter
+	tracker  hazard.Tracker
 }
 
 type knownBuffer struct {

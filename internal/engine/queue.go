@@ -2,8 +2,10 @@ package engine
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/vkcompute/vkcompute/vk"
 )
@@ -13,6 +15,8 @@ const (
 	maxInFlight = 256
 	// busyFlights is how many submits keep the device from ever idling.
 	busyFlights = 2
+	// maxMergedCommands is how many commands take as long to record as a command buffer takes to start.
+	maxMergedCommands = 8
 	// submitSpins is how often a job looks whether another's vkQueueSubmit has taken it along, before it sleeps.
 	submitSpins = 4096
 )
@@ -41,6 +45,9 @@ type queue struct {
 type flight struct {
 	fence [1]vk.Fence
 	jobs  []*job
+	// merged holds the commands of all the jobs, if they are small.
+	merged recorder
+	sentAt time.Time
 }
 
 // tryAdmit takes one of the places in flight.
@@ -127,11 +134,25 @@ func (q *queue) submitFlight(f *flight) error {
 		f.fence[0] = fence
 	}
 	q.buffers = q.buffers[:0]
-	for _, j := range f.jobs {
-		q.buffers = append(q.buffers, j.frame.buffer)
+	if f.worthMerging() {
+		if err := f.merged.record(e, f.jobs...); err != nil {
+			return err
+		}
+		q.buffers = append(q.buffers, f.merged.buffer)
+	} else {
+		for _, j := range f.jobs {
+			q.buffers = append(q.buffers, j.frame.recorder.buffer)
+		}
 	}
+	f.sentAt = time.Now()
 	q.info[0] = vk.SubmitInfo{SType: vk.StructureTypeSubmitInfo, CommandBufferCount: uint32(len(q.buffers)), PCommandBuffers: &q.buffers[0]}
 	return e.check("vkQueueSubmit", e.table.QueueSubmit(e.vulkan.Queue, q.info[:], f.fence[0]))
+}
+
+// worthMerging reports whether to record the jobs again, as one. A GPU runs command buffers one after the other,
+// at some 6 microseconds each, but independent dispatches within one side by side.
+func (f *flight) worthMerging() bool {
+	return len(f.jobs) > 1 && !slices.ContainsFunc(f.jobs, func(j *job) bool { return len(j.plan.commands) > maxMergedCommands })
 }
 
 // fail ends the jobs of a flight that never left. On a lost device it may have, so there nothing is released.
@@ -186,6 +207,7 @@ func (q *queue) close() {
 		_ = e.table.DeviceWaitIdle(e.vulkan.Device) // which reports the loss again
 	}
 	for _, f := range append(q.idle, q.flights...) {
+		f.merged.destroy(e)
 		if f.fence[0] != 0 {
 			e.table.DestroyFence(e.vulkan.Device, f.fence[0])
 		}

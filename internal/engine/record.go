@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/vkcompute/vkcompute/internal/hazard"
 	"github.com/vkcompute/vkcompute/vk"
 )
@@ -28,37 +26,82 @@ var stageScopes = [hazard.StageCount]struct {
 
 const deviceStages hazard.Stages = 1<<hazard.Host - 1
 
-// recorder writes a plan's commands into a command buffer. It holds the structs that the calls point at, which would
-// otherwise be allocated for each call.
+// recorder is a command buffer, with a pool of its own so that it needs no lock. It holds the structs that the calls
+// point at, which would otherwise be allocated for each call.
 type recorder struct {
-	table  *vk.Table
+	pool   vk.CommandPool
 	buffer vk.CommandBuffer
-	job    *job
-	bound  *pipeline
 
-	begin   vk.CommandBufferBeginInfo
-	barrier [1]vk.MemoryBarrier
-	copies  []vk.BufferCopy
-	infos   []vk.DescriptorBufferInfo
-	writes  []vk.WriteDescriptorSet
+	table *vk.Table
+	job   *job
+	bound *pipeline
+	// hostAwaits holds the stages whose writes the host is to see. Their barrier comes last.
+	hostAwaits hazard.Stages
+
+	beginInfo vk.CommandBufferBeginInfo
+	barrier   [1]vk.MemoryBarrier
+	copies    []vk.BufferCopy
 }
 
-func (r *recorder) record(f *frame, j *job) error {
-	e := j.e
-	r.table, r.buffer, r.job = e.table, f.buffer, j
-	defer func() { r.job, r.bound = nil, nil }()
-
-	r.begin.SType = vk.StructureTypeCommandBufferBeginInfo
-	if err := e.check("vkBeginCommandBuffer", r.table.BeginCommandBuffer(r.buffer, &r.begin)); err != nil {
+// record replaces the buffer's commands with those of the jobs, whose frames have their descriptor sets.
+func (r *recorder) record(e *Engine, jobs ...*job) error {
+	if err := r.reset(e); err != nil {
 		return err
 	}
+	r.table, r.hostAwaits, r.beginInfo.SType = e.table, 0, vk.StructureTypeCommandBufferBeginInfo
+	if err := e.check("vkBeginCommandBuffer", r.table.BeginCommandBuffer(r.buffer, &r.beginInfo)); err != nil {
+		return err
+	}
+	for _, j := range jobs {
+		r.job = j
+		r.recordJob()
+	}
+	r.job, r.bound = nil, nil
+	if r.hostAwaits != 0 {
+		r.recordBarrier(r.hostAwaits, hazard.Host.Set())
+	}
+	return e.check("vkEndCommandBuffer", r.table.EndCommandBuffer(r.buffer))
+}
+
+// reset empties the buffer, or makes it.
+func (r *recorder) reset(e *Engine) error {
+	device := e.vulkan.Device
+	if r.buffer != 0 {
+		return e.check("vkResetCommandPool", e.table.ResetCommandPool(device, r.pool, 0))
+	}
+	if r.pool == 0 {
+		var pool vk.CommandPool
+		info := vk.CommandPoolCreateInfo{SType: vk.StructureTypeCommandPoolCreateInfo, QueueFamilyIndex: e.vulkan.QueueFamily}
+		if err := e.check("vkCreateCommandPool", e.table.CreateCommandPool(device, &info, &pool)); err != nil {
+			return err
+		}
+		r.pool = pool
+	}
+	buffers := make([]vk.CommandBuffer, 1)
+	info := vk.CommandBufferAllocateInfo{SType: vk.StructureTypeCommandBufferAllocateInfo, CommandPool: r.pool, CommandBufferCount: 1}
+	if err := e.check("vkAllocateCommandBuffers", e.table.AllocateCommandBuffers(device, &info, buffers)); err != nil {
+		return err
+	}
+	r.buffer = buffers[0]
+	return nil
+}
+
+func (r *recorder) destroy(e *Engine) {
+	if r.pool != 0 {
+		e.table.DestroyCommandPool(e.vulkan.Device, r.pool)
+	}
+}
+
+func (r *recorder) recordJob() {
+	j := r.job
 	if j.plan.timestamps > 0 {
-		r.table.CmdResetQueryPool(r.buffer, f.queries, 0, j.plan.timestamps)
+		r.table.CmdResetQueryPool(r.buffer, j.frame.queries, 0, j.plan.timestamps)
 	}
 	if j.followsOthers() {
 		r.recordBarrier(deviceStages, deviceStages)
 	}
-	var query uint32
+	r.hostAwaits |= j.plan.hostAwaits
+	query, sets := uint32(0), j.frame.descriptors.sets
 	for commands := j.plan.commands; len(commands) > 0; commands = commands[1:] {
 		switch c := &commands[0]; c.kind {
 		case commandBarrier:
@@ -68,15 +111,13 @@ func (r *recorder) record(f *frame, j *job) error {
 		case commandFill:
 			r.recordFill(c.to)
 		case commandTimestamp:
-			r.table.CmdWriteTimestamp(r.buffer, vk.PipelineStageBottomOfPipe, f.queries, query)
+			r.table.CmdWriteTimestamp(r.buffer, vk.PipelineStageBottomOfPipe, j.frame.queries, query)
 			query++
 		case commandDispatch, commandDispatchIndirect:
-			if err := r.recordDispatch(f, c); err != nil {
-				return err
-			}
+			r.recordDispatch(c, sets[:1])
+			sets = sets[1:]
 		}
 	}
-	return e.check("vkEndCommandBuffer", r.table.EndCommandBuffer(r.buffer))
 }
 
 func (r *recorder) handle(at region) vk.Buffer { return r.job.memory[at.space].Handle() }
@@ -121,14 +162,14 @@ func (r *recorder) recordFill(at region) {
 	r.table.CmdFillBuffer(r.buffer, r.handle(at), at.offset, at.size, 0)
 }
 
-func (r *recorder) recordDispatch(f *frame, c *command) error {
+func (r *recorder) recordDispatch(c *command, set []vk.DescriptorSet) {
 	p := c.pipeline
 	if p != r.bound {
 		r.table.CmdBindPipeline(r.buffer, vk.PipelineBindPointCompute, p.handle)
 		r.bound = p
 	}
-	if err := r.bindBuffers(f, p, part(r.job.plan.bindings, c.bindings)); err != nil {
-		return err
+	if c.bindings.count > 0 {
+		r.table.CmdBindDescriptorSets(r.buffer, vk.PipelineBindPointCompute, p.layout, 0, set)
 	}
 	if c.push.count > 0 {
 		r.table.CmdPushConstants(r.buffer, p.layout, vk.ShaderStageCompute, 0, part(r.job.push, c.push))
@@ -138,32 +179,4 @@ func (r *recorder) recordDispatch(f *frame, c *command) error {
 	} else {
 		r.table.CmdDispatch(r.buffer, c.groups[0], c.groups[1], c.groups[2])
 	}
-	return nil
-}
-
-func (r *recorder) bindBuffers(f *frame, p *pipeline, regions []region) error {
-	if len(regions) == 0 {
-		return nil
-	}
-	e := r.job.e
-	var set vk.DescriptorSet
-	if !p.pushesDescriptors {
-		if err := f.descriptors.allocate(e, p); err != nil {
-			return err
-		}
-		set = f.descriptors.set[0]
-	}
-	r.infos, r.writes = slices.Grow(r.infos[:0], len(regions))[:len(regions)], r.writes[:0]
-	for i, at := range regions {
-		r.infos[i] = vk.DescriptorBufferInfo{Buffer: r.handle(at), Offset: at.offset, Range: at.size}
-		r.writes = append(r.writes, vk.WriteDescriptorSet{SType: vk.StructureTypeWriteDescriptorSet,
-			DstSet: set, DstBinding: uint32(i), DescriptorCount: 1, DescriptorType: p.types[i], PBufferInfo: &r.infos[i]})
-	}
-	if p.pushesDescriptors {
-		r.table.CmdPushDescriptorSetKHR(r.buffer, vk.PipelineBindPointCompute, p.layout, 0, r.writes)
-		return nil
-	}
-	r.table.UpdateDescriptorSets(e.vulkan.Device, r.writes)
-	r.table.CmdBindDescriptorSets(r.buffer, vk.PipelineBindPointCompute, p.layout, 0, f.descriptors.set[:])
-	return nil
 }

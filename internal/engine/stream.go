@@ -124,7 +124,7 @@ func (s *stream) nextChunk() *job {
 		}
 	}
 	if !s.inwards {
-		p.commands = append(p.commands, command{kind: commandBarrier, waitFor: hazard.Transfer.Set(), before: hazard.Host})
+		p.hostAwaits = hazard.Transfer.Set()
 	}
 	// All chunks have one size, so that they reuse each other's memory.
 	p.spaces = append(p.spaces, space{size: e.chunkBytes})

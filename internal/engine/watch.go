@@ -13,6 +13,8 @@ import (
 const (
 	// callerSlice is how long a caller blocks in the driver, where its context cannot reach it.
 	callerSlice = 2 * time.Millisecond
+	// longJob is the time beyond which the delay of being woken is not worth any polling.
+	longJob     = 2500 * time.Microsecond
 	reaperSlice = 100 * time.Millisecond
 )
 
@@ -128,7 +130,9 @@ func (q *queue) retire(f *flight) {
 	q.mu.Lock()
 	q.flights = slices.Delete(q.flights, 0, 1)
 	q.mu.Unlock()
+	took := time.Since(f.sentAt)
 	for _, j := range f.jobs {
+		j.frame.took = took
 		j.finish(nil)
 	}
 	q.retired.Add(1)
@@ -140,15 +144,37 @@ func (q *queue) retire(f *flight) {
 	q.shelve(f)
 }
 
+// blockFor blocks in the driver until a job has finished, or for about the given time, unless another goroutine is
+// watching.
+func (q *queue) blockFor(j *job, limit time.Duration) {
+	if !q.watching.TryLock() {
+		return
+	}
+	defer q.watching.Unlock()
+	for end := time.Now().Add(limit); limit > 0 && !j.finished.Load() && q.awaitOldest(limit); {
+		limit = time.Until(end)
+	}
+}
+
+// watchBriefly sees a job finish, if that is soon, without the delay of being woken.
+func (q *queue) watchBriefly(j *job) {
+	switch spin := q.e.Tuning.Spin; {
+	case spin == 0:
+		q.blockFor(j, callerSlice)
+	case j.expected <= spin || !j.awaitedAtOnce:
+		q.spin(spin, j.finished.Load)
+	case j.expected <= longJob:
+		// Wake up just ahead of it.
+		q.blockFor(j, min(j.expected-2*spin, callerSlice))
+		q.spin(3*spin, j.finished.Load)
+	}
+}
+
 // await waits until a job has finished. Finished work wins over an ended context.
 func (c *call) await(j *job) error {
 	q := &c.e.queue
-	if spin := c.e.Tuning.Spin; spin > 0 {
-		q.spin(spin, j.finished.Load)
-	} else if c.ctx.Err() == nil && q.watching.TryLock() {
-		for began := time.Now(); !j.finished.Load() && q.awaitOldest(callerSlice) && time.Since(began) < callerSlice; { //nolint:revive // the condition is the work
-		}
-		q.watching.Unlock()
+	if c.ctx.Err() == nil {
+		q.watchBriefly(j)
 	}
 	for !j.finished.Load() {
 		q.watchAll()
