@@ -62,6 +62,9 @@ func (b *Batch) Transfer(transfers ...resident.Transfer) {
 	}
 }
 
+// Device returns the device that made the batch.
+func (b *Batch) Device() *Device { return b.device }
+
 // Len counts the steps.
 func (b *Batch) Len() int { return b.work.Len() }
 

@@ -183,7 +183,12 @@ func TestAFullDescriptorPoolIsFollowedByAnother(t *testing.T) {
 		injector.FailNth(3, full, "AllocateDescriptorSets")
 		before := noise(4)
 		data := slices.Clone(before)
-		u.must(u.compile(addSource).Run(u.ctx, vkcompute.Threads(4).Times(300), addArgs(vkcompute.InOut("data", data), 1)...))
+		// Each step has a uniform of its own, and so a set of its own.
+		add, batch := u.compile(addSource), u.device.NewBatch()
+		for range 300 {
+			batch.Dispatch(add, vkcompute.Threads(4), addArgs(vkcompute.InOut("data", data), 1)...)
+		}
+		u.must(batch.Run(u.ctx))
 		assert.Equal(t, plus(before, 300), data)
 		assert.Len(t, injector.Failed(), 1)
 	}
