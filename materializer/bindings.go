@@ -50,6 +50,9 @@ func (in *Instance) NewBindings() *Bindings { return in.artifact.NewBindings() }
 
 // Set binds the value of this name, in place of any earlier binding. It returns b.
 func (b *Bindings) Set(name string, data Data) *Bindings {
+	if b.artifact == nil {
+		return b
+	}
 	if index, err := b.artifact.find(name); err == nil {
 		b.data[index] = data
 	} else if b.unknownName == nil {
@@ -60,7 +63,11 @@ func (b *Bindings) Set(name string, data Data) *Bindings {
 
 // SetID is Set for a value's id. As in vyre, an id that the artifact lacks is ignored.
 func (b *Bindings) SetID(id ValueID, data Data) *Bindings {
-	if index := slices.IndexFunc(b.artifact.model.Values, func(v model.Value) bool { return ValueID(v.ID) == id }); index >= 0 {
+	if b.artifact == nil {
+		return b
+	}
+	hasID := func(v model.Value) bool { return ValueID(v.ID) == id }
+	if index := slices.IndexFunc(b.artifact.model.Values, hasID); index >= 0 {
 		b.data[model.ValueIndex(index)] = data
 	}
 	return b

@@ -29,13 +29,13 @@ func layersOf(t testing.TB, name string) vyretest.Layers {
 	return vyretest.Split(t, vyretest.Named(t, name).Loadable(t))
 }
 
-func requireRefusal(t *testing.T, err error, part string, check materializer.Check) *materializer.Error {
+func requireRefusal(t *testing.T, err error, part string, check materializer.Check) materializer.Error {
 	t.Helper()
 	var refusal *materializer.Error
 	require.ErrorAs(t, err, &refusal)
 	require.Equal(t, [2]string{part, string(check)}, [2]string{refusal.Part, string(refusal.Check)}, "%v", err)
 	require.ErrorContains(t, err, ". Fix: ")
-	return refusal
+	return *refusal
 }
 
 // The other tests alter envelopes with Split and Join, which proves something only if those write what vyre does.
@@ -112,7 +112,8 @@ func TestDamageIsFoundAtEveryLayer_FMT3_FMT7(t *testing.T) {
 				return sealed
 			}
 			_, err := materializer.Decode(layers.Join())
-			code, _, _ := strings.Cut(requireRefusal(t, err, parts[c.layer], c.check).VyreCode(), "_")
+			refusal := requireRefusal(t, err, parts[c.layer], c.check)
+			code, _, _ := strings.Cut(refusal.VyreCode(), "_")
 			assert.Equal(t, c.vyre, code)
 			assert.Equal(t, c.class, vkerr.CodeOf(err))
 		})

@@ -2,6 +2,7 @@ package materializer_test
 
 import (
 	"errors"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,6 +23,12 @@ func FuzzDecode(f *testing.F) {
 		wholeFile  = packedBody + 1
 	)
 	base := layersOf(f, "trap_without_outputs")
+	// Each layer triples the size of those inside it, so leaving out what Decode skips makes a run much quicker.
+	base.Bodies[vyretest.Target] = []byte(`{"schema_version":2,"wgsl":""}`)
+	base.Bodies[vyretest.Neutral] = regexp.MustCompile(`\[[0-9,]{60,}]`).ReplaceAll(base.Bodies[vyretest.Neutral], []byte("[]"))
+	base.Bodies[vyretest.Bundle] = regexp.MustCompile(`\{"kind":"\w+"[^}]*},`).ReplaceAll(base.Bodies[vyretest.Bundle], nil)
+	_, err := materializer.Decode(base.Join())
+	require.NoError(f, err)
 	for layer := range vyretest.LayerCount {
 		f.Add(uint8(layer), base.Bodies[layer])
 	}

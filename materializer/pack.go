@@ -205,7 +205,8 @@ func (p *packer) bind(binding spirv.Binding, name string) (native.Buffer, error)
 		value.Type, value.Fixed, value.Stride = binding.Type.Name, shape.Fixed, shape.Stride
 	}
 	if value.Fixed != shape.Fixed || value.Stride != shape.Stride {
-		return native.Buffer{}, fmt.Errorf("it sees %q as %s, whose size differs from that of the %s seen before", name, binding.Type.Name, value.Type)
+		return native.Buffer{}, fmt.Errorf("it sees %q as %s, whose size differs from that of the %s seen before",
+			name, binding.Type.Name, value.Type)
 	}
 	return native.Buffer{Value: uint32(at), Slot: [2]uint32{binding.Slot.Group, binding.Slot.Binding}, Writes: writes}, nil
 }

@@ -241,7 +241,8 @@ func (p *plan) countOf(index model.ValueIndex) (uint64, error) {
 		return uint64(value.Shape.Count), nil
 	}
 	if at.kind == nowhere {
-		return 0, &vkerr.ArgumentError{Name: value.Name, Problem: fmt.Sprintf("value %d is unbound, and its length is needed", value.ID), Fix: bindFix}
+		return 0, &vkerr.ArgumentError{Name: value.Name,
+			Problem: fmt.Sprintf("value %d is unbound, and its length is needed", value.ID), Fix: bindFix}
 	}
 	return value.Shape.CountIn(at.size), nil
 }
@@ -288,7 +289,8 @@ func (p *plan) addResults() (*Completion, error) {
 		switch {
 		case !isReturned(value):
 		case at.kind == nowhere:
-			return nil, &vkerr.ArgumentError{Name: value.Name, Problem: fmt.Sprintf("value %d is unbound, and no module writes it", value.ID), Fix: bindFix}
+			return nil, &vkerr.ArgumentError{Name: value.Name,
+				Problem: fmt.Sprintf("value %d is unbound, and no module writes it", value.ID), Fix: bindFix}
 		case at.kind == onHost:
 			results[value.Name] = append([]byte{}, at.host...)
 		case !at.written:

@@ -135,17 +135,18 @@ func TestSubmitRefusesMistakesAndSubmitsNothing_MAT6_MAT8_MAT9(t *testing.T) {
 		`"x": value 4 is unbound, and @group(0) @binding(0)`: nil,
 		`module 2, summarise.wgsl: argument "bias": value 5 is unbound, and @group(1) @binding(0)`: instance.NewBindings().
 			Set("x", words(1)).Set("tally", words(1)).Set("calls", words(1)),
-		`no such value (did you mean "tally"`:  good().Set("taly", words(1)),
-		"axis of 0":                            good().SetGroups(1, 0, 1),
-		"8 bytes, and the artifact declares 4": good().Set("bias", words(1, 2)),
-		"that is empty":                        good().Set("tally", words()),
-		"float32":                              good().Set("x", materializer.Host([]float32{1})),
-		"string":                               good().Set("x", materializer.Host([]string{"1"})),
-		"zero Data":                            good().Set("x", materializer.Data{}),
+		`no such value (did you mean "tally"`:     good().Set("taly", words(1)),
+		"this instance's NewBindings":             new(materializer.Bindings).Set("x", words(1)).SetID(0, words(1)),
+		"axis of 0":                               good().SetGroups(1, 0, 1),
+		"8 bytes, and the artifact declares 4":    good().Set("bias", words(1, 2)),
+		"that is empty":                           good().Set("tally", words()),
+		"float32":                                 good().Set("x", materializer.Host([]float32{1})),
+		"string":                                  good().Set("x", materializer.Host([]string{"1"})),
+		"zero Data":                               good().Set("x", materializer.Data{}),
 		`value "x": argument "buffer": it is nil`: good().Set("x", materializer.Resident[uint32](nil)),
-		"another device":                   good().Set("x", materializer.Resident(foreign)),
-		"12 bytes, and the value needs 16": good().Set("summary", shared),
-		"module 1, add.wgsl: argument":     good().Set("scaled", shared).Set("tally", shared),
+		"another device":                          good().Set("x", materializer.Resident(foreign)),
+		"12 bytes, and the value needs 16":        good().Set("summary", shared),
+		"module 1, add.wgsl: argument":            good().Set("scaled", shared).Set("tally", shared),
 	} {
 		_, err := instance.Submit(t.Context(), bindings)
 		assert.ErrorContains(t, err, message)

@@ -86,7 +86,8 @@ func readEnvelope(data []byte) (*neutral, []*payload, error) {
 			return nil, nil, model.PartPayload.Refuse(model.CheckAssociation, "it is for artifact %x, and lies beside %x", p.neutral, n.digest)
 		}
 		if slices.ContainsFunc(payloads, func(other *payload) bool { return other.format == p.format }) {
-			return nil, nil, model.PartPayload.Refuse(model.CheckContents, "there are two in format %q version %d", p.format.Identity, p.format.Version)
+			return nil, nil, model.PartPayload.Refuse(model.CheckContents, "there are two in format %q version %d",
+				p.format.Identity, p.format.Version)
 		}
 		payloads = append(payloads, p)
 	}
@@ -100,7 +101,8 @@ func choosePayload(payloads []*payload) (*payload, error) {
 	var others []string
 	for _, p := range payloads {
 		if p.format.Identity == WGSLFormat.Identity {
-			return nil, model.PartPayload.Refuse(model.CheckVersion, "its format is wgsl version %d, and only %d is known", p.format.Version, WGSLFormat.Version)
+			return nil, model.PartPayload.Refuse(model.CheckVersion, "its format is wgsl version %d, and only %d is known",
+				p.format.Version, WGSLFormat.Version)
 		}
 		others = append(others, p.format.Identity)
 	}
@@ -125,7 +127,8 @@ func pair(groups []fusionGroup, images []*image, entries []entry) ([]entry, erro
 	for i, m := range images {
 		group, known := groupByID[m.group.id]
 		if !known || group.stage != m.group.stage || !slices.Equal(group.members, m.group.members) {
-			return nil, part.Refuse(model.CheckPlan, "module %d, of group %d at stage %d, matches no fusion group in stage and nodes", i, m.group.id, m.group.stage)
+			return nil, part.Refuse(model.CheckPlan, "module %d, of group %d at stage %d, matches no fusion group in stage and nodes",
+				i, m.group.id, m.group.stage)
 		}
 		if paired[i], known = entryByNode[group.members[0]]; !known {
 			return nil, part.Refuse(model.CheckPlan, "module %d has no entry for its node %d", i, group.members[0])
@@ -153,7 +156,8 @@ func (m *image) module(n *neutral, e entry) (model.Module, error) {
 		WorkgroupSize: m.workgroup, Groups: e.grid, ThreadsFrom: model.NoValue, Declared: true,
 	}
 	if m.workgroup != e.workgroup {
-		return module, part.Refuse(model.CheckEntryPoint, "%s has workgroup size %v in its descriptor and %v in its entry", name, m.workgroup, e.workgroup)
+		return module, part.Refuse(model.CheckEntryPoint, "%s has workgroup size %v in its descriptor and %v in its entry",
+			name, m.workgroup, e.workgroup)
 	}
 	names, slots, writes := map[string]bool{}, map[spirv.Slot]bool{}, false
 	for _, s := range m.slots {
