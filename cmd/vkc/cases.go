@@ -22,7 +22,7 @@ func init() {
 		rank:     50,
 		summary:  "Run case files, or folders of them",
 		synopsis: "PATH...",
-		details: `A case file (.jsonl) has one JSON object on each line; docs/cli.md gives every field. For example:
+		details: `A case file (.jsonl) has one JSON object on each line; docs/cli.md gives every field. Wrapped to fit here:
 
   {"name": "small", "wgsl_file": "add.wgsl", "threads": [2], "buffers": [{"name": "a", "values": [1, 2]},
    {"name": "b", "values": [3, 4]}, {"name": "sum", "elements": 2}], "expect": [{"name": "sum", "values": [4, 6]}]}

@@ -148,5 +148,5 @@ func oneFile(args []string) (string, error) {
 	case 1:
 		return args[0], nil
 	}
-	return "", usagef("one FILE is expected, but %q follows %q", args[1], args[0])
+	return "", usagef("one FILE is expected, but %q follows %q. Fix: put quotes around any value that has spaces", args[1], args[0])
 }

@@ -75,6 +75,7 @@ func TestResults(t *testing.T) {
 		{"run count.wgsl -entry one --groups 5,2,3", "n: 120\n"},
 		{"compile -o two.spv count.wgsl --entry=two", ""},
 		{"run two.spv --groups 1 --in n=@c.bin", "n: 9\n"},
+		{"run two.spv --groups 0 --in n=1684234849 --out n=/dev/stdout", "abcd"},
 		{"check scale.wgsl count.wgsl trap.wgsl", ""},
 		{"test cases --run good -v", "ok   cases/a.jsonl:1: good\n1 passed, 0 failed, 0 skipped\n"},
 	} {
@@ -125,6 +126,8 @@ func TestMistakes(t *testing.T) {
 		{scale + " --timeout 5", exitUsage, "with its unit"},
 		{scale + " --loop-budget 5", exitUsage, "needs --checked"},
 		{scale + " --in src=1", exitUsage, "names src twice"},
+		{scale + " --in calls=@- --in dst=@-", exitUsage, "only one buffer"},
+		{scale + " --in dst= --checked --threads 3", exitTrap, "--in dst: the list is empty"},
 		{scale + " --in cals=1", exitUsage, `did you mean "calls"`},
 		{scale + " --in calls", exitUsage, "NAME=1,2,3"},
 		{scale + " --in calls=-1", exitUsage, "out of range for u32"},
@@ -201,8 +204,8 @@ func TestAStalledDevice(t *testing.T) {
 		status := <-ended
 		inv.closeDevice() // must not wait
 		gate.Open()
-		require.Eventually(t, func() bool { return inv.device.Flush(t.Context()) == nil }, time.Minute, time.Millisecond)
-		require.NoError(t, inv.device.Close())
+		// Close waits no longer than the command's short timeout.
+		require.Eventually(t, func() bool { return inv.device.Close() == nil }, time.Minute, time.Millisecond)
 		return outcome{status, stdout.String(), stderr.String()}
 	}
 	got := stalled(t.Context(), scale+" --timeout 50ms", func() {})

@@ -92,7 +92,7 @@ func (inv *invocation) writeFiles(ctx context.Context, files ...outputFile) erro
 	for i, file := range files {
 		var w io.Writer = inv
 		var err error
-		if file.path != standardStream {
+		if !isStdout(file.path) {
 			if staged[i], err = stage(file.path); err != nil {
 				return fileError("write", file.path, err)
 			}
@@ -118,7 +118,7 @@ func (inv *invocation) writeFiles(ctx context.Context, files ...outputFile) erro
 
 // checkWritable finds a bad output path before the work is done rather than after.
 func checkWritable(path string) error {
-	if info, err := os.Stat(path); path == standardStream || err == nil && isStream(info) {
+	if info, err := os.Stat(path); isStdout(path) || err == nil && isStream(info) {
 		return nil
 	}
 	file, err := stage(path)
@@ -128,6 +128,9 @@ func checkWritable(path string) error {
 	file.discard()
 	return nil
 }
+
+// isStdout also knows /dev/stdout, which may lead to a file that the shell is appending to and must not be replaced.
+func isStdout(path string) bool { return path == standardStream || path == "/dev/stdout" }
 
 // isStream is true of pipes and devices, which must be written in place.
 func isStream(info fs.FileInfo) bool { return !info.Mode().IsRegular() && !info.IsDir() }

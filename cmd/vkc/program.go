@@ -20,6 +20,8 @@ type port struct {
 	name string
 	// layout says how numbers map to bytes.
 	layout *spirv.Type
+	// outputLayout, if not nil, takes its place for the result, which may be only a part of the value.
+	outputLayout *spirv.Type
 	// needsData says that the program only reads the value, so it is a mistake to give neither --in nor --size.
 	needsData bool
 	// needsSize says that the program cannot allocate the value by itself.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,6 +34,9 @@ func parseDataFlags(in, size, out []string) (*dataFlags, error) {
 	for _, a := range ins {
 		if a.value == "@" {
 			return nil, usagef("--in %s: no file follows the @", a.name)
+		}
+		if a.value == "@"+standardStream && slices.Contains(slices.Collect(maps.Values(d.in)), a.value) {
+			return nil, usagef("--in %s: standard input can fill only one buffer", a.name)
 		}
 		d.in[a.name] = a.value
 	}
@@ -161,6 +165,9 @@ func (inv *invocation) readData(name string, layout *datafile.Layout, source str
 		}
 		path = "the list"
 	}
+	if len(data.Bytes) == 0 {
+		data.Notes = append(data.Notes, "is empty, so the kernel sees only zeros")
+	}
 	for _, note := range data.Notes {
 		inv.notef("vkc: note: --in %s: %s %s\n", name, displayName(path), note)
 	}
@@ -171,7 +178,7 @@ func (inv *invocation) readData(name string, layout *datafile.Layout, source str
 func (d *dataFlags) write(ctx context.Context, inv *invocation, ports []port, results map[string][]byte) error {
 	var files, printed []outputFile
 	for _, p := range ports {
-		layout := datafile.NewLayout(p.layout)
+		layout := datafile.NewLayout(cmp.Or(p.outputLayout, p.layout))
 		if path, ok := d.out[p.name]; ok {
 			files = append(files, outputFile{path, func(w io.Writer) error { return layout.Encode(w, datafile.FormatOf(path), results[p.name]) }})
 		} else if p.output {

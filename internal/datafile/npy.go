@@ -103,9 +103,12 @@ func (l *Layout) decodeNPY(contents []byte) (Data, error) {
 	if err != nil {
 		return Data{}, err
 	}
+	if each := int(l.record().count); len(a.shape) == 2 && each > 1 && a.shape[0] == each && a.shape[1] != each {
+		f.notef("has the shape %s and is read row by row; transpose it if each column is one %s", pythonTuple(a.shape), l.record().Name)
+	}
 	if a.item.fields == nil && a.item.scalar == l.root.scalar && !a.item.bigEndian && !a.fortran && len(a.data) == len(f.Bytes) &&
 		l.Count(len(f.Bytes)) == a.items {
-		return Data{Bytes: a.data}, nil
+		return Data{a.data, f.Notes}, nil
 	}
 	next, converted := 0, false
 	store := func(from Scalar, bits uint64) error {

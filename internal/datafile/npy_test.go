@@ -55,6 +55,12 @@ func TestNPYShapes(t *testing.T) {
 	}
 }
 
+func TestAShapeThatMayBeTransposedGetsANote(t *testing.T) {
+	data, err := vec2s.Decode("data", NPY, bytes.Replace(fixture(t, "cube-fortran"), []byte("(2, 3, 4)"), []byte("(2,   12)"), 1))
+	require.NoError(t, err)
+	assert.Contains(t, data.Notes[0], "transpose it")
+}
+
 func TestBadNPY(t *testing.T) {
 	good := fixture(t, "six-little-f4")
 	edit := func(old, replacement string) []byte { return bytes.Replace(good, []byte(old), []byte(replacement), 1) }

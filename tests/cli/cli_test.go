@@ -34,7 +34,8 @@ func TestVKC(t *testing.T) {
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	t.Setenv("VKC_CACHE_DIR", t.TempDir())
 
-	t.Run("manual", func(t *testing.T) { followManual(t, dir) })
+	t.Run("manual", func(t *testing.T) { followManual(t, "cli.md", dir) })
+	t.Run("artifacts", func(t *testing.T) { followManual(t, "artifacts.md", t.TempDir()) })
 	t.Run("help", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("1\n2\n3\n"), 0o666))
 		for _, command := range []string{"", "devices", "check", "compile", "run", "test", "gen"} {
@@ -67,17 +68,20 @@ the field AwkwardArgs.Map is nil. Fix: set it
 
 // followManual saves each listing under the file name that introduces it, and runs each console block.
 // In a command's output, "..." stands for any text.
-func followManual(t *testing.T, dir string) {
-	manual, err := os.ReadFile("../../docs/cli.md")
+func followManual(t *testing.T, page, dir string) {
+	manual, err := os.ReadFile("../../docs/" + page)
 	require.NoError(t, err)
 	blocks := regexp.MustCompile("(?s)(?:`([\\w.]+)`:\n\n)?```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
 	require.Len(t, blocks, strings.Count(string(manual), "```")/2)
 	for _, block := range blocks {
-		if name, language, text := block[1], block[2], block[3]; language != "console" {
+		name, language, text := block[1], block[2], block[3]
+		if name != "" {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+		}
+		if language != "console" {
 			continue
 		}
-		for _, exchange := range strings.Split("\n"+block[3], "\n$ ")[1:] {
+		for _, exchange := range strings.Split("\n"+text, "\n$ ")[1:] {
 			line, want, _ := strings.Cut(exchange, "\n")
 			got := shell(t, dir, line)
 			pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), `\.\.\.`, ".*")
