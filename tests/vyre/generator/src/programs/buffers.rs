@@ -50,7 +50,7 @@ pub fn all() -> Vec<Case> {
             below(10, vec![N::store("out", E::mul(id(), u(9)), own("a"))]),
         )
         .run([("a", noise(10, 3))]),
-        case("outputs_no_input", vec![output("out", 0, U32, 1000)], 256, rows(1000, vec![E::mul(id(), id())])).run([]),
+        case("outputs_no_input", vec![output("out", 0, U32, 1000)], 128, rows(1000, vec![E::mul(id(), id())])).run([]),
         case(
             "outputs_with_hints",
             vec![
