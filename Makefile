@@ -68,11 +68,11 @@ corpus: test-needs vkc ## Run the case files in ../shared/corpus, if they are th
 	scripts/on-lavapipe scripts/test-corpus $(SHARED)
 
 soak: test-needs ## Run the long forms of the load tests on the best device
-	VKC_TEST_SOAK=1 go test -count=1 -timeout 0 $(TESTFLAGS) $(or $(PACKAGES),./tests/...)
+	VKC_TEST_SOAK=1 go test -count=1 -timeout 0 $(TESTFLAGS) $(or $(PACKAGES),./tests/faults)
 
 lint: ## Lint the Go code and the scripts
 	@scripts/need gcc libc6-dev shellcheck $(GLFW_NEEDS)
-	CGO_ENABLED=1 scripts/golangci-lint run --build-tags glfw,install $(all_packages)
+	CGO_ENABLED=1 scripts/golangci-lint run --build-tags corpus,glfw,install $(all_packages)
 	shellcheck .ci/run $(filter-out scripts/wine,$(wildcard scripts/*))
 	go mod tidy -diff
 

@@ -8,12 +8,6 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
 )
 
-// What [Compile] leaves in its output for [Load] to find.
-const (
-	loadSidecarName = "vyre_wgpu_trap_sidecar"
-	loadLaunchName  = "vkcompute_launch"
-)
-
 // maxLoadedVariables keeps the entry point's list of inputs within one instruction.
 const maxLoadedVariables = 1 << 14
 
@@ -208,13 +202,13 @@ func usageOf(access reader.Access, writable bool) (usage Usage) {
 func (l *loader) add(binding Binding) error {
 	m := l.module
 	switch position, taken := l.usedSlots[binding.Slot]; {
-	case binding.Name == loadSidecarName && binding.Space == Storage:
+	case binding.Name == sidecarName && binding.Space == Storage:
 		if binding.Usage != 0 {
 			m.Sidecar = &binding.Slot
 		}
 		return nil
 	case binding.Usage == 0:
-	case binding.Name == loadLaunchName:
+	case binding.Name == launchName:
 		return reader.Unsupported("a launch block made for one device", "compile it with the zero Target")
 	case binding.Space == PushConstant:
 		if l.pushConstants {

@@ -96,6 +96,36 @@ func TestLoadKeepsOneEntryPoint(t *testing.T) {
 	}, summarizeBindings(module))
 }
 
+func TestLoadAgreesWithCompile(t *testing.T) {
+	const source = `
+struct Light { colour: vec3f, turn: mat3x3f }
+struct Scene { count: u32, lights: array<Light> }
+@group(0) @binding(0) var<storage, read> scene: Scene;
+@group(1) @binding(4) var<storage, read_write> shades: array<vec3f>;
+@group(0) @binding(1) var<uniform> gain: f32;
+@compute @workgroup_size(4, 2) fn shade(@builtin(global_invocation_id) id: vec3u) {
+	assert(id.x < scene.count, "too \"many\"");
+	shades[id.x] = scene.lights[id.x].turn * scene.lights[id.x].colour * gain;
+}`
+	compiled, err := spirv.Compile(source, spirv.Options{Checked: true})
+	require.NoError(t, err)
+	loaded, err := spirv.Load(spirvtest.Bytes(compiled.Code), "")
+	require.NoError(t, err)
+	spirvtest.Validate(t, loaded.Code)
+	require.Equal(t, summarizeBindings(compiled), summarizeBindings(loaded))
+	for i, binding := range compiled.Bindings {
+		require.Equal(t, binding.Type, loaded.Bindings[i].Type)
+	}
+	require.Equal(t, compiled.Sidecar, loaded.Sidecar)
+	require.NotEmpty(t, loaded.TrapSites)
+	require.Equal(t, compiled.TrapSites, loaded.TrapSites)
+
+	compiled, err = spirv.Compile(source, spirv.Options{Target: spirv.Target{HostLaunch: true}})
+	require.NoError(t, err)
+	_, err = spirv.Load(spirvtest.Bytes(compiled.Code), "")
+	require.ErrorContains(t, err, "made for one device")
+}
+
 func TestLoadReadsBigEndian(t *testing.T) {
 	code := precompiledFile(t, "layouts-1.1")
 	for word := range slices.Chunk(code, 4) {

@@ -9,7 +9,9 @@ import (
 	"github.com/go-gl/glfw/v3.3/glfw"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vkcompute/vkcompute/vk"
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 func initGLFW(t *testing.T) {
@@ -24,15 +26,22 @@ func TestKernelRunsThroughGLFW(t *testing.T) {
 	require.ErrorContains(t, err, "call glfw.Init first")
 
 	initGLFW(t) // panics if the early call left an error pending
-	context, err := vk.Open(vk.Config{Loader: Load})
+	device, err := vkcompute.Open(append(gputest.Options(t), vkcompute.WithLoader(Load))...)
 	require.NoError(t, err, "this test needs a display: make test-glfw")
-	context.Close()
+	t.Cleanup(func() { require.NoError(t, device.Close()) })
+
+	count := gputest.Compile(t, device, `
+@group(0) @binding(0) var<storage, read_write> ids: array<u32>;
+@compute @workgroup_size(4) fn main(@builtin(global_invocation_id) id: vec3u) { ids[id.x] = id.x + 1; }`)
+	ids := make([]uint32, 4)
+	require.NoError(t, count.Run(t.Context(), vkcompute.Threads(len(ids)), vkcompute.Out("ids", ids)))
+	require.Equal(t, []uint32{1, 2, 3, 4}, ids)
 }
 
 func TestNoDisplayIsNamed(t *testing.T) {
 	t.Setenv("DISPLAY", "")
 	initGLFW(t)
-	_, err := vk.Open(vk.Config{Loader: Load})
-	require.ErrorIs(t, err, vk.ErrNoLibrary)
+	_, err := vkcompute.Open(vkcompute.WithLoader(Load))
+	require.ErrorIs(t, err, vkerr.ErrNoDevice)
 	require.ErrorContains(t, err, "found no display")
 }
