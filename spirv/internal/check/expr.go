@@ -12,12 +12,7 @@ func (c *checker) node(kind sem.ExprKind, t *types.Type, span diag.Span, args ..
 	c.size++
 	e := c.exprs.New()
 	e.Kind, e.Phase, e.Type, e.Span = kind, sem.PhaseRuntime, t, span
-	if len(args) > 0 {
-		e.Args = c.operands.Make(len(args))
-		for i, arg := range args {
-			e.Args[i] = arg
-		}
-	}
+	e.Args = c.operands.Clone(args)
 	return e
 }
 

@@ -114,8 +114,8 @@ func (c *checker) evaluate(e *sem.Expr, args []*sem.Value) *sem.Value {
 	return c.eval.Builtin(e.Builtin, e.Type, args)
 }
 
-// decides reports whether the left operand of op is a constant that makes the right one irrelevant.
+// decides reports whether the left operand of op has a known value that makes the right one irrelevant.
 func decides(op sem.Op, left *sem.Expr) bool {
-	return left.Phase == sem.PhaseConst && left.Type == types.Bool &&
+	return left.Value != nil && left.Type == types.Bool &&
 		(op == sem.OpLogicalAnd && left.Value.Bits == 0 || op == sem.OpLogicalOr && left.Value.Bits != 0)
 }

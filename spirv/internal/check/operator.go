@@ -40,7 +40,9 @@ func (c *checker) binary(e *syntax.Expr) *sem.Expr {
 		return x
 	}
 	result := c.node(sem.ExprBinary, t, e.Span, c.convert(x, left, ""), c.convert(y, right, ""))
-	result.Op = e.Op
+	if result.Op = e.Op; decides(e.Op, x) {
+		result.Value = x.Value // the right operand stays for the analyses, but the outcome can decide the next operator
+	}
 	return c.fold(result)
 }
 

@@ -11,13 +11,21 @@ import (
 var floatFunctions = [sem.BuiltinCount]func(float64) float64{
 	sem.Acos: math.Acos, sem.Acosh: math.Acosh, sem.Asin: math.Asin, sem.Asinh: math.Asinh, sem.Atan: math.Atan,
 	sem.Atanh: math.Atanh, sem.Ceil: math.Ceil, sem.Cos: math.Cos, sem.Cosh: cosh, sem.Exp: exp, sem.Exp2: math.Exp2,
-	sem.Floor: math.Floor, sem.Log: math.Log, sem.Log2: math.Log2, sem.Round: math.RoundToEven, sem.Sin: math.Sin,
+	sem.Floor: math.Floor, sem.Log: log, sem.Log2: math.Log2, sem.Round: math.RoundToEven, sem.Sin: math.Sin,
 	sem.Sinh: sinh, sem.Sqrt: math.Sqrt, sem.Tan: math.Tan, sem.Tanh: math.Tanh, sem.Trunc: math.Trunc,
 	sem.Degrees:     func(x float64) float64 { return x * (180 / math.Pi) },
 	sem.Radians:     func(x float64) float64 { return x * (math.Pi / 180) },
 	sem.Fract:       func(x float64) float64 { return x - math.Floor(x) },
 	sem.InverseSqrt: func(x float64) float64 { return 1 / math.Sqrt(x) },
 	sem.Saturate:    func(x float64) float64 { return min(max(x, 0), 1) },
+}
+
+// log scales a subnormal number first, because math.Log is wrong for those on some processors.
+func log(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p64) - 64*math.Ln2
+	}
+	return math.Log(x)
 }
 
 // Go's exponential functions overflow a little early, so near that edge they are computed as the square of a root.

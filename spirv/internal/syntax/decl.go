@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"strings"
+
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/slab"
 )
@@ -46,8 +48,8 @@ func (p *parser) skipDeclaration() {
 			depth++
 		case tokBraceClose:
 			depth = max(depth-1, 0)
-		case tokVar, tokConst, tokOverride, tokAlias, tokStruct, tokConstAssert:
-			if depth == 0 && (p.text[p.previous-1] == ';' || p.text[p.tok.span.Start-1] == '\n') {
+		case tokVar, tokLet, tokConst, tokOverride, tokAlias, tokStruct, tokConstAssert, tokEnable, tokAt:
+			if before := p.text[:p.tok.span.Start]; depth == 0 && (strings.HasSuffix(before, "\n") || strings.HasSuffix(before[:p.previous], ";")) {
 				return
 			}
 		}
