@@ -1,0 +1,59 @@
+package shaders
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/vkcompute/vkcompute"
+)
+
+func compactInGo[T Number](dst, src []T, keep []uint32) []T {
+	for i, x := range src {
+		if keep[i] != 0 {
+			dst = append(dst, x)
+		}
+	}
+	return dst
+}
+
+// flags gives any word but 0 with the given chance.
+func flags(random *rand.Rand, n int, chance float64) []uint32 {
+	return generate(n, func() uint32 {
+		if random.Float64() < chance {
+			return 1 << random.IntN(32)
+		}
+		return 0
+	})
+}
+
+func TestCompactMatchesGo(t *testing.T) {
+	forAllTypes(t, testCompact[uint32], testCompact[int32], testCompact[float32])
+}
+
+func testCompact[T Number](t *testing.T, r rig) {
+	check(t, func(t *rapid.T, random *rand.Rand) {
+		n := drawLength(t, scanRows*r.width*4)
+		src, keep := anyBits[T](random, n), flags(random, n, rapid.SampledFrom([]float64{0.5, 1, 0.001, 0.99, 0}).Draw(t, "chance"))
+		got, err := Compact(t.Context(), r.device, src, keep)
+		require.NoError(t, err)
+		requireSameBits(t, compactInGo(nil, src, keep), got)
+	})
+}
+
+func TestCompactCountsAllAndFillsWhatFits(t *testing.T) {
+	inCheckedMode(t, func(t *testing.T, r rig) {
+		data := flags(seeded(1), 10_000, 0.5)
+		want, src := compactInGo(nil, data, data), bufferOf(t, r, data)
+		for _, room := range []int{0, 1, len(want) - 1, len(want), len(want) + 1, 2 * len(data)} {
+			dst, counts := bufferOf(t, r, repeated[uint32](7, room+1)), bufferOf(t, r, []uint32{7, 7, 7})
+			r.runAdded(t, func(b *vkcompute.Batch) error { return AddCompact(b, dst.Slice(0, room), counts.Slice(1, 2), src, src) })
+			filled := min(room, len(want))
+			requireSameBits(t, slices.Concat(want[:filled], repeated[uint32](7, room+1-filled)), contents(t, dst))
+			require.Equal(t, []uint32{7, uint32(len(want)), 7}, contents(t, counts))
+		}
+	})
+}

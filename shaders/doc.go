@@ -1,0 +1,32 @@
+// Package shaders holds ready-made kernels: reduce, prefix scan, stream compaction, radix sort, histogram, matrix
+// product and multi-pattern search.
+//
+// Each comes in two forms. [Sort], for one, takes slices: it sends them to the device, waits, and brings the result
+// back. [AddSort] takes resident buffers, and adds its steps to a batch, where they mix with other kernels and
+// transfers and may be recorded. Outputs come before inputs, as in copy. Any length from 0 up is accepted.
+//
+// Moving a slice across the bus costs more than a CPU needs to sum or scan it, so those kernels pay on data that is
+// already resident. docs/kernels.md gives measured sizes.
+//
+// # Buffers
+//
+// A buffer may be a [resident.Temp], or a slice of a buffer that starts at a multiple of 256 bytes. A result of one
+// element may start anywhere. An output must not overlap another argument, unless its function says so.
+//
+// # Errors
+//
+// An Add function checks lengths and limits. If it returns an error, it has added nothing. What is wrong with a buffer
+// itself, such as being freed or misaligned, is reported when the batch runs. All errors are those of package vkerr.
+//
+// # Numbers
+//
+// Integer sums and products wrap, as in Go. Float sums and products are not formed from left to right, so they may
+// round differently from a loop, but the same way on every run on one device. A device may flush subnormal numbers to
+// zero in them, and Vulkan does not promise that they keep infinities and NaNs. Whatever only compares or moves floats
+// works on their bits, and is exact on every device.
+//
+// # Kernels
+//
+// A kernel is compiled when a device first needs it, and kept until the device is closed. After
+// [vkcompute.Device.Recover] it is compiled again. All functions are safe for concurrent use, on different batches.
+package shaders

@@ -1,0 +1,70 @@
+package shaders
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+// Histogram sets counts[i] to the number of elements x of src with low + i*width <= x < low + (i+1)*width.
+// Elements in no bin, NaNs among them, are not counted. width must be positive.
+//
+// Integer edges do not wrap. Float edges are worked out in float64 and rounded to float32, and -0 equals +0.
+func Histogram[T Number](ctx context.Context, device *vkcompute.Device, counts []uint32, src []T, low, width T) error {
+	return run(ctx, device, func(p *plan) {
+		dst := resident.Temp[uint32](len(counts))
+		planHistogram(p, dst, upload(p, src), low, width)
+		download(p, counts, dst)
+	})
+}
+
+// AddHistogram adds [Histogram] to a batch.
+func AddHistogram[T Number](batch *vkcompute.Batch, counts *resident.Buffer[uint32], src *resident.Buffer[T], low, width T) error {
+	return add(batch, func(p *plan) { planHistogram(p, counts, src, low, width) })
+}
+
+func planHistogram[T Number](p *plan, counts *words, src *resident.Buffer[T], low, width T) {
+	if !isFinite(low) {
+		p.refuse("low", fmt.Sprintf("it is %v", low), "pass a finite number")
+	}
+	if !isFinite(width) || width <= 0 {
+		p.refuse("width", fmt.Sprintf("it is %v", width), "pass a finite number above 0")
+	}
+	if !accept(p, "counts", counts) || !accept(p, "src", src) || !p.fits(counts.Len()+1, "use fewer bins") || counts.Len() == 0 {
+		return
+	}
+	bins := counts.Len()
+	var edges []uint32
+	if kindOf[T]() == float {
+		edges = make([]uint32, bins+1)
+		for i := range edges {
+			// The inner conversion keeps Go from fusing the two operations on some processors.
+			edges[i] = math.Float32bits(float32(float64(low) + float64(float64(i)*float64(width))))
+		}
+	}
+	localBins, rows := histogramShape(bins)
+	v := variant{file: "histogram", entry: "histogram", order: kindOf[T](), constants: [2]constant{{"LOCAL_BINS", localBins}, {"ROWS", rows}}}
+	p.transfer(resident.Clear(counts))
+	for c := range p.pieces(src.Len(), int(rows)*p.width*4) {
+		v.ragged = c.ragged
+		p.dispatch(v, c.tiles, push("piece", c.length, bins, int(bitsOf(low)), int(bitsOf(width))),
+			bind("src", c.of(wordsOf(src))), bind("counts", counts), vkcompute.In("edges", edges))
+	}
+}
+
+// histogramShape gives the bins that a workgroup keeps for itself, and enough rows to pay for adding them to the result.
+func histogramShape(bins int) (localBins, rows uint32) {
+	switch {
+	case bins <= 256:
+		return 256, 16
+	case bins <= 4096: // all the workgroup memory that every device has
+		return 4096, 32
+	default:
+		return 0, 4
+	}
+}
+
+func isFinite[T Number](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }

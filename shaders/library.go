@@ -1,0 +1,155 @@
+package shaders
+
+import (
+	"embed"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"weak"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+//go:embed wgsl
+var sources embed.FS
+
+// tuning holds the choices that depend on the device.
+type tuning struct {
+	// width is the invocations in a workgroup.
+	width     int
+	subgroups bool
+	// bindingWords is the most that one binding takes.
+	bindingWords int
+	// reduceRows is how many quads an invocation of a reduction reads.
+	reduceRows int
+	// largeTilesFrom is how many large tiles a matrix product needs to keep the device busy with them.
+	largeTilesFrom int
+	checked        bool
+}
+
+func tuningFor(adapter vk.Adapter) tuning {
+	limits := &adapter.Limits
+	t := tuning{
+		width:     128,
+		subgroups: adapter.Features.Subgroups,
+		// Stopping short of 4 GiB leaves the kernels room to count past a ragged end.
+		bindingWords:   int(min(uint64(limits.MaxStorageBufferRange), limits.MaxBufferSize, 1<<32-1<<20) / wordBytes),
+		reduceRows:     16,
+		largeTilesFrom: 128,
+	}
+	// No kernel needs more than 128 bytes of workgroup memory an invocation, and every device has 16 KiB.
+	if min(limits.MaxComputeWorkGroupInvocations, limits.MaxComputeWorkGroupSize[0], limits.MaxComputeSharedMemorySize/128) >= 256 {
+		t.width = 256
+	}
+	return t
+}
+
+// variant names one compiled form of an entry point.
+type variant struct {
+	file, entry string
+	// floats makes T f32. Integers of both signs add and multiply alike, as u32.
+	floats bool
+	order  kind
+	// ragged selects scalar accesses, for lengths that are no multiple of 4.
+	ragged    bool
+	constants [2]constant
+}
+
+type constant struct {
+	name  string
+	value uint32
+}
+
+// source puts the variant's file first, so that positions in errors are true for it. WGSL lets what it uses follow.
+func (v variant) source(t tuning) (string, error) {
+	quads, squads, element := "quads_vector", "squads_shared", "u32"
+	if v.ragged {
+		quads = "quads_scalar"
+	}
+	if t.subgroups {
+		squads = "squads_subgroup"
+	}
+	if v.floats {
+		element = "f32"
+	}
+	var source strings.Builder
+	for _, name := range []string{v.file, quads, squads, "team", "order"} {
+		text, err := sources.ReadFile("wgsl/" + name + ".wgsl")
+		if err != nil {
+			return "", err
+		}
+		source.Write(text)
+	}
+	fmt.Fprintf(&source, "alias T = %s;\nconst WIDTH = %du;\nconst KIND = %du;\n", element, t.width, v.order)
+	for _, c := range v.constants {
+		if c.name != "" {
+			fmt.Fprintf(&source, "const %s = %du;\n", c.name, c.value)
+		}
+	}
+	return source.String(), nil
+}
+
+// library holds a device's kernels. They stay open, since a batch that names one may run at any later time, and the
+// device frees them when it closes. There is a fixed number of variants.
+type library struct {
+	tuning
+
+	mu         sync.Mutex // guards the rest
+	generation uint64
+	kernels    map[variant]*vkcompute.Kernel
+}
+
+// libraries maps a weak.Pointer[vkcompute.Device] to its *library, which must not point back at the device.
+var libraries sync.Map
+
+func libraryOf(device *vkcompute.Device) *library {
+	key := weak.Make(device)
+	found, ok := libraries.Load(key)
+	if !ok {
+		if found, ok = libraries.LoadOrStore(key, &library{tuning: tuningFor(device.Adapter())}); !ok {
+			runtime.AddCleanup(device, libraries.Delete, any(key))
+		}
+	}
+	return found.(*library)
+}
+
+func (l *library) kernel(device *vkcompute.Device, v variant) (*vkcompute.Kernel, error) {
+	l.mu.Lock()
+	if generation := device.Identity().Generation; generation != l.generation {
+		l.generation, l.kernels = generation, map[variant]*vkcompute.Kernel{}
+	}
+	kernels := l.kernels
+	kernel := kernels[v]
+	l.mu.Unlock()
+	if kernel != nil {
+		return kernel, nil
+	}
+
+	// Compiling is slow, and must not hold up calls whose kernels are ready.
+	kernel, err := l.compile(device, v)
+	if err != nil {
+		return nil, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if first := kernels[v]; first != nil {
+		kernel.Close()
+		return first, nil
+	}
+	kernels[v] = kernel
+	return kernel, nil
+}
+
+func (l *library) compile(device *vkcompute.Device, v variant) (*vkcompute.Kernel, error) {
+	source, err := v.source(l.tuning)
+	if err != nil {
+		return nil, err
+	}
+	options := []vkcompute.KernelOption{vkcompute.WithFile("shaders/wgsl/" + v.file + ".wgsl"), vkcompute.WithEntry(v.entry)}
+	if l.checked {
+		options = append(options, vkcompute.WithChecks())
+	}
+	return device.Compile(source, options...)
+}

@@ -1,0 +1,80 @@
+package shaders
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+// Op is a way to reduce many elements to one.
+type Op uint8
+
+// Min and Max treat floats as Go's min and max do: any NaN gives a NaN, and -0 is less than +0.
+const (
+	// Sum adds. Of no elements it gives 0.
+	Sum Op = iota
+	// Min finds the least. Of no elements it gives the type's largest value, which is +Inf for floats.
+	Min
+	// Max finds the greatest. Of no elements it gives the type's lowest value, which is -Inf for floats.
+	Max
+)
+
+// identities holds the bits of the result for no elements, by Op and kind.
+var identities = [...][3]uint32{
+	Min: {unsigned: math.MaxUint32, signed: math.MaxInt32, float: 0x7f800000},
+	Max: {unsigned: 0, signed: 1 << 31, float: 0xff800000},
+}
+
+// Reduce returns the sum, the least or the greatest of src.
+func Reduce[T Number](ctx context.Context, device *vkcompute.Device, op Op, src []T) (T, error) {
+	var result [1]T
+	err := run(ctx, device, func(p *plan) {
+		dst := resident.Temp[T](1)
+		planReduce(p, op, dst, upload(p, src))
+		download(p, result[:], dst)
+	})
+	return result[0], err
+}
+
+// AddReduce adds [Reduce] to a batch. result has one element.
+func AddReduce[T Number](batch *vkcompute.Batch, op Op, result, src *resident.Buffer[T]) error {
+	return add(batch, func(p *plan) { planReduce(p, op, result, src) })
+}
+
+func planReduce[T Number](p *plan, op Op, result, src *resident.Buffer[T]) {
+	if op > Max {
+		p.refuse("op", fmt.Sprintf("%d is no Op", op), "pass Sum, Min or Max")
+	}
+	if !acceptLen(p, "result", result, 1, "one element") || !accept(p, "src", src) {
+		return
+	}
+	if src.Len() == 0 {
+		p.transfer(resident.Write(wordsOf(result), 0, []uint32{identities[op][kindOf[T]()]}))
+		return
+	}
+	left := p.reduceTiles(op, kindOf[T](), wordsOf(src), p.reduceRows)
+	for left.Len() > 1 {
+		left = p.reduceTiles(op, kindOf[T](), left, p.reduceRows)
+	}
+	p.transfer(resident.Copy(wordsOf(result), left))
+}
+
+// reduceTiles gives a result for each tile of the given rows.
+func (p *plan) reduceTiles(op Op, k kind, src *words, rows int) *words {
+	v := variant{file: "reduce", entry: "reduce", constants: [2]constant{{"OP", uint32(op)}, {"ROWS", uint32(rows)}}}
+	if op == Sum {
+		v.floats = k == float
+	} else {
+		v.order = k
+	}
+	tile := rows * p.width * 4
+	results := resident.Temp[uint32](ceilDiv(src.Len(), tile))
+	for c := range p.pieces(src.Len(), tile) {
+		v.ragged = c.ragged
+		p.dispatch(v, c.tiles, push("piece", c.length, c.firstTile, int(identities[op][k])), bind("src", c.of(src)), bind("results", results))
+	}
+	return results
+}

@@ -1,0 +1,77 @@
+package shaders
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func sumInGo[T Number](data []T) (sum T) {
+	for _, x := range data {
+		sum += x
+	}
+	return sum
+}
+
+func TestReduceMatchesGo(t *testing.T) {
+	forAllTypes(t, testReduce[uint32], testReduce[int32], testReduce[float32])
+}
+
+func testReduce[T Number](t *testing.T, r rig) {
+	check(t, func(t *rapid.T, random *rand.Rand) {
+		op, n := rapid.SampledFrom([]Op{Sum, Min, Max}).Draw(t, "op"), max(drawLength(t, r.reduceRows*r.width*4), 1)
+		data := anyBits[T](random, n)
+		want := slices.Min(data)
+		switch op {
+		case Sum:
+			data = summable[T](random, n)
+			want = sumInGo(data)
+		case Max:
+			want = slices.Max(data)
+		}
+		got, err := Reduce(t.Context(), r.device, op, data)
+		require.NoError(t, err)
+		if !math.IsNaN(float64(want)) || !math.IsNaN(float64(got)) {
+			requireSameBits(t, []T{want}, []T{got})
+		}
+	})
+}
+
+func TestReduceOfNothing(t *testing.T) {
+	r, infinity := newRig(t), float32(math.Inf(1))
+	require.Equal(t, []uint32{0, math.MaxUint32, 0}, reduceAll[uint32](t, r, nil))
+	require.Equal(t, []int32{0, math.MaxInt32, math.MinInt32}, reduceAll[int32](t, r, nil))
+	require.Equal(t, []float32{0, infinity, -infinity}, reduceAll[float32](t, r, nil))
+}
+
+func TestReduceOrdersZerosAsGoDoes(t *testing.T) {
+	minusZero := fromBits[float32](1 << 31)
+	requireSameBits(t, []float32{0, minusZero, 0}, reduceAll(t, newRig(t), []float32{0, minusZero, 0, minusZero}))
+}
+
+func reduceAll[T Number](t *testing.T, r rig, data []T) (results []T) {
+	for _, op := range []Op{Sum, Min, Max} {
+		result, err := Reduce(t.Context(), r.device, op, data)
+		require.NoError(t, err)
+		results = append(results, result)
+	}
+	return results
+}
+
+func TestFloatSumsAreAccurateAndRepeatable(t *testing.T) {
+	r, data := newRig(t), generate(200_000, seeded(1).Float32)
+	var exact float64
+	for _, x := range data {
+		exact += float64(x)
+	}
+	first, err := Reduce(t.Context(), r.device, Sum, data)
+	require.NoError(t, err)
+	require.InEpsilon(t, exact, first, 1e-6)
+	again, err := Reduce(t.Context(), r.device, Sum, data)
+	require.NoError(t, err)
+	require.Equal(t, first, again)
+}

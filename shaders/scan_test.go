@@ -1,0 +1,70 @@
+package shaders
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+// sumsInGo gives the exclusive scan in [:n] and the inclusive one in [1:].
+func sumsInGo[T Number](data []T) []T {
+	sums := make([]T, len(data)+1)
+	for i, x := range data {
+		sums[i+1] = sums[i] + x
+	}
+	return sums
+}
+
+func TestScanMatchesGo(t *testing.T) {
+	forAllTypes(t, testScan[uint32], testScan[int32], testScan[float32])
+}
+
+func testScan[T Number](t *testing.T, r rig) {
+	check(t, func(t *rapid.T, random *rand.Rand) {
+		n := drawLength(t, scanRows*r.width*4)
+		src, got := summable[T](random, n), make([]T, n)
+		sums := sumsInGo(src)
+		want, scan, addScan := sums[:n], ExclusiveScan[T], AddExclusiveScan[T]
+		if rapid.Bool().Draw(t, "inclusive") {
+			want, scan, addScan = sums[1:], InclusiveScan[T], AddInclusiveScan[T]
+		}
+		switch rapid.SampledFrom([]string{"slices", "one slice", "buffers"}).Draw(t, "form") {
+		case "slices":
+			require.NoError(t, scan(t.Context(), r.device, got, src))
+		case "one slice":
+			got = src
+			require.NoError(t, scan(t.Context(), r.device, got, got))
+		default:
+			batch, from, to := r.device.NewBatch(), resident.Temp[T](n), resident.Temp[T](n)
+			batch.Transfer(resident.Write(from, 0, src))
+			require.NoError(t, addScan(batch, to, from))
+			batch.Transfer(resident.Read(to, 0, got))
+			require.NoError(t, batch.Run(t.Context()))
+		}
+		requireSameBits(t, want, got)
+	})
+}
+
+// A scan that subtracted an element from its inclusive sum would lose the small ones.
+func TestExclusiveScanIgnoresTheElementItself(t *testing.T) {
+	data := repeated[float32](1, 400)
+	data[399] = 1e30
+	want := sumsInGo(data)[:400]
+	require.NoError(t, ExclusiveScan(t.Context(), newRig(t).device, data, data))
+	requireSameBits(t, want, data)
+}
+
+// A workgroup of 20 leaves a subgroup partly empty, and has tiles so small that the scan needs three levels.
+func TestScanWithPartialSubgroups(t *testing.T) {
+	r := newRig(t)
+	r.width, r.checked = 20, true
+	data := summable[uint32](seeded(1), 320*320*2+4)
+	buffer := bufferOf(t, r, data)
+	r.runAdded(t, func(b *vkcompute.Batch) error { return AddInclusiveScan(b, buffer, buffer) })
+	requireSameBits(t, sumsInGo(data)[1:], contents(t, buffer))
+}

@@ -1,0 +1,42 @@
+// Squads (see team.wgsl) that are the device's subgroups. They may have any size, need not be full, and need not
+// follow the local ids.
+
+struct Invocation {
+    @builtin(local_invocation_index) local: u32,
+    @builtin(subgroup_id) subgroup: u32,
+}
+
+const MAX_SQUADS = WIDTH;
+
+var<workgroup> squad_sizes: array<u32, MAX_SQUADS>;
+// Mesa 22 leaves a partial subgroup out of num_subgroups.
+var<workgroup> squads_joined: u32;
+
+fn join(invocation: Invocation) -> Member {
+    var rank = subgroupExclusiveAdd(1u);
+    let last = rank + 1u == subgroupAdd(1u);
+    if last {
+        squad_sizes[invocation.subgroup] = rank + 1u;
+    }
+    workgroupBarrier();
+    for (var squad = 0u; squad < min(invocation.subgroup, MAX_SQUADS); squad++) {
+        rank += squad_sizes[squad];
+    }
+    if rank == WIDTH - 1u {
+        squads_joined = invocation.subgroup + 1u;
+    }
+    return Member(min(rank, WIDTH - 1u), invocation.subgroup, last);
+}
+
+// squad_count is valid from the first barrier after join.
+fn squad_count() -> u32 {
+    return min(squads_joined, MAX_SQUADS);
+}
+
+fn squad_scan(me: Member, value: Quad) -> Quad {
+    return subgroupExclusiveAdd(value);
+}
+
+fn squad_fold(me: Member, value: T, greatest: bool) -> T {
+    return select(subgroupAdd(value), subgroupMax(value), greatest);
+}

@@ -1,0 +1,63 @@
+// Sums across a workgroup of WIDTH invocations, in two levels: within squads, then over the squads' totals.
+// A squads_*.wgsl file supplies Invocation, join and the squad_ functions. All invocations must make each call.
+
+struct Member {
+    // rank numbers the invocations squad by squad. Scans follow it, so data must be dealt out by rank.
+    rank: u32,
+    squad: u32,
+    // last marks the highest rank in a squad.
+    last: bool,
+}
+
+struct Sums {
+    before: Quad,
+    total: Quad,
+}
+
+var<workgroup> squad_totals: array<Quad, MAX_SQUADS>;
+
+// team_scan makes four independent scans. It begins with a barrier, so it may be called again at once.
+fn team_scan(me: Member, value: Quad) -> Sums {
+    workgroupBarrier();
+    let in_squad = squad_scan(me, value);
+    if me.last {
+        squad_totals[me.squad] = in_squad + value;
+    }
+    workgroupBarrier();
+    var sums = Sums();
+    for (var squad = 0u; squad < squad_count(); squad++) {
+        sums.before = select(sums.before, sums.total, squad == me.squad);
+        sums.total += squad_totals[squad];
+    }
+    sums.before += in_squad;
+    return sums;
+}
+
+fn fold(a: T, b: T, greatest: bool) -> T {
+    return select(a + b, max(a, b), greatest);
+}
+
+// team_fold gives rank 0 the sum or the greatest of the values. A kernel may call it once.
+fn team_fold(me: Member, value: T, greatest: bool) -> T {
+    let in_squad = squad_fold(me, value, greatest);
+    if me.last {
+        squad_totals[me.squad] = Quad(in_squad);
+    }
+    workgroupBarrier();
+    var folded = T();
+    if me.rank == 0u {
+        for (var squad = 0u; squad < squad_count(); squad++) {
+            folded = fold(folded, squad_totals[squad].x, greatest);
+        }
+    }
+    return folded;
+}
+
+fn sum_of(q: Quad) -> T {
+    return q.x + q.y + q.z + q.w;
+}
+
+// sums_before is the exclusive scan of a quad.
+fn sums_before(q: Quad) -> Quad {
+    return Quad(T(), q.x, q.x + q.y, q.x + q.y + q.z);
+}
