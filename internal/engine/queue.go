@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,8 +16,6 @@ const (
 	busyFlights = 2
 	// maxMergedCommands is how many commands take as long to record as a command buffer takes to start.
 	maxMergedCommands = 8
-	// submitSpins is how often a job looks whether another's vkQueueSubmit has taken it along, before it sleeps.
-	submitSpins = 4096
 )
 
 // queue submits jobs in order. Those that arrive during one vkQueueSubmit share the next, with its fence, which is how
@@ -29,9 +26,10 @@ type queue struct {
 	admitted           atomic.Int32
 	submitted, retired atomic.Uint64
 
-	submitting sync.Mutex // Vulkan's lock on the queue; also guards info and buffers
-	info       [1]vk.SubmitInfo
-	buffers    []vk.CommandBuffer
+	submitting  sync.Mutex // Vulkan's lock on the queue; also guards info and buffers
+	info        [1]vk.SubmitInfo
+	buffers     []vk.CommandBuffer
+	submitEnded broadcast
 
 	mu      sync.Mutex // guards the lists
 	waiting []*job
@@ -76,21 +74,28 @@ func (q *queue) submit(jobs ...*job) error {
 	if last.awaitedAtOnce {
 		q.gatherCompany(last)
 	}
-	for spins := 0; !last.sent.Load(); spins++ {
-		if spins >= submitSpins || q.e.Tuning.Spin == 0 {
-			q.submitting.Lock()
-		} else if !q.submitting.TryLock() {
-			if spins%512 == 511 {
-				runtime.Gosched()
-			}
-			continue
+	gone := func() bool { return last.sent.Load() || q.trySubmit(last) }
+	q.spin(q.e.Tuning.Spin/2, gone)
+	for !gone() {
+		// Sleeping on the lock instead would wake those whose jobs are long gone one by one, each after a delay.
+		if turn := q.submitEnded.next(); !gone() {
+			<-turn
 		}
-		if !last.sent.Load() {
-			q.submitWaiting()
-		}
-		q.submitting.Unlock()
 	}
 	return last.sendErr
+}
+
+// trySubmit submits the waiting jobs, j among them, unless another goroutine is submitting.
+func (q *queue) trySubmit(j *job) bool {
+	if !q.submitting.TryLock() {
+		return false
+	}
+	if !j.sent.Load() {
+		q.submitWaiting()
+	}
+	q.submitting.Unlock()
+	q.submitEnded.signal()
+	return true
 }
 
 func (q *queue) submitWaiting() {

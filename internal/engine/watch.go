@@ -15,6 +15,7 @@ const (
 	callerSlice = 2 * time.Millisecond
 	// longJob is the time beyond which the delay of being woken is not worth any polling.
 	longJob     = 2500 * time.Microsecond
+	spinPause   = 500 * time.Nanosecond
 	reaperSlice = 100 * time.Millisecond
 )
 
@@ -70,8 +71,8 @@ func (q *queue) spin(limit time.Duration, done func() bool) {
 	var began time.Time
 	for round := 1; limit > 0 && !done(); round++ {
 		if !q.poll() {
-			// Another goroutine is watching. Looking at done stays in this core's cache; trying the lock does not.
-			for i := 0; i < 256 && !done(); i++ { //nolint:revive // the condition is the work
+			// Another goroutine is watching. Reading the clock keeps this one off the contended cache lines for a moment.
+			for paused := time.Now(); time.Since(paused) < spinPause; { //nolint:revive // the condition is the work
 			}
 		}
 		if round%16 != 0 {
@@ -82,7 +83,7 @@ func (q *queue) spin(limit time.Duration, done func() bool) {
 		} else if time.Since(began) > limit {
 			return
 		}
-		if int(q.admitted.Load()) >= runtime.GOMAXPROCS(0) {
+		if q.admitted.Load() > 1 { // others may be waiting for a core
 			runtime.Gosched()
 		}
 	}
