@@ -1,15 +1,14 @@
-//go:build !windows
-
 package shaders_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"embed"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,14 +23,8 @@ var snapshotFiles embed.FS
 
 var updateSnapshots = flag.Bool("update-snapshots", false, "rewrite testdata/snapshots from the compiler's output")
 
-func spirvTool(t *testing.T, input []byte, command ...string) []byte {
-	tool := exec.Command(command[0], command[1:]...)
-	tool.Stdin = bytes.NewReader(input)
-	output, err := tool.Output()
-	require.NoError(t, err, "%s is in the package spirv-tools: sudo apt-get install spirv-tools", command[0])
-	return output
-}
-
+// A snapshot is a disassembly below the digest of its binary. The digest decides, so that the test passes without
+// spirv-dis and with any release of it.
 func TestSnapshots(t *testing.T) {
 	for name, options := range map[string]spirv.Options{
 		"guards":  {},
@@ -41,21 +34,25 @@ func TestSnapshots(t *testing.T) {
 		stem := path.Join("testdata/snapshots", name)
 		source, err := snapshotFiles.ReadFile(stem + ".wgsl")
 		require.NoError(t, err)
+		want, err := snapshotFiles.ReadFile(stem + ".spvasm")
+		require.NoError(t, err)
 		module, err := spirv.Compile(string(source), options)
 		require.NoError(t, err)
 		spirvtest.Validate(t, module.Code)
-		got := spirvTool(t, spirvtest.Bytes(module.Code), "spirv-dis", "--no-header", "-")
-		if *updateSnapshots {
-			require.NoError(t, os.WriteFile(stem+".spvasm", got, 0o644))
+		binary := spirvtest.Bytes(module.Code)
+		digest := fmt.Sprintf("; SHA-256 %x", sha256.Sum256(binary))
+		if bytes.HasPrefix(want, []byte(digest)) {
 			continue
 		}
-		want, err := snapshotFiles.ReadFile(stem + ".spvasm")
-		require.NoError(t, err)
-		// Releases of the tools print differently, so both texts go through this one's.
-		reprint := func(text []byte) []string {
-			binary := spirvTool(t, text, "spirv-as", "--target-env", "vulkan1.1", "-o", "-", "-")
-			return strings.Split(string(spirvTool(t, binary, "spirv-dis", "--no-header", "-")), "\n")
+
+		disassembler := exec.Command("spirv-dis", "--no-header", "-")
+		disassembler.Stdin = bytes.NewReader(binary)
+		text, err := disassembler.Output()
+		require.NoError(t, err, "%s has changed. To see how: sudo apt-get install spirv-tools", name)
+		if got := digest + "\n" + string(text); *updateSnapshots {
+			require.NoError(t, os.WriteFile(stem+".spvasm", []byte(got), 0o644))
+		} else {
+			assert.Equal(t, string(want), got, "if the change is right, run go test ./shaders -run Snapshots -update-snapshots")
 		}
-		assert.Equal(t, reprint(want), reprint(got), "if the change is right, run go test ./shaders -run Snapshots -update-snapshots")
 	}
 }

@@ -191,6 +191,13 @@ func TestTrapsDoNotReturnEarly(t *testing.T) {
 	assert.Less(t, e.first(spv.OpAtomicLoad), e.first(spv.OpAtomicCompareExchange))
 }
 
+func TestTrapsLeaveEarlyReturnsAsExits(t *testing.T) {
+	e := emitBody(t, `if u[lane % 8] > 0 { trap("t", 1); return; } workgroupBarrier();`)
+	entry := emitted{insts: e.insts[:e.first(spv.OpFunctionEnd)]}
+	assert.Len(t, entry.all(spv.OpReturn), 2)
+	assert.Len(t, entry.all(spv.OpControlBarrier), 1)
+}
+
 func TestBarriersOrderTheirOwnMemory(t *testing.T) {
 	for call, memory := range map[string]spv.Semantics{"storageBarrier": spv.UniformMemory, "workgroupBarrier": spv.WorkgroupMemory} {
 		e := emitBody(t, call+"();")

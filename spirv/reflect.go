@@ -1,6 +1,8 @@
 package spirv
 
 import (
+	"fmt"
+
 	"github.com/vkcompute/vkcompute/spirv/internal/passes"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
@@ -82,15 +84,32 @@ func (r typeReflector) of(t *types.Type) *Type {
 	if known := r[t]; known != nil {
 		return known
 	}
-	described := &Type{Kind: kinds[t.Kind], Name: t.String(), Size: uint64(t.Size), Align: t.Align, Len: t.Len, Stride: t.Stride}
+	described := &Type{Kind: kinds[t.Kind], Size: uint64(t.Size), Align: t.Align, Len: t.Len, Stride: t.Stride}
 	if t.Elem != nil {
 		described.Elem = r.of(t.Elem)
+	}
+	if t.Kind == types.KindArray {
+		described.Name = arrayName(described.Elem.Name, t.Len)
+	} else {
+		described.Name = t.String()
 	}
 	for _, member := range t.Members {
 		described.Fields = append(described.Fields, Field{Name: member.Name, Offset: member.Offset, Type: r.of(member.Type)})
 	}
 	r[t] = described
 	return described
+}
+
+// arrayName abbreviates an enormous element name, which aliases could repeat in thousands of types.
+func arrayName(element string, length uint32) string {
+	const longest = 4096
+	if len(element) > longest {
+		element = "..."
+	}
+	if length == 0 {
+		return "array<" + element + ">"
+	}
+	return fmt.Sprintf("array<%s, %d>", element, length)
 }
 
 func featuresFor(out writer.Output) (features Features) {

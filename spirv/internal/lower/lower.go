@@ -40,15 +40,16 @@ type lowerer struct {
 	options Options
 	limit   int
 
-	typeIDs   []ir.TypeID
-	hasArray  []bool // by ir.TypeID
-	constants map[*sem.Value]ir.Value
-	tables    map[ir.Value]ir.Value // the private variable that holds a constant
-	globals   []ir.Value
-	flattened map[ir.Value]bool // buffers declared as plain words
-	sites     map[siteKey]ir.SiteID
-	steps     []step
-	stack     []ir.Value // operands being gathered
+	typeIDs     []ir.TypeID
+	hasArray    []bool // by ir.TypeID
+	constants   map[*sem.Value]ir.Value
+	tables      map[ir.Value]ir.Value // the private variable that holds a constant
+	globals     []ir.Value
+	flattened   map[ir.Value]bool // buffers declared as plain words
+	uniformFits map[*types.Type]bool
+	sites       map[siteKey]ir.SiteID
+	steps       []step
+	stack       []ir.Value // operands being gathered
 
 	inlineCost []int
 	instances  map[string]ir.FuncID
@@ -68,15 +69,16 @@ func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module
 	l := &lowerer{
 		Builder: ir.Builder{Module: ir.NewModule(min(64+size/3, 1<<18))},
 		program: program, options: options,
-		limit:     baseExpansion + expansionPerByte*size,
-		typeIDs:   make([]ir.TypeID, program.Types.Count()),
-		constants: map[*sem.Value]ir.Value{},
-		tables:    map[ir.Value]ir.Value{},
-		globals:   make([]ir.Value, len(program.Globals)),
-		flattened: map[ir.Value]bool{},
-		sites:     map[siteKey]ir.SiteID{},
-		steps:     make([]step, 1, 64),
-		instances: map[string]ir.FuncID{},
+		limit:       baseExpansion + expansionPerByte*size,
+		typeIDs:     make([]ir.TypeID, program.Types.Count()),
+		constants:   map[*sem.Value]ir.Value{},
+		tables:      map[ir.Value]ir.Value{},
+		globals:     make([]ir.Value, len(program.Globals)),
+		flattened:   map[ir.Value]bool{},
+		uniformFits: map[*types.Type]bool{},
+		sites:       map[siteKey]ir.SiteID{},
+		steps:       make([]step, 1, 64),
+		instances:   map[string]ir.FuncID{},
 	}
 	l.WorkgroupSize = program.WorkgroupSize
 	for i, v := range program.Globals {

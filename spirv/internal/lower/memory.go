@@ -103,7 +103,7 @@ func (l *lowerer) transfer(to, from path) {
 func (l *lowerer) flatType(v *sem.Var) ir.TypeID {
 	size := uint64(v.Type.Size)
 	switch {
-	case v.Space == types.Uniform && !fitsUniformLayout(v.Type, map[*types.Type]bool{}):
+	case v.Space == types.Uniform && !l.fitsUniformLayout(v.Type):
 		return l.Array(ir.U32.Vector(4), uint32((size+15)/16), 16)
 	case v.Space == types.Immediate && v.Type.Has(types.HasF16):
 		return l.Array(ir.U32, uint32((size+3)/4), 4)
@@ -113,28 +113,24 @@ func (l *lowerer) flatType(v *sem.Var) ir.TypeID {
 }
 
 // fitsUniformLayout applies Vulkan's extended alignment: arrays, structs and matrix columns stand on 16 bytes.
-func fitsUniformLayout(t *types.Type, fits map[*types.Type]bool) bool {
+func (l *lowerer) fitsUniformLayout(t *types.Type) bool {
 	const extended = 16
 	if t.Kind == types.KindMatrix || t.Kind == types.KindArray {
-		return t.Stride%extended == 0 && fitsUniformLayout(t.Elem, fits)
+		return t.Stride%extended == 0 && l.fitsUniformLayout(t.Elem)
 	}
-	if fits[t] {
-		return true
+	if fits, known := l.uniformFits[t]; known {
+		return fits
 	}
-	var free uint64
+	fits, free := true, uint64(0)
 	for _, member := range t.Members {
-		if uint64(member.Offset) < free || !fitsUniformLayout(member.Type, fits) {
-			return false
-		}
+		fits = fits && uint64(member.Offset) >= free
 		if !member.Type.IsScalar() && member.Type.Kind != types.KindVector {
-			if member.Offset%extended != 0 {
-				return false
-			}
+			fits = fits && member.Offset%extended == 0 && l.fitsUniformLayout(member.Type)
 			free = types.RoundUp(uint64(member.Offset)+uint64(member.Type.Size), extended)
 		}
 	}
-	fits[t] = true
-	return true
+	l.uniformFits[t] = fits
+	return fits
 }
 
 // readFlat reads the scalar at a byte offset of a buffer that is declared as words.

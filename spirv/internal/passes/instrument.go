@@ -190,7 +190,7 @@ func (n *instrumenter) budget(synchronises bool) ir.Value {
 // The components of the private note of a fault.
 var faultWords = [...]uint32{trapsidecar.WordSite, trapsidecar.WordCode, trapsidecar.WordAddress, trapsidecar.WordLength}
 
-// recordTraps turns each Trap into a call, and wraps the entry point so that every return leads to the report.
+// recordTraps turns each Trap into a call, and has the entry point report the fault wherever it ends.
 func (n *instrumenter) recordTraps(probe ir.Block) {
 	t := ir.U32.Vector(len(faultWords))
 	fault := n.NewGlobal(t, ir.Variable{Name: "first_fault", Class: spv.Private, Init: n.Zero(t)})
@@ -222,14 +222,32 @@ func (n *instrumenter) recordTraps(probe ir.Block) {
 	}
 
 	entry := n.Entry()
-	kernel := uint64(n.AddFunc(&ir.Func{Name: entry.Name + "_body", Body: entry.Body}))
-	entry.Body = n.Block(func() {
-		n.Emit(ir.Call, ir.Void, kernel)
-		n.Place(probe.Insts...)
-		if !n.Shared {
-			n.Emit(ir.Call, ir.Void, report)
+	if len(probe.Insts) > 0 {
+		// Every return must lead to the probe, outside any loop.
+		kernel := uint64(n.AddFunc(&ir.Func{Name: entry.Name + "_body", Body: entry.Body}))
+		entry.Body = ir.Block{Insts: append([]ir.Value{n.New(ir.Call, ir.Void, kernel)}, probe.Insts...)}
+	}
+	if !n.Shared {
+		n.beforeReturns(&entry.Body, report)
+		entry.Body.Insts = append(entry.Body.Insts, n.New(ir.Call, ir.Void, report))
+	}
+}
+
+// beforeReturns puts a call before each Return in b. The invocation then still ends where the source says, and does
+// not wait at a common exit for others, which in naga's dialect may be waiting for it at a barrier.
+func (n *instrumenter) beforeReturns(b *ir.Block, callee uint64) {
+	mark := n.Open()
+	for _, v := range b.Insts {
+		if n.Op(v) == ir.Return {
+			n.Emit(ir.Call, ir.Void, callee)
+		} else if n.Op(v).HasBlocks() {
+			for i := range n.Region(v).Blocks {
+				n.beforeReturns(&n.Region(v).Blocks[i], callee)
+			}
 		}
-	})
+		n.Place(v)
+	}
+	n.Refill(mark, b)
 }
 
 // report writes a fault, if there is one, to the sidecar, if no other invocation has.

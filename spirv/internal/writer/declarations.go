@@ -219,7 +219,7 @@ func (w *writer) global(variable *ir.Variable) {
 	}
 }
 
-// block declares a buffer's outermost struct. A Block may not nest, so each buffer gets one of its own.
+// block declares a buffer's outermost struct. A Block may not nest, so it is declared apart from the type's other uses.
 func (w *writer) block(variable *ir.Variable) id {
 	t := w.m.TypeOf(variable.Value)
 	name, members := w.m.Types[t].Name, w.m.Types[t].Members
@@ -232,9 +232,11 @@ func (w *writer) block(variable *ir.Variable) id {
 			w.require(spv.CapUniformAndStorageBuffer16Bit)
 		}
 	}
-	result := w.declareStruct(name, members, explicit)
-	w.decorate(result, spv.DecorateBlock)
-	return result
+	if w.blocks[t] == 0 {
+		w.blocks[t] = w.declareStruct(name, members, explicit)
+		w.decorate(w.blocks[t], spv.DecorateBlock)
+	}
+	return w.blocks[t]
 }
 
 func (w *writer) input(which spv.BuiltIn) id {

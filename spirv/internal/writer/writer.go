@@ -78,6 +78,7 @@ type writer struct {
 	values    []id
 	funcs     []id
 	types     [2][]id // by layout
+	blocks    map[ir.TypeID]id
 	pointers  map[pointerKey]id
 	funcTypes map[string]id
 	inputs    []input
@@ -99,6 +100,7 @@ func Write(m *ir.Module, options Options) (Output, error) {
 		code:      make(section, 0, 4*len(m.Insts)),
 		values:    make([]id, len(m.Insts)),
 		funcs:     make([]id, len(m.Funcs)),
+		blocks:    map[ir.TypeID]id{},
 		pointers:  map[pointerKey]id{},
 		funcTypes: map[string]id{},
 	}
