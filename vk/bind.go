@@ -4,10 +4,6 @@ import "unsafe"
 
 // bindPlainCalls sets the fields that only pass their arguments on.
 func (t *Table) bindPlainCalls(e *entryPoints) {
-	destroyInstance := e.instance.add("vkDestroyInstance")
-	t.DestroyInstance = func(instance Instance) {
-		_ = destroyInstance.call4(uintptr(instance), 0, 0, 0)
-	}
 	getPhysicalDeviceProperties := e.instance.add("vkGetPhysicalDeviceProperties")
 	t.GetPhysicalDeviceProperties = func(physical PhysicalDevice, out *PhysicalDeviceProperties) {
 		_ = getPhysicalDeviceProperties.call4(uintptr(physical), uintptr(unsafe.Pointer(out)), 0, 0)

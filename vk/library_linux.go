@@ -1,6 +1,10 @@
 package vk
 
-import "github.com/ebitengine/purego"
+import (
+	"sync"
+
+	"github.com/ebitengine/purego"
+)
 
 const (
 	libraryName    = "libvulkan.so.1"
@@ -16,3 +20,7 @@ func findSymbol(library, symbol string) (uintptr, error) {
 	}
 	return purego.Dlsym(handle, symbol)
 }
+
+// prepareProcess loads libm, which a C program would have. Code that lavapipe compiles looks for sinf and the like
+// among the global symbols, and crashes without them. With musl they are in libc, and this fails harmlessly.
+var prepareProcess = sync.OnceFunc(func() { _, _ = purego.Dlopen("libm.so.6", purego.RTLD_NOW|purego.RTLD_GLOBAL) })

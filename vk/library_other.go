@@ -17,3 +17,5 @@ const (
 func findSymbol(library, _ string) (uintptr, error) {
 	return 0, errors.New("loading " + library + " is not supported on " + runtime.GOOS)
 }
+
+func prepareProcess() {}

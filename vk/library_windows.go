@@ -22,3 +22,5 @@ func findSymbol(library, symbol string) (uintptr, error) {
 	}
 	return proc.Addr(), nil
 }
+
+func prepareProcess() {}

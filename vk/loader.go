@@ -55,6 +55,7 @@ func FromProcAddr(getInstanceProcAddr uintptr) (*Table, error) {
 	if getInstanceProcAddr == 0 {
 		return nil, fmt.Errorf("%w: the address of vkGetInstanceProcAddr is 0. Fix: %s", ErrNoLibrary, installLibrary)
 	}
+	prepareProcess()
 	e := &entryPoints{getInstanceProcAddr: getInstanceProcAddr}
 	t := &Table{entries: e}
 	t.bindPlainCalls(e)
@@ -102,7 +103,10 @@ func (e *entryPoints) resolve(l level, getProcAddr, owner uintptr) (complete boo
 	return complete
 }
 
-// bindCreation sets the two calls that resolve the level below them.
+// anchored holds the libraries, by their vkGetInstanceProcAddr, of which an instance has been kept.
+var anchored sync.Map
+
+// bindCreation sets the two calls that resolve the level below them, and DestroyInstance.
 func (t *Table) bindCreation(e *entryPoints) {
 	createInstance, createDevice := e.global.add("vkCreateInstance"), e.instance.add("vkCreateDevice")
 	getDeviceProcAddr := e.instance.add("vkGetDeviceProcAddr")
@@ -112,6 +116,17 @@ func (t *Table) bindCreation(e *entryPoints) {
 		}
 		return ErrorIncompatibleDriver
 	}
+	destroyInstance := e.instance.add("vkDestroyInstance")
+	t.DestroyInstance = func(instance Instance) {
+		if instance == 0 {
+			return
+		}
+		// The library unloads its drivers with the last instance. NVIDIA's use up static thread-local storage each
+		// time that they are loaded, and after some 25 times cannot be loaded again.
+		if _, kept := anchored.LoadOrStore(e.getInstanceProcAddr, nil); kept {
+			_ = destroyInstance.call4(uintptr(instance), 0, 0, 0)
+		}
+	}
 	t.CreateInstance = func(info *InstanceCreateInfo, out *Instance) Result {
 		if r := createInstance.call4(uintptr(unsafe.Pointer(info)), 0, uintptr(unsafe.Pointer(out)), 0); r != Success {
 			return r
@@ -120,7 +135,7 @@ func (t *Table) bindCreation(e *entryPoints) {
 		debug := listsName(info.EnabledExtensionCount, info.PPEnabledExtensionNames, extDebugUtils)
 		if !e.resolve(e.instance, e.getInstanceProcAddr, instance) || debug && !e.resolve(e.debugUtils, e.getInstanceProcAddr, instance) {
 			*out = 0
-			return abandon(e.instance.find("vkDestroyInstance"), instance)
+			return abandon(destroyInstance, instance)
 		}
 		return Success
 	}

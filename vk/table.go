@@ -11,6 +11,9 @@ type Loader func() (*Table, error)
 // Every field is set from the start and never changes: CreateInstance and CreateDevice look up the entry points
 // behind the fields of the next level. So a Loader may wrap any field before it returns the table.
 //
+// DestroyInstance keeps the first instance that it is given of each library, so that the drivers stay loaded for the
+// life of the process: some can be loaded only a few times.
+//
 // The calls are as safe for concurrent use as they are in C. Those that list nothing allocate nothing, but Go moves
 // whatever their arguments point at to the heap: on a hot path, pass structs and slices that live long.
 type Table struct {
