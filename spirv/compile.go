@@ -14,6 +14,7 @@ package spirv
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/check"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
@@ -100,11 +101,18 @@ func (c *compilation) run() {
 		c.module.TrapSites = append(c.module.TrapSites, site.Site)
 	}
 
-	out, err := writer.Write(c.code, writer.Options{AvoidFloatSignOps: target.AvoidFloatSignOps})
+	out, err := writer.Write(c.code, writer.Options{
+		AvoidFloatSignOps: target.AvoidFloatSignOps,
+		OneRow:            target.FixSubgroupIDs && slices.ContainsFunc(c.program.Inputs, countsSubgroups),
+	})
 	if err != nil {
 		c.list.Errorf(c.program.Entry.Span, "%v: make it smaller", err)
 	}
 	c.module.Code, c.module.Features = out.Code, featuresFor(out)
+}
+
+func countsSubgroups(input sem.Input) bool {
+	return input.Value == sem.SubgroupID || input.Value == sem.NumSubgroups
 }
 
 func slotOf(v *sem.Var) Slot { return Slot{v.Group, v.Binding} }

@@ -39,4 +39,7 @@ type Target struct {
 	LoopLimit uint32
 	// AvoidFloatSignOps writes float negation and abs as bit operations, for drivers that miscompile them.
 	AvoidFloatSignOps bool
+	// FixSubgroupIDs is for drivers that miscount subgroups unless each row of a workgroup fills whole ones.
+	// Code that reads subgroup_id or num_subgroups then runs each workgroup as one row, and rounds the count up.
+	FixSubgroupIDs bool
 }

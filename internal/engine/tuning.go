@@ -50,7 +50,7 @@ func tuningFor(vulkan *vk.Context) Tuning {
 	}
 	t.Target.RobustBuffers = vulkan.Robust && adapter.Limits.RobustStorageBufferAccessSizeAlignment <= wordBytes
 	if strings.Contains(adapter.Name, "llvmpipe") && mesaBefore(adapter, 26, 0) {
-		t.Target.LoopLimit = llvmpipeLoopLimit
+		t.Target.LoopLimit, t.Target.FixSubgroupIDs = llvmpipeLoopLimit, true
 	}
 	t.Target.AvoidFloatSignOps = adapter.DriverID == vk.DriverIDMesaRadv && mesaBefore(adapter, 25, 3)
 	return t

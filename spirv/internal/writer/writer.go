@@ -30,6 +30,8 @@ const (
 type Options struct {
 	// AvoidFloatSignOps writes float negation and abs as bit operations.
 	AvoidFloatSignOps bool
+	// OneRow gives the device a workgroup with one axis, and computes the built-in values that depend on its shape.
+	OneRow bool
 }
 
 // Output is a binary and what it needs of the device.
@@ -141,6 +143,9 @@ func (w *writer) assemble() {
 	w.limit("bytes in the entry point's name", len(w.m.Entry().Name), maxInstructionWords)
 	head.putText(spv.OpEntryPoint, []uint32{spv.ModelGLCompute, entry}, w.m.Entry().Name, inputs...)
 	size := w.m.WorkgroupSize
+	if w.options.OneRow {
+		size = [3]uint32{w.m.Invocations(), 1, 1}
+	}
 	head.put(spv.OpExecutionMode, entry, spv.ModeLocalSize, size[0], size[1], size[2])
 	for _, site := range w.m.Sites {
 		text := sitetable.Encode(site.Site)
