@@ -54,11 +54,8 @@ func loadArtifact(_ *invocation, request runRequest) (program, error) {
 		if !output && !value.Required {
 			continue
 		}
-		if !value.Required {
-			layout = layoutOfRange(layout, ranges[value.Name])
-		}
-		p.values = append(p.values, port{name: value.Name, layout: layout, output: output,
-			needsData: value.Required && !output, needsSize: value.Required && value.Size == 0})
+		p.values = append(p.values, port{name: value.Name, layout: layout, outputLayout: layoutOfRange(layout, ranges[value.Name]),
+			output: output, needsData: value.Required && !output, needsSize: value.Required && value.Size == 0})
 	}
 	return p, nil
 }

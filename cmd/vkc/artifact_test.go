@@ -2,6 +2,8 @@ package main
 
 import (
 	"os"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,8 +83,10 @@ func TestPackNamesTheMistakeAndWritesNothing(t *testing.T) {
 }
 
 func TestVyreEnvelopesRunAndAreShown(t *testing.T) {
-	amongArtifacts(t, nil, "range_unaligned", "retained_accumulator", "trap_one_tag", "narrow_runtime_sized_u16")
+	amongArtifacts(t, nil, "range_unaligned", "range_of_retained", "retained_accumulator", "trap_one_tag", "narrow_runtime_sized_u16")
 	vkc(t, "run", "range_unaligned", "--in", "a=0,256,1").requireArtifactOutput(t, "out: 254 255 255 254 255 255\n")
+	// Bytes 130 and 131 end element 32, and element 33 follows.
+	assert.Regexp(t, `^tally: 0 0 33 0 0 0 34 `, vkc(t, "run", "range_of_retained", "--in", "tally=70000").stdout)
 	vkc(t, "run", "retained_accumulator", "--in", "a=1,2").requireArtifactOutput(t, "sum: 1 2 0 0 0 0 0 0 0 0\nout: 0 0 0 0 0 0 0 0 0 0\n")
 	vkc(t, "run", "narrow_runtime_sized_u16", "--in", "a=1,2,65535").requireArtifactOutput(t, "a: 4 5 2\n")
 
@@ -110,5 +114,19 @@ func TestDamagedArtifactIsRefused(t *testing.T) {
 		got := vkc(t, command, "cut")
 		assert.Equal(t, exitFailure, got.status)
 		assert.Contains(t, got.stderr, "cut: the envelope failed its length check")
+	}
+}
+
+func TestHelpExamplesOfPackAndInspectRun(t *testing.T) {
+	help := vkc(t, "help", "pack").stdout + vkc(t, "help", "inspect").stdout
+	amongArtifacts(t, map[string]string{
+		"add.json": regexp.MustCompile(`(?s)\{"values".*]}`).FindString(help),
+		"add.wgsl": strings.NewReplacer(" b:", " sum:", " b[", " sum[").Replace(doubleWGSL),
+	})
+	examples := regexp.MustCompile(`(?m)^  vkc (\w+ add\..*)$`).FindAllStringSubmatch(help, -1)
+	require.Len(t, examples, 3)
+	for _, example := range examples {
+		got := vkc(t, strings.Fields(example[1])...)
+		assert.Equal(t, exitSuccess, got.status, got.stderr)
 	}
 }
