@@ -103,7 +103,7 @@ const (
 )
 
 func newDiagnostic(source *diag.Source, severity Severity, span diag.Span, text string) Diagnostic {
-	d := Diagnostic{Severity: severity, File: source.File, Message: printable(head(text, maxMessage))}
+	d := Diagnostic{Severity: severity, File: source.File, Message: printable(abridge(text))}
 	if span == (diag.Span{}) {
 		return d
 	}
@@ -113,6 +113,14 @@ func newDiagnostic(source *diag.Source, severity Severity, span diag.Span, text 
 	d.excerpt = "\n" + before + marked + after + "\n" + underline(before, " ") + "^" +
 		strings.TrimPrefix(underline(strings.ReplaceAll(marked, "\t", " "), "~"), "~")
 	return d
+}
+
+// abridge drops the middle of a message that quotes much of the source.
+func abridge(text string) string {
+	if utf8.RuneCountInString(text) <= maxMessage {
+		return text
+	}
+	return head(text, maxMessage/2) + strings.TrimPrefix(tail(text, maxMessage/2), "...")
 }
 
 func head(text string, characters int) string {

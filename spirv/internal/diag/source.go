@@ -60,10 +60,12 @@ func (s *Source) Position(span Span) (line, column int) {
 }
 
 // Excerpt splits the line on which a span starts into the parts before, in and after the span.
+// It stops at about maxExcerpt bytes after the span's start.
 func (s *Source) Excerpt(span Span) (before, marked, after string) {
+	const maxExcerpt = 1024
 	line := s.lineOf(span.Start)
 	end := span.Start
-	for int(end) < len(s.Text) && LineBreak(s.Text[end:]) == 0 {
+	for int(end) < len(s.Text) && end < span.Start+maxExcerpt && LineBreak(s.Text[end:]) == 0 {
 		end++
 	}
 	split := min(max(span.End, span.Start), end)
