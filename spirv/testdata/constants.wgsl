@@ -22,6 +22,8 @@ const_assert abs(log(1e-320) + 736.82724) < 1e-4 && exp(709.7) > 1.6e308 && sinh
 const_assert abs(atan2(1, -1) - radians(135)) < 1e-12 && abs(degrees(acos(0)) - 90) < 1e-12;
 const_assert mix(2, 4, 0.25) == 2.5 && smoothstep(0, 2, 1) == 0.5 && step(1, 1) == 1 && saturate(-2) == 0 && fma(2, 3, 4) == 10;
 const_assert frexp(12.0).fract == 0.75 && frexp(12f).exp == 4 && ldexp(0.75, 4) == 12 && modf(-1.5).whole == -1 && modf(-1.5h).fract == -0.5;
+const_assert array(modf(2.5), modf(1.5h))[0].whole == 2h && array(frexp(vec2(8.0)), frexp(vec2(1f)))[0].exp.y == 4i;
+const_assert 0x1.fffffep127f == 3.4028234663852886e38 && 0x1p-24h > 0 && 0x0.0p0f == 0;
 const_assert quantizeToF16(1.0004f) == 1;
 
 // Conversions

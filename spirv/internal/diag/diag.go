@@ -10,9 +10,6 @@ type Span struct {
 	Start, End uint32
 }
 
-// To returns the span from the start of s to the end of last.
-func (s Span) To(last Span) Span { return Span{s.Start, last.End} }
-
 // Severity is how much a message matters.
 type Severity uint8
 
