@@ -120,6 +120,9 @@ func TestEveryFallibleCallMayFail(t *testing.T) {
 							reached++
 						}
 					})
+					if t.Failed() {
+						return // the first failure says it all
+					}
 				}
 			}
 		}

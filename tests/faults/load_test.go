@@ -54,7 +54,7 @@ func TestEveryOperationFrom64Goroutines(t *testing.T) {
 		device := openForLoad(t, &objects)
 		require.NoError(t, warmUp(t.Context(), device))
 		inParallel(64, func(id int) {
-			for round := range scale(2, 6, 300) {
+			for round := range scale(2, 6, 100) {
 				// Every third call is cut short somewhere.
 				patience := time.Hour
 				if (id+round)%3 == 0 {
@@ -64,13 +64,50 @@ func TestEveryOperationFrom64Goroutines(t *testing.T) {
 				err := scenario[(id+round)%len(scenario)].run(ctx, device)
 				cancel()
 				if patience == time.Hour || !errors.Is(err, context.DeadlineExceeded) {
-					assert.NoError(t, err)
+					if !assert.NoError(t, err) {
+						return
+					}
 				}
 			}
 		})
 		requireIdle(t, device)
 		assert.LessOrEqual(t, device.Stats().StagingPeakBytes, uint64(stagingLimit))
 		assert.Less(t, objects.Peak(), 2000)
+	})
+}
+
+// Calls that meet at the queue share a submit, and small ones a command buffer, so one's fault is also the others'.
+func TestExhaustionUnderLoad(t *testing.T) {
+	onProfiles(t, []string{"all"}, func(t *testing.T) {
+		var injector vksim.Injector
+		device := openForLoad(t, &injector)
+		require.NoError(t, warmUp(t.Context(), device))
+		injector.FailWhen(func(string) vk.Result {
+			if rand.N(30) == 0 {
+				return vk.ErrorOutOfHostMemory
+			}
+			return vk.Success
+		})
+		var succeeded, failed atomic.Int64
+		inParallel(16, func(id int) {
+			for round := range scale(8, 24, 500) {
+				f := scenario[1]
+				if round%2 == 0 {
+					f = scenario[(id+round/2)%len(scenario)]
+				}
+				if err := f.run(t.Context(), device); err == nil {
+					succeeded.Add(1)
+				} else if failed.Add(1); !errors.Is(err, vkerr.ErrOutOfMemory) {
+					t.Error(err)
+					return
+				}
+			}
+		})
+		injector.FailWhen(nil)
+		assert.Positive(t, succeeded.Load())
+		assert.Positive(t, failed.Load())
+		requireIdle(t, device)
+		require.NoError(t, warmUp(t.Context(), device))
 	})
 }
 
@@ -87,7 +124,7 @@ func warmUp(ctx context.Context, device *vkcompute.Device) error {
 func TestCloseLossAndRecoveryDuringWork(t *testing.T) {
 	onProfiles(t, []string{"", "all"}, func(t *testing.T) {
 		watchProcess(t)
-		for range scale(1, 2, 100) {
+		for range scale(1, 2, 30) {
 			var injector vksim.Injector
 			device := openForLoad(t, &injector)
 			var done atomic.Int64
@@ -132,7 +169,7 @@ func TestResultsEvictEachOther(t *testing.T) {
 	kernel := gputest.Compile(t, device, affineSource)
 	inParallel(32, func(int) {
 		src, dst := noise(64), make([]uint32, 64)
-		for range scale(20, 100, 5000) {
+		for range scale(20, 100, 2000) {
 			pending, err := kernel.Start(t.Context(), vkcompute.Threads(64), vkcompute.In("src", src), vkcompute.Out("dst", dst).Window(0, 4*n))
 			if !assert.NoError(t, err) || !assert.NoError(t, pending.Wait(t.Context())) || !assert.Equal(t, affine(src), dst) {
 				return

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/readback"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/trapsidecar"
@@ -154,6 +155,7 @@ var scenario = []feature{
 	{"start", user.start},
 	{"precompiled", user.precompiled},
 	{"replay", user.replay},
+	{"artifact", user.artifact},
 	{"trap", user.trap},
 	{"indirect", user.indirect},
 	{"split grid", user.splitGrid},
@@ -269,6 +271,27 @@ func (u user) replay() {
 		u.must(recording.Run(u.ctx))
 		u.expect(affine(affine(src)), dst)
 	}
+}
+
+// artifact runs two modules, with a value that passes between them on the device.
+func (u user) artifact() {
+	module := func(src, dst string) materializer.ModuleSpec {
+		return materializer.ModuleSpec{File: dst + ".wgsl", Source: affineSource, Threads: []uint32{100}, Bind: map[string]string{"src": src, "dst": dst}}
+	}
+	file, err := materializer.Pack(materializer.Manifest{
+		Values:  []materializer.ValueSpec{{Name: "middle", Kind: "intermediate", Count: 100}, {Name: "last", Kind: "output", Count: 100}},
+		Modules: []materializer.ModuleSpec{module("first", "middle"), module("middle", "last")},
+	})
+	u.must(err)
+	instance, err := materializer.Load(u.device, file)
+	u.must(err)
+	defer instance.Close()
+	src := noise(100)
+	completion, err := instance.Run(u.ctx, instance.NewBindings().Set("first", materializer.Host(src)))
+	u.must(err)
+	got, err := materializer.Result[uint32](completion, "last")
+	u.must(err)
+	u.expect(affine(affine(src)), got)
 }
 
 func (u user) trap() {
