@@ -74,7 +74,6 @@ type Limits struct {
 	MaxPerStageResources                uint32
 	MaxDescriptorSetStorageBuffers      uint32
 	MaxDescriptorSetUniformBuffers      uint32
-	MaxPushDescriptors                  uint32 // 0 without Features.PushDescriptors
 
 	MaxMemoryAllocationCount uint32
 	MaxMemoryAllocationSize  uint64
@@ -99,7 +98,6 @@ type Features struct {
 	Int8                        bool // arithmetic, and 8-bit values in storage buffers
 	Subgroups                   bool // basic, vote, arithmetic, ballot, shuffle, relative shuffle and quad, in compute shaders
 	SubgroupExtendedTypes       bool
-	PushDescriptors             bool
 	Robustness2                 bool // robustBufferAccess2
 	Timestamps                  bool
 	UniformBufferStandardLayout bool

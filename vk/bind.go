@@ -44,10 +44,6 @@ func (t *Table) bindPlainCalls(e *entryPoints) {
 	t.QueueSubmit = func(queue Queue, submits []SubmitInfo, fence Fence) Result {
 		return queueSubmit.call4(uintptr(queue), uintptr(len(submits)), uintptr(first(submits)), uintptr(fence))
 	}
-	queueWaitIdle := e.device.add("vkQueueWaitIdle")
-	t.QueueWaitIdle = func(queue Queue) Result {
-		return queueWaitIdle.call4(uintptr(queue), 0, 0, 0)
-	}
 	createBuffer := e.device.add("vkCreateBuffer")
 	t.CreateBuffer = func(device Device, info *BufferCreateInfo, out *Buffer) Result {
 		return createBuffer.call4(uintptr(device), uintptr(unsafe.Pointer(info)), 0, uintptr(unsafe.Pointer(out)))
@@ -75,10 +71,6 @@ func (t *Table) bindPlainCalls(e *entryPoints) {
 	mapMemory := e.device.add("vkMapMemory")
 	t.MapMemory = func(device Device, memory DeviceMemory, offset, size uint64, flags Flags, out *unsafe.Pointer) Result {
 		return mapMemory.call6(uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(out)))
-	}
-	unmapMemory := e.device.add("vkUnmapMemory")
-	t.UnmapMemory = func(device Device, memory DeviceMemory) {
-		_ = unmapMemory.call4(uintptr(device), uintptr(memory), 0, 0)
 	}
 	flushMappedMemoryRanges := e.device.add("vkFlushMappedMemoryRanges")
 	t.FlushMappedMemoryRanges = func(device Device, ranges []MappedMemoryRange) Result {
@@ -187,17 +179,13 @@ func (t *Table) bindPlainCalls(e *entryPoints) {
 		_ = destroyCommandPool.call4(uintptr(device), uintptr(handle), 0, 0)
 	}
 	resetCommandPool := e.device.add("vkResetCommandPool")
-	t.ResetCommandPool = func(device Device, pool CommandPool, flags CommandPoolResetFlags) Result {
+	t.ResetCommandPool = func(device Device, pool CommandPool, flags Flags) Result {
 		return resetCommandPool.call4(uintptr(device), uintptr(pool), uintptr(flags), 0)
 	}
 	allocateCommandBuffers := e.device.add("vkAllocateCommandBuffers")
 	t.AllocateCommandBuffers = func(device Device, info *CommandBufferAllocateInfo, out []CommandBuffer) Result {
 		_ = out[info.CommandBufferCount-1] // the driver writes this many
 		return allocateCommandBuffers.call4(uintptr(device), uintptr(unsafe.Pointer(info)), uintptr(first(out)), 0)
-	}
-	freeCommandBuffers := e.device.add("vkFreeCommandBuffers")
-	t.FreeCommandBuffers = func(device Device, pool CommandPool, buffers []CommandBuffer) {
-		_ = freeCommandBuffers.call4(uintptr(device), uintptr(pool), uintptr(len(buffers)), uintptr(first(buffers)))
 	}
 	beginCommandBuffer := e.device.add("vkBeginCommandBuffer")
 	t.BeginCommandBuffer = func(commands CommandBuffer, info *CommandBufferBeginInfo) Result {
@@ -206,10 +194,6 @@ func (t *Table) bindPlainCalls(e *entryPoints) {
 	endCommandBuffer := e.device.add("vkEndCommandBuffer")
 	t.EndCommandBuffer = func(commands CommandBuffer) Result {
 		return endCommandBuffer.call4(uintptr(commands), 0, 0, 0)
-	}
-	resetCommandBuffer := e.device.add("vkResetCommandBuffer")
-	t.ResetCommandBuffer = func(commands CommandBuffer, flags CommandBufferResetFlags) Result {
-		return resetCommandBuffer.call4(uintptr(commands), uintptr(flags), 0, 0)
 	}
 	cmdBindPipeline := e.device.add("vkCmdBindPipeline")
 	t.CmdBindPipeline = func(commands CommandBuffer, point PipelineBindPoint, pipeline Pipeline) {
@@ -250,9 +234,5 @@ func (t *Table) bindPlainCalls(e *entryPoints) {
 	cmdWriteTimestamp := e.device.add("vkCmdWriteTimestamp")
 	t.CmdWriteTimestamp = func(commands CommandBuffer, stage PipelineStageFlags, pool QueryPool, query uint32) {
 		_ = cmdWriteTimestamp.call4(uintptr(commands), uintptr(stage), uintptr(pool), uintptr(query))
-	}
-	cmdPushDescriptorSetKHR := e.pushDescriptor.add("vkCmdPushDescriptorSetKHR")
-	t.CmdPushDescriptorSetKHR = func(commands CommandBuffer, point PipelineBindPoint, layout PipelineLayout, set uint32, writes []WriteDescriptorSet) {
-		_ = cmdPushDescriptorSetKHR.call6(uintptr(commands), uintptr(point), uintptr(layout), uintptr(set), uintptr(len(writes)), uintptr(first(writes)))
 	}
 }

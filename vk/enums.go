@@ -144,54 +144,12 @@ const (
 	SharingModeExclusive SharingMode = 0
 )
 
-// FenceCreateFlags is VkFenceCreateFlags.
-type FenceCreateFlags uint32
-
-// Values of FenceCreateFlags.
-const (
-	FenceCreateSignaled FenceCreateFlags = 0x1
-)
-
-// CommandPoolCreateFlags is VkCommandPoolCreateFlags.
-type CommandPoolCreateFlags uint32
-
-// Values of CommandPoolCreateFlags.
-const (
-	CommandPoolCreateTransient          CommandPoolCreateFlags = 0x1
-	CommandPoolCreateResetCommandBuffer CommandPoolCreateFlags = 0x2
-)
-
-// CommandPoolResetFlags is VkCommandPoolResetFlags.
-type CommandPoolResetFlags uint32
-
-// Values of CommandPoolResetFlags.
-const (
-	CommandPoolResetReleaseResources CommandPoolResetFlags = 0x1
-)
-
-// CommandBufferResetFlags is VkCommandBufferResetFlags.
-type CommandBufferResetFlags uint32
-
-// Values of CommandBufferResetFlags.
-const (
-	CommandBufferResetReleaseResources CommandBufferResetFlags = 0x1
-)
-
 // CommandBufferLevel is VkCommandBufferLevel.
 type CommandBufferLevel int32
 
 // Values of CommandBufferLevel.
 const (
 	CommandBufferLevelPrimary CommandBufferLevel = 0
-)
-
-// CommandBufferUsageFlags is VkCommandBufferUsageFlags.
-type CommandBufferUsageFlags uint32
-
-// Values of CommandBufferUsageFlags.
-const (
-	CommandBufferUsageOneTimeSubmit   CommandBufferUsageFlags = 0x1
-	CommandBufferUsageSimultaneousUse CommandBufferUsageFlags = 0x4
 )
 
 // ShaderStageFlags is VkShaderStageFlags.
@@ -211,14 +169,6 @@ const (
 	DescriptorTypeStorageBuffer DescriptorType = 7
 )
 
-// DescriptorSetLayoutCreateFlags is VkDescriptorSetLayoutCreateFlags.
-type DescriptorSetLayoutCreateFlags uint32
-
-// Values of DescriptorSetLayoutCreateFlags.
-const (
-	DescriptorSetLayoutCreatePushDescriptorKHR DescriptorSetLayoutCreateFlags = 0x1
-)
-
 // PipelineBindPoint is VkPipelineBindPoint.
 type PipelineBindPoint int32
 
@@ -232,7 +182,6 @@ type PipelineStageFlags uint32
 
 // Values of PipelineStageFlags.
 const (
-	PipelineStageTopOfPipe     PipelineStageFlags = 0x1
 	PipelineStageDrawIndirect  PipelineStageFlags = 0x2
 	PipelineStageComputeShader PipelineStageFlags = 0x800
 	PipelineStageTransfer      PipelineStageFlags = 0x1000
@@ -253,7 +202,6 @@ const (
 	AccessTransferRead        AccessFlags = 0x800
 	AccessTransferWrite       AccessFlags = 0x1000
 	AccessHostRead            AccessFlags = 0x2000
-	AccessHostWrite           AccessFlags = 0x4000
 	AccessMemoryRead          AccessFlags = 0x8000
 	AccessMemoryWrite         AccessFlags = 0x10000
 )
@@ -306,7 +254,6 @@ const (
 	StructureTypeMemoryBarrier                                     StructureType = 46
 	StructureTypePhysicalDeviceFeatures2                           StructureType = 1000059000
 	StructureTypePhysicalDeviceProperties2                         StructureType = 1000059001
-	StructureTypePhysicalDevicePushDescriptorPropertiesKHR         StructureType = 1000080000
 	StructureTypePhysicalDeviceShaderFloat16Int8Features           StructureType = 1000082000
 	StructureTypePhysicalDevice16BitStorageFeatures                StructureType = 1000083000
 	StructureTypePhysicalDeviceSubgroupProperties                  StructureType = 1000094000

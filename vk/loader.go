@@ -16,10 +16,7 @@ var (
 	ErrNoDevice = errors.New("no usable Vulkan device")
 )
 
-const (
-	extDebugUtils     = "VK_EXT_debug_utils"
-	extPushDescriptor = "VK_KHR_push_descriptor"
-)
+const extDebugUtils = "VK_EXT_debug_utils"
 
 // The library stays loaded for the life of the process. A failure is not remembered, so that a server can try again.
 var systemLibrary struct {
@@ -86,9 +83,9 @@ func (l level) find(name string) *entryPoint {
 }
 
 type entryPoints struct {
-	getInstanceProcAddr                                  uintptr
-	global, instance, debugUtils, device, pushDescriptor level
-	missing                                              string // the last name that was not found
+	getInstanceProcAddr                  uintptr
+	global, instance, debugUtils, device level
+	missing                              string // the last name that was not found
 }
 
 // resolve looks up the whole level, so that its owner can be destroyed even if something is missing.
@@ -144,8 +141,7 @@ func (t *Table) bindCreation(e *entryPoints) {
 			return r
 		}
 		device := uintptr(*out)
-		push := listsName(info.EnabledExtensionCount, info.PPEnabledExtensionNames, extPushDescriptor)
-		if !e.resolve(e.device, getDeviceProcAddr.address, device) || push && !e.resolve(e.pushDescriptor, getDeviceProcAddr.address, device) {
+		if !e.resolve(e.device, getDeviceProcAddr.address, device) {
 			*out = 0
 			return abandon(e.device.find("vkDestroyDevice"), device)
 		}

@@ -139,7 +139,6 @@ func (c *candidate) readFeatures(t *Table) {
 	c.Features.Robustness2 = all(core.RobustBufferAccess, f.robustness2.RobustBufferAccess2)
 	c.Features.UniformBufferStandardLayout = all(f.uniformLayout.UniformBufferStandardLayout)
 	c.Features.ScalarBlockLayout = all(f.scalarLayout.ScalarBlockLayout)
-	c.Features.PushDescriptors = c.use(extPushDescriptor, neverCore)
 }
 
 // keepWanted clears the offered features that compute work has no use for: some of them cost speed.
@@ -161,7 +160,6 @@ func (c *candidate) readProperties(t *Table) {
 		maintenance3 PhysicalDeviceMaintenance3Properties
 		maintenance4 PhysicalDeviceMaintenance4Properties
 		driver       PhysicalDeviceDriverProperties
-		push         PhysicalDevicePushDescriptorPropertiesKHR
 		robustness2  PhysicalDeviceRobustness2PropertiesEXT
 	)
 	chain(&head.PNext, &subgroup.SType, StructureTypePhysicalDeviceSubgroupProperties)
@@ -171,9 +169,6 @@ func (c *candidate) readProperties(t *Table) {
 	}
 	if c.use("VK_KHR_driver_properties", APIVersion12) {
 		chain(&head.PNext, &driver.SType, StructureTypePhysicalDeviceDriverProperties)
-	}
-	if c.Features.PushDescriptors {
-		chain(&head.PNext, &push.SType, StructureTypePhysicalDevicePushDescriptorPropertiesKHR)
 	}
 	if c.Features.Robustness2 {
 		chain(&head.PNext, &robustness2.SType, StructureTypePhysicalDeviceRobustness2PropertiesEXT)
@@ -186,7 +181,6 @@ func (c *candidate) readProperties(t *Table) {
 	c.DriverID, c.DriverName, c.DriverInfo = driver.DriverID, fixedString(driver.DriverName[:]), fixedString(driver.DriverInfo[:])
 	l := &c.Limits
 	l.SubgroupSize = subgroup.SubgroupSize
-	l.MaxPushDescriptors = push.MaxPushDescriptors
 	l.RobustStorageBufferAccessSizeAlignment = robustness2.RobustStorageBufferAccessSizeAlignment
 	l.RobustUniformBufferAccessSizeAlignment = robustness2.RobustUniformBufferAccessSizeAlignment
 	l.MaxMemoryAllocationSize, l.MaxBufferSize = maintenance3.MaxMemoryAllocationSize, maintenance3.MaxMemoryAllocationSize

@@ -45,13 +45,13 @@ type rig struct {
 	c      *vk.Context
 	buffer *memory.Buffer
 
-	setLayouts [2]vk.DescriptorSetLayout // the second of each pair pushes its descriptors, if the device can
-	layouts    [2]vk.PipelineLayout
-	pipelines  [2]vk.Pipeline
-	cache      vk.PipelineCache
-	setPool    vk.DescriptorPool
-	pool       vk.CommandPool
-	queries    vk.QueryPool
+	setLayout vk.DescriptorSetLayout
+	layout    vk.PipelineLayout
+	pipeline  [1]vk.Pipeline
+	cache     vk.PipelineCache
+	setPool   vk.DescriptorPool
+	pool      vk.CommandPool
+	queries   vk.QueryPool
 
 	sets     [1]vk.DescriptorSet
 	setInfo  vk.DescriptorSetAllocateInfo
@@ -87,27 +87,25 @@ func newRig(tb testing.TB, c *vk.Context) *rig {
 	var err error
 	r.buffer, err = allocator.NewBuffer(512, memory.Host)
 	require.NoError(tb, err)
-	r.createPipelines()
+	r.createPipeline()
 
 	r.ok(t.CreateDescriptorPool(d, &vk.DescriptorPoolCreateInfo{SType: vk.StructureTypeDescriptorPoolCreateInfo, MaxSets: 1,
 		PoolSizeCount: 1, PPoolSizes: &vk.DescriptorPoolSize{Type: vk.DescriptorTypeStorageBuffer, DescriptorCount: 1}}, &r.setPool))
 	r.ok(t.CreateCommandPool(d, &vk.CommandPoolCreateInfo{SType: vk.StructureTypeCommandPoolCreateInfo,
-		Flags: vk.CommandPoolCreateResetCommandBuffer, QueueFamilyIndex: c.QueueFamily}, &r.pool))
+		QueueFamilyIndex: c.QueueFamily}, &r.pool))
 	r.ok(t.AllocateCommandBuffers(d, &vk.CommandBufferAllocateInfo{SType: vk.StructureTypeCommandBufferAllocateInfo,
 		CommandPool: r.pool, CommandBufferCount: 1}, r.commands[:]))
 	r.ok(t.CreateQueryPool(d, &vk.QueryPoolCreateInfo{SType: vk.StructureTypeQueryPoolCreateInfo, QueryType: vk.QueryTypeTimestamp, QueryCount: 2}, &r.queries))
 	r.ok(t.CreateFence(d, &vk.FenceCreateInfo{SType: vk.StructureTypeFenceCreateInfo}, &r.fences[0]))
 	tb.Cleanup(func() {
-		r.ok(t.QueueWaitIdle(c.Queue))
 		r.ok(t.DeviceWaitIdle(d))
 		t.DestroyFence(d, r.fences[0])
 		t.DestroyQueryPool(d, r.queries)
-		t.FreeCommandBuffers(d, r.pool, r.commands[:])
 		t.DestroyCommandPool(d, r.pool)
 		t.DestroyDescriptorPool(d, r.setPool)
 	})
 
-	r.setInfo = vk.DescriptorSetAllocateInfo{SType: vk.StructureTypeDescriptorSetAllocateInfo, DescriptorPool: r.setPool, DescriptorSetCount: 1, PSetLayouts: &r.setLayouts[0]}
+	r.setInfo = vk.DescriptorSetAllocateInfo{SType: vk.StructureTypeDescriptorSetAllocateInfo, DescriptorPool: r.setPool, DescriptorSetCount: 1, PSetLayouts: &r.setLayout}
 	r.writes[0] = vk.WriteDescriptorSet{SType: vk.StructureTypeWriteDescriptorSet, DescriptorCount: 1, DescriptorType: vk.DescriptorTypeStorageBuffer,
 		PBufferInfo: &vk.DescriptorBufferInfo{Buffer: r.buffer.Handle(), Range: 4}}
 	r.begin.SType = vk.StructureTypeCommandBufferBeginInfo
@@ -117,7 +115,7 @@ func newRig(tb testing.TB, c *vk.Context) *rig {
 	return r
 }
 
-func (r *rig) createPipelines() {
+func (r *rig) createPipeline() {
 	t, d := r.c.Table, r.c.Device
 	var module vk.ShaderModule
 	r.ok(t.CreateShaderModule(d, &vk.ShaderModuleCreateInfo{SType: vk.StructureTypeShaderModuleCreateInfo,
@@ -125,24 +123,19 @@ func (r *rig) createPipelines() {
 	defer t.DestroyShaderModule(d, module)
 	r.ok(t.CreatePipelineCache(d, &vk.PipelineCacheCreateInfo{SType: vk.StructureTypePipelineCacheCreateInfo}, &r.cache))
 	r.tb.Cleanup(func() { t.DestroyPipelineCache(d, r.cache) })
-	for i := range r.pipelines {
-		info := vk.DescriptorSetLayoutCreateInfo{SType: vk.StructureTypeDescriptorSetLayoutCreateInfo, BindingCount: 1,
-			PBindings: &vk.DescriptorSetLayoutBinding{DescriptorType: vk.DescriptorTypeStorageBuffer, DescriptorCount: 1, StageFlags: vk.ShaderStageCompute}}
-		if i == 1 && r.c.Adapter.Features.PushDescriptors {
-			info.Flags = vk.DescriptorSetLayoutCreatePushDescriptorKHR
-		}
-		r.ok(t.CreateDescriptorSetLayout(d, &info, &r.setLayouts[i]))
-		r.ok(t.CreatePipelineLayout(d, &vk.PipelineLayoutCreateInfo{SType: vk.StructureTypePipelineLayoutCreateInfo, SetLayoutCount: 1, PSetLayouts: &r.setLayouts[i],
-			PushConstantRangeCount: 1, PPushConstantRanges: &vk.PushConstantRange{StageFlags: vk.ShaderStageCompute, Size: 4}}, &r.layouts[i]))
-		r.ok(t.CreateComputePipelines(d, r.cache, []vk.ComputePipelineCreateInfo{{SType: vk.StructureTypeComputePipelineCreateInfo, Layout: r.layouts[i],
-			Stage: vk.PipelineShaderStageCreateInfo{SType: vk.StructureTypePipelineShaderStageCreateInfo, Stage: vk.ShaderStageCompute, Module: module, PName: unsafe.StringData("main\x00")},
-		}}, r.pipelines[i:]))
-		r.tb.Cleanup(func() {
-			t.DestroyPipeline(d, r.pipelines[i])
-			t.DestroyPipelineLayout(d, r.layouts[i])
-			t.DestroyDescriptorSetLayout(d, r.setLayouts[i])
-		})
-	}
+	info := vk.DescriptorSetLayoutCreateInfo{SType: vk.StructureTypeDescriptorSetLayoutCreateInfo, BindingCount: 1,
+		PBindings: &vk.DescriptorSetLayoutBinding{DescriptorType: vk.DescriptorTypeStorageBuffer, DescriptorCount: 1, StageFlags: vk.ShaderStageCompute}}
+	r.ok(t.CreateDescriptorSetLayout(d, &info, &r.setLayout))
+	r.ok(t.CreatePipelineLayout(d, &vk.PipelineLayoutCreateInfo{SType: vk.StructureTypePipelineLayoutCreateInfo, SetLayoutCount: 1, PSetLayouts: &r.setLayout,
+		PushConstantRangeCount: 1, PPushConstantRanges: &vk.PushConstantRange{StageFlags: vk.ShaderStageCompute, Size: 4}}, &r.layout))
+	r.ok(t.CreateComputePipelines(d, r.cache, []vk.ComputePipelineCreateInfo{{SType: vk.StructureTypeComputePipelineCreateInfo, Layout: r.layout,
+		Stage: vk.PipelineShaderStageCreateInfo{SType: vk.StructureTypePipelineShaderStageCreateInfo, Stage: vk.ShaderStageCompute, Module: module, PName: unsafe.StringData("main\x00")},
+	}}, r.pipeline[:]))
+	r.tb.Cleanup(func() {
+		t.DestroyPipeline(d, r.pipeline[0])
+		t.DestroyPipelineLayout(d, r.layout)
+		t.DestroyDescriptorSetLayout(d, r.setLayout)
+	})
 }
 
 // record stores value and copies it, then stores value+1 by an indirect dispatch.
@@ -151,22 +144,17 @@ func (r *rig) record(value uint32) {
 	barrier := func() {
 		t.CmdPipelineBarrier(commands, vk.PipelineStageAllCommands, vk.PipelineStageAllCommands|vk.PipelineStageHost, 0, r.barrier[:], nil)
 	}
-	bind := func(i int, value uint32) {
-		t.CmdBindPipeline(commands, vk.PipelineBindPointCompute, r.pipelines[i])
+	bind := func(value uint32) {
+		t.CmdBindPipeline(commands, vk.PipelineBindPointCompute, r.pipeline[0])
 		binary.LittleEndian.PutUint32(r.constant[:], value)
-		t.CmdPushConstants(commands, r.layouts[i], vk.ShaderStageCompute, 0, r.constant[:])
-		if i == 1 && r.c.Adapter.Features.PushDescriptors {
-			t.CmdPushDescriptorSetKHR(commands, vk.PipelineBindPointCompute, r.layouts[i], 0, r.writes[:])
-		} else {
-			t.CmdBindDescriptorSets(commands, vk.PipelineBindPointCompute, r.layouts[i], 0, r.sets[:])
-		}
+		t.CmdPushConstants(commands, r.layout, vk.ShaderStageCompute, 0, r.constant[:])
+		t.CmdBindDescriptorSets(commands, vk.PipelineBindPointCompute, r.layout, 0, r.sets[:])
 	}
 	stamp := func(query uint32) {
 		if r.c.Adapter.Features.Timestamps {
 			t.CmdWriteTimestamp(commands, vk.PipelineStageBottomOfPipe, r.queries, query)
 		}
 	}
-	r.ok(t.ResetCommandBuffer(commands, 0))
 	r.ok(t.ResetCommandPool(d, r.pool, 0))
 	r.ok(t.ResetDescriptorPool(d, r.setPool, 0))
 	r.ok(t.AllocateDescriptorSets(d, &r.setInfo, r.sets[:]))
@@ -175,13 +163,13 @@ func (r *rig) record(value uint32) {
 	r.ok(t.BeginCommandBuffer(commands, &r.begin))
 	t.CmdResetQueryPool(commands, r.queries, 0, 2)
 	stamp(0)
-	bind(0, value)
+	bind(value)
 	t.CmdDispatch(commands, 1, 1, 1)
 	barrier()
 	t.CmdCopyBuffer(commands, buffer, buffer, r.regions[:])
 	t.CmdFillBuffer(commands, buffer, indirectAt, 12, 1)
 	barrier()
-	bind(1, value+1)
+	bind(value + 1)
 	t.CmdDispatchIndirect(commands, buffer, indirectAt)
 	barrier()
 	stamp(1)

@@ -50,7 +50,7 @@ type FenceCreateInfo struct {
 	_     structs.HostLayout
 	SType StructureType
 	PNext unsafe.Pointer
-	Flags FenceCreateFlags
+	Flags Flags
 }
 
 // SubmitInfo is VkSubmitInfo.
@@ -72,7 +72,7 @@ type CommandPoolCreateInfo struct {
 	_                structs.HostLayout
 	SType            StructureType
 	PNext            unsafe.Pointer
-	Flags            CommandPoolCreateFlags
+	Flags            Flags
 	QueueFamilyIndex uint32
 }
 
@@ -91,7 +91,7 @@ type CommandBufferBeginInfo struct {
 	_                structs.HostLayout
 	SType            StructureType
 	PNext            unsafe.Pointer
-	Flags            CommandBufferUsageFlags
+	Flags            Flags
 	PInheritanceInfo unsafe.Pointer
 }
 
@@ -120,7 +120,7 @@ type DescriptorSetLayoutCreateInfo struct {
 	_            structs.HostLayout
 	SType        StructureType
 	PNext        unsafe.Pointer
-	Flags        DescriptorSetLayoutCreateFlags
+	Flags        Flags
 	BindingCount uint32
 	PBindings    *DescriptorSetLayoutBinding
 }

@@ -196,14 +196,6 @@ type PhysicalDeviceDriverProperties struct {
 	ConformanceVersion ConformanceVersion
 }
 
-// PhysicalDevicePushDescriptorPropertiesKHR is VkPhysicalDevicePushDescriptorPropertiesKHR.
-type PhysicalDevicePushDescriptorPropertiesKHR struct {
-	_                  structs.HostLayout
-	SType              StructureType
-	PNext              unsafe.Pointer
-	MaxPushDescriptors uint32
-}
-
 // PhysicalDeviceRobustness2PropertiesEXT is VkPhysicalDeviceRobustness2PropertiesEXT.
 type PhysicalDeviceRobustness2PropertiesEXT struct {
 	_                                      structs.HostLayout

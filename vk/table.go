@@ -47,7 +47,6 @@ type Table struct {
 	DeviceWaitIdle func(device Device) Result
 	GetDeviceQueue func(device Device, family, index uint32, out *Queue)
 	QueueSubmit    func(queue Queue, submits []SubmitInfo, fence Fence) Result
-	QueueWaitIdle  func(queue Queue) Result
 
 	// Buffers and memory.
 
@@ -58,7 +57,6 @@ type Table struct {
 	FreeMemory                   func(device Device, memory DeviceMemory)
 	BindBufferMemory             func(device Device, buffer Buffer, memory DeviceMemory, offset uint64) Result
 	MapMemory                    func(device Device, memory DeviceMemory, offset, size uint64, flags Flags, out *unsafe.Pointer) Result
-	UnmapMemory                  func(device Device, memory DeviceMemory)
 	FlushMappedMemoryRanges      func(device Device, ranges []MappedMemoryRange) Result
 	InvalidateMappedMemoryRanges func(device Device, ranges []MappedMemoryRange) Result
 
@@ -102,12 +100,10 @@ type Table struct {
 
 	CreateCommandPool      func(device Device, info *CommandPoolCreateInfo, out *CommandPool) Result
 	DestroyCommandPool     func(device Device, handle CommandPool)
-	ResetCommandPool       func(device Device, pool CommandPool, flags CommandPoolResetFlags) Result
+	ResetCommandPool       func(device Device, pool CommandPool, flags Flags) Result
 	AllocateCommandBuffers func(device Device, info *CommandBufferAllocateInfo, out []CommandBuffer) Result
-	FreeCommandBuffers     func(device Device, pool CommandPool, buffers []CommandBuffer)
 	BeginCommandBuffer     func(commands CommandBuffer, info *CommandBufferBeginInfo) Result
 	EndCommandBuffer       func(commands CommandBuffer) Result
-	ResetCommandBuffer     func(commands CommandBuffer, flags CommandBufferResetFlags) Result
 
 	// Commands. Dynamic offsets and image barriers are left out.
 
@@ -121,10 +117,6 @@ type Table struct {
 	CmdPipelineBarrier    func(commands CommandBuffer, src, dst PipelineStageFlags, flags Flags, memory []MemoryBarrier, buffers []BufferMemoryBarrier)
 	CmdResetQueryPool     func(commands CommandBuffer, pool QueryPool, first, count uint32)
 	CmdWriteTimestamp     func(commands CommandBuffer, stage PipelineStageFlags, pool QueryPool, query uint32)
-
-	// A command that needs a device with VK_KHR_push_descriptor.
-
-	CmdPushDescriptorSetKHR func(commands CommandBuffer, point PipelineBindPoint, layout PipelineLayout, set uint32, writes []WriteDescriptorSet)
 
 	entries *entryPoints
 }

@@ -57,7 +57,7 @@ func featuresOf(f vk.Features) []string {
 	for _, feature := range []named[bool]{
 		{"f16", f.Float16}, {"f64", f.Float64}, {"i64", f.Int64}, {"i64_atomics", f.Int64Atomics}, {"i16", f.Int16}, {"i8", f.Int8},
 		{"subgroups", f.Subgroups}, {"subgroup_extended_types", f.SubgroupExtendedTypes},
-		{"timestamps", f.Timestamps}, {"robust_buffers", f.Robustness2}, {"push_descriptors", f.PushDescriptors},
+		{"timestamps", f.Timestamps}, {"robust_buffers", f.Robustness2},
 	} {
 		if feature.value {
 			features = append(features, feature.name)

@@ -111,8 +111,9 @@ func assign(list []descriptor, d descriptor) []descriptor {
 	return append(list, d)
 }
 
-func described(set uint32, write vk.WriteDescriptorSet) descriptor {
-	return descriptor{slot{set, write.DstBinding}, write.DescriptorType == vk.DescriptorTypeUniformBuffer, *write.PBufferInfo}
+// described leaves the set's number to be filled in when it is bound.
+func described(write vk.WriteDescriptorSet) descriptor {
+	return descriptor{slot{binding: write.DstBinding}, write.DescriptorType == vk.DescriptorTypeUniformBuffer, *write.PBufferInfo}
 }
 
 func (w *queueWatcher) watchDescriptors(t *vk.Table) {
@@ -135,7 +136,7 @@ func (w *queueWatcher) watchDescriptors(t *vk.Table) {
 	}
 	t.UpdateDescriptorSets = func(d vk.Device, writes []vk.WriteDescriptorSet) {
 		for _, write := range writes {
-			w.locked(func() { w.sets[write.DstSet] = assign(w.sets[write.DstSet], described(0, write)) })
+			w.locked(func() { w.sets[write.DstSet] = assign(w.sets[write.DstSet], described(write)) })
 		}
 		inner.UpdateDescriptorSets(d, writes)
 	}
@@ -150,15 +151,6 @@ func (w *queueWatcher) watchDescriptors(t *vk.Table) {
 			}
 		})
 		inner.CmdBindDescriptorSets(commands, point, layout, firstSet, sets)
-	}
-	t.CmdPushDescriptorSetKHR = func(commands vk.CommandBuffer, point vk.PipelineBindPoint, layout vk.PipelineLayout, set uint32, writes []vk.WriteDescriptorSet) {
-		w.record(commands, func(r *recording) {
-			r.unbindFrom(set)
-			for _, write := range writes {
-				r.bound = append(r.bound, described(set, write))
-			}
-		})
-		inner.CmdPushDescriptorSetKHR(commands, point, layout, set, writes)
 	}
 }
 

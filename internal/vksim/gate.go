@@ -96,17 +96,10 @@ func (g *Gate) Wrap(t *vk.Table) {
 		}
 		return inner.WaitForFences(d, fences, all, nanoseconds)
 	}
-	drain := func() {
+	t.DeviceWaitIdle = func(d vk.Device) vk.Result {
 		if opened := g.blocking(t, nil); opened != nil {
 			<-opened
 		}
-	}
-	t.QueueWaitIdle = func(q vk.Queue) vk.Result {
-		drain()
-		return inner.QueueWaitIdle(q)
-	}
-	t.DeviceWaitIdle = func(d vk.Device) vk.Result {
-		drain()
 		return inner.DeviceWaitIdle(d)
 	}
 }

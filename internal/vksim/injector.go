@@ -123,9 +123,6 @@ func makeLosable(t *vk.Table) (lose func()) {
 	t.QueueSubmit = func(q vk.Queue, submits []vk.SubmitInfo, fence vk.Fence) vk.Result {
 		return unlessLost(func() vk.Result { return inner.QueueSubmit(q, submits, fence) })
 	}
-	t.QueueWaitIdle = func(q vk.Queue) vk.Result {
-		return unlessLost(func() vk.Result { return inner.QueueWaitIdle(q) })
-	}
 	t.DeviceWaitIdle = func(d vk.Device) vk.Result {
 		return unlessLost(func() vk.Result { return inner.DeviceWaitIdle(d) })
 	}

@@ -126,10 +126,6 @@ func (e *enforcer) watchBindings(t *vk.Table) {
 		e.checkWrites(writes)
 		inner.UpdateDescriptorSets(d, writes)
 	}
-	t.CmdPushDescriptorSetKHR = func(commands vk.CommandBuffer, point vk.PipelineBindPoint, layout vk.PipelineLayout, set uint32, writes []vk.WriteDescriptorSet) {
-		e.checkWrites(writes)
-		inner.CmdPushDescriptorSetKHR(commands, point, layout, set, writes)
-	}
 }
 
 func (e *enforcer) checkWrites(writes []vk.WriteDescriptorSet) {

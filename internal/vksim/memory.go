@@ -51,7 +51,7 @@ func simulateMemory(t *vk.Table, h Hardware, limits *vk.PhysicalDeviceLimits, re
 	t.GetPhysicalDeviceMemoryProperties = func(_ vk.PhysicalDevice, out *vk.PhysicalDeviceMemoryProperties) { *out = m.presented }
 	t.CreateDevice, t.GetBufferMemoryRequirements = m.createDevice, m.requirements
 	t.AllocateMemory, t.FreeMemory, t.BindBufferMemory = m.allocate, m.free, m.bind
-	t.MapMemory, t.UnmapMemory = m.mapMemory, m.unmap
+	t.MapMemory = m.mapMemory
 	t.FlushMappedMemoryRanges = func(_ vk.Device, ranges []vk.MappedMemoryRange) vk.Result { return m.move(ranges, true) }
 	t.InvalidateMappedMemoryRanges = func(_ vk.Device, ranges []vk.MappedMemoryRange) vk.Result { return m.move(ranges, false) }
 }
@@ -191,8 +191,6 @@ func (m *memorySim) mapMemory(_ vk.Device, memory vk.DeviceMemory, offset, _ uin
 	a.mapped, *out = true, unsafe.Pointer(&a.host[offset])
 	return vk.Success
 }
-
-func (m *memorySim) unmap(_ vk.Device, memory vk.DeviceMemory) { m.find(memory).mapped = false }
 
 func (m *memorySim) move(ranges []vk.MappedMemoryRange, toDevice bool) vk.Result {
 	for _, r := range ranges {

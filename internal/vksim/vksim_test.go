@@ -91,7 +91,7 @@ func TestGateHoldsWorkBack(t *testing.T) {
 func TestFenceDelayHidesFinishedWork(t *testing.T) {
 	b := newBench(t, Hardware{FenceDelay: time.Hour})
 	require.Equal(t, vk.Success, b.submit())
-	require.Equal(t, vk.Success, b.Table.QueueWaitIdle(b.Queue))
+	require.Equal(t, vk.Success, b.Table.DeviceWaitIdle(b.Device))
 	assert.Equal(t, vk.NotReady, b.Table.GetFenceStatus(b.Device, b.fences[0]))
 	assert.Equal(t, vk.Timeout, b.wait(time.Millisecond))
 }
