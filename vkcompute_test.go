@@ -154,3 +154,18 @@ func TestIndirectGrid(t *testing.T) {
 		require.Equal(t, "maxComputeWorkGroupCount[2]", limit.Limit)
 	})
 }
+
+func TestCopyAtAnyAlignment(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, device *vkcompute.Device) {
+		data := engine.Bytes(ramp(1000))
+		buffer, err := resident.From(t.Context(), device, data)
+		require.NoError(t, err)
+		for _, c := range []struct{ to, from, size int }{{0, 0, 4000}, {0, 256, 1027}, {512, 256, 2048}, {3, 256, 900}, {256, 1, 900}} {
+			temp, got, want := resident.Temp[byte](4100), make([]byte, 4100), make([]byte, 4100)
+			copy(want[c.to:], data[c.from:c.from+c.size])
+			require.NoError(t, resident.Run(t.Context(),
+				resident.Copy(temp.Slice(c.to, 4100), buffer.Slice(c.from, c.from+c.size)), resident.Read(temp, 0, got)))
+			require.Equal(t, want, got)
+		}
+	})
+}

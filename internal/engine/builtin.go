@@ -12,6 +12,7 @@ type builtin uint8
 
 const (
 	gatherKernel builtin = iota
+	copyKernel
 	guardKernel
 	anyTrapKernel
 	restoreKernel
@@ -24,6 +25,8 @@ const builtinWorkgroup = 128
 var (
 	//go:embed kernels/gather.wgsl
 	gatherSource string
+	//go:embed kernels/copy.wgsl
+	copySource string
 	//go:embed kernels/guard.wgsl
 	guardSource string
 	//go:embed kernels/anytrap.wgsl
@@ -42,6 +45,8 @@ func (e *Engine) builtin(which builtin) (*program, error) {
 	switch limit := e.adapter.Limits.MaxComputeWorkGroupCount; which {
 	case gatherKernel:
 		source = gatherSource
+	case copyKernel:
+		source = copySource
 	case guardKernel:
 		source = guardSource
 		constants = map[string]float64{"limit_x": float64(limit[0]), "limit_y": float64(limit[1]), "limit_z": float64(limit[2])}

@@ -41,10 +41,13 @@ func (p *planner) addRollBack() error {
 			return err
 		}
 	}
+	first := len(p.operations)
 	for i, target := range written {
-		p.addCopy(saved[i], target)
+		if err := p.addDeviceCopy(step, saved[i], target); err != nil {
+			return err
+		}
 	}
-	p.backups = len(written)
+	p.backups = len(p.operations) - first
 	return nil
 }
 

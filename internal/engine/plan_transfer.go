@@ -44,7 +44,7 @@ func (p *planner) resolveTransfers(step int) (int, error) {
 	case transferWrite, transferReplace:
 		return step, p.resolveWrite(t)
 	case transferCopy:
-		return step, p.resolveCopy(t)
+		return step, p.resolveCopy(step, t)
 	case transferClear:
 		id, err := p.viewValue(t.view)
 		if err != nil {
@@ -112,7 +112,7 @@ func (p *planner) canStreamInto(v *value) bool {
 	return !v.touched && (v.resident == nil || !p.work.RollBack && p.purpose != forStartAll && !v.resident.isMapped())
 }
 
-func (p *planner) resolveCopy(t *Transfer) error {
+func (p *planner) resolveCopy(step int, t *Transfer) error {
 	if err := t.source.check(); err != nil {
 		return err
 	}
@@ -127,8 +127,23 @@ func (p *planner) resolveCopy(t *Transfer) error {
 	if to.value == from.value && to.offset < from.offset+from.size && from.offset < to.offset+to.size {
 		return transferError("it copies between overlapping parts of one buffer", "copy through a resident.Temp")
 	}
-	p.addCopy(to, from)
-	return nil
+	return p.addDeviceCopy(step, to, from)
+}
+
+// addDeviceCopy moves the bulk of a large, aligned copy with a kernel, which on an NVIDIA GPU is three times as fast
+// as a copy command.
+func (p *planner) addDeviceCopy(step int, to, from use) error {
+	const vectorBytes = 16
+	bulk := alignDown(min(from.size, uint64(p.e.adapter.Limits.MaxStorageBufferRange)), vectorBytes)
+	if p.e.Tuning.UnifiedMemory || bulk <= p.e.Tuning.StreamAbove/2 || (to.offset|from.offset)%p.e.alignment != 0 {
+		p.addCopy(to, from)
+		return nil
+	}
+	p.overwrites(use{value: to.value, offset: to.offset, size: from.size})
+	err := p.addBuiltin(copyKernel, step, ceilDiv(bulk/vectorBytes, builtinWorkgroup),
+		use{from.value, from.offset, bulk, false}, use{to.value, to.offset, bulk, true})
+	p.addCopy(use{value: to.value, offset: to.offset + bulk}, use{value: from.value, offset: from.offset + bulk, size: from.size - bulk})
+	return err
 }
 
 // resolveReads resolves a run of reads from one buffer.

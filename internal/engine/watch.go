@@ -15,7 +15,7 @@ const (
 	callerSlice = 2 * time.Millisecond
 	// longJob is the time beyond which the delay of being woken is not worth any polling.
 	longJob     = 2500 * time.Microsecond
-	spinPause   = 500 * time.Nanosecond
+	spinPause   = 200 * time.Nanosecond
 	reaperSlice = 100 * time.Millisecond
 )
 
