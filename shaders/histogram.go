@@ -1,6 +1,7 @@
 package shaders
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -50,8 +51,10 @@ func planHistogram[T Number](p *plan, counts *words, src *resident.Buffer[T], lo
 	p.transfer(resident.Clear(counts))
 	for c := range p.pieces(src.Len(), int(rows)*p.width*4) {
 		v.ragged = c.ragged
-		p.dispatch(v, c.tiles, push("piece", c.length, bins, int(bitsOf(low)), int(bitsOf(width))),
-			bind("src", c.of(wordsOf(src))), bind("counts", counts), vkcompute.In("edges", edges))
+		for first := 0; first < bins; first += cmp.Or(int(localBins), bins) {
+			p.dispatch(v, c.tiles, push("piece", c.length, bins, int(bitsOf(low)), int(bitsOf(width)), first),
+				bind("src", c.of(wordsOf(src))), bind("counts", counts), vkcompute.In("edges", edges))
+		}
 	}
 }
 
@@ -60,7 +63,8 @@ func histogramShape(bins int) (localBins, rows uint32) {
 	switch {
 	case bins <= 256:
 		return 256, 16
-	case bins <= 4096: // all the workgroup memory that every device has
+	case bins <= 4*4096:
+		// Every device has room for 4,096. Reading the data a few times beats atomics on the result.
 		return 4096, 32
 	default:
 		return 0, 4

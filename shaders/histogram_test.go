@@ -42,7 +42,7 @@ func testHistogram[T Number](lows, widths []T) func(*testing.T, rig) {
 	return func(t *testing.T, r rig) {
 		check(t, func(t *rapid.T, random *rand.Rand) {
 			low, width := rapid.SampledFrom(lows).Draw(t, "low"), rapid.SampledFrom(widths).Draw(t, "width")
-			bins := rapid.SampledFrom([]int{10, 256, 257, 4096, 4097, 1, 0}).Draw(t, "bins")
+			bins := rapid.SampledFrom([]int{10, 256, 257, 4*4096 + 1, 4097, 1, 0}).Draw(t, "bins")
 			_, rows := histogramShape(bins)
 			data := anyBits[T](random, drawLength(t, min(int(rows), 8)*r.width*4))
 			for i := range len(data) / 2 { // on an edge, or next to one
@@ -62,7 +62,7 @@ func testHistogram[T Number](lows, widths []T) func(*testing.T, rig) {
 
 func TestHistogramReplacesOldCounts(t *testing.T) {
 	r := newRig(t)
-	for _, bins := range []int{3, 300, 5000} {
+	for _, bins := range []int{3, 5000, 20_000} {
 		for _, n := range []int{0, 100_000} {
 			counts, src := bufferOf(t, r, repeated[uint32](7, bins)), bufferOf(t, r, repeated[uint32](2, n))
 			r.runAdded(t, func(b *vkcompute.Batch) error { return AddHistogram(b, counts, src, 0, 1) })

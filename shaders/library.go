@@ -39,11 +39,20 @@ func tuningFor(adapter vk.Adapter) tuning {
 		reduceRows:     16,
 		largeTilesFrom: 128,
 	}
-	// No kernel needs more than 128 bytes of workgroup memory an invocation, and every device has 16 KiB.
-	if min(limits.MaxComputeWorkGroupInvocations, limits.MaxComputeWorkGroupSize[0], limits.MaxComputeSharedMemorySize/128) >= 256 {
-		t.width = 256
+	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.
+	if limits.SubgroupSize >= 16 {
+		t.width = widest(limits)
 	}
 	return t
+}
+
+func widest(limits *vk.Limits) int {
+	// Only a histogram needs more workgroup memory than this, and it needs no more than every device has.
+	const bytesPerInvocation = 128
+	if min(limits.MaxComputeWorkGroupInvocations, limits.MaxComputeWorkGroupSize[0], limits.MaxComputeSharedMemorySize/bytesPerInvocation) >= 256 {
+		return 256
+	}
+	return 128
 }
 
 // variant names one compiled form of an entry point.

@@ -60,10 +60,10 @@ func (p *plan) matMulKernel(rows, inner, cols int) (v variant, groups, depth int
 		return variant{file: "dots", entry: "dots"}, rows * cols, dotsDepth
 	}
 	tiles := func(span int) int { return ceilDiv(rows, p.width/4*span) * ceilDiv(cols, 64*span) }
-	span := 1
-	if tiles(2) >= p.largeTilesFrom && min(rows, cols) > 64 {
+	span, ragged := 1, inner%4 != 0 || cols%4 != 0
+	// With scalar accesses, large tiles take three times as long as small ones on NVIDIA.
+	if !ragged && tiles(2) >= p.largeTilesFrom && min(rows, cols) > 64 {
 		span = 2
 	}
-	return variant{file: "matmul", entry: "tiled", ragged: inner%4 != 0 || cols%4 != 0, constants: [2]constant{{"SPAN", uint32(span)}}},
-		tiles(span), tiledDepth
+	return variant{file: "matmul", entry: "tiled", ragged: ragged, constants: [2]constant{{"SPAN", uint32(span)}}}, tiles(span), tiledDepth
 }

@@ -39,9 +39,10 @@ func TestMatMulMatchesGo(t *testing.T) {
 
 func testMatMul[T Number](t *testing.T, r rig) {
 	r.largeTilesFrom = 1
-	size := rapid.OneOf(rapid.SampledFrom([]int{68, 132, 16, 64, 128, 260}), rapid.IntRange(0, 140))
 	check(t, func(t *rapid.T, random *rand.Rand) {
-		rows, inner, cols := size.Draw(t, "rows"), size.Draw(t, "inner"), size.Draw(t, "cols")
+		multiple := rapid.SampledFrom([]int{4, 1}).Draw(t, "multiple")
+		size := rapid.OneOf(rapid.IntRange(60, 140), rapid.IntRange(0, 20), rapid.IntRange(250, 270))
+		rows, inner, cols := size.Draw(t, "rows"), roundUp(size.Draw(t, "inner"), multiple), roundUp(size.Draw(t, "cols"), multiple)
 		a, b, c := summable[T](random, rows*inner), summable[T](random, inner*cols), repeated[T](7, rows*cols)
 		require.NoError(t, MatMul(t.Context(), r.device, c, a, b, rows, inner, cols))
 		requireProduct(t, c, a, b, rows, inner, cols)
@@ -51,7 +52,7 @@ func testMatMul[T Number](t *testing.T, r rig) {
 func TestMatMulOfExtremeShapes(t *testing.T) {
 	inCheckedMode(t, func(t *testing.T, r rig) {
 		r.largeTilesFrom = 1
-		for _, shape := range [][3]int{{1, 2*dotsDepth + 1, 1}, {65, tiledDepth + 1, 65}, {9, 2*tiledDepth + 3, 127}, {300, 300, 1}, {1, 1, 70_001}, {5, 0, 5}} {
+		for _, shape := range [][3]int{{1, 2*dotsDepth + 1, 1}, {65, tiledDepth + 4, 68}, {9, 2*tiledDepth + 3, 127}, {300, 300, 1}, {1, 1, 70_001}, {5, 0, 5}} {
 			rows, inner, cols := shape[0], shape[1], shape[2]
 			a, b := summable[uint32](seeded(1), rows*inner), summable[uint32](seeded(2), inner*cols)
 			c := bufferOf(t, r, repeated[uint32](7, rows*cols))

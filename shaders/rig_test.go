@@ -32,11 +32,12 @@ func asShipped(t *testing.T, test func(*testing.T, rig)) {
 	t.Run("shipped", func(t *testing.T) { test(t, newRig(t)) })
 }
 
-// inCheckedMode runs a test where any bad index traps, with small tiles so that small data has many levels.
+// inCheckedMode runs a test where any bad index traps, with the widest workgroups, and reductions of many levels.
 func inCheckedMode(t *testing.T, test func(*testing.T, rig)) {
 	t.Run("checked", func(t *testing.T) {
 		r := newRig(t)
-		r.checked, r.reduceRows = true, 1
+		limits := r.device.Adapter().Limits
+		r.checked, r.width, r.reduceRows = true, widest(&limits), 1
 		test(t, r)
 	})
 }
@@ -51,11 +52,14 @@ func onLeastDevice(t *testing.T, test func(*testing.T, rig)) {
 }
 
 // forAllTypes runs a test of each element type. Compiling is most of the cost, so on a software device each type gets
-// one of the three tunings; a GPU runs all nine.
+// one of the three tunings, and -short leaves out the second; a GPU runs all nine.
 func forAllTypes(t *testing.T, u32, i32, f32 func(*testing.T, rig)) {
 	tunings := []func(*testing.T, func(*testing.T, rig)){asShipped, onLeastDevice, inCheckedMode}
 	software := newRig(t).isSoftware()
 	for i, test := range []func(*testing.T, rig){u32, i32, f32} {
+		if software && testing.Short() && i == 1 {
+			continue
+		}
 		t.Run([]string{"uint32", "int32", "float32"}[i], func(t *testing.T) {
 			for j, tuned := range tunings {
 				if i == j || !software {

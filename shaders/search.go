@@ -51,15 +51,7 @@ func Search(ctx context.Context, device *vkcompute.Device, text []byte, patterns
 // number to count, which has one element. If the buffer is too short, it gets the first of them and count is still that
 // of all; so an empty one only counts.
 func AddSearch(batch *vkcompute.Batch, matches *resident.Buffer[Match], count *resident.Buffer[uint32], text *resident.Buffer[byte], patterns *Patterns) error {
-	return add(batch, func(p *plan) {
-		if text != nil && text.Len()%wordBytes != 0 {
-			// A slice that ends inside a word cannot be bound.
-			whole := resident.Temp[byte](text.Len())
-			p.transfer(resident.Copy(whole, text))
-			text = whole
-		}
-		p.search(matches, count, text, patterns)
-	})
+	return add(batch, func(p *plan) { p.search(matches, count, text, patterns) })
 }
 
 func (p *plan) search(matches *resident.Buffer[Match], count *words, text *resident.Buffer[byte], patterns *Patterns) {
@@ -71,7 +63,8 @@ func (p *plan) search(matches *resident.Buffer[Match], count *words, text *resid
 	}
 	n := text.Len()
 	tiles, capacity := ceilDiv(n, searchRun*p.width), min(matches.Len(), n*patterns.nesting)
-	filterAt := roundUp(tileCounts(tiles), alignWords)
+	tailAt := tileCounts(tiles)
+	filterAt := roundUp(tailAt+1, alignWords)
 	marksAt := roundUp(filterAt+len(patterns.tables), alignWords)
 	scratch := resident.Temp[uint32](marksAt + tiles*p.width)
 	const fix = "search the text in parts that overlap by the longest pattern"
@@ -84,11 +77,13 @@ func (p *plan) search(matches *resident.Buffer[Match], count *words, text *resid
 		return
 	}
 
+	whole := n - n%wordBytes
+	p.transfer(resident.Copy(resident.As[byte](scratch.Slice(tailAt, tailAt+1)), text.Slice(whole, n)))
 	p.transfer(resident.Write(scratch, filterAt, patterns.tables))
 	v := variant{file: "search", entry: "mark", constants: [2]constant{{"HASH_FACTOR", hashFactor}}}
 	args := []vkcompute.Arg{
-		push("search", n, capacity, int(patterns.prefixMask), patterns.hashShift, filterAt, filterAt+patterns.filterWords, marksAt),
-		bind("text", text), bind("scratch", scratch),
+		push("search", n, capacity, int(patterns.prefixMask), patterns.hashShift, tailAt, filterAt, filterAt+patterns.filterWords, marksAt),
+		bind("text", text.Slice(0, whole)), bind("scratch", scratch),
 	}
 	p.dispatch(v, tiles, args...)
 	total := p.scanTileCounts(scratch, tiles)

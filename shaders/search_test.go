@@ -108,7 +108,7 @@ func TestSearchCountsAllAndFillsWhatFits(t *testing.T) {
 	r, patterns, unused := newRig(t), []string{"ab", "abab"}, Match{7, 7}
 	text := bytes.Repeat([]byte("ab"), 20)
 	buffer := bufferOf(t, r, text)
-	for _, n := range []int{0, 13, 16} { // the text goes on past the slice
+	for _, n := range []int{0, 3, 14, 16} { // the text goes on past the slice
 		want := searchInGo(text[:n], patterns)
 		for _, room := range []int{0, 3, 100} {
 			matches, count := bufferOf(t, r, repeated(unused, room)), bufferOf(t, r, []uint32{7})

@@ -6,6 +6,8 @@ struct Piece {
     // low and width are the bits of elements. For floats they give only a guess, and edges decides.
     low: u32,
     width: u32,
+    // first_bin is the first of the LOCAL_BINS that this dispatch counts.
+    first_bin: u32,
 }
 
 var<push_constant> piece: Piece;
@@ -49,10 +51,10 @@ fn histogram(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
         for (var i = 0u; i < 4u; i++) {
             let bin = bin_of(quad[i]);
             if bin < piece.bins && at + i < piece.length {
-                if LOCAL_BINS != 0u {
-                    atomicAdd(&local_counts[bin], 1u);
-                } else {
+                if LOCAL_BINS == 0u {
                     atomicAdd(&counts[bin], 1u);
+                } else if bin - piece.first_bin < LOCAL_BINS {
+                    atomicAdd(&local_counts[bin - piece.first_bin], 1u);
                 }
             }
         }
@@ -61,7 +63,7 @@ fn histogram(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
     for (var bin = local; bin < LOCAL_BINS; bin += WIDTH) {
         let found = atomicLoad(&local_counts[bin]);
         if found != 0u {
-            atomicAdd(&counts[bin], found);
+            atomicAdd(&counts[piece.first_bin + bin], found);
         }
     }
 }

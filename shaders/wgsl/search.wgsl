@@ -8,6 +8,7 @@ struct Search {
     prefix_mask: u32,
     hash_shift: u32,
     // Where scratch has its parts. It begins with a word for each tile.
+    tail_at: u32,
     filter_at: u32,
     trie_at: u32,
     marks_at: u32,
@@ -19,6 +20,7 @@ struct Match {
 }
 
 var<push_constant> search: Search;
+// text has the whole words. The bytes after them are in scratch, since a binding cannot end inside a word.
 @group(0) @binding(0) var<storage> text: array<u32>;
 @group(0) @binding(1) var<storage, read_write> scratch: array<u32>;
 @group(0) @binding(2) var<storage, read_write> matches: array<Match>;
@@ -30,8 +32,15 @@ const PATTERN = 2u;
 
 const NONE = 0xffffffffu;
 
+var<private> tail: u32;
+
 fn field(node: u32, word: u32) -> u32 {
     return scratch[search.trie_at + node * 3u + word];
+}
+
+fn text_word(index: u32) -> u32 {
+    let whole = index < search.length / 4u;
+    return select(tail, text[select(0u, index, whole)], whole);
 }
 
 // child follows the byte at an offset from a node, or gives NONE.
@@ -39,7 +48,7 @@ fn child(node: u32, offset: u32) -> u32 {
     if offset >= search.length {
         return NONE;
     }
-    let next = field(node, CHILDREN) + ((text[offset / 4u] >> (offset % 4u * 8u)) & 0xffu);
+    let next = field(node, CHILDREN) + ((text_word(offset / 4u) >> (offset % 4u * 8u)) & 0xffu);
     return select(NONE, next, field(next, PARENT) == node);
 }
 
@@ -47,7 +56,7 @@ fn child(node: u32, offset: u32) -> u32 {
 fn candidates(first: u32) -> u32 {
     var words: array<u32, 5>;
     for (var i = 0u; i < 5u; i++) {
-        words[i] = text[min(first / 4u + i, (search.length - 1u) / 4u)];
+        words[i] = text_word(first / 4u + i);
     }
     var passed = 0u;
     for (var i = 0u; i < 16u; i++) {
@@ -61,6 +70,7 @@ fn candidates(first: u32) -> u32 {
 
 @compute @workgroup_size(WIDTH)
 fn mark(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+    tail = scratch[search.tail_at];
     let run = group.x * WIDTH + invocation.local;
     var marks = 0u;
     var found = 0u;
@@ -86,6 +96,7 @@ fn mark(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
 @compute @workgroup_size(WIDTH)
 fn list(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
     let me = join(invocation);
+    tail = scratch[search.tail_at];
     let run = group.x * WIDTH + me.rank;
     let marks = scratch[search.marks_at + run];
     var at = scratch[group.x] + team_scan(me, Quad(marks >> 16u, 0u, 0u, 0u)).before.x;
