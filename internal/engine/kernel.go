@@ -45,6 +45,7 @@ func (e *Engine) newKernel(tags []string, build func() (*program, error)) (*Kern
 		return nil, err
 	}
 	defer c.end()
+	e.sweep()
 	p, err := build()
 	if err != nil {
 		return nil, err

@@ -73,6 +73,7 @@ func (c *programCache) destroy(p *program) {
 
 func (c *programCache) destroyLive(p *program) {
 	delete(c.live, p)
+	p.e.counters.unswept.Add(1)
 	p.base.destroy(p.e)
 	if p.variant != nil {
 		p.variant.destroy(p.e)

@@ -6,6 +6,8 @@ type counters struct {
 	recordings, reusedRecordings   atomic.Uint64
 	compilations, evictions        atomic.Uint64
 	residentBuffers, residentBytes atomic.Int64
+	// unswept counts the programs destroyed since the last sweep.
+	unswept atomic.Int64
 }
 
 // Stats is documented as the root package's, which has the same fields.

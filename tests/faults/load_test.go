@@ -249,6 +249,16 @@ func TestRoundsOfCompileAndClose(t *testing.T) {
 	require.NoError(t, objects.Leaks())
 }
 
+// Lavapipe frees a destroyed pipeline, some 40 KiB, only at its next submit.
+func TestCompilingAloneStillSubmitsOnASoftwareDevice(t *testing.T) {
+	device := openBare(t)
+	for round := range 330 {
+		gputest.Compile(t, device, constantSource, vkcompute.WithConstant("value", float64(round))).Close()
+	}
+	assert.Equal(t, device.Adapter().Type == vk.PhysicalDeviceTypeCPU, device.Stats().Submits == 1)
+	requireIdle(t, device)
+}
+
 func TestCompilesAtOnceHoldFewThreads(t *testing.T) {
 	var builds overlap
 	device := openBare(t, vksim.LayerFunc(func(table *vk.Table) {
