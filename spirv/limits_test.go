@@ -51,7 +51,7 @@ func TestLimitsAreNamed(t *testing.T) {
 		"huge constant":   {"const a = array<u32, 100000000>();", "limit is 1048576"},
 		"huge variable":   {inMain("", "var a: array<u32, 100000000>;"), "limit of 1048576 scalars"},
 		"doubling consts": {"const c0 = 1;" + numbered("const c# = array(c?, c?);", 64), "limit is 1048576"},
-		"doubling calls":  {inMain("fn f0() { out[1]++; }"+numbered("fn f#() { f?(); f?(); }", 80), "f80();"), "limit of 4194304 operations"},
+		"doubling calls":  {inMain("fn f0() { out[1]++; }"+numbered("fn f#() { f?(); f?(); }", 80), "f80();"), "limit of 8388608 operations"},
 		"arguments":       {"const a = array(" + strings.Repeat("1,", 70_000) + ");", "limit of 65532 arguments"},
 		"members":         {"struct S {" + numbered("m#: u32,", 16384) + "}", "limit of 16383 members"},
 		"parameters":      {"fn f(" + numbered("p#: u32,", 256) + ") {}", "limit of 255 parameters"},

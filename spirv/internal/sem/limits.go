@@ -26,7 +26,7 @@ const (
 	MaxConstantScalars = 1 << 20
 	// MaxInlinedGrowth bounds how many more expressions and statements an entry point has than its whole module, once
 	// every call is expanded, as drivers do.
-	MaxInlinedGrowth = 1 << 22
+	MaxInlinedGrowth = 1 << 23
 	// MaxAnalysisSteps bounds the checks whose cost is a product, such as that of variables and loop exits.
 	MaxAnalysisSteps = 1 << 25
 )
