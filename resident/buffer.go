@@ -32,7 +32,7 @@ func (b *Buffer[T]) view() *engine.View { return (*engine.View)(b) }
 func checkElement[T any]() error { return layout.Plain(reflect.TypeFor[T]()) }
 
 func allocate[T any](ctx context.Context, device Device, n int, usage memory.Usage, contents []T) (*Buffer[T], error) {
-	if device == nil {
+	if device == nil || reflect.ValueOf(device).IsZero() {
 		return nil, &vkerr.ArgumentError{Name: "device", Problem: "it is nil", Fix: "pass a device from vkcompute.Open"}
 	}
 	if err := checkElement[T](); err != nil {

@@ -27,6 +27,7 @@ type job struct {
 
 	holds, refs refCount
 	ownerHolds  bool
+	turnsEnded  bool
 	memory      []*memory.Buffer // by space
 	arena       ring.Ticket
 	frame       *frame
@@ -66,7 +67,7 @@ func (e *Engine) newJob(work *Work, why purpose) (*job, error) {
 }
 
 func (j *job) start(e *Engine, pinned *plan) *job {
-	j.e, j.plan, j.ownerHolds = e, pinned, true
+	j.e, j.plan, j.ownerHolds, j.turnsEnded = e, pinned, true, false
 	j.holds.start()
 	j.refs.n.Store(2)
 	return j
@@ -222,6 +223,9 @@ func (j *job) finish(err error) {
 	if j.frame != nil {
 		j.dropFrame()
 	}
+	if j.done != nil { // a pending result is fetched from scratch memory alone, perhaps much later
+		j.endTurns()
+	}
 	j.dropHold()
 	j.finished.Store(true)
 	j.announce()
@@ -326,16 +330,25 @@ func (j *job) dropHold() {
 	if j.parent != nil {
 		j.parent.dropHold()
 	} else {
+		j.endTurns()
 		for i := arenaSpace + 1; i < len(j.memory); i++ {
-			if resident := j.plan.spaces[i].buffer; resident != nil {
-				resident.endDeviceUse()
-			} else {
+			if j.plan.spaces[i].buffer == nil {
 				j.e.scratch.Put(j.memory[i])
 			}
 		}
 		j.plan.unpin()
 	}
 	j.dropRef()
+}
+
+// endTurns lets the host access the job's mapped buffers again.
+func (j *job) endTurns() {
+	for i := arenaSpace + 1; i < len(j.memory) && !j.turnsEnded; i++ {
+		if resident := j.plan.spaces[i].buffer; resident != nil {
+			resident.endDeviceUse()
+		}
+	}
+	j.turnsEnded = true
 }
 
 func (j *job) dropArena() {

@@ -155,24 +155,36 @@ func (p *Pending) await(ctx context.Context, began time.Time, take func(c *call,
 	c.started = began
 	o.e.parked.remove(o)
 	if err := c.takeFinished(o); err != nil {
-		o.e.parked.add(o)
-		o.claimed.Store(false)
+		o.unclaim()
 		return err
 	}
-	defer o.endTurn()
-	defer o.letGo()
-	p.cleanup.Stop()
+	unfetched := false
+	defer func() {
+		if unfetched {
+			defer o.unclaim()
+		} else {
+			p.cleanup.Stop()
+			o.letGo()
+		}
+		o.endTurn()
+	}()
 
 	waited := time.Since(c.started)
 	if err := o.judge(); err != nil {
 		return err
 	}
 	if err := take(&c, o); err != nil {
+		unfetched = o.job != nil && o.job.plan.streamedOut > 0
 		return err
 	}
 	o.timing.Wait, o.timing.Wall = waited, time.Since(o.started)
 	o.awaited.Store(true)
 	return nil
+}
+
+func (o *outcome) unclaim() {
+	o.e.parked.add(o)
+	o.claimed.Store(false)
 }
 
 // takeFinished waits for an outcome's turn and for its job. On success the caller has the turn.
@@ -240,6 +252,13 @@ func (o *outcome) saveAll(c *call) error {
 
 // deliver copies every output to its destination, from wherever it is.
 func (o *outcome) deliver(c *call, destination func(output int) []byte) error {
+	if o.job != nil && o.job.plan.streamedOut > 0 {
+		// Fetching needs staging memory, and must leave the other outputs for another await if it is cut short.
+		o.saveStaged()
+		if err := c.streamOut(o.job, destination); err != nil {
+			return err
+		}
+	}
 	var copies []hostcopy.Op
 	for i, saved := range o.saved {
 		if into := destination(i); len(saved) > 0 && len(into) > 0 {
@@ -247,11 +266,10 @@ func (o *outcome) deliver(c *call, destination func(output int) []byte) error {
 		}
 	}
 	o.e.copier.Run(copies)
-	if o.job == nil {
-		return nil
+	if o.job != nil {
+		o.job.copyStaged(destination)
 	}
-	o.job.copyStaged(destination)
-	return c.streamOut(o.job, destination)
+	return nil
 }
 
 // Wait fills the slices that the work named.

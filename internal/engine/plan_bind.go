@@ -22,7 +22,7 @@ func (p *planner) bindArgs(l *launch, args span) error {
 		switch {
 		case err != nil:
 		case binding.Space == spirv.PushConstant:
-			err = p.bindPush(l, binding, arg)
+			err = p.bindPush(l, binding, arg, p.chainOf(args, arg))
 		case arg.Mode == Resident:
 			p.bound[i], err = p.bindView(binding, arg)
 		default:
@@ -84,8 +84,8 @@ func hostSize(binding *spirv.Binding, arg *Arg) (uint64, error) {
 		}
 		size = uint64(arg.WindowSize)
 	}
-	// A Go type may bring the padding that its WGSL type has in an array.
-	most := wordSized(alignUp(binding.Type.Size, uint64(max(binding.Type.Align, 1))))
+	// A Go type may bring the padding that its WGSL type has in an array, or any that the layout check has accepted.
+	most := max(wordSized(alignUp(binding.Type.Size, uint64(max(binding.Type.Align, 1)))), uint64(arg.Element.Size()))
 	if array, _ := binding.Type.RuntimeArray(); array == nil && size > most {
 		return 0, argError(binding, fmt.Sprintf("it has %d bytes, and %s has %d", size, binding.Type.Name, binding.Type.Size),
 			"pass no more than the kernel declares, or declare a runtime-sized array")
@@ -93,9 +93,12 @@ func hostSize(binding *spirv.Binding, arg *Arg) (uint64, error) {
 	return size, nil
 }
 
-func (p *planner) bindPush(l *launch, binding *spirv.Binding, arg *Arg) error {
+func (p *planner) bindPush(l *launch, binding *spirv.Binding, arg *Arg, slice *chain) error {
 	if arg.Mode != In || arg.Windowed {
 		return argError(binding, "it is a push constant", "pass it with Value")
+	}
+	if slice.result >= 0 {
+		return argError(binding, "it is a push constant, which cannot see what an earlier step writes to its slice", "declare it var<uniform>")
 	}
 	size, err := hostSize(binding, arg)
 	if err != nil || binding.Usage == 0 {
@@ -128,6 +131,10 @@ func (p *planner) bindHost(binding *spirv.Binding, arg *Arg, slice *chain) (use,
 		u.value = p.newValue(size)
 		p.values[u.value].source, p.values[u.value].sourceAt = arg.Host, uint64(arg.WindowOffset)
 		slice.value = u.value
+	case slice.result >= 0 && (size > uint64(arg.Length) || arg.Mode == InOut && p.purpose != forRun):
+		// The earlier step may have written where this one expects padding, or its own output may yet be asked for.
+		u.value = p.newValue(size)
+		p.addCopy(use{value: u.value}, use{value: slice.value, size: uint64(arg.Length)})
 	}
 	v := &p.values[u.value]
 	v.size = max(v.size, size)

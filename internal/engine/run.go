@@ -80,9 +80,14 @@ func (c *call) start(planned []*job) ([]*Pending, error) {
 		}
 		pendings = append(pendings, c.newPending(j))
 	}
-	if sendErr := c.send(); err == nil {
-		err = sendErr
+	if err == nil {
+		err = c.send()
 	}
+	for _, j := range c.unsent { // one that comes after them was refused
+		j.finish(err)
+		j.dropRef()
+	}
+	c.unsent = nil
 	for _, p := range pendings {
 		if p.outcome.timing.Enqueue = time.Since(c.started); err != nil {
 			p.Discard()
