@@ -85,6 +85,8 @@ func (g *generator) operand(binding modelBinding, earlier []operand) operand {
 	size := binding.size - g.upTo(max(0, binding.size-2))
 	if binding.size == 0 {
 		size = g.size()
+	} else if g.oneIn(3) {
+		size = 0 // as a key, it traps
 	}
 	if o.slice = g.newSlice(size); binding.size == 0 && g.oneIn(5) {
 		o.offset = g.upTo(300)

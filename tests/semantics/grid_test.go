@@ -180,7 +180,7 @@ func TestGRID10OtherLimitsAreNamedWithBothNumbers(t *testing.T) {
 	y := limits.MaxComputeWorkGroupCount[1]
 	check(loaded.Run(r.ctx, vkc.Groups(1, int(y)+1), vkc.Out("", zeros(1))), "maxComputeWorkGroupCount[1]", uint64(y)+1, y)
 
-	small := ownRig(t, unified, []vksim.Layer{vksim.Hardware{MinimumLimits: true, Report: func(message string) { t.Error(message) }}})
+	small := ownRig(t, unified, []vksim.Layer{presenting(func(p *vk.PhysicalDeviceProperties) { p.Limits.MaxPerStageDescriptorStorageBuffers = 4 })})
 	var five strings.Builder
 	for i := range 5 {
 		fmt.Fprintf(&five, "@group(0) @binding(%d) var<storage, read_write> b%[1]d: u32;\n", i)

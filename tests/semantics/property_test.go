@@ -279,6 +279,18 @@ func (w *world) await(t *rapid.T) {
 	})
 }
 
+// crowd asks for more staging memory than there is, which moves the results that are waiting to the heap.
+func (w *world) crowd(t *rapid.T) {
+	if len(w.pendings) == 0 {
+		t.Skip()
+	}
+	for range 2 {
+		pending, err := w.kernels[0].Start(w.ctx, once, vkc.In("src", ramp(1)), vkc.OutLen[byte]("dst", 300<<10).Place(vkc.InHostMemory))
+		require.NoError(t, err)
+		defer pending.Discard()
+	}
+}
+
 func (w *world) clean() {
 	for _, a := range w.pendings {
 		a.pending.Discard()
@@ -294,7 +306,6 @@ func (w *world) clean() {
 func TestRandomWorkAgreesWithTheModel(t *testing.T) {
 	for _, p := range paths {
 		t.Run(p.name, func(t *testing.T) {
-			// With so small a ring, results compete for the pool and move to the heap.
 			r := ownRig(t, p, nil, vkc.WithStagingLimit(tinyStaging), vkc.WithRingLimit(16<<10))
 			var kernels []*vkc.Kernel
 			for _, kernel := range modelKernels {
@@ -307,7 +318,7 @@ func TestRandomWorkAgreesWithTheModel(t *testing.T) {
 				w.allocate(t)
 				t.Repeat(map[string]func(*rapid.T){
 					"allocate": w.allocate, "inspect": w.inspect, "free": w.free, "run": w.runBatch, "start": w.startBatches,
-					"record": w.recordBatch, "replay": w.replay, "cancel": w.cancel, "await": w.await,
+					"record": w.recordBatch, "replay": w.replay, "cancel": w.cancel, "crowd": w.crowd, "await": w.await,
 				})
 				for _, b := range w.buffers {
 					w.checkBuffer(t, b)
@@ -318,7 +329,7 @@ func TestRandomWorkAgreesWithTheModel(t *testing.T) {
 			})
 			require.NoError(t, r.device.Flush(r.ctx))
 			s := r.device.Stats()
-			t.Logf("%+v", s)
+			t.Logf("%d submits, %d ring stalls, %d results moved to the heap", s.Submits, s.RingStalls, s.ResultsMovedToHeap)
 			assert.Equal(t, []any{0, 0, uint64(0)}, []any{s.RingInUse, s.ResidentBuffers, s.PoolBytesInUse})
 			assert.LessOrEqual(t, s.StagingPeakBytes, uint64(tinyStaging))
 		})

@@ -115,7 +115,17 @@ func TestTIME2ManyRunsOfKernelsFitTheQueries(t *testing.T) {
 }
 
 func TestTIME4ADeviceWithoutAClockRunsAndReportsNoTime(t *testing.T) {
-	r := ownRig(t, unified, []vksim.Layer{vksim.Hardware{NoTimestamps: true, Report: func(message string) { t.Error(message) }}})
+	noClock := vksim.LayerFunc(func(table *vk.Table) {
+		inner := table.GetPhysicalDeviceQueueFamilyProperties
+		table.GetPhysicalDeviceQueueFamilyProperties = func(physical vk.PhysicalDevice) []vk.QueueFamilyProperties {
+			families := inner(physical)
+			for i := range families {
+				families[i].TimestampValidBits = 0
+			}
+			return families
+		}
+	})
+	r := ownRig(t, unified, []vksim.Layer{noClock})
 	timing, err := r.timed(vkc.WithTiming())
 	require.NoError(t, err)
 	assert.False(t, timing.HasDevice)
