@@ -75,8 +75,7 @@ func benchBuffer[T any](b bench, data []T) *resident.Buffer[T] {
 
 func (b bench) randomWords() []uint32 { return generate(b.n, seeded(1).Uint32) }
 
-// BenchmarkCopy is the yardstick for the kernels that memory bandwidth limits. A driver's copy command can be far
-// slower than the memory, so there is a kernel that copies too.
+// BenchmarkCopy is the yardstick for the kernels that memory bandwidth limits.
 func BenchmarkCopy(b *testing.B) {
 	overSizes(b, elementCounts, func(b bench) {
 		data := b.randomWords()
@@ -84,17 +83,6 @@ func BenchmarkCopy(b *testing.B) {
 		b.onBuffers(8*b.n, func(batch *vkcompute.Batch) error {
 			batch.Transfer(resident.Copy(dst, src))
 			return nil
-		})
-		kernel, err := b.device.Compile(`
-			@group(0) @binding(0) var<storage> src: array<vec4u>;
-			@group(0) @binding(1) var<storage, read_write> dst: array<vec4u>;
-			@compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
-				dst[id.x] = src[id.x];
-			}`)
-		require.NoError(b, err)
-		defer kernel.Close()
-		b.measure("kernel", 8*b.n, func() error {
-			return kernel.Run(b.Context(), vkcompute.Threads(b.n/4), bind("src", src), bind("dst", dst))
 		})
 	})
 }

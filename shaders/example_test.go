@@ -25,11 +25,11 @@ func Example_batch() {
 	ctx, device, closeDevice := openDevice()
 	defer closeDevice()
 
-	scores, err := resident.From(ctx, device, []int32{30, 10, 40, 20})
+	scores, err := resident.From(ctx, device, []uint32{30, 10, 40, 20})
 	if err != nil {
 		log.Fatal(err)
 	}
-	totals, best := resident.Temp[int32](scores.Len()), resident.Temp[int32](1)
+	totals, best := resident.Temp[uint32](scores.Len()), resident.Temp[uint32](1)
 
 	batch := device.NewBatch()
 	err = errors.Join(
@@ -40,7 +40,7 @@ func Example_batch() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	gotTotals, gotBest := make([]int32, totals.Len()), make([]int32, 1)
+	gotTotals, gotBest := make([]uint32, totals.Len()), make([]uint32, 1)
 	batch.Transfer(resident.Read(totals, 0, gotTotals), resident.Read(best, 0, gotBest))
 	if err := batch.Run(ctx); err != nil {
 		log.Fatal(err)

@@ -24,6 +24,8 @@ type tuning struct {
 	bindingWords int
 	// reduceRows is how many quads an invocation of a reduction reads.
 	reduceRows int
+	// sortItems is how many keys an invocation of a sort holds.
+	sortItems int
 	// largeTilesFrom is how many large tiles a matrix product needs to keep the device busy with them.
 	largeTilesFrom int
 	checked        bool
@@ -37,6 +39,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 		// Stopping short of 4 GiB leaves the kernels room to count past a ragged end.
 		bindingWords:   int(min(uint64(limits.MaxStorageBufferRange), limits.MaxBufferSize, 1<<32-1<<20) / wordBytes),
 		reduceRows:     16,
+		sortItems:      15,
 		largeTilesFrom: 128,
 	}
 	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.
@@ -69,6 +72,11 @@ type variant struct {
 type constant struct {
 	name  string
 	value uint32
+}
+
+func (v variant) withEntry(entry string) variant {
+	v.entry = entry
+	return v
 }
 
 // source puts the variant's file first, so that positions in errors are true for it. WGSL lets what it uses follow.

@@ -38,7 +38,9 @@ func TestMatMulMatchesGo(t *testing.T) {
 }
 
 func testMatMul[T Number](t *testing.T, r rig) {
-	r.largeTilesFrom = 1
+	if !testing.Short() { // large tiles are slow to compile
+		r.largeTilesFrom = 1
+	}
 	check(t, func(t *rapid.T, random *rand.Rand) {
 		multiple := rapid.SampledFrom([]int{4, 1}).Draw(t, "multiple")
 		size := rapid.OneOf(rapid.IntRange(60, 140), rapid.IntRange(0, 20), rapid.IntRange(250, 270))

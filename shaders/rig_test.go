@@ -24,10 +24,21 @@ type rig struct {
 
 func newRig(t testing.TB) rig {
 	device := gputest.Open(t)
-	return rig{&libraryOf(device).tuning, device}
+	r := rig{&libraryOf(device).tuning, device}
+	if testing.Short() {
+		r.shortenLoops()
+	}
+	return r
 }
 
-// asShipped runs a test on the kernels that users get.
+// shortenLoops spares a software device most of its compile time, which goes on unrolled loops.
+func (r rig) shortenLoops() {
+	if r.isSoftware() {
+		r.sortItems, r.reduceRows = 3, 2
+	}
+}
+
+// asShipped runs a test on the kernels that users get, apart from what -short shortens.
 func asShipped(t *testing.T, test func(*testing.T, rig)) {
 	t.Run("shipped", func(t *testing.T) { test(t, newRig(t)) })
 }
@@ -47,6 +58,7 @@ func onLeastDevice(t *testing.T, test func(*testing.T, rig)) {
 	t.Run("least", func(t *testing.T) {
 		r := newRig(t)
 		r.checked, r.subgroups, r.width = true, false, 128
+		r.shortenLoops()
 		test(t, r)
 	})
 }

@@ -80,16 +80,15 @@ func (p *plan) search(matches *resident.Buffer[Match], count *words, text *resid
 	whole := n - n%wordBytes
 	p.transfer(resident.Copy(resident.As[byte](scratch.Slice(tailAt, tailAt+1)), text.Slice(whole, n)))
 	p.transfer(resident.Write(scratch, filterAt, patterns.tables))
-	v := variant{file: "search", entry: "mark", constants: [2]constant{{"HASH_FACTOR", hashFactor}}}
+	v := variant{file: "search", constants: [2]constant{{"HASH_FACTOR", hashFactor}}}
 	args := []vkcompute.Arg{
 		push("search", n, capacity, int(patterns.prefixMask), patterns.hashShift, tailAt, filterAt, filterAt+patterns.filterWords, marksAt),
 		bind("text", text.Slice(0, whole)), bind("scratch", scratch),
 	}
-	p.dispatch(v, tiles, args...)
+	p.dispatch(v.withEntry("mark"), tiles, args...)
 	total := p.scanTileCounts(scratch, tiles)
 	if capacity > 0 {
-		v.entry = "list"
-		p.dispatch(v, tiles, append(args, bind("matches", matches.Slice(0, capacity)))...)
+		p.dispatch(v.withEntry("list"), tiles, append(args, bind("matches", matches.Slice(0, capacity)))...)
 	}
 	p.transfer(resident.Copy(count, total))
 }

@@ -7,11 +7,8 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// These follow sort.wgsl.
-const (
-	sortItems = 15
-	digitBits = 8
-)
+// digitBits is how much of a key one pass of sort.wgsl sorts by.
+const digitBits = 8
 
 // Sort sorts keys in ascending order, with a radix sort. The order is that of [cmp.Compare], and equal keys keep their
 // order: NaNs come first, and -0 equals +0.
@@ -59,7 +56,7 @@ func planSortPairs[K, V Number](p *plan, keys *resident.Buffer[K], values *resid
 // sort takes nil for no values.
 func (p *plan) sort(k kind, keys, values *words) {
 	n := keys.Len()
-	tiles := ceilDiv(n, sortItems*p.width)
+	tiles := ceilDiv(n, p.sortItems*p.width)
 	keysAt := tiles << digitBits
 	valuesAt := keysAt + roundUp(n, alignWords)
 	size, scatter := valuesAt, "scatter_keys"
@@ -71,13 +68,14 @@ func (p *plan) sort(k kind, keys, values *words) {
 	}
 	scratch := resident.Temp[uint32](size)
 	table := scratch.Slice(0, keysAt)
+	v := variant{file: "sort", order: k, constants: [2]constant{{"ITEMS", uint32(p.sortItems)}}}
 	for shift := 0; shift < 32; shift += digitBits {
 		args := []vkcompute.Arg{push("round", n, tiles, shift, keysAt, valuesAt), bind("scratch", scratch), bind("keys", keys)}
-		p.dispatch(variant{file: "sort", entry: "count", order: k}, tiles, args...)
+		p.dispatch(v.withEntry("count"), tiles, args...)
 		p.scan(exclusive, unsigned, table, table)
 		if values != nil {
 			args = append(args, bind("values", values))
 		}
-		p.dispatch(variant{file: "sort", entry: scatter, order: k}, tiles, args...)
+		p.dispatch(v.withEntry(scatter), tiles, args...)
 	}
 }

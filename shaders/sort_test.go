@@ -24,7 +24,7 @@ func TestSortMatchesGo(t *testing.T) {
 
 func testSort[K Number](t *testing.T, r rig) {
 	check(t, func(t *rapid.T, random *rand.Rand) {
-		keys := anyBits[K](random, drawLength(t, sortItems*r.width))
+		keys := anyBits[K](random, drawLength(t, r.sortItems*r.width))
 		order := indices(len(keys))
 		slices.SortFunc(order, func(a, b uint32) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), cmp.Compare(a, b)) })
 		want := make([]K, len(keys))

@@ -4,8 +4,8 @@
 //
 // The table and the second copy of the data share one buffer, to stay within four bindings.
 
-// ITEMS is the most keys that four-bit counters can count. Being odd, it also spreads accesses over the memory banks.
-const ITEMS = 15u;
+// Each invocation has ITEMS keys, which four-bit counters must count. An odd number spreads them over the memory banks.
+const_assert ITEMS <= 15u;
 const TILE = ITEMS * WIDTH;
 const DIGITS = 256u;
 
@@ -70,7 +70,7 @@ fn count(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     }
 }
 
-var<workgroup> exchange: array<u32, TILE>;
+var<workgroup> exchange: array<u32, max(ITEMS, 8u) * WIDTH>;
 // run_offsets turns a place in the sorted tile into one in the whole array, by digit.
 var<workgroup> run_offsets: array<u32, DIGITS>;
 

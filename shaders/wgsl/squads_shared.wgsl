@@ -11,11 +11,7 @@ var<workgroup> squad_values: array<Quad, WIDTH>;
 
 fn join(invocation: Invocation) -> Member {
     let rank = invocation.local;
-    return Member(rank, rank / SQUAD, rank % SQUAD == SQUAD - 1u || rank == WIDTH - 1u);
-}
-
-fn squad_count() -> u32 {
-    return MAX_SQUADS;
+    return Member(rank, rank / SQUAD, MAX_SQUADS, rank % SQUAD == SQUAD - 1u || rank == WIDTH - 1u);
 }
 
 fn squad_scan(me: Member, value: Quad) -> Quad {

@@ -4,13 +4,12 @@
 struct Invocation {
     @builtin(local_invocation_index) local: u32,
     @builtin(subgroup_id) subgroup: u32,
+    @builtin(num_subgroups) subgroups: u32,
 }
 
 const MAX_SQUADS = WIDTH;
 
 var<workgroup> squad_sizes: array<u32, MAX_SQUADS>;
-// Mesa 22 leaves a partial subgroup out of num_subgroups.
-var<workgroup> squads_joined: u32;
 
 fn join(invocation: Invocation) -> Member {
     var rank = subgroupExclusiveAdd(1u);
@@ -22,15 +21,7 @@ fn join(invocation: Invocation) -> Member {
     for (var squad = 0u; squad < min(invocation.subgroup, MAX_SQUADS); squad++) {
         rank += squad_sizes[squad];
     }
-    if rank == WIDTH - 1u {
-        squads_joined = invocation.subgroup + 1u;
-    }
-    return Member(min(rank, WIDTH - 1u), invocation.subgroup, last);
-}
-
-// squad_count is valid from the first barrier after join.
-fn squad_count() -> u32 {
-    return min(squads_joined, MAX_SQUADS);
+    return Member(min(rank, WIDTH - 1u), invocation.subgroup, invocation.subgroups, last);
 }
 
 fn squad_scan(me: Member, value: Quad) -> Quad {

@@ -1,10 +1,12 @@
 // Sums across a workgroup of WIDTH invocations, in two levels: within squads, then over the squads' totals.
 // A squads_*.wgsl file supplies Invocation, join and the squad_ functions. All invocations must make each call.
+// Where a bound that always holds is taken with min, that spares the compiler's own checks.
 
 struct Member {
     // rank numbers the invocations squad by squad. Scans follow it, so data must be dealt out by rank.
     rank: u32,
     squad: u32,
+    squads: u32,
     // last marks the highest rank in a squad.
     last: bool,
 }
@@ -25,7 +27,7 @@ fn team_scan(me: Member, value: Quad) -> Sums {
     }
     workgroupBarrier();
     var sums = Sums();
-    for (var squad = 0u; squad < squad_count(); squad++) {
+    for (var squad = 0u; squad < min(me.squads, MAX_SQUADS); squad++) {
         sums.before = select(sums.before, sums.total, squad == me.squad);
         sums.total += squad_totals[squad];
     }
@@ -46,7 +48,7 @@ fn team_fold(me: Member, value: T, greatest: bool) -> T {
     workgroupBarrier();
     var folded = T();
     if me.rank == 0u {
-        for (var squad = 0u; squad < squad_count(); squad++) {
+        for (var squad = 0u; squad < min(me.squads, MAX_SQUADS); squad++) {
             folded = fold(folded, squad_totals[squad].x, greatest);
         }
     }
