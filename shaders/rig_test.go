@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -82,7 +83,11 @@ func forAllTypes(t *testing.T, u32, i32, f32 func(*testing.T, rig)) {
 	}
 }
 
-func (r rig) isSoftware() bool { return r.device.Adapter().Type == vk.PhysicalDeviceTypeCPU }
+// isSoftware sees through a profile that presents lavapipe as a discrete GPU.
+func (r rig) isSoftware() bool {
+	adapter := r.device.Adapter()
+	return adapter.Type == vk.PhysicalDeviceTypeCPU || strings.Contains(adapter.Name, "llvmpipe")
+}
 
 // check is rapid.Check with a source of bulk data, which would be too slow to draw.
 func check(t *testing.T, property func(*rapid.T, *rand.Rand)) {
