@@ -14,6 +14,7 @@ PROFILES ?= separate-memory non-coherent coarse-alignment minimum-limits no-exte
 RUN_NEEDS := libvulkan1 mesa-vulkan-drivers
 TEST_NEEDS := $(RUN_NEEDS) vulkan-validationlayers spirv-tools libvulkan-dev gcc libc6-dev
 GLFW_NEEDS := xvfb xauth libgl-dev libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev
+LINT_NEEDS := $(GLFW_NEEDS) gcc libc6-dev shellcheck
 WINE_NEEDS := wine wine64 xvfb xauth gcc-mingw-w64-x86-64-win32
 
 all_packages = $(or $(PACKAGES),./...)
@@ -22,7 +23,7 @@ device_packages = $(or $(PACKAGES),$(shell scripts/device-packages))
 go_test = scripts/on-lavapipe go test -count=1
 
 .PHONY: help demo vkc test race checkptr profiles test-mesa26 test-windows test-glfw test-install corpus soak lint \
-	cross dist bench clean test-needs
+	cross dist bench clean test-needs all-needs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
@@ -36,6 +37,9 @@ vkc: ## Build bin/vkc
 
 test-needs:
 	@scripts/need $(TEST_NEEDS)
+
+all-needs:
+	@scripts/need $(sort $(TEST_NEEDS) $(GLFW_NEEDS) $(WINE_NEEDS) $(LINT_NEEDS))
 
 test: test-needs ## Run the tests on lavapipe, under the validation layer
 	$(go_test) $(TESTFLAGS) $(all_packages)
@@ -71,14 +75,15 @@ soak: test-needs ## Run the long forms of the load tests on the best device
 	VKC_TEST_SOAK=1 go test -count=1 -timeout 0 $(TESTFLAGS) $(or $(PACKAGES),./tests/faults)
 
 lint: ## Lint the Go code and the scripts
-	@scripts/need gcc libc6-dev shellcheck $(GLFW_NEEDS)
+	@scripts/need $(LINT_NEEDS)
 	CGO_ENABLED=1 scripts/golangci-lint run --build-tags corpus,glfw,install $(all_packages)
 	shellcheck .ci/run $(filter-out scripts/wine,$(wildcard scripts/*))
 	go mod tidy -diff
 
+# With -trimpath here too, dist and test-windows find the packages compiled.
 cross: ## Build and vet for every supported platform
 	for platform in $(PLATFORMS); do \
-		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; go build ./... && go vet ./... || exit; \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; go build -trimpath ./... && go vet -trimpath ./... || exit; \
 	done
 
 dist: ## Build vkc for every supported platform, in dist/
