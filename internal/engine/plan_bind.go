@@ -159,9 +159,9 @@ func (p *planner) bindView(binding *spirv.Binding, arg *Arg) (use, error) {
 	if err != nil {
 		return use{}, err
 	}
-	alignment := uint64(p.e.adapter.Limits.MinStorageBufferOffsetAlignment)
+	alignment := p.e.adapter.Limits.MinStorageBufferOffsetAlignment
 	if binding.Space == spirv.Uniform {
-		alignment = uint64(p.e.adapter.Limits.MinUniformBufferOffsetAlignment)
+		alignment = p.e.adapter.Limits.MinUniformBufferOffsetAlignment
 	}
 	alignment = max(alignment, wordBytes)
 	size := wordSized(view.size)
