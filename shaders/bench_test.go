@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -23,6 +24,9 @@ type bench struct {
 	n      int
 }
 
+// warmUp lets a GPU that idled during the Go form raise its clocks again.
+const warmUp = 100 * time.Millisecond
+
 var elementCounts = []int{1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24, 1 << 26}
 
 // overSizes leaves out the larger half of the sizes with -short, or on a software device.
@@ -38,9 +42,12 @@ func overSizes(b *testing.B, sizes []int, each func(bench)) {
 	}
 }
 
-func (b bench) measure(form string, bytes int, job func() error) {
+func (b bench) measure(form string, bytes int, job func() error, reports ...func(*testing.B)) {
 	b.Run(form, func(inner *testing.B) {
 		if form != "go" { // compile, and fill the pools
+			require.NoError(inner, job())
+		}
+		for start := time.Now(); form == "resident" && time.Since(start) < warmUp; {
 			require.NoError(inner, job())
 		}
 		inner.SetBytes(int64(bytes))
@@ -48,6 +55,9 @@ func (b bench) measure(form string, bytes int, job func() error) {
 			if err := job(); err != nil {
 				inner.Fatal(err)
 			}
+		}
+		for _, report := range reports {
+			report(inner)
 		}
 	})
 }
@@ -64,6 +74,15 @@ func (b bench) onBuffers(bytes int, add func(*vkcompute.Batch) error) {
 			return err
 		}
 		return batch.Run(b.Context())
+	}, func(inner *testing.B) {
+		timed := b.device.NewBatch(vkcompute.WithTiming())
+		require.NoError(inner, add(timed))
+		pending, err := timed.Start(b.Context())
+		require.NoError(inner, err)
+		require.NoError(inner, pending.Wait(b.Context()))
+		if timing := pending.Timing(); timing.HasDevice {
+			inner.ReportMetric(float64(timing.Device.Nanoseconds()), "kernel-ns/op")
+		}
 	})
 }
 

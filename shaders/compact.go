@@ -39,7 +39,7 @@ func planCompact[T Number](p *plan, dst *resident.Buffer[T], count *words, src *
 		!accept(p, "src", src) || !acceptLen(p, "keep", keep, src.Len(), "the length of src") {
 		return
 	}
-	n, tile := src.Len(), scanRows*p.width*4
+	n, tile := src.Len(), p.tileOf(scanRows)
 	tiles, capacity := ceilDiv(n, tile), min(dst.Len(), n)
 	marksAt := roundUp(tileCounts(tiles), alignWords)
 	scratch := resident.Temp[uint32](marksAt + tiles*p.width)

@@ -36,7 +36,7 @@ func TestCompactMatchesGo(t *testing.T) {
 
 func testCompact[T Number](t *testing.T, r rig) {
 	check(t, func(t *rapid.T, random *rand.Rand) {
-		n := drawLength(t, scanRows*r.width*4)
+		n := drawLength(t, r.tileOf(scanRows))
 		src, keep := anyBits[T](random, n), flags(random, n, rapid.SampledFrom([]float64{0.5, 1, 0.001, 0.99, 0}).Draw(t, "chance"))
 		got, err := Compact(t.Context(), r.device, src, keep)
 		require.NoError(t, err)

@@ -5,13 +5,13 @@
 // back. [AddSort] takes resident buffers, and adds its steps to a batch, where they mix with other kernels and
 // transfers and may be recorded. Outputs come before inputs, as in copy. Any length from 0 up is accepted.
 //
-// Moving a slice across the bus costs more than a CPU needs to sum or scan it, so those kernels pay on data that is
-// already resident. docs/kernels.md gives measured sizes.
+// A call costs tens of microseconds, and a slice must cross the bus, so small jobs are faster in plain Go.
+// docs/kernels.md gives the measured sizes from which a GPU pays.
 //
 // # Buffers
 //
-// A buffer may be a [resident.Temp], or a slice of a buffer that starts at a multiple of 256 bytes. A result of one
-// element may start anywhere. An output must not overlap another argument, unless its function says so.
+// A buffer may be a [resident.Temp], or a slice of a buffer that starts at a multiple of 256 bytes. A count may start
+// anywhere. An output must not overlap another argument, unless its function says so.
 //
 // # Errors
 //

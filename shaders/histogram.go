@@ -49,7 +49,7 @@ func planHistogram[T Number](p *plan, counts *words, src *resident.Buffer[T], lo
 	localBins, rows := histogramShape(bins)
 	v := variant{file: "histogram", entry: "histogram", order: kindOf[T](), constants: [2]constant{{"LOCAL_BINS", localBins}, {"ROWS", rows}}}
 	p.transfer(resident.Clear(counts))
-	for c := range p.pieces(src.Len(), int(rows)*p.width*4) {
+	for c := range p.pieces(src.Len(), p.tileOf(int(rows))) {
 		v.ragged = c.ragged
 		for first := 0; first < bins; first += cmp.Or(int(localBins), bins) {
 			p.dispatch(v, c.tiles, push("piece", c.length, bins, int(bitsOf(low)), int(bitsOf(width)), first),

@@ -44,7 +44,7 @@ func testHistogram[T Number](lows, widths []T) func(*testing.T, rig) {
 			low, width := rapid.SampledFrom(lows).Draw(t, "low"), rapid.SampledFrom(widths).Draw(t, "width")
 			bins := rapid.SampledFrom([]int{10, 256, 257, 4*4096 + 1, 4097, 1, 0}).Draw(t, "bins")
 			_, rows := histogramShape(bins)
-			data := anyBits[T](random, drawLength(t, min(int(rows), 8)*r.width*4))
+			data := anyBits[T](random, drawLength(t, r.tileOf(min(int(rows), 8))))
 			for i := range len(data) / 2 { // on an edge, or next to one
 				near := edge(low, width, random.IntN(bins+1))
 				bits := uint32(int64(near))

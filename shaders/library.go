@@ -49,6 +49,9 @@ func tuningFor(adapter vk.Adapter) tuning {
 	return t
 }
 
+// tileOf counts the elements of a workgroup whose invocations have the given number of quads each.
+func (t *tuning) tileOf(rows int) int { return rows * t.width * 4 }
+
 func widest(limits *vk.Limits) int {
 	// Only a histogram needs more workgroup memory than this, and it needs no more than every device has.
 	const bytesPerInvocation = 128

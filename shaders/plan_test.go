@@ -72,7 +72,7 @@ func TestBadBuffersFailTheRun(t *testing.T) {
 		require.NoError(t, add(batch))
 		return batch.Run(t.Context())
 	}
-	tile := scanRows * r.width * 4
+	tile := r.tileOf(scanRows)
 	buffer, freed := bufferOf(t, r, make([]uint32, 3*tile)), bufferOf(t, r, []uint32{})
 	require.NoError(t, freed.Free())
 	require.ErrorAs(t, failure(func(b *vkcompute.Batch) error { return AddSort(b, freed) }), new(*vkerr.HandleError))

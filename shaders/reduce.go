@@ -55,26 +55,25 @@ func planReduce[T Number](p *plan, op Op, result, src *resident.Buffer[T]) {
 		p.transfer(resident.Write(wordsOf(result), 0, []uint32{identities[op][kindOf[T]()]}))
 		return
 	}
-	left := p.reduceTiles(op, kindOf[T](), wordsOf(src), p.reduceRows)
-	for left.Len() > 1 {
-		left = p.reduceTiles(op, kindOf[T](), left, p.reduceRows)
+	left, tile := wordsOf(src), p.tileOf(p.reduceRows)
+	for left.Len() > tile {
+		partial := resident.Temp[uint32](ceilDiv(left.Len(), tile))
+		p.reduceTiles(op, kindOf[T](), partial, left, p.reduceRows)
+		left = partial
 	}
-	p.transfer(resident.Copy(wordsOf(result), left))
+	p.reduceTiles(op, kindOf[T](), wordsOf(result), left, p.reduceRows)
 }
 
-// reduceTiles gives a result for each tile of the given rows.
-func (p *plan) reduceTiles(op Op, k kind, src *words, rows int) *words {
+// reduceTiles leaves a result for each tile of the given rows.
+func (p *plan) reduceTiles(op Op, k kind, results, src *words, rows int) {
 	v := variant{file: "reduce", entry: "reduce", constants: [2]constant{{"OP", uint32(op)}, {"ROWS", uint32(rows)}}}
 	if op == Sum {
 		v.floats = k == float
 	} else {
 		v.order = k
 	}
-	tile := rows * p.width * 4
-	results := resident.Temp[uint32](ceilDiv(src.Len(), tile))
-	for c := range p.pieces(src.Len(), tile) {
+	for c := range p.pieces(src.Len(), p.tileOf(rows)) {
 		v.ragged = c.ragged
 		p.dispatch(v, c.tiles, push("piece", c.length, c.firstTile, int(identities[op][k])), bind("src", c.of(src)), bind("results", results))
 	}
-	return results
 }

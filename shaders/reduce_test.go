@@ -23,7 +23,7 @@ func TestReduceMatchesGo(t *testing.T) {
 
 func testReduce[T Number](t *testing.T, r rig) {
 	check(t, func(t *rapid.T, random *rand.Rand) {
-		op, n := rapid.SampledFrom([]Op{Sum, Min, Max}).Draw(t, "op"), max(drawLength(t, r.reduceRows*r.width*4), 1)
+		op, n := rapid.SampledFrom([]Op{Sum, Min, Max}).Draw(t, "op"), max(drawLength(t, r.tileOf(r.reduceRows)), 1)
 		data := anyBits[T](random, n)
 		want := slices.Min(data)
 		switch op {

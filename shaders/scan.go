@@ -61,10 +61,10 @@ func planScan[T Number](p *plan, mode scanMode, dst, src *resident.Buffer[T]) {
 
 // scan sums each tile, scans those sums, and then scans the tiles. No workgroup waits for another.
 func (p *plan) scan(mode scanMode, k kind, dst, src *words) {
-	n, tile := src.Len(), scanRows*p.width*4
-	starts := resident.Temp[uint32](1)
+	n, tile := src.Len(), p.tileOf(scanRows)
+	starts := resident.Temp[uint32](ceilDiv(n, tile))
 	if n > tile {
-		starts = p.reduceTiles(Sum, k, src, scanRows)
+		p.reduceTiles(Sum, k, starts, src, scanRows)
 		p.scan(exclusive, k, starts, starts)
 	}
 	scanPiece := func(c piece) {

@@ -26,7 +26,7 @@ func TestScanMatchesGo(t *testing.T) {
 
 func testScan[T Number](t *testing.T, r rig) {
 	check(t, func(t *rapid.T, random *rand.Rand) {
-		n := drawLength(t, scanRows*r.width*4)
+		n := drawLength(t, r.tileOf(scanRows))
 		src, got := summable[T](random, n), make([]T, n)
 		sums := sumsInGo(src)
 		want, scan, addScan := sums[:n], ExclusiveScan[T], AddExclusiveScan[T]
