@@ -10,6 +10,7 @@ fn operands(i: i32, u: u32, v: vec3f, m: mat2x3f) {
     _ = -u; // error: '-' does not apply to u32
     _ = v.w; // error: has no component 'w'
     _ = v.xg; // error: is not a swizzle
+    var s = v; s.yx[i]++; // error: a swizzle cannot be incremented
     _ = v[1.0]; // error: must be an integer
     _ = &u; // error: a value and not a variable
     _ = *w; // error: needs a pointer

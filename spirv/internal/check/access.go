@@ -60,6 +60,8 @@ func (c *checker) index(e *syntax.Expr) *sem.Expr {
 		return c.badf(x.Span, "cannot index %s", x.Type)
 	case !index.Type.IsInt():
 		return c.badf(index.Span, "an index must be an integer, not %s", index.Type)
+	case index.Phase != sem.PhaseConst && isView(e.X, x):
+		return c.indexView(x, index, e.Span)
 	case index.Phase != sem.PhaseConst:
 		if x = c.concrete(x); x == c.invalid {
 			return x

@@ -144,6 +144,8 @@ func (c *checker) returnStmt(s *syntax.Stmt) *sem.Expr {
 	return nil
 }
 
+const steppedSwizzle = "a swizzle cannot be incremented or decremented; use '+=' or '-='"
+
 func (c *checker) assignment(out *sem.Stmt, s *syntax.Stmt) {
 	place := c.expr(s.X)
 	var value *sem.Expr
@@ -171,6 +173,8 @@ func (c *checker) assignment(out *sem.Stmt, s *syntax.Stmt) {
 		c.errorf(place.Span, "cannot assign to a whole %s, which %s", t, obstacle(t, 0))
 	case s.Kind == syntax.StmtStep && !t.IsInt():
 		c.errorf(s.Span, "'%s%[1]s' needs an integer, not %s", s.Op, t)
+	case s.Kind == syntax.StmtStep && place.Kind == sem.ExprIndex && place.Index == sem.ThroughSwizzle:
+		c.errorf(place.Span, steppedSwizzle)
 	case s.Op == sem.OpNone:
 		out.Y = c.convert(value, t, "in this assignment")
 	default:
@@ -209,7 +213,7 @@ func (c *checker) needWritable(e *sem.Expr) bool {
 	case root.Kind == sem.ExprVar && v.Kind == sem.VarParam:
 		c.errorf(e.Span, "cannot assign to '%s'", text).Notef(v.Span, "'%s' is a parameter; copy it to a var to change it", v.Name)
 	case root.Kind == sem.ExprLoad:
-		c.errorf(e.Span, "a swizzle cannot be incremented, or assigned through an index that is not constant")
+		c.errorf(e.Span, steppedSwizzle)
 	case e.Phase != sem.PhaseRuntime:
 		c.errorf(e.Span, "cannot assign to '%s', which is a constant or override", text)
 	default:

@@ -3,7 +3,9 @@ package check
 import (
 	"slices"
 
+	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
+	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
 
@@ -31,6 +33,39 @@ func swizzledPlace(e *sem.Expr) (vector *sem.Expr, lanes []int) {
 		lanes[i] = inner[lanes[i]]
 	}
 	return vector, lanes
+}
+
+// isView reports whether x, written as e, is a swizzle of a vector in memory. Only the syntax tells it from a swizzle
+// of a copy, as in vec4u(v).yx.
+func isView(e *syntax.Expr, x *sem.Expr) bool {
+	if x.Kind != sem.ExprSwizzle {
+		return false
+	}
+	for x.Kind == sem.ExprSwizzle && e.Kind == syntax.ExprMember {
+		e, x = e.X, x.Args[0]
+	}
+	return x.Kind == sem.ExprLoad && e.Kind != syntax.ExprCall
+}
+
+// indexView makes a reference of a view's component, so that the index is evaluated before the vector is read:
+//
+//	v.zx[i]  is  v[vec2(2 ^ 4, 0 ^ 4)[i] ^ 4]
+//
+// A bad i picks zero, which so becomes an index past the end of any vector.
+func (c *checker) indexView(view, index *sem.Expr, span diag.Span) *sem.Expr {
+	const past = 4
+	vector, lanes := swizzledPlace(view)
+	parts := make([]*sem.Value, len(lanes))
+	for i, lane := range lanes {
+		parts[i] = c.eval.Scalar(types.U32, uint64(lane^past))
+	}
+	table := c.constExpr(c.eval.Construct(types.Vector(types.U32, len(lanes)), parts), view.Span)
+	picked := c.fold(c.node(sem.ExprIndex, types.U32, span, table, index))
+	lane := c.node(sem.ExprBinary, types.U32, span, picked, c.constExpr(c.eval.Scalar(types.U32, past), span))
+	lane.Op = sem.OpXor
+	part := c.node(sem.ExprIndex, vector.Type.Elem, span, vector, c.fold(lane))
+	part.Space, part.Access, part.Index = vector.Space, vector.Access, sem.ThroughSwizzle
+	return part
 }
 
 // splitSwizzle rewrites a checked assignment to some components of a vector, such as v.zx += y, as

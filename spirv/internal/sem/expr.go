@@ -76,6 +76,9 @@ type Expr struct {
 	Func  *Func
 }
 
+// ThroughSwizzle is the Index of an [ExprIndex] that the source writes as an index into a swizzle.
+const ThroughSwizzle = 1
+
 // IsRef reports whether e stands for a place in memory.
 func (e *Expr) IsRef() bool { return e.Space != types.NoSpace }
 
