@@ -72,7 +72,7 @@ func (q *queue) spin(limit time.Duration, done func() bool) {
 	for round := 1; limit > 0 && !done(); round++ {
 		if !q.poll() {
 			// Another goroutine is watching. Reading the clock keeps this one off the contended cache lines for a moment.
-			for paused := time.Now(); time.Since(paused) < spinPause; { //nolint:revive // the condition is the work
+			for paused := time.Now(); time.Since(paused) < spinPause; {
 			}
 		}
 		if round%16 != 0 {
