@@ -10,7 +10,6 @@ fn operands(i: i32, u: u32, v: vec3f, m: mat2x3f) {
     _ = -u; // error: '-' does not apply to u32
     _ = v.w; // error: has no component 'w'
     _ = v.xg; // error: is not a swizzle
-    var s = v; s.yx[i]++; // error: a swizzle cannot be incremented
     _ = v[1.0]; // error: must be an integer
     _ = &u; // error: a value and not a variable
     _ = *w; // error: needs a pointer
@@ -35,7 +34,7 @@ fn memory(n: u32, p: ptr<function, f32>) {
     n = 2; // error: cannot assign to 'n'
     p = 1.0; // error: did you mean '*p'?
     v.xx = vec2(1); // error: repeats a component
-    v.xy[n] = 1; // error: index that is not constant
+    var u = vec2u(); u.yx[n]++; // error: a swizzle cannot be incremented
     v.x++; // error: needs an integer
     v.x += v; // error: cannot combine f32 and vec3<f32>
     counter += 1; // error: such as atomicStore
