@@ -27,6 +27,13 @@ func dropBarriers(unwanted func(src, dst vk.PipelineStageFlags) bool) vksim.Laye
 	}
 }
 
+// ignoreIndirectCounts runs the grid of user.indirect whatever the counts hold. Without its barrier a real GPU reads
+// them before they are written, and would run billions of workgroups.
+func ignoreIndirectCounts(table *vk.Table) {
+	dispatch := table.CmdDispatch
+	table.CmdDispatchIndirect = func(commands vk.CommandBuffer, _ vk.Buffer, _ uint64) { dispatch(commands, 2, 1, 1) }
+}
+
 // twoSubmits downloads a buffer that is still being uploaded, since the gate holds both back.
 func twoSubmits(gate *vksim.Gate) func(user) {
 	return func(u user) {
@@ -47,6 +54,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	run := func(u user) { u.roundTrip(100) }
 	for name, test := range map[string]struct {
 		profile string
+		beneath []vksim.Layer
 		fault   vksim.LayerFunc
 		use     func(user)
 		want    string
@@ -66,7 +74,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 			use:     twoSubmits(&gate), want: "transfer read after transfer write",
 		},
 		"no barrier to indirect arguments": {
-			profile: "separate-memory",
+			beneath: []vksim.Layer{vksim.LayerFunc(ignoreIndirectCounts), vksim.Hardware{SeparateMemory: true}},
 			fault:   dropBarriers(func(_, dst vk.PipelineStageFlags) bool { return dst == vk.PipelineStageDrawIndirect }),
 			use:     user.indirect, want: "indirect read after shader write",
 		},
@@ -96,8 +104,9 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv(profileVariable, test.profile)
-			assert.Empty(t, complaints(t, test.use, &gate))
-			assert.Contains(t, complaints(t, test.use, &gate, test.fault), test.want)
+			sound := append(test.beneath, &gate)
+			assert.Empty(t, complaints(t, test.use, sound...))
+			assert.Contains(t, complaints(t, test.use, append(sound, test.fault)...), test.want)
 		})
 	}
 }
