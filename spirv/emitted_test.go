@@ -272,3 +272,12 @@ func TestOnlyTheChosenEntryPointIsEmitted(t *testing.T) {
 	assert.Equal(t, 1, e.decorated(spv.DecorateBlock))
 	assert.Len(t, e.Bindings, 4)
 }
+
+func TestOnlyBuffersDecoratedAlikeShareABlock(t *testing.T) {
+	const declarations = `
+@group(1) @binding(0) var<storage> src: array<u32>;
+@group(1) @binding(1) var<storage, read_write> other: array<u32>;`
+	for body, blocks := range map[string]int{"dst[id.x] = other[id.x];": 1, "dst[id.x] = src[id.x];": 2} {
+		assert.Equal(t, blocks, emit(t, kernelOf(body)+declarations, spirv.Options{}).decorated(spv.DecorateBlock), body)
+	}
+}

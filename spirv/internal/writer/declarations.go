@@ -232,11 +232,20 @@ func (w *writer) block(variable *ir.Variable) id {
 			w.require(spv.CapUniformAndStorageBuffer16Bit)
 		}
 	}
-	if w.blocks[t] == 0 {
-		w.blocks[t] = w.declareStruct(name, members, explicit)
-		w.decorate(w.blocks[t], spv.DecorateBlock)
+	key := blockKey{t, variable.Class, variable.ReadOnly, variable.Coherent}
+	if w.blocks[key] == 0 {
+		w.blocks[key] = w.declareStruct(name, members, explicit)
+		w.decorate(w.blocks[key], spv.DecorateBlock)
 	}
-	return w.blocks[t]
+	return w.blocks[key]
+}
+
+// blockKey says which buffers may share a Block: only those that are decorated alike. If a written buffer shares one
+// with a NonWritable buffer, NVIDIA's driver (580) lets a load that follows a store give the old value.
+type blockKey struct {
+	contents           ir.TypeID
+	class              spv.StorageClass
+	readOnly, coherent bool
 }
 
 func (w *writer) input(which spv.BuiltIn) id {

@@ -80,7 +80,7 @@ type writer struct {
 	values    []id
 	funcs     []id
 	types     [2][]id // by layout
-	blocks    map[ir.TypeID]id
+	blocks    map[blockKey]id
 	pointers  map[pointerKey]id
 	funcTypes map[string]id
 	inputs    []input
@@ -102,7 +102,7 @@ func Write(m *ir.Module, options Options) (Output, error) {
 		code:      make(section, 0, 4*len(m.Insts)),
 		values:    make([]id, len(m.Insts)),
 		funcs:     make([]id, len(m.Funcs)),
-		blocks:    map[ir.TypeID]id{},
+		blocks:    map[blockKey]id{},
 		pointers:  map[pointerKey]id{},
 		funcTypes: map[string]id{},
 	}
