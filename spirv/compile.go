@@ -90,6 +90,12 @@ func (c *compilation) run() {
 	passes.Simplify(c.code)
 	passes.Prune(c.code)
 	c.reflectUsage(bound, passes.Accesses(c.code, own))
+	if target.RestrictUnrolling {
+		passes.RestrictUnrolling(c.code)
+	}
+	if target.PaddedLanes != 0 && c.code.WorkgroupSize[0]%target.PaddedLanes != 0 {
+		passes.DismissPadding(c.code)
+	}
 	passes.Instrument(c.code, passes.Instrumentation{
 		LoopBudget: cmp.Or(c.options.LoopBudget, defaultLoopBudget),
 		LoopLimit:  target.LoopLimit,

@@ -281,3 +281,30 @@ func TestOnlyBuffersDecoratedAlikeShareABlock(t *testing.T) {
 		assert.Equal(t, blocks, emit(t, kernelOf(body)+declarations, spirv.Options{}).decorated(spv.DecorateBlock), body)
 	}
 }
+
+func TestOnlyLoopsThatADriverMayMiscountAreKeptRolled(t *testing.T) {
+	for loop, rolled := range map[string]bool{
+		"for (var i = 8; i > 0; i--) { u[1]++; }":                                    false,
+		"for (var i = 0u; i < min(lane, 8); i++) { u[1]++; }":                        false,
+		"for (var i = 0u; i < 8; i++) { if id.x + i >= lane { return; } u[1]++; }":   false,
+		"var i = 0u; loop { u[1]++; continuing { i++; break if i > lane; } }":        false,
+		"for (var i = 8u; i > min(lane, 4); i--) { u[1]++; }":                        true,
+		"for (var i = 0u; i != lane; i++) { u[1]++; }":                               true,
+		"for (var i = 8u; i > 0; i--) { if i < lane { break; } u[1]++; }":            true,
+		"for (var i = 8u; i > 0; i--) { if i > lane { u[1]++; continue; } return; }": true,
+	} {
+		e := emit(t, kernelOf(loop), spirv.Options{Target: spirv.Target{RestrictUnrolling: true}})
+		assert.Equal(t, rolled, e.all(spv.OpLoopMerge)[0][2] == spv.LoopDontUnroll, loop)
+		assert.Zero(t, emitBody(t, loop).all(spv.OpLoopMerge)[0][2], loop)
+	}
+}
+
+func TestPaddingIsDismissedOnlyFromPaddedRowsWithLoops(t *testing.T) {
+	const loop = "while u[1] > 0 { u[1]--; }"
+	dismisses := func(body string, lanes uint32) bool {
+		return len(emit(t, kernelOf(body), spirv.Options{Target: spirv.Target{PaddedLanes: lanes}}).all(spv.OpGroupNonUniformBallot)) > 0
+	}
+	assert.True(t, dismisses(loop, 128))
+	assert.False(t, dismisses(loop, 8))
+	assert.False(t, dismisses("u[1]--;", 128))
+}

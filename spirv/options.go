@@ -42,4 +42,11 @@ type Target struct {
 	// FixSubgroupIDs is for drivers that miscount subgroups unless each row of a workgroup fills whole ones.
 	// Code that reads subgroup_id or num_subgroups then runs each workgroup as one row, and rounds the count up.
 	FixSubgroupIDs bool
+	// PaddedLanes, if not 0, says that the driver pads each row of a workgroup to a multiple of that many lanes, and
+	// runs loops until the padding leaves them too. Code with loops and a padded row then dismisses the padding
+	// first, for which it needs [Subgroups].
+	PaddedLanes uint32
+	// RestrictUnrolling is for drivers that miscount the passes of a loop whose end is not constant. They are told
+	// not to unroll such a loop, unless it plainly counts up to its end.
+	RestrictUnrolling bool
 }

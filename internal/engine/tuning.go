@@ -51,7 +51,12 @@ func tuningFor(vulkan *vk.Context) Tuning {
 	t.Target.RobustBuffers = vulkan.Robust && adapter.Limits.RobustStorageBufferAccessSizeAlignment <= wordBytes
 	if strings.Contains(adapter.Name, "llvmpipe") && mesaBefore(adapter, 26, 0) {
 		t.Target.LoopLimit, t.Target.FixSubgroupIDs = llvmpipeLoopLimit, true
+		if mesaBefore(adapter, 25, 0) && adapter.Features.Subgroups {
+			t.Target.PaddedLanes = adapter.Limits.SubgroupSize
+		}
 	}
+	// Mesa's drivers share their loop analysis, which miscounts in 22.3 and, in another way, in 26.2.
+	t.Target.RestrictUnrolling = strings.Contains(adapter.Name, "llvmpipe") || strings.HasPrefix(adapter.DriverInfo, "Mesa")
 	t.Target.AvoidFloatSignOps = adapter.DriverID == vk.DriverIDMesaRadv && mesaBefore(adapter, 25, 3)
 	return t
 }

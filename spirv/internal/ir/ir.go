@@ -132,6 +132,8 @@ type Region struct {
 	Blocks []Block
 	// MaxPasses bounds how often one run of a Loop starts its body. It is 0 if no bound is known.
 	MaxPasses uint64
+	// Rolled tells the driver not to unroll a Loop.
+	Rolled bool
 }
 
 // Func is a function. Calls never form a cycle.

@@ -6,5 +6,6 @@
 //	Covers       proves that a buffer is overwritten
 //	Instrument   adds loop budgets and the probe for a driver's loop limit, and turns traps into code
 //
-// Only Instrument is needed for a correct result. No pass iterates to a fixed point.
+// RestrictUnrolling and DismissPadding come before Instrument, for the drivers that need them.
+// Of the others, only Instrument is needed for a correct result. No pass iterates to a fixed point.
 package passes

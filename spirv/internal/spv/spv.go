@@ -329,3 +329,6 @@ const (
 	ModelGLCompute    = 5
 	ModeLocalSize     = 17
 )
+
+// LoopDontUnroll is the loop control that forbids unrolling.
+const LoopDontUnroll = 2

@@ -127,7 +127,7 @@ func (w *writer) region(v ir.Value) {
 	case ir.If:
 		w.selection(v, blocks)
 	case ir.Loop:
-		w.loop(&blocks[0], &blocks[1])
+		w.loop(w.m.Region(v))
 	default:
 		w.switchOn(w.m.Args(v)[0], blocks)
 	}
@@ -168,14 +168,18 @@ func (w *writer) selection(v ir.Value, blocks []ir.Block) {
 	}
 }
 
-func (w *writer) loop(body, continuing *ir.Block) {
+func (w *writer) loop(region *ir.Region) {
+	body, continuing, control := &region.Blocks[0], &region.Blocks[1], uint32(0)
+	if region.Rolled {
+		control = spv.LoopDontUnroll
+	}
 	header, next, after := target{label: w.newID()}, target{label: w.newID()}, target{label: w.newID()}
 	outerBreak, outerContinue := w.breakTo, w.continueTo
 	w.breakTo, w.continueTo = &after, &next
 	w.branch(&header)
 	w.label(header.label)
 	first := w.newID()
-	w.code.put(spv.OpLoopMerge, after.label, next.label, 0)
+	w.code.put(spv.OpLoopMerge, after.label, next.label, control)
 	w.code.put(spv.OpBranch, first)
 	w.label(first)
 	for i, v := range body.Insts {
