@@ -139,6 +139,9 @@ func (c *compilation) findSidecar() {
 		}
 	}
 	v := c.declared
+	if slot := c.options.Sidecar; slot != nil && v == nil {
+		c.list.Errorf(diag.Span{}, "there is no variable at @group(%d) @binding(%d) to be the trap sidecar", slot.Group, slot.Binding)
+	}
 	if v == nil || !v.Used {
 		return
 	}

@@ -160,4 +160,6 @@ func TestTheShadersOwnSidecarIsShared(t *testing.T) {
 	}
 	_, err := spirv.Compile(kernelOf("u[0] = 1;"), spirv.Options{Sidecar: &spirv.Slot{}})
 	assert.ErrorContains(t, err, "u cannot be the trap sidecar")
+	_, err = spirv.Compile(kernelOf("u[0] = 1;"), spirv.Options{Sidecar: slot})
+	assert.ErrorContains(t, err, "no variable at @group(1) @binding(7)")
 }
