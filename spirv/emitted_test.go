@@ -289,6 +289,8 @@ func TestOnlyLoopsThatADriverMayMiscountAreKeptRolled(t *testing.T) {
 		"for (var i = 0u; i < 8; i++) { if id.x + i >= lane { return; } u[1]++; }":   false,
 		"var i = 0u; loop { u[1]++; continuing { i++; break if i > lane; } }":        false,
 		"for (var i = 8u; i > min(lane, 4); i--) { u[1]++; }":                        true,
+		"for (var i = 0xfffffffeu; i >= 4; i++) { u[1]++; }":                         true,
+		"for (var i = -4; i < 4; i++) { u[1]++; }":                                   false,
 		"for (var i = 0u; i != lane; i++) { u[1]++; }":                               true,
 		"for (var i = 8u; i > 0; i--) { if i < lane { break; } u[1]++; }":            true,
 		"for (var i = 8u; i > 0; i--) { if i > lane { u[1]++; continue; } return; }": true,

@@ -32,9 +32,10 @@ func DismissPadding(m *ir.Module) {
 // RestrictUnrolling keeps a driver from unrolling the loops whose passes it may miscount.
 //
 // Where a counter is compared with a value that is not constant, Mesa counts passes as if the value were as large as
-// it can be. That is an upper bound only if the loop stays while the counter is below the value.
+// it can be. That is an upper bound only if the loop stays while the counter is below the value. Between two constants
+// it counts by their difference, and so misses an exit that wrapping around brings earlier.
 func RestrictUnrolling(m *ir.Module) {
-	r := restrictor{m: m, position: make([]int, len(m.Insts))}
+	r := restrictor{m: m, position: make([]int, len(m.Insts)), extreme: make([]bool, len(m.Insts))}
 	for _, f := range m.Funcs {
 		r.block(&f.Body)
 	}
@@ -45,6 +46,8 @@ type restrictor struct {
 	// position numbers the instructions in program order, and gives a local that of the latest store to it.
 	position []int
 	next     int
+	// extreme marks the integers that are, or come from, a constant near the point where their type wraps.
+	extreme []bool
 }
 
 // exits counts the instructions that leave a block early.
@@ -56,7 +59,11 @@ func (r *restrictor) block(b *ir.Block) (found exits) {
 		r.position[v] = r.next
 		switch op := r.m.Op(v); {
 		case op == ir.Store:
-			r.position[r.m.Args(v)[0]] = r.next
+			variable := r.m.Args(v)[0]
+			r.position[variable] = r.next
+			r.extreme[variable] = slices.ContainsFunc(r.m.Args(v), r.isExtreme)
+		case op == ir.Load, op == ir.Add, op == ir.Sub, op == ir.Bitcast:
+			r.extreme[v] = slices.ContainsFunc(r.m.Args(v), r.isExtreme)
 		case op == ir.Break:
 			found.breaks++
 		case op == ir.Return:
@@ -106,7 +113,7 @@ func (r *restrictor) sound(loop, condition ir.Value, stays bool, depth int) bool
 		return r.sound(loop, args[0], !stays, depth-1)
 	case op == ir.And, op == ir.Or:
 		return r.sound(loop, args[0], stays, depth-1) && r.sound(loop, args[1], stays, depth-1)
-	case op != ir.Less && op != ir.LessEqual && op != ir.Equal:
+	case op != ir.Less && op != ir.LessEqual && op != ir.Equal, slices.ContainsFunc(args, r.isExtreme):
 		return false
 	case slices.ContainsFunc(args, r.leavesNoGuess):
 		return true
@@ -115,6 +122,15 @@ func (r *restrictor) sound(loop, condition ir.Value, stays bool, depth int) bool
 	default:
 		return op != ir.Equal && r.counts(loop, args[1], depth)
 	}
+}
+
+func (r *restrictor) isExtreme(v ir.Value) bool {
+	t := r.m.TypeOf(v)
+	if bits, ok := r.m.Bits(v); ok && t.Integer() {
+		top := bits >> (t.Bits() - 2)
+		return t.Signed() && (top == 1 || top == 2) || !t.Signed() && top >= 2
+	}
+	return r.extreme[v]
 }
 
 // leavesNoGuess reports whether a driver knows all about v, or nothing.
