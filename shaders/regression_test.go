@@ -18,6 +18,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/casefile"
 	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )
@@ -90,7 +91,7 @@ func TestExecutionCases(t *testing.T) {
 func TestCompilingTwiceGivesEqualModules(t *testing.T) {
 	for _, c := range executionCases(t) {
 		options := c.Options
-		options.Checked, options.Target = true, spirv.Target{HostLaunch: true, LoopLimit: 1000}
+		options.Checked, options.Target = true, target.Seal(target.Traits{HostLaunch: true, LoopLimit: 1000})
 		first, err := spirv.Compile(c.Source, options)
 		require.NoError(t, err, c.String())
 		second, err := spirv.Compile(c.Source, options)

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )
@@ -20,7 +21,7 @@ fn put(i: u32) { if u[0] == 0 { return; } a[i] = 1; }`
 // sitesLeft counts the checks of a kind that range analysis leaves.
 func sitesLeft(t *testing.T, body string, kind trapsidecar.Kind) (count int) {
 	t.Helper()
-	options := spirv.Options{Checked: true, Target: spirv.Target{LoopLimit: 65535}}
+	options := spirv.Options{Checked: true, Target: target.Seal(target.Traits{LoopLimit: 65535})}
 	for _, site := range emit(t, kernelOf("let n = u[0]; let k = s[0];\n"+body)+checkedDeclarations, options).TrapSites {
 		if site.Kind == kind {
 			count++

@@ -16,6 +16,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv/internal/check"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
@@ -70,19 +71,19 @@ type compilation struct {
 }
 
 func (c *compilation) run() {
-	target := c.options.Target
+	traits := target.Open(c.options.Target)
 	if c.findSidecar(); c.list.Failed() {
 		return
 	}
 	c.code, c.globals = lower.Program(c.program, lower.Options{
-		Checked: c.options.Checked, RobustBuffers: target.RobustBuffers && !target.HostLaunch && !c.options.Checked,
+		Checked: c.options.Checked, RobustBuffers: traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked,
 	}, c.list)
 	if c.code == nil {
 		return
 	}
 	c.module.Entry, c.module.WorkgroupSize = c.program.Entry.Name, c.program.WorkgroupSize
 	bound := c.reflectGlobals()
-	if target.HostLaunch {
+	if traits.HostLaunch {
 		c.addLaunch(bound)
 	}
 	own := c.adoptSidecar()
@@ -90,15 +91,15 @@ func (c *compilation) run() {
 	passes.Simplify(c.code)
 	passes.Prune(c.code)
 	c.reflectUsage(bound, passes.Accesses(c.code, own))
-	if target.RestrictUnrolling {
+	if traits.RestrictUnrolling {
 		passes.RestrictUnrolling(c.code)
 	}
-	if target.PaddedLanes != 0 && c.code.WorkgroupSize[0]%target.PaddedLanes != 0 {
+	if traits.PaddedLanes != 0 && c.code.WorkgroupSize[0]%traits.PaddedLanes != 0 {
 		passes.DismissPadding(c.code)
 	}
 	passes.Instrument(c.code, passes.Instrumentation{
 		LoopBudget: cmp.Or(c.options.LoopBudget, defaultLoopBudget),
-		LoopLimit:  target.LoopLimit,
+		LoopLimit:  traits.LoopLimit,
 		File:       c.program.Source.File,
 		Shared:     own != 0,
 		Sidecar:    func() ir.Value { return c.fullSidecar(own) },
@@ -108,8 +109,8 @@ func (c *compilation) run() {
 	}
 
 	out, err := writer.Write(c.code, writer.Options{
-		AvoidFloatSignOps: target.AvoidFloatSignOps,
-		OneRow:            target.FixSubgroupIDs && slices.ContainsFunc(c.program.Inputs, countsSubgroups),
+		AvoidFloatSignOps: traits.AvoidFloatSignOps,
+		OneRow:            traits.FixSubgroupIDs && slices.ContainsFunc(c.program.Inputs, countsSubgroups),
 	})
 	if err != nil {
 		c.list.Errorf(c.program.Entry.Span, "%v: make it smaller", err)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
@@ -163,7 +164,7 @@ func TestRobustnessIsTrustedOnlyWithPlainAccessesToRuntimeArrays(t *testing.T) {
 	const declarations = `
 var<workgroup> tile: array<u32, 8>;
 @group(1) @binding(0) var<storage, read_write> counts: array<atomic<u32>>;`
-	robust := spirv.Target{RobustBuffers: true}
+	robust := target.Seal(target.Traits{RobustBuffers: true})
 	for _, body := range []string{
 		"u[id.x] = 1;", "u[0] = tile[id.x];", "var a: array<u32, 4>; u[0] = a[id.x];", "var v: vec4u; v[id.x] = 1; u[0] = v.x;",
 		"u[0] = atomicAdd(&counts[id.x], 1);", "u[0] = dst[id.x];",
@@ -177,7 +178,7 @@ var<workgroup> tile: array<u32, 8>;
 	assert.Empty(t, e.all(spv.OpULessThan))
 	assert.EqualValues(t, 1<<30-1, e.constant(e.math(spv.UMin)[0][5]), "the byte offset must not wrap")
 
-	robust.HostLaunch = true
+	robust = target.Seal(target.Traits{RobustBuffers: true, HostLaunch: true})
 	e = emit(t, kernelOf("dst[id.x] = arrayLength(&dst);"), spirv.Options{Target: robust})
 	assert.NotEmpty(t, e.all(spv.OpULessThan))
 	assert.Empty(t, e.all(spv.OpArrayLength))
@@ -234,7 +235,7 @@ func TestFloatSignOpsCanBeAvoided(t *testing.T) {
 		source := "enable f16;" + kernelOf("x = -abs(x);") + fmt.Sprintf("@group(1) @binding(0) var<storage, read_write> x: %s;", typ)
 		plain := emit(t, source, spirv.Options{})
 		assert.Len(t, slices.Concat(plain.all(spv.OpFNegate), plain.math(spv.FAbs)), 2)
-		e := emit(t, source, spirv.Options{Target: spirv.Target{AvoidFloatSignOps: true}})
+		e := emit(t, source, spirv.Options{Target: target.Seal(target.Traits{AvoidFloatSignOps: true})})
 		assert.Empty(t, slices.Concat(e.all(spv.OpFNegate), e.math(spv.FAbs)))
 		assert.Equal(t, plain.Features, e.Features)
 	}
@@ -295,7 +296,7 @@ func TestOnlyLoopsThatADriverMayMiscountAreKeptRolled(t *testing.T) {
 		"for (var i = 8u; i > 0; i--) { if i < lane { break; } u[1]++; }":            true,
 		"for (var i = 8u; i > 0; i--) { if i > lane { u[1]++; continue; } return; }": true,
 	} {
-		e := emit(t, kernelOf(loop), spirv.Options{Target: spirv.Target{RestrictUnrolling: true}})
+		e := emit(t, kernelOf(loop), spirv.Options{Target: target.Seal(target.Traits{RestrictUnrolling: true})})
 		assert.Equal(t, rolled, e.all(spv.OpLoopMerge)[0][2] == spv.LoopDontUnroll, loop)
 		assert.Zero(t, emitBody(t, loop).all(spv.OpLoopMerge)[0][2], loop)
 	}
@@ -304,7 +305,7 @@ func TestOnlyLoopsThatADriverMayMiscountAreKeptRolled(t *testing.T) {
 func TestPaddingIsDismissedOnlyFromPaddedRowsWithLoops(t *testing.T) {
 	const loop = "while u[1] > 0 { u[1]--; }"
 	dismisses := func(body string, lanes uint32) bool {
-		return len(emit(t, kernelOf(body), spirv.Options{Target: spirv.Target{PaddedLanes: lanes}}).all(spv.OpGroupNonUniformBallot)) > 0
+		return len(emit(t, kernelOf(body), spirv.Options{Target: target.Seal(target.Traits{PaddedLanes: lanes})}).all(spv.OpGroupNonUniformBallot)) > 0
 	}
 	assert.True(t, dismisses(loop, 128))
 	assert.False(t, dismisses(loop, 8))

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -38,10 +39,10 @@ type fuzzer struct {
 
 // compile takes its options from the bits of mode, and reports whether the source was accepted.
 func (f *fuzzer) compile(t *testing.T, source string, mode uint8) bool {
-	options := spirv.Options{Strict: mode&1 != 0, Checked: mode&2 != 0, Target: spirv.Target{
+	options := spirv.Options{Strict: mode&1 != 0, Checked: mode&2 != 0, Target: target.Seal(target.Traits{
 		RobustBuffers: mode&4 != 0, HostLaunch: mode&8 != 0, AvoidFloatSignOps: mode&16 != 0, LoopLimit: uint32(mode&32) << 10,
 		PaddedLanes: uint32(mode&32) >> 2, RestrictUnrolling: mode&32 != 0,
-	}}
+	})}
 	module, err := spirv.Compile(source, options)
 	if err != nil {
 		var refusal *spirv.Error

@@ -209,7 +209,7 @@ func (l *loader) add(binding Binding) error {
 		return nil
 	case binding.Usage == 0:
 	case binding.Name == launchName:
-		return reader.Unsupported("a launch block made for one device", "compile it with the zero Target")
+		return reader.Unsupported("a launch block made for one device", "compile it without Options.Target")
 	case binding.Space == PushConstant:
 		if l.pushConstants {
 			return reader.Malformed("the entry point uses two blocks of push constants")

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -120,7 +121,7 @@ struct Scene { count: u32, lights: array<Light> }
 	require.NotEmpty(t, loaded.TrapSites)
 	require.Equal(t, compiled.TrapSites, loaded.TrapSites)
 
-	compiled, err = spirv.Compile(source, spirv.Options{Target: spirv.Target{HostLaunch: true}})
+	compiled, err = spirv.Compile(source, spirv.Options{Target: target.Seal(target.Traits{HostLaunch: true})})
 	require.NoError(t, err)
 	_, err = spirv.Load(spirvtest.Bytes(compiled.Code), "")
 	require.ErrorContains(t, err, "made for one device")

@@ -21,7 +21,7 @@ type Module struct {
 	Sidecar *Slot
 	// TrapSites describes the traps that the compiler emitted; the sidecar refers to them by position.
 	TrapSites []trapsidecar.Site
-	// Launch is the uniform block that [Target.HostLaunch] describes, or nil.
+	// Launch is a uniform block that package vkcompute fills, or nil. Only code made with [Options.Target] has one.
 	Launch *Slot
 	// Warnings holds the diagnostics that did not stop compilation.
 	Warnings []Diagnostic

@@ -1,5 +1,7 @@
 package spirv
 
+import "github.com/vkcompute/vkcompute/internal/target"
+
 // Options says how to compile. The zero value compiles the only compute entry point in default mode.
 type Options struct {
 	// File names the source in diagnostics and traps. The default is "shader.wgsl".
@@ -17,36 +19,6 @@ type Options struct {
 	// Sidecar is where the shader declares its own trap sidecar.
 	// When nil, a storage variable named vyre_wgpu_trap_sidecar is taken to be it.
 	Sidecar *Slot
-	// Target adapts the code to a device. The zero value runs on any Vulkan 1.1 device.
-	Target Target
-}
-
-// Target holds what the code may assume of the device and of the host that launches it.
-type Target struct {
-	// RobustBuffers says that the device gives zero for a load past a storage binding's end and drops such a store
-	// (robustBufferAccess2), so checks of runtime-sized arrays can be left to it. It has no effect with HostLaunch,
-	// which a binding of 2 GiB or more needs.
-	RobustBuffers bool
-	// HostLaunch makes the code read its place in the grid and its buffers' sizes from a uniform block at
-	// [Module.Launch], for grids run in pieces and for bindings too large for OpArrayLength. In 32-bit words:
-	//
-	//	0..2  added to the workgroup id
-	//	4..6  the whole grid's workgroup count; if word 4 is 0, the device's own count is used
-	//	8+i   the bound size in bytes of Module.Bindings[i]; the block ends at a multiple of four words
-	HostLaunch bool
-	// LoopLimit, if not 0, says that the driver silently ends all loops once an invocation has made that many
-	// passes in total. Code with loops then finds out when that happened, and traps.
-	LoopLimit uint32
-	// AvoidFloatSignOps writes float negation and abs as bit operations, for drivers that miscompile them.
-	AvoidFloatSignOps bool
-	// FixSubgroupIDs is for drivers that miscount subgroups unless each row of a workgroup fills whole ones.
-	// Code that reads subgroup_id or num_subgroups then runs each workgroup as one row, and rounds the count up.
-	FixSubgroupIDs bool
-	// PaddedLanes, if not 0, says that the driver pads each row of a workgroup to a multiple of that many lanes, and
-	// runs loops until the padding leaves them too. Code with loops and a padded row then dismisses the padding
-	// first, for which it needs [Subgroups].
-	PaddedLanes uint32
-	// RestrictUnrolling is for drivers that miscount the passes of a loop whose end is not constant. They are told
-	// not to unroll such a loop, unless it plainly counts up to its end.
-	RestrictUnrolling bool
+	// Target is how package vkcompute adapts the code to a driver. Without it, the code is for any Vulkan 1.1 device.
+	Target target.Sealed
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
@@ -43,7 +44,7 @@ func TestCoverage(t *testing.T) {
 	for want, bodies := range proofs {
 		for _, body := range bodies {
 			for _, options := range []spirv.Options{
-				{}, {Checked: true}, {Target: spirv.Target{RobustBuffers: true}}, {Target: spirv.Target{HostLaunch: true}},
+				{}, {Checked: true}, {Target: target.Seal(target.Traits{RobustBuffers: true})}, {Target: target.Seal(target.Traits{HostLaunch: true})},
 			} {
 				module, err := spirv.Compile(kernelOf(body)+declarations, options)
 				require.NoError(t, err)
@@ -136,7 +137,7 @@ struct Cloud { count: u32, particles: array<Particle> }
 }
 
 func TestHiddenBindingsTakeFreeSlots(t *testing.T) {
-	e := emit(t, kernelOf(`trap("t", 0);`)+"@group(0) @binding(5) var unused: sampler;", spirv.Options{Target: spirv.Target{HostLaunch: true}})
+	e := emit(t, kernelOf(`trap("t", 0);`)+"@group(0) @binding(5) var unused: sampler;", spirv.Options{Target: target.Seal(target.Traits{HostLaunch: true})})
 	assert.Equal(t, &spirv.Slot{Binding: 4}, e.Launch)
 	assert.Equal(t, &spirv.Slot{Binding: 6}, e.Sidecar)
 	assert.Nil(t, emit(t, kernelOf("u[lane % 8] = 1;"), spirv.Options{Checked: true}).Sidecar)

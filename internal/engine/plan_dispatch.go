@@ -208,7 +208,7 @@ func (p *planner) addSidecar(l *launch, module *spirv.Module) use {
 	return use{p.sidecars, s.offset, s.size, true}
 }
 
-// launchBlock writes the uniform block that spirv.Target.HostLaunch describes.
+// launchBlock writes the uniform block that target.Traits.HostLaunch describes.
 func (p *planner) launchBlock(l *launch, piece uint64, bound []use) use {
 	first := len(p.plan.constants)
 	for axis := range l.groups {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/diskcache"
 	"github.com/vkcompute/vkcompute/internal/layout"
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -58,7 +59,7 @@ func (e *Engine) cacheKey(language, source string, options spirv.Options) cacheK
 
 // compile returns a program with a reference for the caller.
 func (e *Engine) compile(source string, options spirv.Options) (*program, error) {
-	options.Target, options.Constants = e.Tuning.Target, maps.Clone(options.Constants)
+	options.Target, options.Constants = target.Seal(e.Tuning.Target), maps.Clone(options.Constants)
 	return e.cachedProgram(e.cacheKey("wgsl", source, options), source, options, e.compiler(source, options))
 }
 
@@ -127,8 +128,9 @@ func (p *program) hostLaunched() (*pipeline, error) {
 	if p.variant != nil {
 		return p.variant, nil
 	}
-	options := p.options
-	options.Target.HostLaunch = true
+	options, traits := p.options, target.Open(p.options.Target)
+	traits.HostLaunch = true
+	options.Target = target.Seal(traits)
 	var err error
 	p.variant, err = p.e.buildPipeline(p.e.cacheKey("wgsl", p.source, options), p.e.compiler(p.source, options))
 	return p.variant, err

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
-	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -33,7 +33,7 @@ type Tuning struct {
 	// HostLengthsFrom is the binding size from which a kernel gets its array lengths from the host.
 	HostLengthsFrom uint64
 	// Target is what the compiler may assume, and the driver's quirks. It is part of every cache key.
-	Target spirv.Target
+	Target target.Traits
 }
 
 func isSoftware(adapter *vk.Adapter) bool { return adapter.Type == vk.PhysicalDeviceTypeCPU }

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -95,7 +96,7 @@ func TestValidCasesCompileToValidSPIRV(t *testing.T) {
 			continue
 		}
 		for _, match := range computeEntry.FindAllStringSubmatch(comment.ReplaceAllString(source, " "), -1) {
-			for _, options := range []spirv.Options{{}, {Checked: true, Target: spirv.Target{HostLaunch: true, LoopLimit: 65535}}} {
+			for _, options := range []spirv.Options{{}, {Checked: true, Target: target.Seal(target.Traits{HostLaunch: true, LoopLimit: 65535})}} {
 				options.Entry = match[1]
 				module, err := compileWithAnyOverrides(source, options)
 				// A valid module may use textures, or overrides that fail once they are evaluated. An entry point that
@@ -122,8 +123,8 @@ func TestValidCasesCompileToValidSPIRV(t *testing.T) {
 func TestExecutionCasesCompileToValidSPIRV(t *testing.T) {
 	variants := []spirv.Options{
 		{},
-		{Target: spirv.Target{RobustBuffers: true, AvoidFloatSignOps: true}},
-		{Checked: true, Target: spirv.Target{HostLaunch: true, LoopLimit: 65535}},
+		{Target: target.Seal(target.Traits{RobustBuffers: true, AvoidFloatSignOps: true})},
+		{Checked: true, Target: target.Seal(target.Traits{HostLaunch: true, LoopLimit: 65535})},
 	}
 	for _, c := range load(t, "execute") {
 		constants := map[string]float64{}

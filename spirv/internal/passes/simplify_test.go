@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/spirv/internal/check"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
@@ -84,7 +85,7 @@ func TestRandomControlFlowIsValid(t *testing.T) {
 	}
 	for seed := range count {
 		source := generate(seed)
-		module, err := spirv.Compile(source, spirv.Options{Checked: seed%2 == 0, Target: spirv.Target{LoopLimit: 65535}})
+		module, err := spirv.Compile(source, spirv.Options{Checked: seed%2 == 0, Target: target.Seal(target.Traits{LoopLimit: 65535})})
 		require.NoError(t, err, source)
 		require.NoError(t, spirvtest.Check(module.Code), source)
 	}
