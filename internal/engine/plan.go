@@ -29,6 +29,8 @@ type plan struct {
 	hostAwaits hazard.Stages
 	// streamedOut is the total of the outputs that stay in device memory until they are collected.
 	streamedOut uint64
+	// dispatches counts the dispatches, and widestGrid the workgroups of the largest whose grid the host knows.
+	dispatches, widestGrid uint64
 	// timestamps counts the timestamps, which come in pairs.
 	timestamps uint32
 	hasKept    bool
@@ -135,6 +137,6 @@ func (p *plan) reset() {
 	p.spaces, p.programs, p.commands = emptied(p.spaces), emptied(p.programs), emptied(p.commands)
 	p.pushes, p.fills, p.streamsIn = emptied(p.pushes), emptied(p.fills), emptied(p.streamsIn)
 	p.outputs, p.sidecars = emptied(p.outputs), emptied(p.sidecars)
-	p.bindings, p.constants = p.bindings[:0], p.constants[:0]
+	p.bindings, p.constants, p.dispatches, p.widestGrid = p.bindings[:0], p.constants[:0], 0, 0
 	p.pushBytes, p.streamedOut, p.timestamps, p.hostAwaits, p.hasKept = 0, 0, 0, 0, false
 }

@@ -107,6 +107,8 @@ func (p *planner) emitOperation(op *operation) {
 	if !timing && op.timed && p.work.Timed && p.e.adapter.Features.Timestamps {
 		p.emitTimestamp()
 	}
+	p.plan.dispatches++
+	p.plan.widestGrid = max(p.plan.widestGrid, uint64(op.groups[0])*uint64(op.groups[1])*uint64(op.groups[2]))
 	c := p.emitCommand(commandDispatch)
 	c.groups, c.push, c.pipeline = op.groups, op.push, op.pipeline
 	if last := len(uses) - 1; op.kind == operationDispatchIndirect {

@@ -13,6 +13,8 @@ import (
 const (
 	// callerSlice is how long a caller blocks in the driver, where its context cannot reach it.
 	callerSlice = 2 * time.Millisecond
+	// softwareHandOver is about the most that a software device takes to start a dispatch.
+	softwareHandOver = 100 * time.Microsecond
 	// longJob is the time beyond which the delay of being woken is not worth any polling.
 	longJob     = 2500 * time.Microsecond
 	spinPause   = 200 * time.Nanosecond
@@ -171,9 +173,25 @@ func (q *queue) watchBriefly(j *job) {
 	}
 }
 
+// keepSpareCoreAwake polls for a software device's job whose grids are too small to use every core. The driver hands
+// each dispatch from one thread to another, which in a virtual machine takes three times as long if all cores sleep.
+func (c *call) keepSpareCoreAwake(j *job) {
+	q := &c.e.queue
+	if j.plan.widestGrid >= uint64(runtime.NumCPU()) {
+		return
+	}
+	left := min(time.Duration(j.plan.dispatches)*softwareHandOver, reaperSlice)
+	for ; left > 0 && !j.finished.Load() && q.admitted.Load() == 1 && c.expired() == nil; left -= callerSlice {
+		q.spin(min(left, callerSlice), j.finished.Load)
+	}
+}
+
 // await waits until a job has finished. Finished work wins over an ended context.
 func (c *call) await(j *job) error {
 	q := &c.e.queue
+	if c.e.Tuning.Spin == 0 {
+		c.keepSpareCoreAwake(j)
+	}
 	if c.ctx.Err() == nil {
 		q.watchBriefly(j)
 	}
