@@ -1,0 +1,44 @@
+// Package target is how the engine tells the compiler about a device. The list follows drivers and their faults, so it
+// travels sealed, and is no part of the public API.
+package target
+
+// Traits holds what the code may assume of the device and of the host that launches it.
+type Traits struct {
+	// RobustBuffers says that the device gives zero for a load past a storage binding's end and drops such a store
+	// (robustBufferAccess2), so checks of runtime-sized arrays can be left to it. It has no effect with HostLaunch,
+	// which a binding of 2 GiB or more needs.
+	RobustBuffers bool
+	// HostLaunch makes the code read its place in the grid and its buffers' sizes from a uniform block at
+	// Module.Launch, for grids run in pieces and for bindings too large for OpArrayLength. In 32-bit words:
+	//
+	//	0..2  added to the workgroup id
+	//	4..6  the whole grid's workgroup count; if word 4 is 0, the device's own count is used
+	//	8+i   the bound size in bytes of Module.Bindings[i]; the block ends at a multiple of four words
+	HostLaunch bool
+	// LoopLimit, if not 0, says that the driver silently ends all loops once an invocation has made that many
+	// passes in total. Code with loops then finds out when that happened, and traps.
+	LoopLimit uint32
+	// AvoidFloatSignOps writes float negation and abs as bit operations, for drivers that miscompile them.
+	AvoidFloatSignOps bool
+	// FixSubgroupIDs is for drivers that miscount subgroups unless each row of a workgroup fills whole ones.
+	// Code that reads subgroup_id or num_subgroups then runs each workgroup as one row, and rounds the count up.
+	FixSubgroupIDs bool
+	// PaddedLanes, if not 0, says that the driver pads each row of a workgroup to a multiple of that many lanes, and
+	// runs loops until the padding leaves them too. Code with loops and a padded row then dismisses the padding
+	// first, for which it needs subgroups.
+	PaddedLanes uint32
+	// RestrictUnrolling is for drivers that miscount the passes of a loop whose end is not constant. They are told
+	// not to unroll such a loop, unless it plainly counts up to its end.
+	RestrictUnrolling bool
+}
+
+// Sealed is Traits that only this module can read or make.
+type Sealed struct {
+	traits Traits
+}
+
+// Seal hides the traits.
+func Seal(traits Traits) Sealed { return Sealed{traits} }
+
+// Open reveals them.
+func Open(sealed Sealed) Traits { return sealed.traits }
