@@ -94,7 +94,7 @@ func (c *compilation) run() {
 	if traits.RestrictUnrolling {
 		passes.RestrictUnrolling(c.code)
 	}
-	passes.RollRetreatingLoops(c.code)
+	passes.HideWrappingExits(c.code)
 	if traits.PaddedLanes != 0 && c.code.WorkgroupSize[0]%traits.PaddedLanes != 0 {
 		passes.DismissPadding(c.code)
 	}

@@ -290,7 +290,7 @@ func TestOnlyLoopsThatADriverMayMiscountAreKeptRolled(t *testing.T) {
 		"for (var i = 0u; i < 8; i++) { if id.x + i >= lane { return; } u[1]++; }":   false,
 		"var i = 0u; loop { u[1]++; continuing { i++; break if i > lane; } }":        false,
 		"for (var i = 8u; i > min(lane, 4); i--) { u[1]++; }":                        true,
-		"for (var i = 0xfffffff0u; i < 0xfffffffe; i += 3) { u[1]++; }":              true,
+		"for (var i = 0xfffffffeu; i >= 4; i++) { u[1]++; }":                         true,
 		"for (var i = -4; i < 4; i++) { u[1]++; }":                                   false,
 		"for (var i = 0u; i != lane; i++) { u[1]++; }":                               true,
 		"for (var i = 8u; i > 0; i--) { if i < lane { break; } u[1]++; }":            true,
@@ -312,12 +312,14 @@ func TestPaddingIsDismissedOnlyFromPaddedRowsWithLoops(t *testing.T) {
 	assert.False(t, dismisses("u[1]--;", 128))
 }
 
-func TestLoopsThatEndByWrappingAreKeptRolledEverywhere(t *testing.T) {
+func TestLoopsThatEndByWrappingHideTheirTests(t *testing.T) {
 	const declarations = `
 var<private> shared_count: u32;
 fn back(i: ptr<function, u32>) { *i -= 1; }
+fn below(i: u32) -> bool { return i < u[0]; }
 fn count_back() { shared_count -= 1; }`
-	for loop, rolled := range map[string]bool{
+	for loop, hidden := range map[string]bool{
+		"for (var i = lane; below(i); i--) { dst[i] = 1; }":                             true,
 		"for (var i = u[0] - 1; i < u[0]; i--) { dst[i] = 1; }":                         true,
 		"for (var i = u[0]; i >= lane; i += 3) { dst[i] = 1; }":                         true,
 		"for (var i = s[0]; i < s[1]; i += -3) { dst[i] = 1; }":                         true,
@@ -332,8 +334,7 @@ fn count_back() { shared_count -= 1; }`
 		"for (var i = 32u; i > 0; i >>= 1) { dst[i] = 1; }":                             false,
 		"for (var i = 0u; i < u[0]; i++) { if u[i] > 7 { break; } dst[i] = 1; }":        false,
 	} {
-		merges := emit(t, kernelOf(loop)+declarations, spirv.Options{}).all(spv.OpLoopMerge)
-		require.Len(t, merges, 1, loop)
-		assert.Equal(t, rolled, merges[0][2] == spv.LoopDontUnroll, loop)
+		// None of the loops has an exclusive or of its own.
+		assert.Equal(t, hidden, len(emit(t, kernelOf(loop)+declarations, spirv.Options{}).all(spv.OpBitwiseXor)) > 0, loop)
 	}
 }

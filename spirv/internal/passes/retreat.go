@@ -7,14 +7,22 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
-// RollRetreatingLoops keeps drivers from unrolling a loop whose counter may step away from its bound, and so can end
-// only by wrapping around, as in `for (var i = n - 1u; i < n; i--)`. NVIDIA's driver (580) counts the passes of such a
-// loop as if its test were !=, which gives wrong results or billions of passes.
-func RollRetreatingLoops(m *ir.Module) {
-	r := retreats{m: m, moved: make([]movement, len(m.Insts))}
-	for _, f := range m.Funcs {
+// HideWrappingExits finds the loops whose counter may step away from its bound, and so can end only by wrapping around,
+// as in `for (var i = n - 1u; i < n; i--)`. NVIDIA's driver (580) miscounts their passes, even if told not to unroll
+// them. So their tests are written with bit operations, from which no driver derives a count.
+// Callers must precede their callees in m.Funcs.
+func HideWrappingExits(m *ir.Module) {
+	r := retreats{m: m, moved: make([]movement, len(m.Insts)), hidden: map[ir.Value]bool{}, decides: make([]bool, len(m.Funcs))}
+	for id, f := range m.Funcs {
 		r.exits = r.exits[:0]
 		r.block(&f.Body)
+		if r.decides[id] {
+			m.Walk(&f.Body, r.hide)
+		}
+		if len(r.hidden) > 0 {
+			r.rewrite(&ir.Builder{Module: m}, &f.Body)
+			clear(r.hidden)
+		}
 	}
 }
 
@@ -27,6 +35,9 @@ type retreats struct {
 	// called is when the last call was, which may step any variable that is not the function's own.
 	called int
 	exits  []exitTest
+	// hidden holds the comparisons to rewrite, and decides marks the functions whose result is a loop's test.
+	hidden  map[ir.Value]bool
+	decides []bool
 }
 
 type movement struct{ up, down int }
@@ -83,9 +94,9 @@ func (r *retreats) region(v ir.Value) (left leaving) {
 		if last := region.Blocks[1].Result; last != 0 {
 			r.exits = append(r.exits, exitTest{condition: last, exitsWhen: true})
 		}
-		region.Rolled = region.Rolled || slices.ContainsFunc(r.exits[firstExit:], func(exit exitTest) bool {
-			return r.recedes(exit.condition, exit.exitsWhen, began, maxConditionDepth)
-		})
+		for _, exit := range r.exits[firstExit:] {
+			r.examine(exit.condition, exit.exitsWhen, began, maxConditionDepth)
+		}
 	}
 	// The breaks end here, and only the returns concern an outer loop.
 	outer := slices.DeleteFunc(r.exits[firstExit:], func(exit exitTest) bool { return !exit.leaves.returns })
@@ -133,24 +144,64 @@ func (r *retreats) isRegister(variable ir.Value) bool {
 	return global == nil || global.Class == spv.Private
 }
 
-// recedes reports whether the loop that began at the given time may step a condition away from the value that ends it.
-func (r *retreats) recedes(condition ir.Value, exitsWhen bool, began, depth int) bool {
-	inner := func(v ir.Value) bool { return r.recedes(v, exitsWhen, began, depth-1) }
+// examine hides the parts of an exit's condition that the loop, which began at the given time, may step the wrong way.
+func (r *retreats) examine(condition ir.Value, exitsWhen bool, began, depth int) {
+	inner := func(parts ...ir.Value) {
+		for _, part := range parts {
+			r.examine(part, exitsWhen, began, depth-1)
+		}
+	}
 	switch op, args := r.m.Op(condition), r.m.Args(condition); {
 	case depth == 0, op == ir.Call:
-		return true
+		r.hide(condition)
 	case op == ir.Not:
-		return r.recedes(args[0], !exitsWhen, began, depth-1)
+		r.examine(args[0], !exitsWhen, began, depth-1)
 	case op == ir.And, op == ir.Or:
-		return slices.ContainsFunc(args, inner)
+		inner(args...)
 	case op == ir.If: // && or ||
 		blocks := r.m.Region(condition).Blocks
-		return inner(args[0]) || inner(blocks[0].Result) || inner(blocks[1].Result)
-	case op == ir.Less && r.m.TypeOf(args[0]).Integer():
+		inner(args[0], blocks[0].Result, blocks[1].Result)
+	case op == ir.Less:
 		// To become true, a < b needs a to fall or b to rise.
-		return r.steps(args[0], exitsWhen, began, depth) || r.steps(args[1], !exitsWhen, began, depth)
+		if r.steps(args[0], exitsWhen, began, maxConditionDepth) || r.steps(args[1], !exitsWhen, began, maxConditionDepth) {
+			r.hide(condition)
+		}
 	}
-	return false
+}
+
+func (r *retreats) hide(v ir.Value) {
+	if r.m.Op(v) == ir.Call {
+		r.decides[r.m.Insts[v].Imm] = true
+	} else if r.m.Op(v) == ir.Less && r.m.TypeOf(v) == ir.Bool && r.m.TypeOf(r.m.Args(v)[0]).Integer() {
+		r.hidden[v] = true
+	}
+}
+
+// rewrite turns each hidden x < y into a test of the borrow of x - y.
+func (r *retreats) rewrite(b *ir.Builder, block *ir.Block) {
+	mark := b.Open()
+	for _, v := range block.Insts {
+		if b.Op(v).HasBlocks() {
+			for i := range b.Region(v).Blocks {
+				r.rewrite(b, &b.Region(v).Blocks[i])
+			}
+		} else if r.hidden[v] {
+			x, y := b.Args(v)[0], b.Args(v)[1]
+			signed, t := b.TypeOf(x).Signed(), b.TypeOf(x).Unsigned()
+			x, y = b.Bitcast(t, x), b.Bitcast(t, y)
+			// Where the top bits differ, one of them decides. Where they agree, that of the difference does.
+			decider := y
+			if signed {
+				decider = x
+			}
+			difference := b.Binary(ir.Sub, x, y)
+			top := b.Binary(ir.Xor, difference, b.Binary(ir.And, b.Binary(ir.Xor, x, y), b.Binary(ir.Xor, difference, decider)))
+			topBit := b.Const(t, 1<<(t.Bits()-1))
+			b.Rewrite(v, ir.Equal, 0, b.Binary(ir.And, top, topBit), topBit)
+		}
+		b.Place(v)
+	}
+	b.Refill(mark, block)
 }
 
 // steps reports whether the loop that began at the given time may step v up, or else down.
