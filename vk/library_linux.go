@@ -1,6 +1,7 @@
 package vk
 
 import (
+	"runtime"
 	"sync"
 
 	"github.com/ebitengine/purego"
@@ -14,6 +15,9 @@ const (
 )
 
 func findSymbol(library, symbol string) (uintptr, error) {
+	// The reason for a failure is kept for each thread, and fetched by a second call.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	handle, err := purego.Dlopen(library, purego.RTLD_NOW|purego.RTLD_LOCAL)
 	if err != nil {
 		return 0, err
