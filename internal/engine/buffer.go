@@ -172,6 +172,8 @@ func (v *View) endsWithBuffer() bool { return v.offset+v.size == v.buffer.size }
 // endsOnWord reports whether rounding the view up to whole words takes in nothing but padding.
 func (v *View) endsOnWord() bool { return v.endsWithBuffer() || (v.offset+v.size)%wordBytes == 0 }
 
+func (v *View) isWholeWords() bool { return v.offset%wordBytes == 0 && v.endsOnWord() }
+
 // paddedSize is the size with the padding of the buffer, if the view reaches that.
 func (v *View) paddedSize() uint64 {
 	if v.endsWithBuffer() {

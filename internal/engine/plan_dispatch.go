@@ -97,7 +97,7 @@ func (p *planner) prepareBinding(l *launch, binding *spirv.Binding, arg *Arg, u 
 		v.revisited = v.revisited || binding.Usage&(spirv.Revisits|spirv.Atomics) != 0 && !cachedByDevice
 	}
 	covered := coveredBytes(l, binding, u.size)
-	if arg.Zeroed && v.resident != nil || arg.Zeroed && v.touched {
+	if arg.Zeroed && (v.resident != nil || v.touched) {
 		p.addClear(u.value, u.offset+covered, u.offset+alignUp(arg.View.size, wordBytes))
 	} else if v.source == nil {
 		p.overwrites(use{value: u.value, offset: u.offset, size: covered})

@@ -64,7 +64,7 @@ func (p *planner) transferAt(step int) *Transfer {
 
 // clearView zeroes a view from a byte offset, rounded down to a word.
 func (p *planner) clearView(id valueID, view *View, from uint64) error {
-	if view.offset%wordBytes != 0 || !view.endsOnWord() {
+	if !view.isWholeWords() {
 		return transferError("the slice to clear starts or ends inside a word", "slice the buffer at multiples of 4 bytes")
 	}
 	p.addClear(id, view.offset+alignDown(from, wordBytes), view.offset+view.paddedSize())
@@ -88,7 +88,7 @@ func (p *planner) resolveWrite(t *Transfer) error {
 		return &vkerr.RangeError{Offset: t.offset, Length: length, Size: int64(t.view.size)}
 	}
 	to := use{value: id, offset: t.view.offset + uint64(t.offset), size: alignUp(uint64(length), wordBytes)}
-	if t.kind == transferReplace && (t.view.offset%wordBytes != 0 || !t.view.endsOnWord()) {
+	if t.kind == transferReplace && !t.view.isWholeWords() {
 		return transferError("the slice to upload to starts or ends inside a word", "slice the buffer at multiples of 4 bytes")
 	}
 
