@@ -6,6 +6,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // maxLoadedVariables keeps the entry point's list of inputs within one instruction.
@@ -82,8 +83,8 @@ func (l *loader) variable(id uint32) error {
 	if pointer.Op() != reader.OpTypePointer {
 		return reader.Malformed("variable %%%d is not a pointer", id)
 	}
-	switch class := reader.StorageClass(variable[3]); {
-	case class == reader.StorageBuffer || class == reader.Uniform || class == reader.PushConstant:
+	switch class := spv.StorageClass(variable[3]); {
+	case class == spv.StorageBuffer || class == spv.Uniform || class == spv.PushConstant:
 		binding, err := l.binding(id, class, pointer[3])
 		if err == nil {
 			return l.add(binding)
@@ -92,9 +93,9 @@ func (l *loader) variable(id uint32) error {
 			return err
 		}
 		return nil // it is left out of the code
-	case !used || class == reader.Input || class == reader.Private:
+	case !used || class == spv.Input || class == spv.Private:
 		return nil
-	case class == reader.Workgroup:
+	case class == spv.Workgroup:
 		return l.workgroupVariable(variable, pointer[3])
 	default:
 		return reader.Unsupported(fmt.Sprintf("%s, an image, sampler or other variable that is not a buffer", l.describe(id)),
@@ -121,7 +122,7 @@ func (l *loader) workgroupVariable(variable reader.Instruction, pointee uint32) 
 	return err
 }
 
-func (l *loader) binding(id uint32, class reader.StorageClass, blockID uint32) (binding Binding, err error) {
+func (l *loader) binding(id uint32, class spv.StorageClass, blockID uint32) (binding Binding, err error) {
 	variable, block := reader.Target{ID: id}, reader.Target{ID: blockID}
 	switch l.Definition(blockID).Op() {
 	case reader.OpTypeStruct:
@@ -154,9 +155,9 @@ func (l *loader) binding(id uint32, class reader.StorageClass, blockID uint32) (
 	}
 
 	switch {
-	case class == reader.PushConstant:
+	case class == spv.PushConstant:
 		binding.Space = PushConstant
-	case class == reader.Uniform && !l.Has(block, reader.BufferBlock):
+	case class == spv.Uniform && !l.Has(block, reader.BufferBlock):
 		binding.Space = Uniform
 	default:
 		binding.Writable = !l.Has(variable, reader.NonWritable) && l.hasWritableMember(blockID) || l.Accesses[id]&reader.Written != 0

@@ -129,20 +129,6 @@ const (
 	NoWrap        Decoration = 4470
 )
 
-// StorageClass is the memory that a variable lives in.
-type StorageClass uint32
-
-// The storage classes of compute shaders.
-const (
-	Input         StorageClass = 1
-	Uniform       StorageClass = 2
-	Workgroup     StorageClass = 4
-	Private       StorageClass = 6
-	Function      StorageClass = 7
-	PushConstant  StorageClass = 9
-	StorageBuffer StorageClass = 12
-)
-
 // section is a part of a module. They come in this order.
 type section uint8
 

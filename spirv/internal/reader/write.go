@@ -1,6 +1,10 @@
 package reader
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+)
 
 // Code returns the module as SPIR-V 1.3, with only this entry point and the functions and variables that
 // it uses. Annotations that need a later version or a device extension, and change no result, are left out.
@@ -91,16 +95,16 @@ func (w *writer) stores8Bits() bool {
 
 func (w *writer) isLaterHint(id uint32, decoration Decoration) bool {
 	variable := w.definitions[id]
-	class := StorageClass(variable.Word(3))
+	class := spv.StorageClass(variable.Word(3))
 	return decoration == NoSignedWrap || decoration == NoWrap ||
-		decoration == NonWritable && variable.Op() == OpVariable && (class == Private || class == Function)
+		decoration == NonWritable && variable.Op() == OpVariable && (class == spv.Private || class == spv.Function)
 }
 
 // entryPoint lists only inputs, as versions before 1.4 require, and gives the size as literals, which need no feature.
 func (w *writer) entryPoint() {
 	w.hasEntryPoint = true
 	inputs := slices.DeleteFunc(slices.Clone(w.Variables), func(id uint32) bool {
-		return w.dropped[id] || StorageClass(w.definitions[id][3]) != Input
+		return w.dropped[id] || spv.StorageClass(w.definitions[id][3]) != spv.Input
 	})
 	w.emit(OpEntryPoint, []uint32{modelCompute, w.function}, encodeText(w.EntryName), inputs)
 	w.emit(OpExecutionMode, []uint32{w.function, modeLocalSize}, w.WorkgroupSize[:])
