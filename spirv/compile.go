@@ -76,7 +76,8 @@ func (c *compilation) run() {
 		return
 	}
 	c.code, c.globals = lower.Program(c.program, lower.Options{
-		Checked: c.options.Checked, RobustBuffers: traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked,
+		Checked: c.options.Checked, Precise: c.options.Precise,
+		RobustBuffers: traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked,
 	}, c.list)
 	if c.code == nil {
 		return
@@ -110,6 +111,8 @@ func (c *compilation) run() {
 	}
 
 	out, err := writer.Write(c.code, writer.Options{
+		Precise:           c.options.Precise,
+		Floats:            traits.Floats,
 		AvoidFloatSignOps: traits.AvoidFloatSignOps,
 		OneRow:            traits.FixSubgroupIDs && slices.ContainsFunc(c.program.Inputs, countsSubgroups),
 	})

@@ -1,6 +1,9 @@
 package spirv
 
-import "github.com/vkcompute/vkcompute/trapsidecar"
+import (
+	"github.com/vkcompute/vkcompute/internal/target"
+	"github.com/vkcompute/vkcompute/trapsidecar"
+)
 
 // Module is one compute entry point as SPIR-V for Vulkan 1.1, with what a host needs to run it.
 type Module struct {
@@ -23,6 +26,8 @@ type Module struct {
 	TrapSites []trapsidecar.Site
 	// Launch is a uniform block that package vkcompute fills, or nil. Only code made with [Options.Target] has one.
 	Launch *Slot
+	// Tables holds large constants for package vkcompute to bind. Only code made with [Options.Target] has any.
+	Tables target.SealedTables
 	// Warnings holds the diagnostics that did not stop compilation.
 	Warnings []Diagnostic
 }

@@ -16,6 +16,8 @@ type Options struct {
 	Checked bool
 	// LoopBudget is how many passes one run of a loop may make in checked mode. The default is 1<<24.
 	LoopBudget uint32
+	// Precise keeps float arithmetic as it is written.
+	Precise bool
 	// Sidecar is where the shader declares its own trap sidecar.
 	// When nil, a storage variable named vyre_wgpu_trap_sidecar is taken to be it.
 	Sidecar *Slot

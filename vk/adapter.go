@@ -47,6 +47,7 @@ type Adapter struct {
 	PipelineCacheUUID [16]byte
 	Limits            Limits
 	Features          Features
+	FloatControls     FloatControls
 }
 
 // String returns the adapter as "0: NAME (discrete, Vulkan 1.3.230)".

@@ -161,6 +161,7 @@ func (c *candidate) readProperties(t *Table) {
 		maintenance4 PhysicalDeviceMaintenance4Properties
 		driver       PhysicalDeviceDriverProperties
 		robustness2  PhysicalDeviceRobustness2PropertiesEXT
+		floats       floatControlsProperties
 	)
 	chain(&head.PNext, &subgroup.SType, StructureTypePhysicalDeviceSubgroupProperties)
 	chain(&head.PNext, &maintenance3.SType, StructureTypePhysicalDeviceMaintenance3Properties)
@@ -173,7 +174,11 @@ func (c *candidate) readProperties(t *Table) {
 	if c.Features.Robustness2 {
 		chain(&head.PNext, &robustness2.SType, StructureTypePhysicalDeviceRobustness2PropertiesEXT)
 	}
+	if c.use("VK_KHR_shader_float_controls", APIVersion12) {
+		chain(&head.PNext, &floats.sType, structureTypeFloatControlsProperties)
+	}
 	t.GetPhysicalDeviceProperties2(c.handle, &head)
+	c.FloatControls = floats.offered()
 
 	const operations = SubgroupFeatureBasic | SubgroupFeatureVote | SubgroupFeatureArithmetic | SubgroupFeatureBallot |
 		SubgroupFeatureShuffle | SubgroupFeatureShuffleRelative | SubgroupFeatureQuad

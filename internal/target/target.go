@@ -30,6 +30,9 @@ type Traits struct {
 	// RestrictUnrolling is for drivers that miscount the passes of a loop whose end is not constant. They are told
 	// not to unroll such a loop, unless it plainly counts up to its end.
 	RestrictUnrolling bool
+	// HostTables moves large constant arrays to a buffer, Module.Tables, which the host fills and binds.
+	HostTables bool
+	Floats     Floats
 }
 
 // Sealed is Traits that only this module can read or make.

@@ -72,7 +72,7 @@ func declarations(t *testing.T) *types.Scope {
 }
 
 // goOnly lists the exported structs that C does not have.
-var goOnly = []string{"Adapter", "Config", "Context", "Features", "Limits", "Table"}
+var goOnly = []string{"Adapter", "Config", "Context", "Features", "FloatControls", "Limits", "Table"}
 
 // assertions states in C what the Go declarations imply.
 func assertions(t *testing.T, header string, sizes types.Sizes) (source string, structs, constants int) {

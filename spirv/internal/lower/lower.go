@@ -30,6 +30,8 @@ const maxVariableText = 80
 type Options struct {
 	// Checked makes bad indices and zero divisors trap, and marks each pass of a loop.
 	Checked bool
+	// Precise spells out the float functions that devices only approximate.
+	Precise bool
 	// RobustBuffers leaves the ends of runtime-sized arrays to the device, where it defines the outcome.
 	RobustBuffers bool
 }

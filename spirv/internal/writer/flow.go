@@ -13,12 +13,12 @@ type function struct {
 	localCount int
 	// current is the label of the open block. It is 0 where control cannot be, and nothing is written there.
 	current             id
-	breakTo, continueTo *target
+	breakTo, continueTo *destination
 	nesting             int
 }
 
-// target is a block that others may branch to before it is written.
-type target struct {
+// destination is a block that others may branch to before it is written.
+type destination struct {
 	label   id
 	reached bool
 }
@@ -78,7 +78,7 @@ func (w *writer) label(label id) {
 }
 
 // branch ends the open block, if there is one.
-func (w *writer) branch(to *target) {
+func (w *writer) branch(to *destination) {
 	if w.current != 0 {
 		w.code.put(spv.OpBranch, to.label)
 		to.reached, w.current = true, 0
@@ -86,7 +86,7 @@ func (w *writer) branch(to *target) {
 }
 
 // merge opens the block that follows a construct.
-func (w *writer) merge(to *target) {
+func (w *writer) merge(to *destination) {
 	w.label(to.label)
 	if !to.reached {
 		w.code.put(spv.OpUnreachable)
@@ -136,7 +136,7 @@ func (w *writer) region(v ir.Value) {
 
 func (w *writer) selection(v ir.Value, blocks []ir.Block) {
 	condition, t := w.value(w.m.Args(v)[0]), w.m.TypeOf(v)
-	after := target{label: w.newID()}
+	after := destination{label: w.newID()}
 	arms := [2]id{after.label, after.label}
 	for i := range arms {
 		if len(blocks[i].Insts) > 0 || i == 0 && len(blocks[1].Insts) == 0 {
@@ -173,7 +173,7 @@ func (w *writer) loop(region *ir.Region) {
 	if region.Rolled {
 		control = spv.LoopDontUnroll
 	}
-	header, next, after := target{label: w.newID()}, target{label: w.newID()}, target{label: w.newID()}
+	header, next, after := destination{label: w.newID()}, destination{label: w.newID()}, destination{label: w.newID()}
 	outerBreak, outerContinue := w.breakTo, w.continueTo
 	w.breakTo, w.continueTo = &after, &next
 	w.branch(&header)
@@ -217,7 +217,7 @@ func (w *writer) exitIf(condition ir.Value, exitsWhen bool, stay id) {
 }
 
 func (w *writer) switchOn(selector ir.Value, clauses []ir.Block) {
-	after := target{label: w.newID()}
+	after := destination{label: w.newID()}
 	operands := []uint32{w.value(selector), after.label}
 	labels := make([]id, len(clauses))
 	for i, clause := range clauses {

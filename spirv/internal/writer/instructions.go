@@ -245,12 +245,13 @@ func (w *writer) atomic(op spv.Op, t ir.TypeID, args []ir.Value) id {
 	if op == spv.OpAtomicStore {
 		t = w.m.TypeOf(args[split])
 	}
+	reach, wide := spv.ScopeDevice, &w.out.BufferAtomics64
+	if w.m.Variable(args[0]).Class == spv.Workgroup {
+		reach, wide = spv.ScopeWorkgroup, &w.out.WorkgroupAtomics64
+	}
 	if t.Bits() == 64 {
 		w.require(spv.CapInt64Atomics)
-	}
-	reach := spv.ScopeDevice
-	if w.m.Variable(args[0]).Class == spv.Workgroup {
-		reach = spv.ScopeWorkgroup
+		*wide = true
 	}
 	pointer, scope, relaxed := w.address(args[:split], t), w.uint(uint32(reach)), w.uint(uint32(spv.Relaxed))
 	switch op {

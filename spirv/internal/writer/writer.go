@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
@@ -28,6 +29,9 @@ const (
 
 // Options holds the workarounds that only some drivers need.
 type Options struct {
+	// Precise forbids the driver to rearrange float arithmetic, with the controls in Floats.
+	Precise bool
+	Floats  target.Floats
 	// AvoidFloatSignOps writes float negation and abs as bit operations.
 	AvoidFloatSignOps bool
 	// OneRow gives the device a workgroup with one axis, and computes the built-in values that depend on its shape.
@@ -40,6 +44,8 @@ type Output struct {
 	Capabilities []spv.Capability
 	// WideSubgroups says that a subgroup operation works on 16-bit or 64-bit values.
 	WideSubgroups bool
+	// BufferAtomics64 and WorkgroupAtomics64 say in which memory an atomic operation works on 64 bits.
+	BufferAtomics64, WorkgroupAtomics64 bool
 }
 
 // id is a SPIR-V result id. It is a plain word, as ids and literals stand side by side in every instruction.
@@ -119,8 +125,8 @@ func Write(m *ir.Module, options Options) (Output, error) {
 		w.writeFunc(f, w.funcs[i])
 	}
 	for _, name := range m.Names {
-		if target := w.values[name.Value]; target != 0 {
-			w.name(target, name.Text)
+		if named := w.values[name.Value]; named != 0 {
+			w.name(named, name.Text)
 		}
 	}
 	w.assemble()

@@ -1,0 +1,38 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vkcompute/vkcompute/internal/target"
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+// llvmpipeLoopLimit is the number of loop passes after which llvmpipe silently ends all loops, in Mesa 22 but not 26.
+const llvmpipeLoopLimit = 65535
+
+// traitsFor says what the compiler may assume of a device, and which of its driver's faults to avoid.
+func traitsFor(vulkan *vk.Context) target.Traits {
+	adapter := &vulkan.Adapter
+	t := target.Traits{Floats: floatsFor(adapter)}
+	t.RobustBuffers = vulkan.Robust && adapter.Limits.RobustStorageBufferAccessSizeAlignment <= wordBytes
+	if strings.Contains(adapter.Name, "llvmpipe") && mesaBefore(adapter, 26, 0) {
+		t.LoopLimit, t.FixSubgroupIDs = llvmpipeLoopLimit, true
+		if mesaBefore(adapter, 25, 0) && adapter.Features.Subgroups {
+			t.PaddedLanes = adapter.Limits.SubgroupSize
+		}
+	}
+	// Mesa's drivers share their loop analysis, which miscounts in 22.3 and, in another way, in 26.2.
+	t.RestrictUnrolling = strings.Contains(adapter.Name, "llvmpipe") || strings.HasPrefix(adapter.DriverInfo, "Mesa")
+	t.AvoidFloatSignOps = adapter.DriverID == vk.DriverIDMesaRadv && mesaBefore(adapter, 25, 3)
+	return t
+}
+
+// mesaBefore takes a driver that does not name its version for an old one.
+func mesaBefore(adapter *vk.Adapter, major, minor int) bool {
+	var hasMajor, hasMinor int
+	if _, err := fmt.Sscanf(adapter.DriverInfo, "Mesa %d.%d", &hasMajor, &hasMinor); err != nil {
+		return true
+	}
+	return hasMajor < major || hasMajor == major && hasMinor < minor
+}
