@@ -20,6 +20,8 @@ type Buffer struct {
 	// refs counts the handle and the plans that use the buffer.
 	refs  refCount
 	freed atomic.Bool
+	// hidden keeps a buffer of the engine's own out of the count of resident ones.
+	hidden bool
 	// turns is nil unless the host may access the buffer in place.
 	turns *turns
 }
@@ -60,8 +62,14 @@ func (b *Buffer) retainFor(e *Engine) error {
 func (b *Buffer) release() {
 	if b.refs.release() {
 		b.memory.Free()
-		b.e.counters.residentBuffers.Add(-1)
-		b.e.counters.residentBytes.Add(-int64(b.size))
+		b.count(-1)
+	}
+}
+
+func (b *Buffer) count(change int64) {
+	if !b.hidden {
+		b.e.counters.residentBuffers.Add(change)
+		b.e.counters.residentBytes.Add(change * int64(b.size))
 	}
 }
 
@@ -119,11 +127,17 @@ func (e *Engine) NewBuffer(ctx context.Context, size int64, usage memory.Usage, 
 	if err := checkLength(size); err != nil {
 		return nil, err
 	}
-	b := &Buffer{e: e, id: e.lastID.Add(1), size: uint64(size)}
+	return c.newBuffer(&Buffer{size: uint64(size)}, usage, contents)
+}
+
+// newBuffer gives a buffer its memory and its first contents.
+func (c *call) newBuffer(b *Buffer, usage memory.Usage, contents []byte) (*View, error) {
+	e := c.e
+	b.e, b.id = e, e.lastID.Add(1)
 	if err := e.checkBufferSize(b.size); err != nil {
 		return nil, err
 	}
-	err = c.allocate(func() (err error) {
+	err := c.allocate(func() (err error) {
 		b.memory, err = e.allocator.NewBuffer(wordSized(b.size), usage)
 		return err
 	})
@@ -134,8 +148,7 @@ func (e *Engine) NewBuffer(ctx context.Context, size int64, usage memory.Usage, 
 		b.turns = &turns{}
 	}
 	b.refs.start()
-	e.counters.residentBuffers.Add(1)
-	e.counters.residentBytes.Add(size)
+	b.count(1)
 
 	view := &View{buffer: b, size: b.size}
 	if err := c.initialise(view, contents); err != nil {

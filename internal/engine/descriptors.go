@@ -68,7 +68,7 @@ func (d *descriptorPools) writeSet(j *job, p *pipeline, regions []region) error 
 	for i, at := range regions {
 		d.infos[i] = vk.DescriptorBufferInfo{Buffer: j.memory[at.space].Handle(), Offset: at.offset, Range: at.size}
 		d.writes = append(d.writes, vk.WriteDescriptorSet{SType: vk.StructureTypeWriteDescriptorSet,
-			DstSet: d.set[0], DstBinding: uint32(i), DescriptorCount: 1, DescriptorType: p.types[i], PBufferInfo: &d.infos[i]})
+			DstSet: d.set[0], DstBinding: uint32(i), DescriptorCount: 1, DescriptorType: resourceKinds[p.bindings[i].kind].descriptor, PBufferInfo: &d.infos[i]})
 	}
 	j.e.table.UpdateDescriptorSets(j.e.vulkan.Device, d.writes)
 	return nil
@@ -84,12 +84,12 @@ func (d *descriptorPools) allocate(e *Engine, p *pipeline) error {
 	for ; ; d.current++ {
 		fresh := d.current == len(d.pools)
 		if fresh {
-			if err := d.grow(e, max(poolDescriptors, len(p.types))); err != nil {
+			if err := d.grow(e, max(poolDescriptors, len(p.bindings))); err != nil {
 				return err
 			}
 		}
 		pool := &d.pools[d.current]
-		if pool.sets == poolSets || pool.descriptors+len(p.types) > pool.size {
+		if pool.sets == poolSets || pool.descriptors+len(p.bindings) > pool.size {
 			continue
 		}
 		d.info = vk.DescriptorSetAllocateInfo{SType: vk.StructureTypeDescriptorSetAllocateInfo,
@@ -98,15 +98,15 @@ func (d *descriptorPools) allocate(e *Engine, p *pipeline) error {
 		if !fresh && (result == vk.ErrorOutOfPoolMemory || result == vk.ErrorFragmentedPool) {
 			continue
 		}
-		pool.sets, pool.descriptors = pool.sets+1, pool.descriptors+len(p.types)
+		pool.sets, pool.descriptors = pool.sets+1, pool.descriptors+len(p.bindings)
 		return e.check("vkAllocateDescriptorSets", result)
 	}
 }
 
 func (d *descriptorPools) grow(e *Engine, size int) error {
-	sizes := []vk.DescriptorPoolSize{
-		{Type: vk.DescriptorTypeStorageBuffer, DescriptorCount: uint32(size)},
-		{Type: vk.DescriptorTypeUniformBuffer, DescriptorCount: uint32(size)},
+	var sizes [resourceKindCount]vk.DescriptorPoolSize
+	for i, kind := range resourceKinds {
+		sizes[i] = vk.DescriptorPoolSize{Type: kind.descriptor, DescriptorCount: uint32(size)}
 	}
 	info := vk.DescriptorPoolCreateInfo{SType: vk.StructureTypeDescriptorPoolCreateInfo,
 		MaxSets: poolSets, PoolSizeCount: uint32(len(sizes)), PPoolSizes: &sizes[0]}

@@ -29,8 +29,8 @@ func (e *Engine) Compile(source string, options spirv.Options, tags []string) (*
 
 // Load makes a kernel from SPIR-V. Of the options, only Entry and Sidecar apply.
 func (e *Engine) Load(code []byte, options spirv.Options, tags []string) (*Kernel, error) {
-	if len(options.Constants) > 0 || options.Checked || options.Strict || options.LoopBudget != 0 {
-		return nil, &vkerr.ArgumentError{Name: "options", Problem: "constants, checks and strict mode act when WGSL is compiled, and this is SPIR-V",
+	if len(options.Constants) > 0 || options.Checked || options.Precise || options.Strict || options.LoopBudget != 0 {
+		return nil, &vkerr.ArgumentError{Name: "options", Problem: "constants, checks, precise mode and strict mode act when WGSL is compiled, and this is SPIR-V",
 			Fix: "give them to the compiler that made it, or compile the WGSL here"}
 	}
 	return e.newKernel(tags, func() (*program, error) {

@@ -2,23 +2,24 @@ package engine
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 
 	"github.com/vkcompute/vkcompute/internal/spirvslots"
+	"github.com/vkcompute/vkcompute/memory"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-// pipeline is a module made ready to dispatch. Whatever slots the shader names, it has one descriptor set: the buffers
-// that it uses, then the sidecar, then the launch block. One set is bound fastest, and fits every device.
+// pipeline is a module made ready to dispatch.
 type pipeline struct {
-	module *spirv.Module
-	// buffers gives the module's binding behind each leading descriptor, and types the type of every descriptor.
-	buffers []int
-	types   []vk.DescriptorType
+	module   *spirv.Module
+	bindings bindingTable
+	// tables holds the module's constant tables, or is nil. It is never written again.
+	tables *View
 
 	setLayout vk.DescriptorSetLayout
 	layout    vk.PipelineLayout
@@ -29,16 +30,18 @@ type pipeline struct {
 func (e *Engine) newPipeline(module *spirv.Module, driverData []byte, keep bool) (*pipeline, []byte, error) {
 	e.building <- struct{}{}
 	defer func() { <-e.building }()
-	p := &pipeline{module: module}
-	slots, pushBytes := p.assignDescriptors()
+	p := &pipeline{module: module, bindings: bindingsOf(module)}
 
 	cache := e.newPipelineCache(driverData, keep)
 	if cache != 0 {
 		defer e.table.DestroyPipelineCache(e.vulkan.Device, cache)
 	}
-	err := p.createLayouts(e, pushBytes)
+	err := p.createLayouts(e)
 	if err == nil {
-		err = p.create(e, spirvslots.Flatten(module.Code, slots), cache)
+		err = p.create(e, spirvslots.Flatten(module.Code, p.bindings.slots()), cache)
+	}
+	if err == nil {
+		err = p.uploadTables(e)
 	}
 	if err != nil {
 		p.destroy(e)
@@ -54,34 +57,29 @@ func (e *Engine) newPipeline(module *spirv.Module, driverData []byte, keep bool)
 	return p, driverData, nil
 }
 
-func (p *pipeline) assignDescriptors() (slots []spirv.Slot, pushBytes uint64) {
-	add := func(slot *spirv.Slot, kind vk.DescriptorType) {
-		if slot != nil {
-			slots, p.types = append(slots, *slot), append(p.types, kind)
-		}
+// uploadTables puts the module's constant tables in device memory.
+func (p *pipeline) uploadTables(e *Engine) error {
+	words := Bytes(tableWords(p.module))
+	if len(words) == 0 {
+		return nil
 	}
-	for i := range p.module.Bindings {
-		switch b := &p.module.Bindings[i]; {
-		case b.Usage == 0:
-		case b.Space == spirv.PushConstant:
-			pushBytes = wordSized(b.Type.Size)
-		case b.Space == spirv.Uniform:
-			p.buffers = append(p.buffers, i)
-			add(&b.Slot, vk.DescriptorTypeUniformBuffer)
-		default:
-			p.buffers = append(p.buffers, i)
-			add(&b.Slot, vk.DescriptorTypeStorageBuffer)
-		}
+	c, err := e.begin(context.Background())
+	if err != nil {
+		return err
 	}
-	add(p.module.Sidecar, vk.DescriptorTypeStorageBuffer)
-	add(p.module.Launch, vk.DescriptorTypeUniformBuffer)
-	return slots, pushBytes
+	defer c.end()
+	p.tables, err = c.newBuffer(&Buffer{size: uint64(len(words)), hidden: true}, memory.Device, words)
+	return err
 }
 
-func (p *pipeline) createLayouts(e *Engine, pushBytes uint64) error {
-	bindings := make([]vk.DescriptorSetLayoutBinding, len(p.types), len(p.types)+1)
-	for i, kind := range p.types {
-		bindings[i] = vk.DescriptorSetLayoutBinding{Binding: uint32(i), DescriptorType: kind, DescriptorCount: 1, StageFlags: vk.ShaderStageCompute}
+// bytes is about how much memory the pipeline holds. Its tables are both on the host and on the device.
+func (p *pipeline) bytes() int { return wordBytes * (len(p.module.Code) + 2*len(tableWords(p.module))) }
+
+func (p *pipeline) createLayouts(e *Engine) error {
+	bindings := make([]vk.DescriptorSetLayoutBinding, len(p.bindings), len(p.bindings)+1)
+	for i, b := range p.bindings {
+		bindings[i] = vk.DescriptorSetLayoutBinding{Binding: uint32(i), DescriptorType: resourceKinds[b.kind].descriptor,
+			DescriptorCount: 1, StageFlags: vk.ShaderStageCompute}
 	}
 	setInfo := vk.DescriptorSetLayoutCreateInfo{SType: vk.StructureTypeDescriptorSetLayoutCreateInfo,
 		BindingCount: uint32(len(bindings)), PBindings: &bindings[:1][0]}
@@ -92,9 +90,9 @@ func (p *pipeline) createLayouts(e *Engine, pushBytes uint64) error {
 	p.setLayout = setLayout
 
 	info := vk.PipelineLayoutCreateInfo{SType: vk.StructureTypePipelineLayoutCreateInfo, SetLayoutCount: 1, PSetLayouts: &setLayout}
-	if pushBytes > 0 {
+	if size := pushBytes(p.module); size > 0 {
 		info.PushConstantRangeCount = 1
-		info.PPushConstantRanges = &vk.PushConstantRange{StageFlags: vk.ShaderStageCompute, Size: uint32(pushBytes)}
+		info.PPushConstantRanges = &vk.PushConstantRange{StageFlags: vk.ShaderStageCompute, Size: uint32(size)}
 	}
 	var layout vk.PipelineLayout
 	if err := e.check("vkCreatePipelineLayout", e.table.CreatePipelineLayout(e.vulkan.Device, &info, &layout)); err != nil {
@@ -132,6 +130,9 @@ func driverRefusal(err error) error {
 }
 
 func (p *pipeline) destroy(e *Engine) {
+	if p.tables != nil {
+		p.tables.buffer.release()
+	}
 	if p.handle != 0 {
 		e.table.DestroyPipeline(e.vulkan.Device, p.handle)
 	}
@@ -187,16 +188,10 @@ func (e *Engine) admitModule(module *spirv.Module) error {
 		}
 	}
 
-	p := pipeline{module: module}
-	_, pushBytes := p.assignDescriptors()
-	var uniforms uint64
-	for _, kind := range p.types {
-		if kind == vk.DescriptorTypeUniformBuffer {
-			uniforms++
-		}
-	}
+	table := bindingsOf(module)
+	uniforms := table.count(uniformBuffer)
 	const smaller, fewer = "use a smaller @workgroup_size", "merge buffers; the trap sidecar counts as one"
-	limits, size, all := &e.adapter.Limits, module.WorkgroupSize, uint64(len(p.types))
+	limits, size, all := &e.adapter.Limits, module.WorkgroupSize, uint64(len(table))
 	for _, limit := range [...]struct {
 		name string
 		need uint64
@@ -208,9 +203,10 @@ func (e *Engine) admitModule(module *spirv.Module) error {
 		{"maxComputeWorkGroupSize[2]", uint64(size[2]), limits.MaxComputeWorkGroupSize[2], smaller},
 		{"maxComputeWorkGroupInvocations", uint64(size[0]) * uint64(size[1]) * uint64(size[2]), limits.MaxComputeWorkGroupInvocations, smaller},
 		{"maxComputeSharedMemorySize", module.WorkgroupBytes, limits.MaxComputeSharedMemorySize, "use less workgroup memory"},
-		{"maxPushConstantsSize", pushBytes, limits.MaxPushConstantsSize, "pass the values in a uniform buffer"},
+		{"maxPushConstantsSize", pushBytes(module), limits.MaxPushConstantsSize, "pass the values in a uniform buffer"},
 		{"maxPerStageDescriptorStorageBuffers", all - uniforms, min(limits.MaxPerStageDescriptorStorageBuffers, limits.MaxDescriptorSetStorageBuffers), fewer},
 		{"maxPerStageDescriptorUniformBuffers", uniforms, min(limits.MaxPerStageDescriptorUniformBuffers, limits.MaxDescriptorSetUniformBuffers), fewer},
+		{"maxStorageBufferRange", wordBytes * uint64(len(tableWords(module))), limits.MaxStorageBufferRange, "pass the large constant arrays in buffers"},
 		{"maxPerStageResources", all, limits.MaxPerStageResources, fewer},
 	} {
 		if limit.need > uint64(limit.most) {

@@ -132,22 +132,30 @@ func (p *planner) addLaunch(l *launch, bound []use) error {
 	if err != nil {
 		return err
 	}
-	var trapUse use
+	var sidecar, tables use // which all pieces share
 	if pipeline.module.Sidecar != nil {
-		trapUse = p.addSidecar(l, pipeline.module)
+		sidecar = p.addSidecar(l, pipeline.module)
+	}
+	if pipeline.tables != nil {
+		if tables, err = p.viewUse(pipeline.tables, 0, pipeline.tables.Size()); err != nil {
+			return err
+		}
 	}
 
 	firstOperation := len(p.operations)
 	for piece := range pieces {
 		first := len(p.uses)
-		for _, i := range pipeline.buffers {
-			p.uses = append(p.uses, bound[i])
-		}
-		if pipeline.module.Sidecar != nil {
-			p.uses = append(p.uses, trapUse)
-		}
-		if pipeline.module.Launch != nil {
-			p.uses = append(p.uses, p.launchBlock(l, piece, bound))
+		for i := range pipeline.bindings {
+			switch b := &pipeline.bindings[i]; b.role {
+			case roleArgument:
+				p.uses = append(p.uses, bound[b.argument])
+			case roleTables:
+				p.uses = append(p.uses, tables)
+			case roleSidecar:
+				p.uses = append(p.uses, sidecar)
+			case roleLaunch:
+				p.uses = append(p.uses, p.launchBlock(l, piece, bound))
+			}
 		}
 		kind := operationDispatch
 		if l.indirect {
@@ -169,8 +177,10 @@ func (p *planner) addLaunch(l *launch, bound []use) error {
 // pipelineFor picks the plain pipeline, or the one that takes its grid and lengths from the host.
 func (p *planner) pipelineFor(l *launch, bound []use, pieces uint64) (*pipeline, error) {
 	var largest uint64
-	for _, i := range l.program.base.buffers {
-		largest = max(largest, bound[i].size)
+	for _, b := range l.program.base.bindings {
+		if b.role == roleArgument {
+			largest = max(largest, bound[b.argument].size)
+		}
 	}
 	limits := &p.e.adapter.Limits
 	switch precompiled := l.program.source == ""; {

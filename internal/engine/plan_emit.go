@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"github.com/vkcompute/vkcompute/internal/hazard"
-	"github.com/vkcompute/vkcompute/vk"
-)
+import "github.com/vkcompute/vkcompute/internal/hazard"
 
 // maxTimestamps is the size of a frame's query pool.
 const maxTimestamps = 64
@@ -197,12 +194,10 @@ func (op *operation) stageOf(use int) hazard.Stage {
 	switch {
 	case op.pipeline == nil:
 		return hazard.Transfer
-	case use == len(op.pipeline.types):
+	case use == len(op.pipeline.bindings):
 		return hazard.Indirect
-	case op.pipeline.types[use] == vk.DescriptorTypeUniformBuffer:
-		return hazard.Uniform
 	}
-	return hazard.Compute
+	return resourceKinds[op.pipeline.bindings[use].kind].stage
 }
 
 // access is order for one range.

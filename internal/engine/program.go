@@ -142,7 +142,7 @@ func (p *program) release() {
 	}
 }
 
-func (p *program) bytes() int { return len(p.source) + wordBytes*len(p.base.module.Code) }
+func (p *program) bytes() int { return len(p.source) + p.base.bytes() }
 
 // layoutCache remembers the Go types that a binding has accepted.
 type layoutCache struct {

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"github.com/vkcompute/vkcompute/internal/hazard"
+	"github.com/vkcompute/vkcompute/internal/target"
+	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+// bindingRole says who supplies a binding. All roles but the first are hidden from the caller.
+type bindingRole uint8
+
+const (
+	roleArgument bindingRole = iota
+	roleTables
+	roleSidecar
+	roleLaunch
+)
+
+// resourceKind is how a shader sees a binding.
+type resourceKind uint8
+
+const (
+	storageBuffer resourceKind = iota
+	uniformBuffer
+	resourceKindCount
+)
+
+var resourceKinds = [resourceKindCount]struct {
+	descriptor vk.DescriptorType
+	stage      hazard.Stage
+}{
+	storageBuffer: {vk.DescriptorTypeStorageBuffer, hazard.Compute},
+	uniformBuffer: {vk.DescriptorTypeUniformBuffer, hazard.Uniform},
+}
+
+// binding is one descriptor of a pipeline.
+type binding struct {
+	role bindingRole
+	kind resourceKind
+	// slot is where the module declares it.
+	slot spirv.Slot
+	// argument is its position in the module's Bindings, for roleArgument.
+	argument int
+}
+
+// bindingTable lists the descriptors of a pipeline by binding number. Whatever slots the shader names, they form one
+// set, which is bound fastest and fits every device.
+type bindingTable []binding
+
+// bindingsOf lists the buffers that a module uses, and then its hidden bindings.
+func bindingsOf(module *spirv.Module) (table bindingTable) {
+	for i := range module.Bindings {
+		switch b := &module.Bindings[i]; {
+		case b.Usage == 0:
+		case b.Space == spirv.Storage:
+			table = append(table, binding{roleArgument, storageBuffer, b.Slot, i})
+		case b.Space == spirv.Uniform:
+			table = append(table, binding{roleArgument, uniformBuffer, b.Slot, i})
+		}
+	}
+	if tables := target.OpenTables(module.Tables); tables != nil {
+		table = append(table, binding{role: roleTables, kind: storageBuffer, slot: spirv.Slot{Group: tables.Group, Binding: tables.Binding}})
+	}
+	if module.Sidecar != nil {
+		table = append(table, binding{role: roleSidecar, kind: storageBuffer, slot: *module.Sidecar})
+	}
+	if module.Launch != nil {
+		table = append(table, binding{role: roleLaunch, kind: uniformBuffer, slot: *module.Launch})
+	}
+	return table
+}
+
+func (t bindingTable) count(kind resourceKind) (n uint64) {
+	for _, b := range t {
+		if b.kind == kind {
+			n++
+		}
+	}
+	return n
+}
+
+func (t bindingTable) slots() []spirv.Slot {
+	slots := make([]spirv.Slot, len(t))
+	for i, b := range t {
+		slots[i] = b.slot
+	}
+	return slots
+}
+
+// pushBytes is the size of the push constants that a module uses.
+func pushBytes(module *spirv.Module) uint64 {
+	for i := range module.Bindings {
+		if b := &module.Bindings[i]; b.Space == spirv.PushConstant && b.Usage != 0 {
+			return wordSized(b.Type.Size)
+		}
+	}
+	return 0
+}
+
+// tableWords gives the contents of a module's constant tables, or nil.
+func tableWords(module *spirv.Module) []uint32 {
+	if tables := target.OpenTables(module.Tables); tables != nil {
+		return tables.Words
+	}
+	return nil
+}

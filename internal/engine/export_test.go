@@ -1,0 +1,17 @@
+package engine
+
+import "github.com/vkcompute/vkcompute/spirv"
+
+// KernelOf makes a kernel of whatever translate gives. The name stands for its source in the caches.
+func (e *Engine) KernelOf(name string, translate func() (*spirv.Module, error)) (*Kernel, error) {
+	return e.newKernel(nil, func() (*program, error) {
+		return e.cachedProgram(e.cacheKey("test", name, spirv.Options{}), "", spirv.Options{}, translate)
+	})
+}
+
+// CachedBytes is what the program cache counts against its bound.
+func (e *Engine) CachedBytes() int {
+	e.programs.mu.Lock()
+	defer e.programs.mu.Unlock()
+	return e.programs.bytes
+}

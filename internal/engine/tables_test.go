@@ -1,0 +1,105 @@
+package engine_test
+
+import (
+	"errors"
+	"reflect"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/internal/target"
+	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/vk"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+const lookUpSource = `
+@group(0) @binding(0) var<storage, read_write> dst: array<u32>;
+@group(2) @binding(5) var<storage, read> table: array<u32>;
+@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = table[id.x]; }`
+
+func squares(n int) []uint32 {
+	words := make([]uint32, n)
+	for i := range words {
+		words[i] = uint32(i*i + 1)
+	}
+	return words
+}
+
+// withTables gives a module that copies its constant tables to its one buffer.
+func withTables(words []uint32) func() (*spirv.Module, error) {
+	return func() (*spirv.Module, error) {
+		module, err := spirv.Compile(lookUpSource, spirv.Options{})
+		if err == nil {
+			module.Bindings, module.Tables = module.Bindings[:1], target.SealTables(&target.Tables{Group: 2, Binding: 5, Words: words})
+		}
+		return module, err
+	}
+}
+
+func requireTables(t *testing.T, kernel *engine.Kernel, want []uint32) {
+	t.Helper()
+	got := make([]uint32, len(want))
+	var work engine.Work
+	work.Dispatch(kernel, &engine.Grid{Kind: engine.FitOutputs, Iterations: 1})
+	work.Bind(&engine.Arg{Mode: engine.Out, Element: reflect.TypeFor[uint32](), Length: int64(4 * len(got)), Host: engine.Bytes(got)})
+	require.NoError(t, kernel.Engine().Run(t.Context(), &work))
+	require.Equal(t, want, got)
+}
+
+func TestTablesAreUploadedOnceAndCounted(t *testing.T) {
+	e := engine.Of(gputest.Open(t, vkcompute.WithStagingLimit(1<<20)))
+	for name, words := range map[string][]uint32{"small": squares(100), "larger than the staging memory": squares(300_000)} {
+		before := e.CachedBytes()
+		kernel, err := e.KernelOf(name, withTables(words))
+		require.NoError(t, err)
+		require.Greater(t, e.CachedBytes()-before, 8*len(words))
+		requireTables(t, kernel, words)
+	}
+	require.Zero(t, e.Stats().ResidentBuffers)
+
+	kernel, err := e.KernelOf("small", nil)
+	require.NoError(t, err)
+	submits := e.Stats().Submits
+	requireTables(t, kernel, squares(100))
+	require.Equal(t, submits+1, e.Stats().Submits)
+}
+
+func TestTablesComeFromTheDiskCache(t *testing.T) {
+	dir, words := t.TempDir(), squares(1000)
+	for _, translate := range []func() (*spirv.Module, error){
+		withTables(words), func() (*spirv.Module, error) { return nil, errors.New("it was compiled again") },
+	} {
+		device := gputest.Open(t, vkcompute.WithCacheDir(dir))
+		kernel, err := engine.Of(device).KernelOf("tables", translate)
+		require.NoError(t, err)
+		requireTables(t, kernel, words)
+		require.NoError(t, device.Close())
+	}
+}
+
+func TestAFailedUploadOfTablesLeavesNothing(t *testing.T) {
+	for _, call := range []string{"CreateBuffer", "QueueSubmit"} {
+		var injector vksim.Injector
+		var objects vksim.Counter
+		e, words := engine.Of(gputest.OpenOver(t, []vksim.Layer{&objects, &injector})), squares(1000)
+		injector.FailWhen(func(name string) vk.Result {
+			if name == call {
+				return vk.ErrorOutOfDeviceMemory
+			}
+			return vk.Success
+		})
+		_, err := e.KernelOf("tables", withTables(words))
+		require.ErrorIs(t, err, vkerr.ErrOutOfMemory)
+		require.Zero(t, objects.Live()["Pipeline"])
+
+		injector.FailWhen(nil)
+		kernel, err := e.KernelOf("tables", withTables(words))
+		require.NoError(t, err)
+		requireTables(t, kernel, words)
+	}
+}
