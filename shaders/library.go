@@ -1,6 +1,7 @@
 package shaders
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"runtime"
@@ -9,6 +10,9 @@ import (
 	"weak"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/kernelopts"
+	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -135,7 +139,7 @@ func libraryOf(device *vkcompute.Device) *library {
 	return found.(*library)
 }
 
-func (l *library) kernel(device *vkcompute.Device, v variant) (*vkcompute.Kernel, error) {
+func (l *library) kernel(ctx context.Context, device *vkcompute.Device, v variant) (*vkcompute.Kernel, error) {
 	l.mu.Lock()
 	if generation := device.Identity().Generation; generation != l.generation {
 		l.generation, l.kernels = generation, map[variant]*vkcompute.Kernel{}
@@ -148,7 +152,7 @@ func (l *library) kernel(device *vkcompute.Device, v variant) (*vkcompute.Kernel
 	}
 
 	// Compiling is slow, and must not hold up calls whose kernels are ready.
-	kernel, err := l.compile(device, v)
+	kernel, err := l.compile(ctx, device, v)
 	if err != nil {
 		return nil, err
 	}
@@ -162,14 +166,17 @@ func (l *library) kernel(device *vkcompute.Device, v variant) (*vkcompute.Kernel
 	return kernel, nil
 }
 
-func (l *library) compile(device *vkcompute.Device, v variant) (*vkcompute.Kernel, error) {
+func (l *library) compile(ctx context.Context, device *vkcompute.Device, v variant) (*vkcompute.Kernel, error) {
 	source, err := v.source(l.tuning)
 	if err != nil {
 		return nil, err
 	}
-	options := []vkcompute.KernelOption{vkcompute.WithFile("shaders/wgsl/" + v.file + ".wgsl"), vkcompute.WithEntry(v.entry)}
-	if l.checked {
-		options = append(options, vkcompute.WithChecks())
+	options := spirv.Options{File: "shaders/wgsl/" + v.file + ".wgsl", Entry: v.entry, Checked: l.checked}
+	// Device.Compile takes no context, so the wait is done here, and it then finds the kernel in the cache.
+	compiled, err := engine.Of(device).CompileContext(ctx, source, options, nil)
+	if err != nil {
+		return nil, err
 	}
-	return device.Compile(source, options...)
+	defer compiled.Close()
+	return device.Compile(source, kernelopts.From(options)...)
 }

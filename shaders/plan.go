@@ -17,6 +17,8 @@ const alignWords = 64
 // plan collects the steps of one call, so that a batch gets all of them or none. The first error sticks.
 type plan struct {
 	tuning
+	// ctx bounds the wait for kernels to compile.
+	ctx     context.Context
 	device  *vkcompute.Device
 	library *library
 	steps   []step
@@ -33,6 +35,10 @@ type step struct {
 
 // add puts what build plans into a batch.
 func add(batch *vkcompute.Batch, build func(*plan)) error {
+	return addContext(context.Background(), batch, build)
+}
+
+func addContext(ctx context.Context, batch *vkcompute.Batch, build func(*plan)) error {
 	if batch == nil || batch.Device() == nil {
 		return &vkerr.ArgumentError{Name: "batch", Problem: "it is nil or has no device", Fix: "pass a batch from Device.NewBatch"}
 	}
@@ -41,7 +47,7 @@ func add(batch *vkcompute.Batch, build func(*plan)) error {
 		return err
 	}
 	library := libraryOf(device)
-	p := plan{tuning: library.tuning, device: device, library: library}
+	p := plan{tuning: library.tuning, ctx: ctx, device: device, library: library}
 	if build(&p); p.err != nil {
 		return p.err
 	}
@@ -61,7 +67,7 @@ func run(ctx context.Context, device *vkcompute.Device, build func(*plan)) error
 		return &vkerr.ArgumentError{Name: "device", Problem: "it is nil", Fix: "pass a device from vkcompute.Open"}
 	}
 	batch := device.NewBatch()
-	if err := add(batch, build); err != nil {
+	if err := addContext(ctx, batch, build); err != nil {
 		return err
 	}
 	err := batch.Run(ctx)
@@ -76,7 +82,7 @@ func (p *plan) dispatch(v variant, groups int, args ...vkcompute.Arg) {
 		return
 	}
 	var kernel *vkcompute.Kernel
-	kernel, p.err = p.library.kernel(p.device, v)
+	kernel, p.err = p.library.kernel(p.ctx, p.device, v)
 	p.steps = append(p.steps, step{kernel: kernel, groups: groups, args: args})
 }
 

@@ -163,7 +163,7 @@ func (c *call) initialise(view *View, contents []byte) error {
 	var work Work
 	fill := Replace(view, contents)
 	work.Transfer(&fill)
-	j, err := c.e.newJob(&work, forRun)
+	j, err := c.newJob(&work, forRun)
 	if err != nil {
 		return err
 	}

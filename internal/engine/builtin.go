@@ -36,7 +36,8 @@ var (
 )
 
 // builtin compiles a kernel on first need. It lives as long as the engine.
-func (e *Engine) builtin(which builtin) (*program, error) {
+func (c *call) builtin(which builtin) (*program, error) {
+	e := c.e
 	if ready := e.builtins[which].Load(); ready != nil {
 		return ready, nil
 	}
@@ -55,19 +56,17 @@ func (e *Engine) builtin(which builtin) (*program, error) {
 	default:
 		source = restoreSource
 	}
-	compiled, err := e.compile(source, spirv.Options{Constants: constants})
+	compiled, err := c.program(e.deviceRecipe(source, spirv.Options{Constants: constants}))
 	if err != nil {
 		return nil, err
 	}
-	if !e.builtins[which].CompareAndSwap(nil, compiled) {
-		compiled.release()
-	}
+	keepFirst(&e.builtins[which], compiled)
 	return e.builtins[which].Load(), nil
 }
 
 // addBuiltin adds a launch with one use for each of the kernel's bindings.
 func (p *planner) addBuiltin(which builtin, step int, groups uint64, bound ...use) error {
-	program, err := p.e.builtin(which)
+	program, err := p.call.builtin(which)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"log/slog"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,11 +54,11 @@ type Engine struct {
 	disk      *diskcache.Cache
 	programs  programCache
 	builtins  [builtinCount]atomic.Pointer[program]
-	// building holds a token for each pipeline that the driver is compiling, since each of those blocks a thread.
-	building chan struct{}
-	frames   framePool
-	queue    queue
-	parked   parkingLot
+	// buildTokens holds a token for each build that may yet start.
+	buildTokens chan struct{}
+	frames      framePool
+	queue       queue
+	parked      parkingLot
 	// progress is signalled whenever something that a call may be short of comes back.
 	progress broadcast
 	counters counters
@@ -90,7 +89,7 @@ func Open(config Config) (*Engine, error) {
 		alignment:  max(cacheLine, limits.MinStorageBufferOffsetAlignment, limits.MinUniformBufferOffsetAlignment),
 		arenaLimit: pooled / 3, chunkBytes: min(maxChunkBytes, alignDown(pooled/16, pageBytes)),
 		allocator: memory.NewAllocator(vulkan), disk: diskcache.Open(config.CacheDir, config.CacheBytes),
-		down: make(chan struct{}), destroyed: make(chan struct{}), building: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		down: make(chan struct{}), destroyed: make(chan struct{}), buildTokens: newBuildTokens(),
 	}
 	e.scratch = e.allocator.NewPool(memory.PoolConfig{Usage: memory.Device, MaxIdleBytes: idleScratchBytes})
 	e.staging = ring.New(e.allocator, config.RingBytes, config.StagingBytes)
@@ -135,7 +134,7 @@ func (e *Engine) goDown() {
 	})
 }
 
-// Close fails the calls that are waiting, lets the device finish, and destroys everything.
+// Close fails the calls that are waiting, lets the device and its compiler finish, and destroys everything.
 // If that takes longer than the timeout, it goes on in the background.
 func (e *Engine) Close() error {
 	e.closeOnce.Do(func() {

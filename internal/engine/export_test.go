@@ -1,12 +1,14 @@
 package engine
 
-import "github.com/vkcompute/vkcompute/spirv"
+import (
+	"context"
+
+	"github.com/vkcompute/vkcompute/spirv"
+)
 
 // KernelOf makes a kernel of whatever translate gives. The name stands for its source in the caches.
 func (e *Engine) KernelOf(name string, translate func() (*spirv.Module, error)) (*Kernel, error) {
-	return e.newKernel(nil, func() (*program, error) {
-		return e.cachedProgram(e.cacheKey("test", name, spirv.Options{}), "", spirv.Options{}, translate)
-	})
+	return e.newKernel(context.Background(), nil, recipe{key: e.cacheKey("test", name, spirv.Options{}), translate: translate})
 }
 
 // CachedBytes is what the program cache counts against its bound.

@@ -54,14 +54,14 @@ type job struct {
 var jobs = sync.Pool{New: func() any { return &job{wake: make(chan struct{}, 1)} }}
 
 // newJob makes a job whose plan is pinned for it.
-func (e *Engine) newJob(work *Work, why purpose) (*job, error) {
+func (c *call) newJob(work *Work, why purpose) (*job, error) {
 	j := jobs.Get().(*job)
-	if err := e.makePlan(work, why, &j.own); err != nil {
+	if err := c.makePlan(work, why, &j.own); err != nil {
 		j.own.reset()
 		jobs.Put(j)
 		return nil, err
 	}
-	return j.start(e, &j.own), nil
+	return j.start(c.e, &j.own), nil
 }
 
 func (j *job) start(e *Engine, pinned *plan) *job {

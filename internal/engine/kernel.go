@@ -24,7 +24,12 @@ type Kernel struct {
 
 // Compile makes a kernel from WGSL.
 func (e *Engine) Compile(source string, options spirv.Options, tags []string) (*Kernel, error) {
-	return e.newKernel(tags, func() (*program, error) { return e.compile(source, options) })
+	return e.CompileContext(context.Background(), source, options, tags)
+}
+
+// CompileContext is Compile for a caller who has a context.
+func (e *Engine) CompileContext(ctx context.Context, source string, options spirv.Options, tags []string) (*Kernel, error) {
+	return e.newKernel(ctx, tags, e.deviceRecipe(source, options))
 }
 
 // Load makes a kernel from SPIR-V. Of the options, only Entry and Sidecar apply.
@@ -33,24 +38,23 @@ func (e *Engine) Load(code []byte, options spirv.Options, tags []string) (*Kerne
 		return nil, &vkerr.ArgumentError{Name: "options", Problem: "constants, checks, precise mode and strict mode act when WGSL is compiled, and this is SPIR-V",
 			Fix: "give them to the compiler that made it, or compile the WGSL here"}
 	}
-	return e.newKernel(tags, func() (*program, error) {
-		key := e.cacheKey("spirv", string(code), options)
-		return e.cachedProgram(key, "", options, func() (*spirv.Module, error) { return loadModule(code, options) })
-	})
+	owned := string(code)
+	return e.newKernel(context.Background(), tags, recipe{key: e.cacheKey("spirv", owned, options), options: options,
+		translate: func() (*spirv.Module, error) { return loadModule([]byte(owned), options) }})
 }
 
-func (e *Engine) newKernel(tags []string, build func() (*program, error)) (*Kernel, error) {
-	c, err := e.begin(context.Background())
+func (e *Engine) newKernel(ctx context.Context, tags []string, r recipe) (*Kernel, error) {
+	c, err := e.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer c.end()
 	e.sweep()
-	p, err := build()
+	p, err := c.program(r)
 	if err != nil {
 		return nil, err
 	}
-	if len(tags) > 0 && p.base.module.Sidecar == nil {
+	if len(tags) > 0 && p.pipeline.module.Sidecar == nil {
 		p.release()
 		return nil, &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: "trap tags were given, and the kernel has no trap sidecar",
 			Fix: "name the sidecar's slot, or call its variable vyre_wgpu_trap_sidecar"}
@@ -79,7 +83,7 @@ func loadModule(code []byte, options spirv.Options) (*spirv.Module, error) {
 func (k *Kernel) Engine() *Engine { return k.program.e }
 
 // Module is shared, and must not be changed.
-func (k *Kernel) Module() *spirv.Module { return k.program.base.module }
+func (k *Kernel) Module() *spirv.Module { return k.program.pipeline.module }
 
 // Close ends the handle. Plans that use the program keep it.
 func (k *Kernel) Close() {

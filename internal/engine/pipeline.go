@@ -28,8 +28,6 @@ type pipeline struct {
 
 // newPipeline starts from the driver's data of an earlier run, if any, and returns this run's if keep is set.
 func (e *Engine) newPipeline(module *spirv.Module, driverData []byte, keep bool) (*pipeline, []byte, error) {
-	e.building <- struct{}{}
-	defer func() { <-e.building }()
 	p := &pipeline{module: module, bindings: bindingsOf(module)}
 
 	cache := e.newPipelineCache(driverData, keep)

@@ -10,7 +10,7 @@ import (
 
 // bindArgs checks the supplied arguments, and sets p.bound to the use of each binding.
 func (p *planner) bindArgs(l *launch, args span) error {
-	bindings := l.program.base.module.Bindings
+	bindings := l.program.pipeline.module.Bindings
 	p.bound = slices.Grow(p.bound[:0], len(bindings))[:len(bindings)]
 	for i := range bindings {
 		binding, arg := &bindings[i], p.supplied[i]
@@ -55,7 +55,7 @@ func argError(binding *spirv.Binding, problem, fix string) error {
 
 // checkArg checks an argument's direction and type.
 func (p *planner) checkArg(program *program, index int, arg *Arg) error {
-	binding := &program.base.module.Bindings[index]
+	binding := &program.pipeline.module.Bindings[index]
 	switch {
 	case (arg.returned() || arg.Zeroed) && !binding.Writable:
 		return argError(binding, "the kernel can only read it", "pass it as an input, or declare it var<storage, read_write>")

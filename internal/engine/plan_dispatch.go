@@ -31,7 +31,7 @@ type launch struct {
 func (l *launch) isEmpty() bool { return l.groups[0] == 0 || l.groups[1] == 0 || l.groups[2] == 0 }
 
 func (l *launch) isSmall() bool {
-	size := l.program.base.module.WorkgroupSize
+	size := l.program.pipeline.module.WorkgroupSize
 	invocations := float64(l.groups[0]) * float64(l.groups[1]) * float64(l.groups[2]) * float64(size[0]*size[1]*size[2])
 	return !l.indirect && invocations <= smallGrid
 }
@@ -42,7 +42,7 @@ func (p *planner) resolveDispatch(index int, s *step) error {
 	}
 	var l launch
 	l.step, l.program, l.tags, l.timed = index, s.kernel.program, s.kernel.tags, true
-	module := l.program.base.module
+	module := l.program.pipeline.module
 	if !l.program.hasEffect && len(module.Bindings) > 0 {
 		return &vkerr.Error{Code: vkerr.CodeInvalidProgram, Message: "the kernel has no writable buffer and no trap, so it can have no effect",
 			Fix: "declare an output as var<storage, read_write>"}
@@ -110,7 +110,7 @@ func coveredBytes(l *launch, binding *spirv.Binding, size uint64) uint64 {
 	if binding.Coverage == spirv.CoversUnknown || array == nil || header != 0 || l.indirect || l.isEmpty() {
 		return 0
 	}
-	workgroup := l.program.base.module.WorkgroupSize
+	workgroup := l.program.pipeline.module.WorkgroupSize
 	elements := size / uint64(array.Stride)
 	reached := min(elements, l.groups[0]*uint64(workgroup[0]))
 	if binding.Coverage == spirv.CoversXY {
@@ -177,7 +177,7 @@ func (p *planner) addLaunch(l *launch, bound []use) error {
 // pipelineFor picks the plain pipeline, or the one that takes its grid and lengths from the host.
 func (p *planner) pipelineFor(l *launch, bound []use, pieces uint64) (*pipeline, error) {
 	var largest uint64
-	for _, b := range l.program.base.bindings {
+	for _, b := range l.program.pipeline.bindings {
 		if b.role == roleArgument {
 			largest = max(largest, bound[b.argument].size)
 		}
@@ -185,9 +185,9 @@ func (p *planner) pipelineFor(l *launch, bound []use, pieces uint64) (*pipeline,
 	limits := &p.e.adapter.Limits
 	switch precompiled := l.program.source == ""; {
 	case pieces == 1 && largest < p.e.Tuning.HostLengthsFrom:
-		return l.program.base, nil
+		return l.program.pipeline, nil
 	case !precompiled:
-		return l.program.hostLaunched()
+		return p.call.hostLaunched(l.program)
 	case pieces > 1:
 		axis := 0
 		for l.groups[axis] <= uint64(limits.MaxComputeWorkGroupCount[axis]) {
@@ -199,7 +199,7 @@ func (p *planner) pipelineFor(l *launch, bound []use, pieces uint64) (*pipeline,
 		return nil, &vkerr.LimitError{Limit: "bytes in a binding of precompiled SPIR-V", Need: largest, Max: brokenArrayLengthFrom - 1,
 			Fix: "compile the kernel from WGSL, since this driver can report a length of 0 for such a binding"}
 	}
-	return l.program.base, nil
+	return l.program.pipeline, nil
 }
 
 // addSidecar gives a launch its own part of the one value that holds all sidecars.

@@ -31,7 +31,7 @@ func (p *planner) resolveGrid(l *launch, grid *Grid) error {
 		return p.resolveIndirect(l, grid)
 	}
 
-	size, workgroup := &grid.Size, &l.program.base.module.WorkgroupSize
+	size, workgroup := &grid.Size, &l.program.pipeline.module.WorkgroupSize
 	if grid.Kind == FitOutputs {
 		if workgroup[1] > 1 || workgroup[2] > 1 {
 			return gridError(fmt.Sprintf("it cannot be inferred for the workgroup size %v", *workgroup), "use Threads or Groups")
@@ -59,7 +59,7 @@ func (p *planner) resolveGrid(l *launch, grid *Grid) error {
 func (p *planner) largestOutputWords(l *launch) int64 {
 	words := uint64(1)
 	for i, u := range p.bound {
-		if l.program.base.module.Bindings[i].Writable {
+		if l.program.pipeline.module.Bindings[i].Writable {
 			words = max(words, u.size/wordBytes)
 		}
 	}

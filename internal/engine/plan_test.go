@@ -55,7 +55,7 @@ func BenchmarkPlan(b *testing.B) {
 				for i := range steps {
 					addStep(&work, i)
 				}
-				j, err := e.newJob(&work, forRun)
+				j, err := (&call{e: e}).newJob(&work, forRun)
 				if err != nil {
 					b.Fatal(err)
 				}

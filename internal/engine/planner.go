@@ -27,7 +27,9 @@ const (
 // planner turns work into a plan in three passes. Resolving checks each step and reduces it to operations on values.
 // Placing gives every value its memory. Emitting writes the commands, with the barriers between them.
 type planner struct {
-	e       *Engine
+	e *Engine
+	// call bounds the wait for kernels that the plan needs. It is a copy, which keeps the original off the heap.
+	call    call
 	work    *Work
 	plan    *plan
 	purpose purpose
@@ -127,10 +129,10 @@ type result struct {
 var planners = sync.Pool{New: func() any { return &planner{valueOf: map[*Buffer]valueID{}} }}
 
 // makePlan fills an empty plan, and pins it once. It submits nothing.
-func (e *Engine) makePlan(work *Work, why purpose, into *plan) error {
+func (c *call) makePlan(work *Work, why purpose, into *plan) error {
 	p := planners.Get().(*planner)
 	defer p.recycle()
-	p.e, p.work, p.plan, p.purpose, p.sidecars = e, work, into, why, noValue
+	p.e, p.call, p.work, p.plan, p.purpose, p.sidecars = c.e, *c, work, into, why, noValue
 
 	into.pins.start()
 	into.spaces = append(into.spaces, space{})
@@ -152,7 +154,7 @@ func (p *planner) recycle() {
 	clear(p.supplied[:cap(p.supplied)])
 	clear(p.valueOf)
 	clear(p.recent[:])
-	p.e, p.work, p.plan, p.backups = nil, nil, nil, 0
+	p.e, p.call, p.work, p.plan, p.backups = nil, call{}, nil, nil, 0
 	planners.Put(p)
 }
 

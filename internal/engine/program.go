@@ -2,13 +2,10 @@ package engine
 
 import (
 	"container/list"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/zeebo/blake3"
@@ -17,30 +14,28 @@ import (
 	"github.com/vkcompute/vkcompute/internal/layout"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
-	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 type cacheKey = [32]byte
 
-// program is a compiled entry point with its pipelines.
+// program is a compiled entry point with its pipeline.
 type program struct {
 	e   *Engine
 	id  uint64
 	key cacheKey
 	// source is empty for precompiled SPIR-V.
-	source  string
-	options spirv.Options
-	base    *pipeline
+	source   string
+	options  spirv.Options
+	pipeline *pipeline
 	// hasEffect says that the kernel has a writable buffer or can trap.
 	hasEffect bool
 	layouts   []layoutCache // by binding
-	// refs counts kernels, plans and the cache.
+	// refs counts kernels, plans, the cache and the program whose variant this is.
 	refs refCount
 	// place is the program's entry in the cache's order, under the cache's lock.
 	place *list.Element
-
-	mu      sync.Mutex // guards variant
-	variant *pipeline
+	// variant is the same entry point for split grids and huge bindings, once one has needed it.
+	variant atomic.Pointer[program]
 }
 
 // cacheKey covers all that decides the SPIR-V and the driver's code.
@@ -57,92 +52,72 @@ func (e *Engine) cacheKey(language, source string, options spirv.Options) cacheK
 	return cacheKey(hasher.Sum(nil))
 }
 
-// compile returns a program with a reference for the caller.
-func (e *Engine) compile(source string, options spirv.Options) (*program, error) {
+// deviceRecipe is for WGSL that is adapted to this device.
+func (e *Engine) deviceRecipe(source string, options spirv.Options) recipe {
 	options.Target, options.Constants = target.Seal(e.Tuning.Target), maps.Clone(options.Constants)
-	return e.cachedProgram(e.cacheKey("wgsl", source, options), source, options, e.compiler(source, options))
+	return e.wgslRecipe(source, options)
 }
 
-func (e *Engine) compiler(source string, options spirv.Options) func() (*spirv.Module, error) {
-	return func() (*spirv.Module, error) {
+func (e *Engine) wgslRecipe(source string, options spirv.Options) recipe {
+	return recipe{e.cacheKey("wgsl", source, options), source, options, func() (*spirv.Module, error) {
 		e.counters.compilations.Add(1)
 		return spirv.Compile(source, options)
-	}
+	}}
 }
 
-func (e *Engine) cachedProgram(key cacheKey, source string, options spirv.Options, translate func() (*spirv.Module, error)) (*program, error) {
-	if p := e.programs.find(key); p != nil {
-		return p, nil
+// newProgram returns a program with one reference.
+func (e *Engine) newProgram(r recipe, built *pipeline) *program {
+	module := built.module
+	if module.Launch == nil { // a variant would repeat them
+		for _, warning := range module.Warnings {
+			e.config.Logger.Warn("vkcompute: shader warning", "file", warning.File, "line", warning.Line, "message", warning.Message)
+		}
 	}
-	base, err := e.buildPipeline(key, translate)
-	if err != nil {
-		return nil, err
-	}
-	module := base.module
-	for _, warning := range module.Warnings {
-		e.config.Logger.Warn("vkcompute: shader warning", "file", warning.File, "line", warning.Line, "message", warning.Message)
-	}
-	p := &program{e: e, id: e.lastID.Add(1), key: key, source: source, options: options, base: base,
+	p := &program{e: e, id: e.lastID.Add(1), key: r.key, source: r.source, options: r.options, pipeline: built,
 		hasEffect: module.Sidecar != nil || slices.ContainsFunc(module.Bindings, func(b spirv.Binding) bool { return b.Writable }),
 		layouts:   make([]layoutCache, len(module.Bindings))}
 	p.refs.start()
-	e.programs.insert(p)
-	return p, nil
+	return p
 }
 
-// buildPipeline translates only what the disk cache lacks.
-func (e *Engine) buildPipeline(key cacheKey, translate func() (*spirv.Module, error)) (*pipeline, error) {
-	entry, cached := e.disk.Get(key)
-	if !cached || entry.Module == nil {
-		module, err := translate()
+// hostLaunched compiles a program's variant on first need.
+func (c *call) hostLaunched(p *program) (*pipeline, error) {
+	if p.variant.Load() == nil {
+		options, traits := p.options, target.Open(p.options.Target)
+		traits.HostLaunch = true
+		options.Target = target.Seal(traits)
+		variant, err := c.program(c.e.wgslRecipe(p.source, options))
 		if err != nil {
-			return nil, compileError(err)
+			return nil, err
 		}
-		entry, cached = diskcache.Entry{Module: module}, false
+		keepFirst(&p.variant, variant)
 	}
-	if err := e.admitModule(entry.Module); err != nil {
-		return nil, err
-	}
-	keep := !cached && e.config.CacheDir != ""
-	p, driverData, err := e.newPipeline(entry.Module, entry.Pipeline, keep)
-	if err == nil && keep {
-		e.disk.Put(key, diskcache.Entry{Module: entry.Module, Pipeline: driverData})
-	}
-	return p, err
+	return p.variant.Load().pipeline, nil
 }
 
-func compileError(err error) error {
-	refusal := &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: err.Error() + "\n", Fix: "correct the shader", Err: err}
-	if _, isDiagnostics := errors.AsType[*spirv.Error](err); !isDiagnostics {
-		if message, fix, hasFix := strings.Cut(err.Error(), ". Fix: "); hasFix {
-			refusal.Message, refusal.Fix = message, fix
-		}
+// keepFirst moves the caller's reference to a program into a place, unless another goroutine has filled that.
+func keepFirst(place *atomic.Pointer[program], p *program) {
+	if !place.CompareAndSwap(nil, p) {
+		p.release()
 	}
-	return refusal
-}
-
-// hostLaunched compiles the variant for split grids and huge bindings, on first need.
-func (p *program) hostLaunched() (*pipeline, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.variant != nil {
-		return p.variant, nil
-	}
-	options, traits := p.options, target.Open(p.options.Target)
-	traits.HostLaunch = true
-	options.Target = target.Seal(traits)
-	var err error
-	p.variant, err = p.e.buildPipeline(p.e.cacheKey("wgsl", p.source, options), p.e.compiler(p.source, options))
-	return p.variant, err
 }
 
 func (p *program) release() {
-	if p.refs.release() {
-		p.e.programs.destroy(p)
+	if !p.refs.release() {
+		return
+	}
+	if variant := p.variant.Load(); variant != nil {
+		variant.release()
+	}
+	if p.e.gate.enter() { // or else Close destroys it
+		defer p.e.gate.leave()
+		p.e.programs.forget(p)
+		p.e.counters.unswept.Add(1)
+		p.pipeline.destroy(p.e)
 	}
 }
 
-func (p *program) bytes() int { return len(p.source) + p.base.bytes() }
+func (p *program) bytes() int { return len(p.source) + p.pipeline.bytes() }
 
 // layoutCache remembers the Go types that a binding has accepted.
 type layoutCache struct {

@@ -15,38 +15,68 @@ type programCache struct {
 	mu                      sync.Mutex
 	live                    map[*program]struct{}
 	byKey                   map[cacheKey]*program
+	builds                  map[cacheKey]*build
 	order                   list.List // least recently used first
 	bytes                   int
 	hits, misses, evictions uint64
 }
 
 func (c *programCache) init() {
-	c.live, c.byKey = map[*program]struct{}{}, map[cacheKey]*program{}
+	c.live, c.byKey, c.builds = map[*program]struct{}{}, map[cacheKey]*program{}, map[cacheKey]*build{}
 }
 
-// find returns a cached program with a reference for the caller, or nil.
-func (c *programCache) find(key cacheKey) *program {
+// find returns a cached program with a reference for the caller, or its build with the caller as a waiter, or neither.
+func (c *programCache) find(key cacheKey) (*program, *build) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	p := c.byKey[key]
-	if p == nil {
-		c.misses++
-		return nil
-	}
-	c.hits++
-	c.order.MoveToBack(p.place)
-	p.refs.retain()
-	return p
+	return c.findLocked(key)
 }
 
-// insert caches a new program, unless another goroutine has compiled the same meanwhile.
-func (c *programCache) insert(p *program) {
+func (c *programCache) findLocked(key cacheKey) (*program, *build) {
+	p, b := c.byKey[key], c.builds[key]
+	if p != nil {
+		c.hits++
+		c.order.MoveToBack(p.place)
+		p.refs.retain()
+	} else if b != nil {
+		c.hits++
+		b.waiters++
+	}
+	return p, b
+}
+
+// findOrStart is find, but on a miss it gives a new build, which the caller must run.
+func (c *programCache) findOrStart(key cacheKey) (p *program, b *build, isNew bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if p, b = c.findLocked(key); p != nil || b != nil {
+		return p, b, false
+	}
+	c.misses++
+	c.builds[key] = &build{done: make(chan struct{}), waiters: 1}
+	return nil, c.builds[key], true
+}
+
+// stopWaiting fails if the build has ended, as the caller then has its outcome.
+func (c *programCache) stopWaiting(b *build) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	b.waiters--
+	return b.program == nil && b.err == nil
+}
+
+// finish ends a build with a new program, whose reference the cache takes over, or with an error.
+func (c *programCache) finish(key cacheKey, b *build, p *program, err error) {
 	var evicted []*program
 	c.mu.Lock()
-	c.live[p] = struct{}{}
-	if c.byKey[p.key] == nil {
-		p.refs.retain()
-		c.byKey[p.key], p.place = p, c.order.PushBack(p)
+	delete(c.builds, key)
+	b.program, b.err = p, err
+	if p != nil {
+		for range b.waiters {
+			p.refs.retain()
+		}
+		c.live[p] = struct{}{}
+		c.byKey[key], p.place = p, c.order.PushBack(p)
 		c.bytes += p.bytes()
 	}
 	for c.order.Len() > maxCachedPrograms || c.bytes > maxCachedProgramBytes {
@@ -60,32 +90,24 @@ func (c *programCache) insert(p *program) {
 	for _, old := range evicted {
 		old.release()
 	}
+	close(b.done)
 }
 
-// destroy does nothing after close, so a handle may outlive its device.
-func (c *programCache) destroy(p *program) {
+// forget leaves it to the caller to destroy a program. That can block in the driver, so it is not done under the lock.
+func (c *programCache) forget(p *program) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if _, isLive := c.live[p]; isLive {
-		c.destroyLive(p)
-	}
-}
-
-func (c *programCache) destroyLive(p *program) {
 	delete(c.live, p)
-	p.e.counters.unswept.Add(1)
-	p.base.destroy(p.e)
-	if p.variant != nil {
-		p.variant.destroy(p.e)
-	}
 }
 
+// close destroys every program, so a handle may outlive its device. No call or build is running any more.
 func (c *programCache) close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for p := range c.live {
-		c.destroyLive(p)
+		p.pipeline.destroy(p.e)
 	}
+	clear(c.live)
 	clear(c.byKey)
 	c.order.Init()
 }

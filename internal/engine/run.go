@@ -16,7 +16,7 @@ func (e *Engine) Run(ctx context.Context, work *Work) error {
 		return err
 	}
 	defer c.end()
-	j, err := e.newJob(work, forRun)
+	j, err := c.newJob(work, forRun)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (e *Engine) Start(ctx context.Context, works ...*Work) ([]*Pending, error) 
 	}
 	planned := make([]*job, 0, len(works))
 	for i, work := range works {
-		j, err := e.newJob(work, why)
+		j, err := c.newJob(work, why)
 		if err != nil {
 			for _, j := range planned {
 				j.abandon()
@@ -114,7 +114,7 @@ func (e *Engine) Record(work *Work) (*Recording, error) {
 	}
 	defer c.end()
 	r := &Recording{e: e}
-	if err := e.makePlan(work, forReplay, &r.plan); err != nil {
+	if err := c.makePlan(work, forReplay, &r.plan); err != nil {
 		return nil, err
 	}
 	return r, nil

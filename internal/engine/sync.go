@@ -39,6 +39,9 @@ func (g *gate) init() {
 
 func (g *gate) enter() bool { return !g.closed.Load() && g.inside.retain() }
 
+// share lets one more in, even if the gate is shut, on behalf of a caller who is inside.
+func (g *gate) share() { g.inside.retain() }
+
 func (g *gate) leave() {
 	if g.inside.release() {
 		close(g.empty)

@@ -1,7 +1,8 @@
 // Package vksim makes a working Vulkan driver behave like a different or a faulty one, for tests.
 //
 // Each tool is a Layer, which wraps fields of a vk.Table. Counter finds leaks, Recorder keeps the calls, Injector fails
-// them, Gate holds submitted work back, and Hardware presents another device and holds its user to that device's rules.
+// them, Gate holds submitted work back, Hold blocks a call, and Hardware presents another device and holds its user to
+// that device's rules.
 // The Khronos validation layer lies beneath them all, and sees the real device.
 package vksim
 

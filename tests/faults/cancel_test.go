@@ -32,8 +32,19 @@ func newStall(t *testing.T, options ...vkcompute.Option) *stall {
 	s := new(stall)
 	s.device = gputest.OpenOver(t, []vksim.Layer{&s.Gate, &s.objects}, append(options, vkcompute.WithStagingLimit(stagingLimit))...)
 	t.Cleanup(s.Open)
-	s.kernel = gputest.Compile(t, s.device, affineSource)
+	s.kernel = compileInTheEnd(t, s.device)
 	return s
+}
+
+// compileInTheEnd compiles the affine kernel, however short the device's timeout.
+func compileInTheEnd(t *testing.T, device *vkcompute.Device) *vkcompute.Kernel {
+	for {
+		kernel, err := device.Compile(affineSource)
+		if !errors.Is(err, context.DeadlineExceeded) {
+			require.NoError(t, err)
+			return kernel
+		}
+	}
 }
 
 // inBackground starts a call, and returns once the call has submitted something.

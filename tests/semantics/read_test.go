@@ -88,7 +88,11 @@ func TestREAD3And11And12And13EveryWaitHasTheDevicesTimeout(t *testing.T) {
 	defer cancel()
 	b, err := resident.New[uint32](r.device, 1)
 	require.NoError(t, err)
-	kernel := r.kernel(bumpSource)
+	var kernel *vkc.Kernel
+	require.Eventually(t, func() bool { // Compile has that timeout too
+		kernel, err = r.device.Compile(bumpSource)
+		return err == nil
+	}, time.Minute, time.Millisecond)
 
 	r.gate.Shut()
 	waits := r.everyEntry(r.single(kernel, once, vkc.Resident("data", b)))
