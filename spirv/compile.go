@@ -13,7 +13,6 @@
 package spirv
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/target"
@@ -29,12 +28,11 @@ import (
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )
 
-const defaultLoopBudget = 1 << 24
-
-// The names by which the two hidden bindings are known in a saved binary.
+// The names by which the hidden bindings are known in a saved binary.
 const (
 	sidecarName = "vyre_wgpu_trap_sidecar"
 	launchName  = "vkcompute_launch"
+	tablesName  = "vkcompute_tables"
 )
 
 // launchHeaderWords is how many words of the launch block precede the buffers' sizes.
@@ -89,23 +87,9 @@ func (c *compilation) run() {
 	}
 	own := c.adoptSidecar()
 
-	passes.Simplify(c.code)
-	passes.Prune(c.code)
-	c.reflectUsage(bound, passes.Accesses(c.code, own))
-	if traits.RestrictUnrolling {
-		passes.RestrictUnrolling(c.code)
+	if !c.transform(traits, bound, own) {
+		return
 	}
-	passes.HideWrappingExits(c.code)
-	if traits.PaddedLanes != 0 && c.code.WorkgroupSize[0]%traits.PaddedLanes != 0 {
-		passes.DismissPadding(c.code)
-	}
-	passes.Instrument(c.code, passes.Instrumentation{
-		LoopBudget: cmp.Or(c.options.LoopBudget, defaultLoopBudget),
-		LoopLimit:  traits.LoopLimit,
-		File:       c.program.Source.File,
-		Shared:     own != 0,
-		Sidecar:    func() ir.Value { return c.fullSidecar(own) },
-	})
 	for _, site := range c.code.Sites {
 		c.module.TrapSites = append(c.module.TrapSites, site.Site)
 	}
@@ -188,6 +172,18 @@ func (c *compilation) addLaunch(bound []*sem.Var) {
 	c.module.Launch = &slot
 	c.code.Launch = c.code.NewGlobal(c.code.Array(ir.U32.Vector(4), uint32(launchHeaderWords+len(bound)+3)/4, 16),
 		ir.Variable{Name: launchName, Class: spv.Uniform, ReadOnly: true, Group: slot.Group, Binding: slot.Binding})
+}
+
+// hostTables moves the large constants to a buffer that the host supplies.
+func (c *compilation) hostTables(m *ir.Module) {
+	var slot Slot
+	words := passes.HostTables(m, func(t ir.TypeID) ir.Value {
+		slot = c.freeSlot()
+		return m.NewGlobal(t, ir.Variable{Name: tablesName, Class: spv.StorageBuffer, ReadOnly: true, Group: slot.Group, Binding: slot.Binding})
+	})
+	if words != nil {
+		c.module.Tables = target.SealTables(&target.Tables{Group: slot.Group, Binding: slot.Binding, Words: words})
+	}
 }
 
 // freeSlot takes the lowest binding of group 0 that no variable has, used or not.

@@ -283,25 +283,6 @@ func TestOnlyBuffersDecoratedAlikeShareABlock(t *testing.T) {
 	}
 }
 
-func TestOnlyLoopsThatADriverMayMiscountAreKeptRolled(t *testing.T) {
-	for loop, rolled := range map[string]bool{
-		"for (var i = 8; i > 0; i--) { u[1]++; }":                                    false,
-		"for (var i = 0u; i < min(lane, 8); i++) { u[1]++; }":                        false,
-		"for (var i = 0u; i < 8; i++) { if id.x + i >= lane { return; } u[1]++; }":   false,
-		"var i = 0u; loop { u[1]++; continuing { i++; break if i > lane; } }":        false,
-		"for (var i = 8u; i > min(lane, 4); i--) { u[1]++; }":                        true,
-		"for (var i = 0xfffffffeu; i >= 4; i++) { u[1]++; }":                         true,
-		"for (var i = -4; i < 4; i++) { u[1]++; }":                                   false,
-		"for (var i = 0u; i != lane; i++) { u[1]++; }":                               true,
-		"for (var i = 8u; i > 0; i--) { if i < lane { break; } u[1]++; }":            true,
-		"for (var i = 8u; i > 0; i--) { if i > lane { u[1]++; continue; } return; }": true,
-	} {
-		e := emit(t, kernelOf(loop), spirv.Options{Target: target.Seal(target.Traits{RestrictUnrolling: true})})
-		assert.Equal(t, rolled, e.all(spv.OpLoopMerge)[0][2] == spv.LoopDontUnroll, loop)
-		assert.Zero(t, emitBody(t, loop).all(spv.OpLoopMerge)[0][2], loop)
-	}
-}
-
 func TestPaddingIsDismissedOnlyFromPaddedRowsWithLoops(t *testing.T) {
 	const loop = "while u[1] > 0 { u[1]--; }"
 	dismisses := func(body string, lanes uint32) bool {
@@ -310,31 +291,4 @@ func TestPaddingIsDismissedOnlyFromPaddedRowsWithLoops(t *testing.T) {
 	assert.True(t, dismisses(loop, 128))
 	assert.False(t, dismisses(loop, 8))
 	assert.False(t, dismisses("u[1]--;", 128))
-}
-
-func TestLoopsThatEndByWrappingHideTheirTests(t *testing.T) {
-	const declarations = `
-var<private> shared_count: u32;
-fn back(i: ptr<function, u32>) { *i -= 1; }
-fn below(i: u32) -> bool { return i < u[0]; }
-fn count_back() { shared_count -= 1; }`
-	for loop, hidden := range map[string]bool{
-		"for (var i = lane; below(i); i--) { dst[i] = 1; }":                             true,
-		"for (var i = u[0] - 1; i < u[0]; i--) { dst[i] = 1; }":                         true,
-		"for (var i = u[0]; i >= lane; i += 3) { dst[i] = 1; }":                         true,
-		"for (var i = s[0]; i < s[1]; i += -3) { dst[i] = 1; }":                         true,
-		"for (var i = s[0]; i + 2 <= 11 && u[0] > 0; i -= 2) { dst[i] = 1; }":           true,
-		"var i = lane; loop { dst[i] = 1; continuing { i--; break if i >= 8; } }":       true,
-		"var i = lane; loop { if u[0] > 0 { if i > 7 { return; } } dst[i] = 1; i--; }":  true,
-		"for (var i = lane; i < 8; back(&i)) { dst[i] = 1; }":                           true,
-		"for (shared_count = lane; shared_count < 8; count_back()) { dst[lane] += 1; }": true,
-		"for (var i = lane - 1; i < u[0] - 1; i++) { dst[i] = 1; }":                     false,
-		"for (var i = id.x; i < arrayLength(&dst); i += groups.x * 64) { dst[i] = 1; }": false,
-		"for (var i = s[0]; i >= 0; i--) { dst[i] = 1; }":                               false,
-		"for (var i = 32u; i > 0; i >>= 1) { dst[i] = 1; }":                             false,
-		"for (var i = 0u; i < u[0]; i++) { if u[i] > 7 { break; } dst[i] = 1; }":        false,
-	} {
-		// None of the loops has an exclusive or of its own.
-		assert.Equal(t, hidden, len(emit(t, kernelOf(loop)+declarations, spirv.Options{}).all(spv.OpBitwiseXor)) > 0, loop)
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/selfcheck"
 	"github.com/vkcompute/vkcompute/internal/spirvtest"
 	"github.com/vkcompute/vkcompute/spirv"
 )
@@ -47,6 +48,7 @@ func TestBenchmarkShaderIsStandardWGSL(t *testing.T) {
 }
 
 func benchmarkSizes(b *testing.B, run func(source string) error) {
+	defer selfcheck.IR.Store(selfcheck.IR.Swap(false))
 	for _, lines := range []int{2500, 25000} {
 		b.Run(fmt.Sprint(lines, "-lines"), func(b *testing.B) {
 			source := renderer(lines)

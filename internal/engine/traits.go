@@ -16,14 +16,16 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 	adapter := &vulkan.Adapter
 	t := target.Traits{Floats: floatsFor(adapter)}
 	t.RobustBuffers = vulkan.Robust && adapter.Limits.RobustStorageBufferAccessSizeAlignment <= wordBytes
-	if strings.Contains(adapter.Name, "llvmpipe") && mesaBefore(adapter, 26, 0) {
+	lavapipe := strings.Contains(adapter.Name, "llvmpipe")
+	if lavapipe && mesaBefore(adapter, 26, 0) {
 		t.LoopLimit, t.FixSubgroupIDs = llvmpipeLoopLimit, true
 		if mesaBefore(adapter, 25, 0) && adapter.Features.Subgroups {
 			t.PaddedLanes = adapter.Limits.SubgroupSize
 		}
 	}
-	// Mesa's drivers share their loop analysis, which miscounts in 22.3 and, in another way, in 26.2.
-	t.RestrictUnrolling = strings.Contains(adapter.Name, "llvmpipe") || strings.HasPrefix(adapter.DriverInfo, "Mesa")
+	t.MergeLoopValues = isSoftware(adapter) && (!lavapipe || mesaBefore(adapter, 25, 0))
+	t.HostTables = isSoftware(adapter)
+	t.WidenByHalves = (lavapipe || strings.HasPrefix(adapter.DriverInfo, "Mesa")) && mesaBefore(adapter, 25, 0)
 	t.AvoidFloatSignOps = adapter.DriverID == vk.DriverIDMesaRadv && mesaBefore(adapter, 25, 3)
 	return t
 }

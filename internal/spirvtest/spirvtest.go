@@ -14,10 +14,15 @@ import (
 	"os/exec"
 	"sync"
 	"testing"
+
+	"github.com/vkcompute/vkcompute/internal/selfcheck"
 )
 
 // SpoolVariable names the environment variable that defers validation.
 const SpoolVariable = "VKC_TEST_SPIRV_SPOOL"
+
+// A test that checks the compiler's output has the compiler check its own steps too.
+func init() { selfcheck.IR.Store(true) }
 
 // passed holds the digests of the modules that this process need not check again.
 var passed sync.Map

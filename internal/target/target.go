@@ -27,21 +27,32 @@ type Traits struct {
 	// runs loops until the padding leaves them too. Code with loops and a padded row then dismisses the padding
 	// first, for which it needs subgroups.
 	PaddedLanes uint32
-	// RestrictUnrolling is for drivers that miscount the passes of a loop whose end is not constant. They are told
-	// not to unroll such a loop, unless it plainly counts up to its end.
-	RestrictUnrolling bool
+	// MergeLoopValues is for drivers that let a loop overwrite the values of lanes that have left it.
+	MergeLoopValues bool
+	// WidenByHalves is for drivers that compare an i32 wrongly once it is converted to 64 bits.
+	WidenByHalves bool
 	// HostTables moves large constant arrays to a buffer, Module.Tables, which the host fills and binds.
 	HostTables bool
 	Floats     Floats
 }
 
-// Sealed is Traits that only this module can read or make.
+// anyDevice is for code that is not made for one device. It has each workaround that needs nothing of the device or
+// the host, and costs the other drivers little.
+var anyDevice = Traits{MergeLoopValues: true, WidenByHalves: true}
+
+// Sealed is Traits that only this module can read or make. Its zero value stands for any device.
 type Sealed struct {
 	traits Traits
+	known  bool
 }
 
 // Seal hides the traits.
-func Seal(traits Traits) Sealed { return Sealed{traits} }
+func Seal(traits Traits) Sealed { return Sealed{traits, true} }
 
 // Open reveals them.
-func Open(sealed Sealed) Traits { return sealed.traits }
+func Open(sealed Sealed) Traits {
+	if !sealed.known {
+		return anyDevice
+	}
+	return sealed.traits
+}

@@ -51,6 +51,33 @@ func (b *Builder) EmitRegion(op Op, t TypeID, blocks []Block, args ...Value) Val
 	return v
 }
 
+// Expand visits every instruction of the module, each after those inside it. What visit emits goes just before it.
+func (b *Builder) Expand(visit func(Value)) {
+	for _, f := range b.Funcs {
+		b.ExpandBlock(&f.Body, visit)
+	}
+}
+
+// ExpandBlock is Expand for one block.
+func (b *Builder) ExpandBlock(block *Block, visit func(Value)) {
+	mark := b.Open()
+	for _, v := range block.Insts {
+		if b.Op(v).HasBlocks() {
+			for i := range b.Region(v).Blocks {
+				b.ExpandBlock(&b.Region(v).Blocks[i], visit)
+			}
+		}
+		visit(v)
+		b.Place(v)
+	}
+	b.Refill(mark, block)
+}
+
+// Replace makes v the instruction that was emitted last, which is taken back. Uses of v then get its value.
+func (b *Builder) Replace(v, last Value) {
+	b.Insts[v], b.open = b.Insts[last], b.open[:len(b.open)-1]
+}
+
 // Binary emits an operation whose result has the type of x.
 func (b *Builder) Binary(op Op, x, y Value) Value { return b.Emit(op, b.TypeOf(x), 0, x, y) }
 

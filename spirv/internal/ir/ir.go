@@ -3,6 +3,7 @@
 // Every instruction is a [Value], an index into [Module.Insts]. Constants, variables and parameters stand in no
 // block. All others stand in exactly one [Block], whose order is the order of evaluation. A value is used only
 // where its definition dominates; a loop's continuing block may use values of the body that every continue follows.
+// A function with a result cannot reach its end, even after a loop that has no exit. [Module.Validate] checks all this.
 //
 // Operations are as partial as SPIR-V's: an index must be in bounds, a divisor valid, a shift count in range.
 // Lowering spells out WGSL's guards as ordinary instructions, so removing a needless check is just folding a
@@ -14,6 +15,7 @@ package ir
 
 import (
 	"math"
+	"slices"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
@@ -130,10 +132,18 @@ type Block struct {
 // Region is the inside of an If, Loop or Switch.
 type Region struct {
 	Blocks []Block
-	// MaxPasses bounds how often one run of a Loop starts its body. It is 0 if no bound is known.
+	LoopFacts
+}
+
+// LoopFacts is what the loop analysis has shown of a Loop. The zero value claims nothing.
+type LoopFacts struct {
+	// MaxPasses bounds how often one run of the loop starts its body. It is 0 if no bound is known.
 	MaxPasses uint64
-	// Rolled tells the driver not to unroll a Loop.
-	Rolled bool
+	// Count is the comparison in an exit that stops a counter long before it wraps around, in a way that every driver
+	// follows. It is 0 if there is none.
+	Count Value
+	// UniformCount says that Count stops all invocations of a workgroup after the same number of passes.
+	UniformCount bool
 }
 
 // Func is a function. Calls never form a cycle.
@@ -223,6 +233,14 @@ func (m *Module) NewGlobal(t TypeID, variable Variable) Value {
 	variable.Value = m.New(Global, t, uint64(len(m.Globals)))
 	m.Globals = append(m.Globals, variable)
 	return variable.Value
+}
+
+// RemoveGlobals drops module-scope variables, which no instruction may use any more.
+func (m *Module) RemoveGlobals(unused func(Variable) bool) {
+	m.Globals = slices.DeleteFunc(m.Globals, unused)
+	for i, variable := range m.Globals {
+		m.Insts[variable.Value].Imm = uint64(i)
+	}
 }
 
 // AddFunc adds a function.

@@ -1,6 +1,6 @@
 package ir
 
-import "slices"
+import "math"
 
 // TypeID indexes Module.Types. Equal types have equal ids, except that each struct is its own type.
 type TypeID int32
@@ -40,6 +40,8 @@ type Type struct {
 	Len, Stride uint32
 	Name        string
 	Members     []Member
+	// Scalars counts the scalars in a value, up to the largest u32. A runtime-sized array has none.
+	Scalars uint32
 	// HasF16 says that an f16 is somewhere inside.
 	HasF16 bool
 }
@@ -107,7 +109,7 @@ func builtinTypes() []Type {
 		if t.Lanes() == 1 {
 			table[t] = Type{Kind: ScalarKind}
 		}
-		table[t].HasF16 = t.Scalar() == F16
+		table[t].Scalars, table[t].HasF16 = uint32(t.Lanes()), t.Scalar() == F16
 	}
 	return table
 }
@@ -122,7 +124,9 @@ func (m *Module) derive(key derivedKey) TypeID {
 	t, ok := m.derived[key]
 	if !ok {
 		t = TypeID(len(m.Types))
-		m.Types = append(m.Types, Type{Kind: key.kind, Elem: key.elem, Len: key.len, Stride: key.stride, HasF16: m.Types[key.elem].HasF16})
+		elem := m.Types[key.elem]
+		m.Types = append(m.Types, Type{Kind: key.kind, Elem: key.elem, Len: key.len, Stride: key.stride,
+			Scalars: uint32(min(uint64(key.len)*uint64(elem.Scalars), math.MaxUint32)), HasF16: elem.HasF16})
 		m.derived[key] = t
 	}
 	return t
@@ -141,10 +145,17 @@ func (m *Module) Array(elem TypeID, length, stride uint32) TypeID {
 
 // NewStruct makes a struct type.
 func (m *Module) NewStruct(name string, members []Member) TypeID {
-	hasF16 := slices.ContainsFunc(members, func(member Member) bool { return m.Types[member.Type].HasF16 })
-	m.Types = append(m.Types, Type{Kind: StructKind, Name: name, Members: members, HasF16: hasF16})
+	t := Type{Kind: StructKind, Name: name, Members: members}
+	for _, member := range members {
+		part := &m.Types[member.Type]
+		t.Scalars, t.HasF16 = uint32(min(uint64(t.Scalars)+uint64(part.Scalars), math.MaxUint32)), t.HasF16 || part.HasF16
+	}
+	m.Types = append(m.Types, t)
 	return TypeID(len(m.Types) - 1)
 }
+
+// Parts counts the members, elements, columns or components of t. A scalar has none.
+func (m *Module) Parts(t TypeID) uint32 { return m.Types[t].Len + uint32(len(m.Types[t].Members)) }
 
 // Part is the type of member, element, column or component i of t.
 func (m *Module) Part(t TypeID, i uint32) TypeID {

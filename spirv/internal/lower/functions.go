@@ -109,6 +109,10 @@ func (l *lowerer) instance(in instance) {
 			l.frame[i].place = own
 		}
 		l.statements(in.source.Body)
+		if _, last := splitReturn(in.source.Body); in.target.Result != ir.Void && last == nil {
+			// The source never gets here, but a loop that overruns its budget does.
+			l.Emit(ir.Return, ir.Void, 0, l.Zero(in.target.Result))
+		}
 	})
 }
 

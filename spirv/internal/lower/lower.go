@@ -71,7 +71,7 @@ func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module
 	l := &lowerer{
 		Builder: ir.Builder{Module: ir.NewModule(min(64+size/3, 1<<18))},
 		program: program, options: options,
-		limit:       baseExpansion + expansionPerByte*size,
+		limit:       SizeLimit(program),
 		typeIDs:     make([]ir.TypeID, program.Types.Count()),
 		constants:   map[*sem.Value]ir.Value{},
 		tables:      map[ir.Value]ir.Value{},
@@ -94,12 +94,22 @@ func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module
 		l.instance(l.queue[i])
 	}
 	if l.full() {
-		list.Errorf(program.Entry.Span, "%s expands past the limit of %d instructions and operands: "+
-			"copy smaller structs, or pass pointers to fewer different places", program.Entry.Name, l.limit)
+		RefuseSize(program, list)
 		return nil, nil
 	}
 	l.SortFuncs()
 	return l.Module, l.globals
+}
+
+// SizeLimit is how large the IR of a program may grow.
+func SizeLimit(program *sem.Program) int {
+	return baseExpansion + expansionPerByte*len(program.Source.Text)
+}
+
+// RefuseSize adds the error for a program whose IR has grown past its limit.
+func RefuseSize(program *sem.Program, list *diag.List) {
+	list.Errorf(program.Entry.Span, "%s expands past the limit of %d instructions and operands: "+
+		"copy smaller structs, or pass pointers to fewer different places", program.Entry.Name, SizeLimit(program))
 }
 
 // full reports whether the output is too large. Whatever can expand stops when it is, and the output is dropped.

@@ -161,7 +161,8 @@ func (l *lowerer) robustLimit(root ir.Value, t *types.Type, use purpose) (most u
 		return 0, false
 	}
 	offset, stride := l.RuntimeArray(l.TypeOf(root))
-	return (1<<32-uint64(offset))/uint64(stride) - 1, stride <= maxRobustExtent
+	// A binding ends at a whole word. Unless the last element does too, the start of the next is still inside it.
+	return (1<<32-uint64(offset))/uint64(stride) - 1, stride <= maxRobustExtent && offset%4 == 0 && stride%4 == 0
 }
 
 func (l *lowerer) class(root ir.Value) spv.StorageClass {

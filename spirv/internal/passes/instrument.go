@@ -228,26 +228,15 @@ func (n *instrumenter) recordTraps(probe ir.Block) {
 		entry.Body = ir.Block{Insts: append([]ir.Value{n.New(ir.Call, ir.Void, kernel)}, probe.Insts...)}
 	}
 	if !n.Shared {
-		n.beforeReturns(&entry.Body, report)
+		// The invocation still ends where the source says. At a common exit it would wait for others, which in naga's
+		// dialect may be waiting for it at a barrier.
+		n.ExpandBlock(&entry.Body, func(v ir.Value) {
+			if n.Op(v) == ir.Return {
+				n.Emit(ir.Call, ir.Void, report)
+			}
+		})
 		entry.Body.Insts = append(entry.Body.Insts, n.New(ir.Call, ir.Void, report))
 	}
-}
-
-// beforeReturns puts a call before each Return in b. The invocation then still ends where the source says, and does
-// not wait at a common exit for others, which in naga's dialect may be waiting for it at a barrier.
-func (n *instrumenter) beforeReturns(b *ir.Block, callee uint64) {
-	mark := n.Open()
-	for _, v := range b.Insts {
-		if n.Op(v) == ir.Return {
-			n.Emit(ir.Call, ir.Void, callee)
-		} else if n.Op(v).HasBlocks() {
-			for i := range n.Region(v).Blocks {
-				n.beforeReturns(&n.Region(v).Blocks[i], callee)
-			}
-		}
-		n.Place(v)
-	}
-	n.Refill(mark, b)
 }
 
 // report writes a fault, if there is one, to the sidecar, if no other invocation has.

@@ -1,10 +1,12 @@
 package passes
 
-import (
-	"math/bits"
+import "github.com/vkcompute/vkcompute/spirv/internal/ir"
 
-	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-)
+// This file and counters.go are the loop analysis. Simplify runs it as it enters each loop, and leaves what it finds
+// in the loop's ir.LoopFacts for all later passes. This half finds what a loop writes and tests.
+
+// maxTests bounds how many of a loop's comparisons are tried against each of its counters.
+const maxTests = 8
 
 // survey is what Simplify must know ahead of its walk.
 type survey struct {
@@ -12,8 +14,7 @@ type survey struct {
 	// that a callee can change.
 	position []int32
 	writes   []write
-	// spans gives, for each loop, the writes inside it.
-	spans map[ir.Value][2]int
+	loops    map[ir.Value]*loopSurvey
 	// count is scratch: how often a local is written in one loop.
 	count map[ir.Value]int
 }
@@ -28,178 +29,108 @@ type write struct {
 	everyPass bool
 }
 
+type loopSurvey struct {
+	// The loop's writes, those of inner loops included, are survey.writes[firstWrite:endWrite].
+	firstWrite, endWrite int
+	tests                []test
+}
+
+// test is a Less or an Equal that has the given outcome on every pass that is followed by another.
+type test struct {
+	comparison ir.Value
+	outcome    bool
+	// at is the position where the loop is left otherwise.
+	at int32
+}
+
+type surveyor struct {
+	survey
+	m    *ir.Module
+	next int32
+	// continued says that the innermost loop has a Continue before this point.
+	continued bool
+}
+
 func newSurvey(m *ir.Module) survey {
-	s := survey{position: make([]int32, len(m.Insts)), spans: map[ir.Value][2]int{}, count: map[ir.Value]int{}}
-	var next int32
-	continued := false
-	var walk func(b *ir.Block, loop ir.Value, top bool)
-	walk = func(b *ir.Block, loop ir.Value, top bool) {
-		for _, v := range b.Insts {
-			next++
-			s.position[v] = next
-			switch m.Op(v) {
-			case ir.Store:
-				if loop != 0 && m.Op(m.Args(v)[0]) == ir.Local {
-					s.writes = append(s.writes, write{v, loop, top && !continued})
-				}
-			case ir.Call:
-				for _, arg := range m.Args(v) {
-					if m.Op(arg) == ir.Local {
-						s.position[arg] = escaped
-					}
-				}
-			case ir.Continue:
-				continued = true
-			case ir.Loop:
-				first, outer := len(s.writes), continued
-				for i := range 2 {
-					continued = false
-					walk(&m.Region(v).Blocks[i], v, true)
-				}
-				s.spans[v], continued = [2]int{first, len(s.writes)}, outer
-			case ir.If, ir.Switch:
-				for i := range m.Region(v).Blocks {
-					walk(&m.Region(v).Blocks[i], loop, false)
-				}
-			}
-		}
-	}
+	s := surveyor{m: m, survey: survey{position: make([]int32, len(m.Insts)), loops: map[ir.Value]*loopSurvey{}, count: map[ir.Value]int{}}}
 	for _, f := range m.Funcs {
-		walk(&f.Body, 0, false)
+		s.walk(&f.Body, 0, false)
 	}
-	return s
+	return s.survey
 }
 
-// tracked reports whether facts are kept about what the variable holds.
-func (s *simplifier) tracked(variable ir.Value) bool {
-	return s.m.Op(variable) == ir.Local && s.m.TypeOf(variable).Numeric() && s.position[variable] != escaped
-}
-
-// enterLoop replaces the facts about the locals that a loop writes with ones that hold at the start of every pass.
-func (s *simplifier) enterLoop(loop ir.Value) {
-	span := s.spans[loop]
-	writes := s.writes[span[0]:span[1]]
-	for _, w := range writes {
-		s.count[s.m.Args(w.store)[0]]++
-	}
-	for _, w := range writes {
-		local := s.m.Args(w.store)[0]
-		if !s.tracked(local) {
-			continue
-		}
-		t := s.m.TypeOf(local)
-		f := fact{bounds: whole(t)}
-		if (t == ir.U32 || t == ir.I32) && s.count[local] == 1 && w.loop == loop {
-			var passes uint64
-			if f.bounds, passes = s.induction(loop, local, s.m.Args(w.store)[1]); w.everyPass && passes != 0 {
-				s.m.Region(loop).MaxPasses = passes
+// walk surveys b, which is inside the given loop. top says that it is that loop's body or continuing block.
+func (s *surveyor) walk(b *ir.Block, loop ir.Value, top bool) {
+	for _, v := range b.Insts {
+		s.next++
+		s.position[v] = s.next
+		switch s.m.Op(v) {
+		case ir.Store:
+			if loop != 0 && s.m.Op(s.m.Args(v)[0]) == ir.Local {
+				s.writes = append(s.writes, write{v, loop, top && !s.continued})
+			}
+		case ir.Call:
+			for _, arg := range s.m.Args(v) {
+				if s.m.Op(arg) == ir.Local {
+					s.position[arg] = escaped
+				}
+			}
+		case ir.Continue:
+			s.continued = true
+		case ir.Loop:
+			s.loop(v)
+		case ir.If, ir.Switch:
+			for i := range s.m.Region(v).Blocks {
+				arm := &s.m.Region(v).Blocks[i]
+				if s.walk(arm, loop, false); top && !s.continued && s.m.Op(v) == ir.If && s.leavesLoop(arm) {
+					s.addTests(s.loops[loop], test{s.m.Args(v)[0], i == 1, s.position[v]}, maxTests)
+				}
 			}
 		}
-		if f != s.facts[local] {
-			s.set(local, f)
-		}
-	}
-	for _, w := range writes {
-		delete(s.count, s.m.Args(w.store)[0])
 	}
 }
 
-// induction bounds a local that the loop changes at most once a pass, to next. If it does so on every pass, the
-// loop makes at most the given passes; 0 is no bound. The loop itself is not yet simplified.
-func (s *simplifier) induction(loop, local, next ir.Value) (bounds interval, passes uint64) {
-	all, first := whole(s.m.TypeOf(local)), s.contents(local)
-	op, args := s.m.Op(next), s.m.Args(next)
-	if !op.Pure() || len(args) != 2 || !s.readsInLoop(args[0], local, loop) {
-		return all, 0
+func (s *surveyor) loop(v ir.Value) {
+	found, blocks, outer := &loopSurvey{firstWrite: len(s.writes)}, s.m.Region(v).Blocks, s.continued
+	s.loops[v] = found
+	for i := range blocks {
+		s.continued = false
+		s.walk(&blocks[i], v, true)
 	}
-	step, stay := s.invariant(args[1], loop), s.staysWhile(loop, local)
-	if stay.lo > stay.hi {
-		return all, 0
+	if done := blocks[1].Result; done != 0 {
+		s.addTests(found, test{done, false, s.next + 1}, maxTests)
 	}
-	switch {
-	case op == ir.Sub:
-		op, step = ir.Add, interval{-step.hi, -step.lo}
-	case (op == ir.Shl || op == ir.Shr) && step.within(interval{0, 31}):
-		step = interval{1 << step.lo, 1 << step.hi}
-		if op == ir.Shl {
-			op = ir.Mul
-		} else {
-			op = ir.Div
-		}
-	}
-	// A local that doubles or halves on each pass, and is never 0, runs out of bits.
-	doublings := uint64(bits.Len64(uint64(all.hi))) + 2
-	switch {
-	case op == ir.Add && step.lo >= 0 && stay.hi+step.hi <= all.hi:
-		return interval{first.lo, max(first.hi, stay.hi+step.hi)}, strides(stay.hi-first.lo, step.lo)
-	case op == ir.Add && step.hi <= 0 && stay.lo+step.lo >= all.lo:
-		return interval{min(first.lo, stay.lo+step.lo), first.hi}, strides(first.hi-stay.lo, -step.hi)
-	case op == ir.Mul && step.lo >= 2 && first.lo >= 1 && stay.hi <= all.hi/step.hi:
-		return interval{first.lo, max(first.hi, stay.hi*step.hi)}, doublings
-	case op == ir.Div && step.lo >= 2 && first.lo >= 0 && stay.lo >= 1:
-		return interval{0, first.hi}, doublings
-	case op == ir.Div && step.lo >= 1 && first.lo >= 0:
-		return interval{0, first.hi}, 0
-	default:
-		return all, 0
-	}
+	found.endWrite, s.continued = len(s.writes), outer
 }
 
-// strides counts the passes that cross a distance, and the last one, which only fails the test.
-func strides(distance, step int64) uint64 {
-	if step == 0 {
-		return 0
+func (s *surveyor) leavesLoop(arm *ir.Block) bool {
+	if len(arm.Insts) == 0 {
+		return false
 	}
-	return uint64(max(distance, 0)/step) + 2
+	last := s.m.Op(arm.Insts[len(arm.Insts)-1])
+	return last == ir.Break || last == ir.Return
 }
 
-func (s *simplifier) readsInLoop(v, local, loop ir.Value) bool {
-	return s.m.Op(v) == ir.Load && s.m.Args(v)[0] == local && s.position[v] > s.position[loop]
-}
-
-// invariant bounds, for all passes, a value that a loop uses.
-func (s *simplifier) invariant(v, loop ir.Value) interval {
-	switch args := s.m.Args(v); {
-	case s.m.IsConstant(v) || s.position[v] < s.position[loop]:
-		return s.bounds(s.current(v))
-	case s.m.Op(v) == ir.ArrayLength:
-		return lengthBounds(s.m, args[0])
-	case s.m.Op(v) == ir.Load && s.tracked(args[0]) && s.count[args[0]] == 0:
-		return s.contents(args[0])
-	default:
-		return whole(s.m.TypeOf(v))
+// addTests takes a condition apart into the comparisons that its outcome decides.
+func (s *surveyor) addTests(to *loopSurvey, t test, depth int) {
+	part := func(condition ir.Value, outcome bool) { s.addTests(to, test{condition, outcome, t.at}, depth-1) }
+	switch op, args := s.m.Op(t.comparison), s.m.Args(t.comparison); {
+	case depth == 0, len(to.tests) == maxTests:
+	case op == ir.Less, op == ir.Equal:
+		to.tests = append(to.tests, t)
+	case op == ir.Not:
+		part(args[0], !t.outcome)
+	case op == ir.And && t.outcome, op == ir.Or && !t.outcome:
+		part(args[0], t.outcome)
+		part(args[1], t.outcome)
+	case op == ir.If:
+		// Of && and ||, one arm is a constant. If that is not the outcome, the other arm ran.
+		arms := s.m.Region(t.comparison).Blocks
+		for i := range arms {
+			if arms[i].Result == s.m.Truth(!t.outcome) {
+				part(args[0], i == 1)
+				part(arms[1-i].Result, t.outcome)
+			}
+		}
 	}
-}
-
-// staysWhile bounds a local on the passes that get past the test with which the loop begins.
-func (s *simplifier) staysWhile(loop, local ir.Value) interval {
-	stay := whole(s.m.TypeOf(local))
-	for _, v := range s.m.Region(loop).Blocks[0].Insts {
-		if op := s.m.Op(v); op.Pure() || op == ir.Load {
-			continue
-		}
-		exitsWhen, ok := s.m.IsExitTest(v)
-		if !ok {
-			break
-		}
-		condition, outcome := s.m.Args(v)[0], !exitsWhen
-		for s.m.Op(condition) == ir.Not {
-			condition, outcome = s.m.Args(condition)[0], !outcome
-		}
-		if s.m.Op(condition) != ir.Less {
-			break
-		}
-		switch args := s.m.Args(condition); {
-		case s.readsInLoop(args[0], local, loop) && outcome:
-			stay.hi = s.invariant(args[1], loop).hi - 1
-		case s.readsInLoop(args[0], local, loop):
-			stay.lo = s.invariant(args[1], loop).lo
-		case s.readsInLoop(args[1], local, loop) && outcome:
-			stay.lo = s.invariant(args[0], loop).lo + 1
-		case s.readsInLoop(args[1], local, loop):
-			stay.hi = s.invariant(args[0], loop).hi
-		}
-		break
-	}
-	return stay
 }

@@ -1,14 +1,9 @@
 package passes
 
 import (
-	"slices"
-
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
-
-// maxConditionDepth bounds how far the condition of a loop's exit is followed.
-const maxConditionDepth = 6
 
 // DismissPadding makes the lanes that pad a subgroup return at once, if there is a loop for them to be caught in.
 // They have ids past the workgroup's and read zeros, so they may never meet a loop's exit. A ballot leaves them out.
@@ -29,127 +24,27 @@ func DismissPadding(m *ir.Module) {
 	})
 }
 
-// RestrictUnrolling keeps a driver from unrolling the loops whose passes it may miscount.
-//
-// Where a counter is compared with a value that is not constant, Mesa counts passes as if the value were as large as
-// it can be. That is an upper bound only if the loop stays while the counter is below the value. Between two constants
-// it counts by their difference, and so misses an exit that wrapping around brings earlier.
-func RestrictUnrolling(m *ir.Module) {
-	r := restrictor{m: m, position: make([]int, len(m.Insts)), extreme: make([]bool, len(m.Insts))}
-	for _, f := range m.Funcs {
-		r.block(&f.Body)
+// WidenByHalves writes each conversion of an i32 to 64 bits as the pair of its value and its sign. Mesa 22.3 compares a
+// plainly widened value with a constant as if it were never negative.
+func WidenByHalves(m *ir.Module) {
+	b := ir.Builder{Module: m}
+	widen := func(x ir.Value, to ir.TypeID) ir.Value {
+		return b.Bitcast(to, b.Emit(ir.Construct, ir.I32.Vector(2), 0, x, b.Binary(ir.Shr, x, b.Uint(31))))
 	}
-}
-
-type restrictor struct {
-	m *ir.Module
-	// position numbers the instructions in program order, and gives a local that of the latest store to it.
-	position []int
-	next     int
-	// extreme marks the integers that are, or come from, a constant near the point where their type wraps.
-	extreme []bool
-}
-
-// exits counts the instructions that leave a block early.
-type exits struct{ breaks, returns int }
-
-func (r *restrictor) block(b *ir.Block) (found exits) {
-	for _, v := range b.Insts {
-		r.next++
-		r.position[v] = r.next
-		switch op := r.m.Op(v); {
-		case op == ir.Store:
-			variable := r.m.Args(v)[0]
-			r.position[variable] = r.next
-			r.extreme[variable] = slices.ContainsFunc(r.m.Args(v), r.isExtreme)
-		case op == ir.Load, op == ir.Add, op == ir.Sub, op == ir.Bitcast:
-			r.extreme[v] = slices.ContainsFunc(r.m.Args(v), r.isExtreme)
-		case op == ir.Break:
-			found.breaks++
-		case op == ir.Return:
-			found.returns++
-		case op.HasBlocks():
-			var inside exits
-			for i := range r.m.Region(v).Blocks {
-				arm := r.block(&r.m.Region(v).Blocks[i])
-				inside = exits{inside.breaks + arm.breaks, inside.returns + arm.returns}
-			}
-			found.returns += inside.returns
-			if op == ir.If {
-				found.breaks += inside.breaks
-			} else if op == ir.Loop {
-				r.m.Region(v).Rolled = !r.countable(v, inside.breaks+inside.returns)
-			}
+	b.Expand(func(v ir.Value) {
+		to := m.TypeOf(v)
+		if m.Op(v) != ir.Convert || !to.Integer() || m.TypeOf(m.Args(v)[0]).Scalar() != ir.I32 {
+			return
 		}
-	}
-	return found
-}
-
-// countable reports whether each of the loop's exits ends an arm of a sound test at the top level of its body.
-func (r *restrictor) countable(loop ir.Value, exitCount int) bool {
-	blocks := r.m.Region(loop).Blocks
-	for _, v := range blocks[0].Insts {
-		if r.m.Op(v) != ir.If {
-			continue
+		x := m.Args(v)[0]
+		if to.Lanes() == 1 {
+			b.Replace(v, widen(x, to))
+			return
 		}
-		for i, arm := range r.m.Region(v).Blocks {
-			if n := len(arm.Insts); n == 0 || r.m.Op(arm.Insts[n-1]) != ir.Break && r.m.Op(arm.Insts[n-1]) != ir.Return {
-				continue
-			}
-			if r.sound(loop, r.m.Args(v)[0], i == 1, maxConditionDepth) {
-				exitCount--
-			}
+		lanes := make([]ir.Value, to.Lanes())
+		for i := range lanes {
+			lanes[i] = widen(b.Emit(ir.Extract, ir.I32, uint64(i), x), to.Scalar())
 		}
-	}
-	return exitCount == 0 && (blocks[1].Result == 0 || r.sound(loop, blocks[1].Result, false, maxConditionDepth))
-}
-
-// sound reports whether no count that is too low follows from the loop staying while condition has the given value.
-func (r *restrictor) sound(loop, condition ir.Value, stays bool, depth int) bool {
-	switch op, args := r.m.Op(condition), r.m.Args(condition); {
-	case depth == 0:
-		return false
-	case op == ir.Not:
-		return r.sound(loop, args[0], !stays, depth-1)
-	case op == ir.And, op == ir.Or:
-		return r.sound(loop, args[0], stays, depth-1) && r.sound(loop, args[1], stays, depth-1)
-	case op != ir.Less && op != ir.LessEqual && op != ir.Equal, slices.ContainsFunc(args, r.isExtreme):
-		return false
-	case slices.ContainsFunc(args, r.leavesNoGuess):
-		return true
-	case stays:
-		return op != ir.Equal && r.counts(loop, args[0], depth)
-	default:
-		return op != ir.Equal && r.counts(loop, args[1], depth)
-	}
-}
-
-func (r *restrictor) isExtreme(v ir.Value) bool {
-	t := r.m.TypeOf(v)
-	if bits, ok := r.m.Bits(v); ok && t.Integer() {
-		top := bits >> (t.Bits() - 2)
-		return t.Signed() && (top == 1 || top == 2) || !t.Signed() && top >= 2
-	}
-	return r.extreme[v]
-}
-
-// leavesNoGuess reports whether a driver knows all about v, or nothing.
-func (r *restrictor) leavesNoGuess(v ir.Value) bool {
-	if r.m.Op(v) == ir.Load {
-		variable := r.m.Variable(r.m.Args(v)[0])
-		return variable != nil && variable.ReadOnly && variable.Class != spv.Private
-	}
-	return r.m.IsConstant(v) || r.m.Op(v) == ir.ArrayLength
-}
-
-// counts reports whether v is a local that the loop changes, or a sum with one.
-func (r *restrictor) counts(loop, v ir.Value, depth int) bool {
-	switch op, args := r.m.Op(v), r.m.Args(v); {
-	case depth == 0:
-		return false
-	case op == ir.Add:
-		return r.counts(loop, args[0], depth-1) || r.counts(loop, args[1], depth-1)
-	default:
-		return op == ir.Load && r.m.Op(args[0]) == ir.Local && min(r.position[v], r.position[args[0]]) > r.position[loop]
-	}
+		b.Rewrite(v, ir.Construct, 0, lanes...)
+	})
 }

@@ -22,7 +22,7 @@ type simplifier struct {
 
 // Simplify is range analysis. In one walk, callers first, it bounds each 32-bit integer and bool by how it is
 // computed and by the conditions on the way to it. It folds what the bounds decide, reuses equal computations,
-// forwards stores of locals to their loads, and sets each loop's MaxPasses.
+// forwards stores of locals to their loads, and sets each loop's facts.
 func Simplify(m *ir.Module) {
 	n := len(m.Insts)
 	s := &simplifier{
@@ -268,7 +268,7 @@ func (s *simplifier) harmlessLoad(v ir.Value) bool {
 
 func (s *simplifier) loop(v ir.Value) {
 	start := s.enter()
-	s.enterLoop(v)
+	facts := s.enterLoop(v)
 	blocks := s.m.Region(v).Blocks
 	body, continuing := &blocks[0], &blocks[1]
 	outer := s.continued
@@ -292,6 +292,9 @@ func (s *simplifier) loop(v ir.Value) {
 	} else {
 		*continuing = ir.Block{}
 	}
-	s.continued = outer
+	if s.replaced[facts.Count] != 0 { // its outcome was known after all
+		facts.Count, facts.UniformCount = 0, false
+	}
+	s.m.Region(v).LoopFacts, s.continued = facts, outer
 	s.leave(start)
 }

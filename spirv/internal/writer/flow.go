@@ -62,10 +62,8 @@ func (w *writer) writeFunc(f *ir.Func, result id) {
 	w.label(w.newID())
 	start := len(w.code)
 	w.sequence(f.Body.Insts)
-	if w.current != 0 && f.Result == ir.Void {
+	if w.current != 0 {
 		w.code.put(spv.OpReturn)
-	} else if w.current != 0 {
-		w.code.put(spv.OpUnreachable)
 	}
 	w.code.put(spv.OpFunctionEnd)
 	w.limit("variables in one function", w.localCount, maxLocals)
@@ -169,17 +167,14 @@ func (w *writer) selection(v ir.Value, blocks []ir.Block) {
 }
 
 func (w *writer) loop(region *ir.Region) {
-	body, continuing, control := &region.Blocks[0], &region.Blocks[1], uint32(0)
-	if region.Rolled {
-		control = spv.LoopDontUnroll
-	}
+	body, continuing := &region.Blocks[0], &region.Blocks[1]
 	header, next, after := destination{label: w.newID()}, destination{label: w.newID()}, destination{label: w.newID()}
 	outerBreak, outerContinue := w.breakTo, w.continueTo
 	w.breakTo, w.continueTo = &after, &next
 	w.branch(&header)
 	w.label(header.label)
 	first := w.newID()
-	w.code.put(spv.OpLoopMerge, after.label, next.label, control)
+	w.code.put(spv.OpLoopMerge, after.label, next.label, 0)
 	w.code.put(spv.OpBranch, first)
 	w.label(first)
 	for i, v := range body.Insts {

@@ -1,0 +1,272 @@
+package passes
+
+import (
+	"github.com/vkcompute/vkcompute/spirv/internal/ir"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+)
+
+const (
+	// An array of more scalars than this is large: no device keeps it in registers. So is a struct that holds one.
+	largeScalars = 128
+	// A copy's loop moves up to this many scalars in a pass, to spare a driver's limit on passes.
+	scalarsPerPass = 8
+	// Mesa unrolls a loop of fewer passes, which would undo the work.
+	leastPasses = 33
+)
+
+// HasLargeValues reports whether m has a type for CopyLargeValues to work on.
+func HasLargeValues(m *ir.Module) bool {
+	for _, t := range m.Types {
+		if t.Kind == ir.ArrayKind && t.Scalars > largeScalars {
+			return true
+		}
+	}
+	return false
+}
+
+// CopyLargeValues keeps large values in memory, and zeroes and copies them in loops. Drivers turn one load or store of
+// an array into an instruction for each element, and take minutes to compile a few thousand of those.
+//
+// Afterwards no instruction makes or takes a large value. A function gets one as a pointer to a copy, and returns one
+// through a pointer. The pass gives up, and reports false, once the module's size passes limit.
+func CopyLargeValues(m *ir.Module, limit int) bool {
+	c := copier{
+		Builder: ir.Builder{Module: m}, limit: limit, large: make([]bool, len(m.Types)),
+		homes: map[ir.Value]home{}, uses: map[ir.Value]int{}, tables: map[ir.Value]ir.Value{},
+	}
+	for t, info := range m.Types {
+		c.large[t] = info.Kind == ir.ArrayKind && info.Scalars > largeScalars
+		for _, member := range info.Members {
+			c.large[t] = c.large[t] || c.large[member.Type]
+		}
+	}
+	for _, variable := range m.Globals {
+		if variable.ReadOnly && variable.Init != 0 {
+			c.tables[variable.Init] = variable.Value
+		}
+	}
+	start := c.Block(c.initialisePrivates)
+	for _, f := range m.Funcs {
+		c.function(f)
+	}
+	m.Entry().Body.Insts = append(start.Insts, m.Entry().Body.Insts...)
+	return m.Size() <= limit
+}
+
+type copier struct {
+	ir.Builder
+	limit int
+	large []bool // by type
+	// homes says where each large value is, and uses counts the instructions that have yet to read it.
+	homes map[ir.Value]home
+	uses  map[ir.Value]int
+	// borrowed lists the large values whose home is still the variable that they were loaded from.
+	borrowed []ir.Value
+	// tables holds the read-only variable for each large constant.
+	tables map[ir.Value]ir.Value
+	// result is the pointer through which the function returns a large value.
+	result ir.Value
+}
+
+// home is a variable and indices into it. Nil stands for memory that is all zeros.
+type home []ir.Value
+
+func (h home) part(index ir.Value) home {
+	if h == nil {
+		return nil
+	}
+	return append(h[:len(h):len(h)], index)
+}
+
+func (c *copier) isLarge(v ir.Value) bool {
+	op := c.Op(v)
+	return c.large[c.TypeOf(v)] && op != ir.Global && op != ir.Local && op != ir.RefParam
+}
+
+func (c *copier) initialisePrivates() {
+	for i, variable := range c.Globals {
+		if variable.Init != 0 && !variable.ReadOnly && c.isLarge(variable.Init) {
+			c.Globals[i].Init = 0
+			c.put(home{variable.Value}, variable.Init)
+		}
+	}
+}
+
+func (c *copier) function(f *ir.Func) {
+	for _, param := range f.Params {
+		if c.isLarge(param) {
+			c.homes[param] = home{c.New(ir.RefParam, c.TypeOf(param), 0)}
+		}
+	}
+	if c.large[f.Result] {
+		c.result = c.New(ir.RefParam, f.Result, 0)
+	}
+	c.countUses(&f.Body)
+	c.block(&f.Body, nil)
+	for i, param := range f.Params {
+		if c.isLarge(param) {
+			f.Params[i] = c.homes[param][0]
+		}
+	}
+	if c.large[f.Result] {
+		f.Params, f.Result = append(f.Params, c.result), ir.Void
+	}
+}
+
+func (c *copier) countUses(b *ir.Block) {
+	c.Walk(b, func(v ir.Value) {
+		for _, arg := range c.Args(v) {
+			if c.isLarge(arg) {
+				c.uses[arg]++
+			}
+		}
+		if c.Op(v) == ir.If && c.isLarge(v) {
+			for _, arm := range c.Region(v).Blocks {
+				c.uses[arm.Result]++
+			}
+		}
+	})
+}
+
+// block rewrites b. If it has a large result, that goes to the given home.
+func (c *copier) block(b *ir.Block, result home) {
+	mark := c.Open()
+	for _, v := range b.Insts {
+		for _, arg := range c.Args(v) {
+			if c.isLarge(arg) {
+				c.uses[arg]--
+			}
+		}
+		if op := c.Op(v); !op.Pure() && op != ir.Load {
+			c.settle()
+		}
+		c.instruction(v)
+	}
+	if result != nil {
+		c.uses[b.Result]--
+		c.put(result, b.Result)
+		b.Result = 0
+	}
+	c.settle()
+	c.Refill(mark, b)
+}
+
+// settle makes a copy of each borrowed value that is still needed, as memory is about to change.
+func (c *copier) settle() {
+	for _, v := range c.borrowed {
+		if c.uses[v] > 0 {
+			c.homes[v] = c.duplicate(v)
+		}
+	}
+	c.borrowed = c.borrowed[:0]
+}
+
+func (c *copier) duplicate(v ir.Value) home {
+	to := home{c.NewLocal(c.TypeOf(v), 0)}
+	c.put(to, v)
+	return to
+}
+
+func (c *copier) instruction(v ir.Value) {
+	switch op, args := c.Op(v), c.Args(v); {
+	case op.HasBlocks():
+		var result home
+		if c.isLarge(v) {
+			result = home{c.NewLocal(c.TypeOf(v), 0)}
+			c.homes[v], c.Insts[v].Type = result, ir.Void
+		}
+		for i := range c.Region(v).Blocks {
+			c.block(&c.Region(v).Blocks[i], result)
+		}
+	case op == ir.Call:
+		c.call(v)
+	case op == ir.Load && c.isLarge(v):
+		c.borrow(v, args)
+		return
+	case op == ir.Construct && c.isLarge(v):
+		c.homes[v] = home{c.NewLocal(c.TypeOf(v), 0)}
+		for i, part := range args {
+			c.put(c.homes[v].part(c.Uint(uint32(i))), part)
+		}
+		return
+	case op == ir.Extract && c.isLarge(args[0]):
+		from := c.homeOf(args[0]).part(c.Uint(uint32(c.Insts[v].Imm)))
+		if c.isLarge(v) {
+			c.borrow(v, from)
+			return
+		}
+		c.Rewrite(v, ir.Load, 0, from...)
+	case op == ir.Store && c.isLarge(args[len(args)-1]):
+		c.put(args[:len(args)-1], args[len(args)-1])
+		return
+	case op == ir.Return && len(args) > 0 && c.large[c.TypeOf(args[0])]:
+		c.put(home{c.result}, args[0])
+		c.Rewrite(v, ir.Return, 0)
+	}
+	c.Place(v)
+}
+
+func (c *copier) borrow(v ir.Value, from home) {
+	c.homes[v], c.borrowed = from, append(c.borrowed, v)
+}
+
+func (c *copier) call(v ir.Value) {
+	args := append([]ir.Value(nil), c.Args(v)...)
+	for i, arg := range args {
+		if c.isLarge(arg) {
+			args[i] = c.duplicate(arg)[0]
+		}
+	}
+	if c.isLarge(v) {
+		c.homes[v] = home{c.NewLocal(c.TypeOf(v), 0)}
+		args, c.Insts[v].Type = append(args, c.homes[v][0]), ir.Void
+	}
+	c.Rewrite(v, ir.Call, c.Insts[v].Imm, args...)
+}
+
+func (c *copier) homeOf(v ir.Value) home {
+	if c.Op(v) != ir.Composite {
+		return c.homes[v]
+	}
+	if c.tables[v] == 0 {
+		c.tables[v] = c.NewGlobal(c.TypeOf(v), ir.Variable{Class: spv.Private, Init: v, ReadOnly: true})
+	}
+	return home{c.tables[v]}
+}
+
+// put stores a value of any size.
+func (c *copier) put(to home, v ir.Value) {
+	if t := c.TypeOf(v); c.large[t] {
+		c.transfer(to, c.homeOf(v), t)
+	} else {
+		c.Emit(ir.Store, ir.Void, 0, to.part(v)...)
+	}
+}
+
+// transfer copies a t. The two homes are the same or lie apart, as no type holds itself.
+func (c *copier) transfer(to, from home, t ir.TypeID) {
+	info := c.Types[t]
+	part := func(index ir.Value, of ir.TypeID) { c.transfer(to.part(index), from.part(index), of) }
+	switch {
+	case c.Size() > c.limit:
+	case !c.large[t] && from == nil:
+		c.put(to, c.Zero(t))
+	case !c.large[t]:
+		c.put(to, c.Emit(ir.Load, t, 0, from...))
+	case info.Kind == ir.StructKind:
+		for i, member := range info.Members {
+			part(c.Uint(uint32(i)), member.Type)
+		}
+	default:
+		group := max(1, min(scalarsPerPass/c.Types[info.Elem].Scalars, info.Len/leastPasses))
+		looped := info.Len - info.Len%group
+		c.Count(c.Uint(0), c.Uint(looped), group, func(first ir.Value) {
+			for i := range group {
+				part(c.BinaryConst(ir.Add, first, uint64(i)), info.Elem)
+			}
+		})
+		for i := looped; i < info.Len; i++ {
+			part(c.Uint(i), info.Elem)
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package spirv
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/vkcompute/vkcompute/internal/selfcheck"
+	"github.com/vkcompute/vkcompute/internal/target"
+	"github.com/vkcompute/vkcompute/spirv/internal/ir"
+	"github.com/vkcompute/vkcompute/spirv/internal/lower"
+	"github.com/vkcompute/vkcompute/spirv/internal/passes"
+	"github.com/vkcompute/vkcompute/spirv/internal/sem"
+)
+
+const defaultLoopBudget = 1 << 24
+
+// transform runs the passes in their order. bound lists the variables that the host supplies, and own is the shader's
+// own sidecar, or 0. It reports false if the program is refused.
+func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.Value) bool {
+	c.verify("lowering")
+	if passes.HasLargeValues(c.code) {
+		c.pass("Prune", passes.Prune) // or copies that nobody reads would become loops
+		if !passes.CopyLargeValues(c.code, lower.SizeLimit(c.program)) {
+			lower.RefuseSize(c.program, c.list)
+			return false
+		}
+		c.verify("CopyLargeValues")
+	}
+	c.pass("Simplify", passes.Simplify)
+	c.pass("Prune", passes.Prune)
+	c.reflectUsage(bound, passes.Accesses(c.code, own))
+
+	if traits.HostTables {
+		c.pass("HostTables", c.hostTables)
+	}
+	if traits.WidenByHalves {
+		c.pass("WidenByHalves", passes.WidenByHalves)
+	}
+	if traits.PaddedLanes != 0 && c.code.WorkgroupSize[0]%traits.PaddedLanes != 0 {
+		c.pass("DismissPadding", passes.DismissPadding)
+	}
+	c.pass("Instrument", func(m *ir.Module) {
+		passes.Instrument(m, passes.Instrumentation{
+			LoopBudget: cmp.Or(c.options.LoopBudget, defaultLoopBudget),
+			LoopLimit:  traits.LoopLimit,
+			File:       c.program.Source.File,
+			Shared:     own != 0,
+			Sidecar:    func() ir.Value { return c.fullSidecar(own) },
+		})
+	})
+	c.pass("GuardExits", func(m *ir.Module) { passes.GuardExits(m, traits.MergeLoopValues) })
+	return true
+}
+
+func (c *compilation) pass(name string, run func(*ir.Module)) {
+	run(c.code)
+	c.verify(name)
+}
+
+// verify acts only in tests. It panics, so that no test takes a broken pass for a refusal that it expects.
+func (c *compilation) verify(after string) {
+	if !selfcheck.IR.Load() {
+		return
+	}
+	if err := c.code.Validate(); err != nil {
+		panic(fmt.Sprintf("the IR is invalid after %s: %v\n%v", after, err, c.code))
+	}
+}
