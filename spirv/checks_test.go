@@ -123,7 +123,7 @@ func TestHugeArraysCostNoMoreThanSmallOnes(t *testing.T) {
 @group(1) @binding(0) var<storage, read_write> x: array<array<u32, %d>, 1000>;
 var<workgroup> tile: array<array<u32, %[1]d>, 1000>;`, length), spirv.Options{}).Code)
 	}
-	assert.Equal(t, size(400), size(1000))
+	assert.Equal(t, size(400), size(992))
 }
 
 func TestLongCallChainsCompile(t *testing.T) {

@@ -159,22 +159,23 @@ func (w *writer) declareValue(op spv.Op, t id, operands ...uint32) id {
 
 func (w *writer) uint(n uint32) id { return w.value(w.m.Uint(n)) }
 
+// maxSpelledZeros is the most parts with which a zero value is written part by part, as glslang does. SwiftShader's
+// optimiser (SPIRV-Tools 2026.4) miscomputes with the scalars that it takes from an OpConstantNull.
+const maxSpelledZeros = 128
+
 func (w *writer) declareConstant(v ir.Value) id {
 	inst := w.m.Insts[v]
-	t := w.typeID(inst.Type)
+	t, count := w.typeID(inst.Type), w.m.Parts(inst.Type)
 	switch {
-	case inst.Op == ir.Composite:
-		parts := make([]id, len(w.m.Args(v)))
-		w.limit("parts in one constant", len(parts), maxInstructionWords-3)
+	case inst.Op == ir.Const && count > maxSpelledZeros:
+		return w.declareValue(spv.OpConstantNull, t)
+	case count > 0:
+		w.limit("parts in one constant", int(count), maxInstructionWords-3)
+		parts := make([]id, count)
 		for i := range parts {
-			parts[i] = w.value(w.m.Args(v)[i])
+			parts[i] = w.value(w.m.ConstPart(v, uint32(i)))
 		}
 		return w.declareValue(spv.OpConstantComposite, t, parts...)
-	case !inst.Type.Numeric():
-		return w.declareValue(spv.OpConstantNull, t)
-	case inst.Type.Lanes() > 1:
-		part := w.value(w.m.ConstPart(v, 0))
-		return w.declareValue(spv.OpConstantComposite, t, []id{part, part, part, part}[:inst.Type.Lanes()]...)
 	case inst.Type == ir.Bool && inst.Imm != 0:
 		return w.declareValue(spv.OpConstantTrue, t)
 	case inst.Type == ir.Bool:
