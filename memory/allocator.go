@@ -36,7 +36,7 @@ const (
 	cacheLine = 64
 
 	everyUse = vk.BufferUsageStorageBuffer | vk.BufferUsageUniformBuffer | vk.BufferUsageIndirectBuffer |
-		vk.BufferUsageTransferSrc | vk.BufferUsageTransferDst
+		vk.BufferUsageStorageTexelBuffer | vk.BufferUsageUniformTexelBuffer | vk.BufferUsageTransferSrc | vk.BufferUsageTransferDst
 )
 
 // Stats counts what an allocator holds. Idle buffers in pools count as buffers.
@@ -69,7 +69,7 @@ func NewAllocator(context *vk.Context) *Allocator {
 	}}
 }
 
-// NewBuffer makes a buffer that serves as storage, uniform, indirect arguments, and source or target of a copy. Its
+// NewBuffer makes a buffer that serves as storage, uniform, texels, indirect arguments, and either end of a copy. Its
 // contents are undefined. When the best memory type is full, the pools' idle buffers go first, then other types are
 // tried. An error wraps ErrClosed or a vk.Result; one for a size beyond the device's limit also wraps ErrTooLarge.
 func (a *Allocator) NewBuffer(size uint64, usage Usage) (*Buffer, error) {

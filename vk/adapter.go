@@ -1,6 +1,10 @@
 package vk
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
+)
 
 // Version is a Vulkan version number, packed as by VK_MAKE_API_VERSION. Versions compare as integers.
 type Version uint32
@@ -47,7 +51,10 @@ type Adapter struct {
 	PipelineCacheUUID [16]byte
 	Limits            Limits
 	Features          Features
-	FloatControls     FloatControls
+	// ShaderFeatures is exactly what kernels may use, of which Features gives whole groups. Its method Names lists
+	// them as Vulkan spells them.
+	ShaderFeatures shaderfeature.Set
+	FloatControls  FloatControls
 }
 
 // String returns the adapter as "0: NAME (discrete, Vulkan 1.3.230)".
@@ -61,12 +68,14 @@ type Limits struct {
 	MaxComputeWorkGroupSize        [3]uint32
 	MaxComputeWorkGroupInvocations uint32
 	MaxComputeSharedMemorySize     uint32
-	SubgroupSize                   uint32
+	SubgroupSize                   uint32 // the default; with Features.SubgroupSizeControl, a kernel may get another
 
 	MaxStorageBufferRange           uint32
 	MaxUniformBufferRange           uint32
 	MinStorageBufferOffsetAlignment uint64
 	MinUniformBufferOffsetAlignment uint64
+	MaxTexelBufferElements          uint32
+	MinTexelBufferOffsetAlignment   uint64
 	MaxPushConstantsSize            uint32
 
 	MaxBoundDescriptorSets              uint32
@@ -103,4 +112,5 @@ type Features struct {
 	Timestamps                  bool
 	UniformBufferStandardLayout bool
 	ScalarBlockLayout           bool
+	SubgroupSizeControl         bool // a pipeline may let its subgroup size vary
 }

@@ -52,6 +52,14 @@ func (t *Table) bindPlainCalls(e *entryPoints) {
 	t.DestroyBuffer = func(device Device, handle Buffer) {
 		_ = destroyBuffer.call4(uintptr(device), uintptr(handle), 0, 0)
 	}
+	createBufferView := e.device.add("vkCreateBufferView")
+	t.CreateBufferView = func(device Device, info *BufferViewCreateInfo, out *BufferView) Result {
+		return createBufferView.call4(uintptr(device), uintptr(unsafe.Pointer(info)), 0, uintptr(unsafe.Pointer(out)))
+	}
+	destroyBufferView := e.device.add("vkDestroyBufferView")
+	t.DestroyBufferView = func(device Device, handle BufferView) {
+		_ = destroyBufferView.call4(uintptr(device), uintptr(handle), 0, 0)
+	}
 	getBufferMemoryRequirements := e.device.add("vkGetBufferMemoryRequirements")
 	t.GetBufferMemoryRequirements = func(device Device, buffer Buffer, out *MemoryRequirements) {
 		_ = getBufferMemoryRequirements.call4(uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(out)), 0)

@@ -15,7 +15,7 @@ const (
 	True  Bool32 = 1
 )
 
-// Flags is VkFlags. It stands for every set of flags of which this package names no member.
+// Flags is VkFlags. It stands for every set of flags that has no type of its own here.
 type Flags uint32
 
 // PhysicalDeviceType is VkPhysicalDeviceType.
@@ -129,11 +129,21 @@ type BufferUsageFlags uint32
 
 // Values of BufferUsageFlags.
 const (
-	BufferUsageTransferSrc    BufferUsageFlags = 0x1
-	BufferUsageTransferDst    BufferUsageFlags = 0x2
-	BufferUsageUniformBuffer  BufferUsageFlags = 0x10
-	BufferUsageStorageBuffer  BufferUsageFlags = 0x20
-	BufferUsageIndirectBuffer BufferUsageFlags = 0x100
+	BufferUsageTransferSrc        BufferUsageFlags = 0x1
+	BufferUsageTransferDst        BufferUsageFlags = 0x2
+	BufferUsageUniformTexelBuffer BufferUsageFlags = 0x4
+	BufferUsageStorageTexelBuffer BufferUsageFlags = 0x8
+	BufferUsageUniformBuffer      BufferUsageFlags = 0x10
+	BufferUsageStorageBuffer      BufferUsageFlags = 0x20
+	BufferUsageIndirectBuffer     BufferUsageFlags = 0x100
+)
+
+// Format is VkFormat.
+type Format int32
+
+// Values of Format.
+const (
+	FormatR32Uint Format = 98
 )
 
 // SharingMode is VkSharingMode.
@@ -160,13 +170,18 @@ const (
 	ShaderStageCompute ShaderStageFlags = 0x20
 )
 
+// PipelineShaderStageCreateAllowVaryingSubgroupSize is a flag of PipelineShaderStageCreateInfo.
+const PipelineShaderStageCreateAllowVaryingSubgroupSize Flags = 0x1
+
 // DescriptorType is VkDescriptorType.
 type DescriptorType int32
 
 // Values of DescriptorType.
 const (
-	DescriptorTypeUniformBuffer DescriptorType = 6
-	DescriptorTypeStorageBuffer DescriptorType = 7
+	DescriptorTypeUniformTexelBuffer DescriptorType = 4
+	DescriptorTypeStorageTexelBuffer DescriptorType = 5
+	DescriptorTypeUniformBuffer      DescriptorType = 6
+	DescriptorTypeStorageBuffer      DescriptorType = 7
 )
 
 // PipelineBindPoint is VkPipelineBindPoint.
@@ -238,6 +253,7 @@ const (
 	StructureTypeFenceCreateInfo                                   StructureType = 8
 	StructureTypeQueryPoolCreateInfo                               StructureType = 11
 	StructureTypeBufferCreateInfo                                  StructureType = 12
+	StructureTypeBufferViewCreateInfo                              StructureType = 13
 	StructureTypeShaderModuleCreateInfo                            StructureType = 16
 	StructureTypePipelineCacheCreateInfo                           StructureType = 17
 	StructureTypePipelineShaderStageCreateInfo                     StructureType = 18
@@ -264,6 +280,7 @@ const (
 	StructureTypePhysicalDeviceShaderAtomicInt64Features           StructureType = 1000180000
 	StructureTypePhysicalDeviceDriverProperties                    StructureType = 1000196000
 	StructureTypePhysicalDeviceScalarBlockLayoutFeatures           StructureType = 1000221000
+	StructureTypePhysicalDeviceSubgroupSizeControlFeatures         StructureType = 1000225002
 	StructureTypeValidationFeaturesEXT                             StructureType = 1000247000
 	StructureTypePhysicalDeviceUniformBufferStandardLayoutFeatures StructureType = 1000253000
 	StructureTypePhysicalDeviceRobustness2FeaturesEXT              StructureType = 1000286000

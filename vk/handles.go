@@ -14,6 +14,8 @@ type (
 	CommandBuffer uintptr
 	// Buffer is VkBuffer.
 	Buffer uint64
+	// BufferView is VkBufferView.
+	BufferView uint64
 	// DeviceMemory is VkDeviceMemory.
 	DeviceMemory uint64
 	// Fence is VkFence.

@@ -28,6 +28,7 @@ type featureChain struct {
 	uniformLayout PhysicalDeviceUniformBufferStandardLayoutFeatures
 	scalarLayout  PhysicalDeviceScalarBlockLayoutFeatures
 	maintenance4  PhysicalDeviceMaintenance4Features
+	sizeControl   PhysicalDeviceSubgroupSizeControlFeatures
 	robustness2   PhysicalDeviceRobustness2FeaturesEXT
 }
 
@@ -119,6 +120,7 @@ func (c *candidate) readFeatures(t *Table) {
 		{"VK_KHR_uniform_buffer_standard_layout", APIVersion12, &f.uniformLayout.SType, StructureTypePhysicalDeviceUniformBufferStandardLayoutFeatures},
 		{"VK_EXT_scalar_block_layout", APIVersion12, &f.scalarLayout.SType, StructureTypePhysicalDeviceScalarBlockLayoutFeatures},
 		{"VK_KHR_maintenance4", APIVersion13, &f.maintenance4.SType, StructureTypePhysicalDeviceMaintenance4Features},
+		{"VK_EXT_subgroup_size_control", APIVersion13, &f.sizeControl.SType, StructureTypePhysicalDeviceSubgroupSizeControlFeatures},
 		{"VK_EXT_robustness2", neverCore, &f.robustness2.SType, StructureTypePhysicalDeviceRobustness2FeaturesEXT},
 	} {
 		if c.use(part.extension, part.core) {
@@ -129,13 +131,7 @@ func (c *candidate) readFeatures(t *Table) {
 
 	all := func(flags ...Bool32) bool { return !slices.Contains(flags, False) }
 	core := &f.head.Features
-	c.Features.Float16 = all(f.float16Int8.ShaderFloat16, f.storage16.StorageBuffer16BitAccess, f.storage16.UniformAndStorageBuffer16BitAccess)
-	c.Features.Float64 = all(core.ShaderFloat64)
-	c.Features.Int64 = all(core.ShaderInt64)
-	c.Features.Int64Atomics = all(core.ShaderInt64, f.atomicInt64.ShaderBufferInt64Atomics, f.atomicInt64.ShaderSharedInt64Atomics)
-	c.Features.Int16 = all(core.ShaderInt16)
-	c.Features.Int8 = all(f.float16Int8.ShaderInt8, f.storage8.StorageBuffer8BitAccess)
-	c.Features.SubgroupExtendedTypes = all(f.extendedTypes.ShaderSubgroupExtendedTypes)
+	c.Features.SubgroupSizeControl = all(f.sizeControl.SubgroupSizeControl)
 	c.Features.Robustness2 = all(core.RobustBufferAccess, f.robustness2.RobustBufferAccess2)
 	c.Features.UniformBufferStandardLayout = all(f.uniformLayout.UniformBufferStandardLayout)
 	c.Features.ScalarBlockLayout = all(f.scalarLayout.ScalarBlockLayout)
@@ -180,9 +176,7 @@ func (c *candidate) readProperties(t *Table) {
 	t.GetPhysicalDeviceProperties2(c.handle, &head)
 	c.FloatControls = floats.offered()
 
-	const operations = SubgroupFeatureBasic | SubgroupFeatureVote | SubgroupFeatureArithmetic | SubgroupFeatureBallot |
-		SubgroupFeatureShuffle | SubgroupFeatureShuffleRelative | SubgroupFeatureQuad
-	c.Features.Subgroups = subgroup.SupportedStages&ShaderStageCompute != 0 && subgroup.SupportedOperations&operations == operations
+	c.setShaderFeatures(c.features.shaderFeatures() | subgroupFeatures(&subgroup))
 	c.DriverID, c.DriverName, c.DriverInfo = driver.DriverID, fixedString(driver.DriverName[:]), fixedString(driver.DriverInfo[:])
 	l := &c.Limits
 	l.SubgroupSize = subgroup.SubgroupSize
@@ -204,6 +198,8 @@ func coreLimits(l *PhysicalDeviceLimits) Limits {
 		MaxUniformBufferRange:               l.MaxUniformBufferRange,
 		MinStorageBufferOffsetAlignment:     l.MinStorageBufferOffsetAlignment,
 		MinUniformBufferOffsetAlignment:     l.MinUniformBufferOffsetAlignment,
+		MaxTexelBufferElements:              l.MaxTexelBufferElements,
+		MinTexelBufferOffsetAlignment:       l.MinTexelBufferOffsetAlignment,
 		MaxPushConstantsSize:                l.MaxPushConstantsSize,
 		MaxBoundDescriptorSets:              l.MaxBoundDescriptorSets,
 		MaxPerStageDescriptorStorageBuffers: l.MaxPerStageDescriptorStorageBuffers,

@@ -18,6 +18,18 @@ type BufferCreateInfo struct {
 	PQueueFamilyIndices   *uint32
 }
 
+// BufferViewCreateInfo is VkBufferViewCreateInfo.
+type BufferViewCreateInfo struct {
+	_      structs.HostLayout
+	SType  StructureType
+	PNext  unsafe.Pointer
+	Flags  Flags
+	Buffer Buffer
+	Format Format
+	Offset uint64
+	Range  uint64
+}
+
 // MemoryRequirements is VkMemoryRequirements.
 type MemoryRequirements struct {
 	_              structs.HostLayout

@@ -144,6 +144,15 @@ type PhysicalDeviceMaintenance4Features struct {
 	Maintenance4 Bool32
 }
 
+// PhysicalDeviceSubgroupSizeControlFeatures is VkPhysicalDeviceSubgroupSizeControlFeatures.
+type PhysicalDeviceSubgroupSizeControlFeatures struct {
+	_                    structs.HostLayout
+	SType                StructureType
+	PNext                unsafe.Pointer
+	SubgroupSizeControl  Bool32
+	ComputeFullSubgroups Bool32
+}
+
 // PhysicalDeviceRobustness2FeaturesEXT is VkPhysicalDeviceRobustness2FeaturesEXT.
 type PhysicalDeviceRobustness2FeaturesEXT struct {
 	_                   structs.HostLayout

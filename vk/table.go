@@ -52,6 +52,8 @@ type Table struct {
 
 	CreateBuffer                 func(device Device, info *BufferCreateInfo, out *Buffer) Result
 	DestroyBuffer                func(device Device, handle Buffer)
+	CreateBufferView             func(device Device, info *BufferViewCreateInfo, out *BufferView) Result
+	DestroyBufferView            func(device Device, handle BufferView)
 	GetBufferMemoryRequirements  func(device Device, buffer Buffer, out *MemoryRequirements)
 	AllocateMemory               func(device Device, info *MemoryAllocateInfo, out *DeviceMemory) Result
 	FreeMemory                   func(device Device, memory DeviceMemory)

@@ -5,13 +5,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/spirvcode"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
 // decorated gives variable i+1 the group and binding slots[i], and an unrelated decoration.
 func decorated(slots ...[2]uint32) []uint32 {
-	const decorate, arrayStride = 4<<16 | opDecorate, 6
-	code := make([]uint32, headerWords)
+	const decorate, arrayStride = 4<<16 | uint32(spirvcode.OpDecorate), 6
+	code := make([]uint32, spirvcode.HeaderWords)
 	for i, slot := range slots {
 		id := uint32(i + 1)
 		code = append(code, decorate, id, decorationBinding, slot[1], decorate, id, arrayStride, 16,

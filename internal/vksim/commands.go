@@ -16,6 +16,7 @@ type queueWatcher struct {
 	timeline  timeline
 	fences    map[vk.Fence]uint64 // the time at which each was submitted
 	buffers   map[vk.Buffer]*watchedBuffer
+	views     map[vk.BufferView]vk.DescriptorBufferInfo
 	modules   map[vk.ShaderModule]map[slot]bool
 	pipelines map[vk.Pipeline]map[slot]bool // the slots that each writes
 	sets      map[vk.DescriptorSet][]descriptor
@@ -54,7 +55,7 @@ func watchQueue(t *vk.Table, report func(string)) {
 		report: report, fences: map[vk.Fence]uint64{}, buffers: map[vk.Buffer]*watchedBuffer{},
 		modules: map[vk.ShaderModule]map[slot]bool{}, pipelines: map[vk.Pipeline]map[slot]bool{},
 		sets: map[vk.DescriptorSet][]descriptor{}, setPools: map[vk.DescriptorPool][]vk.DescriptorSet{},
-		recorded: map[vk.CommandBuffer]*recording{},
+		views: map[vk.BufferView]vk.DescriptorBufferInfo{}, recorded: map[vk.CommandBuffer]*recording{},
 	}
 	w.watchObjects(t)
 	w.watchDescriptors(t)
@@ -77,6 +78,17 @@ func (w *queueWatcher) watchObjects(t *vk.Table) {
 	t.DestroyBuffer = func(d vk.Device, buffer vk.Buffer) {
 		w.locked(func() { delete(w.buffers, buffer) })
 		inner.DestroyBuffer(d, buffer)
+	}
+	t.CreateBufferView = func(d vk.Device, info *vk.BufferViewCreateInfo, out *vk.BufferView) vk.Result {
+		r := inner.CreateBufferView(d, info, out)
+		w.locked(func() {
+			w.views[*out] = vk.DescriptorBufferInfo{Buffer: info.Buffer, Offset: info.Offset, Range: info.Range}
+		})
+		return r
+	}
+	t.DestroyBufferView = func(d vk.Device, view vk.BufferView) {
+		w.locked(func() { delete(w.views, view) })
+		inner.DestroyBufferView(d, view)
 	}
 	t.CreateShaderModule = func(d vk.Device, info *vk.ShaderModuleCreateInfo, out *vk.ShaderModule) vk.Result {
 		r := inner.CreateShaderModule(d, info, out)
@@ -112,7 +124,10 @@ func assign(list []descriptor, d descriptor) []descriptor {
 }
 
 // described leaves the set's number to be filled in when it is bound.
-func described(write vk.WriteDescriptorSet) descriptor {
+func (w *queueWatcher) described(write vk.WriteDescriptorSet) descriptor {
+	if write.PTexelBufferView != nil {
+		return descriptor{slot{binding: write.DstBinding}, false, w.views[*(*vk.BufferView)(write.PTexelBufferView)]}
+	}
 	return descriptor{slot{binding: write.DstBinding}, write.DescriptorType == vk.DescriptorTypeUniformBuffer, *write.PBufferInfo}
 }
 
@@ -136,7 +151,7 @@ func (w *queueWatcher) watchDescriptors(t *vk.Table) {
 	}
 	t.UpdateDescriptorSets = func(d vk.Device, writes []vk.WriteDescriptorSet) {
 		for _, write := range writes {
-			w.locked(func() { w.sets[write.DstSet] = assign(w.sets[write.DstSet], described(write)) })
+			w.locked(func() { w.sets[write.DstSet] = assign(w.sets[write.DstSet], w.described(write)) })
 		}
 		inner.UpdateDescriptorSets(d, writes)
 	}

@@ -132,6 +132,7 @@ func (h Hardware) alter(p *vk.PhysicalDeviceProperties) {
 	}
 	if h.CoarseAlignment {
 		l.NonCoherentAtomSize, l.MinStorageBufferOffsetAlignment, l.MinUniformBufferOffsetAlignment = 256, 256, 256
+		l.MinTexelBufferOffsetAlignment = 256
 	}
 	if h.MinimumLimits {
 		l.MaxComputeWorkGroupCount = [3]uint32{65535, 65535, 65535}
@@ -141,7 +142,7 @@ func (h Hardware) alter(p *vk.PhysicalDeviceProperties) {
 		l.MaxBoundDescriptorSets, l.MaxPerStageResources = 4, 128
 		l.MaxPerStageDescriptorStorageBuffers, l.MaxPerStageDescriptorUniformBuffers = 4, 12
 		l.MaxDescriptorSetStorageBuffers, l.MaxDescriptorSetUniformBuffers = 24, 72
-		l.MaxMemoryAllocationCount = 4096
+		l.MaxMemoryAllocationCount, l.MaxTexelBufferElements = 4096, 65536
 	}
 }
 

@@ -18,7 +18,7 @@ type enforcer struct {
 	setLayouts  map[vk.DescriptorSetLayout]descriptorCounts
 }
 
-type descriptorCounts struct{ storage, uniform uint64 }
+type descriptorCounts struct{ storage, uniform, all uint64 }
 
 // enforceLimits returns the limits, which are filled in when the device is created.
 func enforceLimits(t *vk.Table, h Hardware, report func(string)) *vk.PhysicalDeviceLimits {
@@ -56,6 +56,12 @@ func (e *enforcer) atMost(what string, value uint64, limit uint32) {
 	}
 }
 
+func (e *enforcer) aligned(offset, alignment uint64) {
+	if offset%alignment != 0 {
+		e.report(fmt.Sprintf("a binding's offset %d is not a multiple of %d", offset, alignment))
+	}
+}
+
 func (e *enforcer) checkShader(s shader) {
 	invocations := uint64(1)
 	for axis, size := range s.workgroupSize {
@@ -71,9 +77,11 @@ func (e *enforcer) watchLayouts(t *vk.Table) {
 	t.CreateDescriptorSetLayout = func(d vk.Device, info *vk.DescriptorSetLayoutCreateInfo, out *vk.DescriptorSetLayout) vk.Result {
 		var counts descriptorCounts
 		for _, binding := range unsafe.Slice(info.PBindings, info.BindingCount) {
-			if binding.DescriptorType == vk.DescriptorTypeUniformBuffer {
+			counts.all += uint64(binding.DescriptorCount)
+			switch binding.DescriptorType {
+			case vk.DescriptorTypeUniformBuffer:
 				counts.uniform += uint64(binding.DescriptorCount)
-			} else {
+			case vk.DescriptorTypeStorageBuffer:
 				counts.storage += uint64(binding.DescriptorCount)
 			}
 		}
@@ -95,11 +103,13 @@ func (e *enforcer) watchLayouts(t *vk.Table) {
 		for _, layout := range unsafe.Slice(info.PSetLayouts, info.SetLayoutCount) {
 			total.storage += e.setLayouts[layout].storage
 			total.uniform += e.setLayouts[layout].uniform
+			total.all += e.setLayouts[layout].all
 		}
 		e.mu.Unlock()
 		e.atMost("descriptor sets", uint64(info.SetLayoutCount), e.limits.MaxBoundDescriptorSets)
 		e.atMost("storage buffers", total.storage, e.limits.MaxPerStageDescriptorStorageBuffers)
 		e.atMost("uniform buffers", total.uniform, e.limits.MaxPerStageDescriptorUniformBuffers)
+		e.atMost("resources", total.all, e.limits.MaxPerStageResources)
 		for _, constants := range unsafe.Slice(info.PPushConstantRanges, info.PushConstantRangeCount) {
 			e.atMost("bytes of push constants", uint64(constants.Offset)+uint64(constants.Size), e.limits.MaxPushConstantsSize)
 		}
@@ -122,6 +132,12 @@ func (e *enforcer) watchBindings(t *vk.Table) {
 		e.mu.Unlock()
 		inner.DestroyBuffer(d, buffer)
 	}
+	t.CreateBufferView = func(d vk.Device, info *vk.BufferViewCreateInfo, out *vk.BufferView) vk.Result {
+		const texelBytes = 4
+		e.atMost("texels in a buffer view", info.Range/texelBytes, e.limits.MaxTexelBufferElements)
+		e.aligned(info.Offset, e.limits.MinTexelBufferOffsetAlignment)
+		return inner.CreateBufferView(d, info, out)
+	}
 	t.UpdateDescriptorSets = func(d vk.Device, writes []vk.WriteDescriptorSet) {
 		e.checkWrites(writes)
 		inner.UpdateDescriptorSets(d, writes)
@@ -132,6 +148,9 @@ func (e *enforcer) checkWrites(writes []vk.WriteDescriptorSet) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, write := range writes {
+		if write.PBufferInfo == nil { // a texel buffer, whose view has been checked
+			continue
+		}
 		most, alignment := e.limits.MaxStorageBufferRange, e.limits.MinStorageBufferOffsetAlignment
 		if write.DescriptorType == vk.DescriptorTypeUniformBuffer {
 			most, alignment = e.limits.MaxUniformBufferRange, e.limits.MinUniformBufferOffsetAlignment
@@ -141,9 +160,7 @@ func (e *enforcer) checkWrites(writes []vk.WriteDescriptorSet) {
 				binding.Range = e.bufferSizes[binding.Buffer] - binding.Offset
 			}
 			e.atMost("bytes in a binding", binding.Range, most)
-			if binding.Offset%alignment != 0 {
-				e.report(fmt.Sprintf("a binding's offset %d is not a multiple of %d", binding.Offset, alignment))
-			}
+			e.aligned(binding.Offset, alignment)
 		}
 	}
 }

@@ -57,7 +57,11 @@ func snapshot(arg reflect.Value) any {
 	case []vk.WriteDescriptorSet:
 		writes := slices.Clone(value)
 		for i := range writes {
-			writes[i].PBufferInfo = cloneArray(writes[i].PBufferInfo, writes[i].DescriptorCount)
+			if w := &writes[i]; w.PBufferInfo != nil {
+				w.PBufferInfo = cloneArray(w.PBufferInfo, w.DescriptorCount)
+			} else {
+				w.PTexelBufferView = unsafe.Pointer(cloneArray((*vk.BufferView)(w.PTexelBufferView), w.DescriptorCount))
+			}
 		}
 		return writes
 	}

@@ -30,6 +30,7 @@ const (
 	opTypePointer         = 32
 	opConstant            = 43
 	opVariable            = 59
+	opImageTexelPointer   = 60
 	opStore               = 62
 	opAccessChain         = 65
 	opInBoundsAccessChain = 66
@@ -63,7 +64,7 @@ func inspectShader(words []uint32) shader {
 			} else if operands[1] == decorationBinding {
 				slots[operands[0]] = slot{at.set, operands[2]}
 			}
-		case opAccessChain, opInBoundsAccessChain:
+		case opAccessChain, opInBoundsAccessChain, opImageTexelPointer:
 			if at, ok := slots[operands[2]]; ok {
 				slots[operands[1]] = at
 			}

@@ -1,0 +1,93 @@
+// Package shaderfeature matches what SPIR-V needs with what a device offers, one Vulkan feature at a time.
+// The exported spirv.Features and vk.Features only summarise these in groups.
+package shaderfeature
+
+import "strings"
+
+// Set is a set of optional features that shaders can need.
+type Set uint32
+
+// The features.
+const (
+	Float16 Set = 1 << iota
+	Float64
+	Int8
+	Int16
+	Int64
+	Storage16
+	Uniform16
+	PushConstant16
+	Storage8
+	Uniform8
+	PushConstant8
+	BufferAtomics64
+	WorkgroupAtomics64
+	SubgroupBasic
+	SubgroupVote
+	SubgroupArithmetic
+	SubgroupBallot
+	SubgroupShuffle
+	SubgroupShuffleRelative
+	SubgroupQuad
+	SubgroupExtendedTypes
+)
+
+// The groups that have one name in vk.Features.
+const (
+	F16       = Float16 | Storage16 | Uniform16
+	I8        = Int8 | Storage8
+	Atomics64 = BufferAtomics64 | WorkgroupAtomics64
+	Subgroups = SubgroupBasic | SubgroupVote | SubgroupArithmetic | SubgroupBallot | SubgroupShuffle | SubgroupShuffleRelative | SubgroupQuad
+)
+
+var descriptions = [...]struct {
+	feature       Set
+	name, purpose string
+}{
+	{Float16, "shaderFloat16", "f16"},
+	{Float64, "shaderFloat64", "f64"},
+	{Int8, "shaderInt8", "8-bit integers"},
+	{Int16, "shaderInt16", "16-bit integers"},
+	{Int64, "shaderInt64", "64-bit integers"},
+	{Storage16, "storageBuffer16BitAccess", "16-bit values in storage buffers"},
+	{Uniform16, "uniformAndStorageBuffer16BitAccess", "16-bit values in uniform buffers"},
+	{PushConstant16, "storagePushConstant16", "16-bit values in push constants"},
+	{Storage8, "storageBuffer8BitAccess", "8-bit values in storage buffers"},
+	{Uniform8, "uniformAndStorageBuffer8BitAccess", "8-bit values in uniform buffers"},
+	{PushConstant8, "storagePushConstant8", "8-bit values in push constants"},
+	{BufferAtomics64, "shaderBufferInt64Atomics", "64-bit atomics in buffers"},
+	{WorkgroupAtomics64, "shaderSharedInt64Atomics", "64-bit atomics in workgroup memory"},
+	{SubgroupBasic, "VK_SUBGROUP_FEATURE_BASIC_BIT", "subgroups"},
+	{SubgroupVote, "VK_SUBGROUP_FEATURE_VOTE_BIT", "subgroup votes"},
+	{SubgroupArithmetic, "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT", "subgroup arithmetic"},
+	{SubgroupBallot, "VK_SUBGROUP_FEATURE_BALLOT_BIT", "subgroup ballots and broadcasts"},
+	{SubgroupShuffle, "VK_SUBGROUP_FEATURE_SHUFFLE_BIT", "subgroup shuffles"},
+	{SubgroupShuffleRelative, "VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT", "subgroup shuffles up and down"},
+	{SubgroupQuad, "VK_SUBGROUP_FEATURE_QUAD_BIT", "quad operations"},
+	{SubgroupExtendedTypes, "shaderSubgroupExtendedTypes", "subgroup operations on values that are not 32 bits wide"},
+}
+
+// Has reports whether s holds all of other.
+func (s Set) Has(other Set) bool { return s&other == other }
+
+// Names lists the features as Vulkan spells them.
+func (s Set) Names() []string {
+	names := []string{}
+	for _, d := range descriptions {
+		if s.Has(d.feature) {
+			names = append(names, d.name)
+		}
+	}
+	return names
+}
+
+// String gives each feature's purpose and name, as in "f64 (shaderFloat64)".
+func (s Set) String() string {
+	var parts []string
+	for _, d := range descriptions {
+		if s.Has(d.feature) {
+			parts = append(parts, d.purpose+" ("+d.name+")")
+		}
+	}
+	return strings.Join(parts, " and ")
+}

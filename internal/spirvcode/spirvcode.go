@@ -1,0 +1,113 @@
+// Package spirvcode walks the instructions of a SPIR-V binary, for the runtime's own checks and rewrites.
+// The code must come from spirv.Compile or spirv.Load, which have checked its structure.
+package spirvcode
+
+import "iter"
+
+// HeaderWords is the length of a module's header, whose word BoundWord is above every id.
+const (
+	HeaderWords = 5
+	BoundWord   = 3
+)
+
+// Op is an opcode.
+type Op uint16
+
+// The opcodes that the runtime knows.
+const (
+	OpName                Op = 5
+	OpExtInst             Op = 12
+	OpCapability          Op = 17
+	OpTypeInt             Op = 21
+	OpTypeVector          Op = 23
+	OpTypeImage           Op = 25
+	OpTypePointer         Op = 32
+	OpConstant            Op = 43
+	OpFunction            Op = 54
+	OpFunctionCall        Op = 57
+	OpVariable            Op = 59
+	OpImageTexelPointer   Op = 60
+	OpLoad                Op = 61
+	OpStore               Op = 62
+	OpCopyMemory          Op = 63
+	OpAccessChain         Op = 65
+	OpInBoundsAccessChain Op = 66
+	OpArrayLength         Op = 68
+	OpDecorate            Op = 71
+	OpMemberDecorate      Op = 72
+	OpCompositeConstruct  Op = 80
+	OpCompositeExtract    Op = 81
+	OpCopyObject          Op = 83
+	OpImageFetch          Op = 95
+	OpImageQuerySize      Op = 104
+	OpIAdd                Op = 128
+	OpIMul                Op = 132
+	OpAtomicLoad          Op = 227
+	OpAtomicStore         Op = 228
+	OpAtomicXor           Op = 242
+)
+
+// Instruction is a view of one instruction. Word 0 holds its length and opcode.
+type Instruction []uint32
+
+// New makes an instruction.
+func New(op Op, operands ...uint32) Instruction {
+	return append(Instruction{uint32(1+len(operands))<<16 | uint32(op)}, operands...)
+}
+
+// Op gives the opcode, or 0 for a nil instruction.
+func (in Instruction) Op() Op { return Op(in.Word(0)) }
+
+// Word gives 0, which is no id, past the end.
+func (in Instruction) Word(i int) uint32 {
+	if i < len(in) {
+		return in[i]
+	}
+	return 0
+}
+
+// AtomicPointer gives the position of an atomic operation's pointer, or 0 for any other instruction.
+func (in Instruction) AtomicPointer() int {
+	switch op := in.Op(); {
+	case op == OpAtomicStore:
+		return 1
+	case OpAtomicLoad <= op && op <= OpAtomicXor:
+		return 3
+	}
+	return 0
+}
+
+// All yields a module's instructions, which share its memory.
+func All(code []uint32) iter.Seq[Instruction] {
+	return func(yield func(Instruction) bool) {
+		for rest := code[min(HeaderWords, len(code)):]; len(rest) > 0; {
+			length := int(rest[0] >> 16)
+			if length == 0 || length > len(rest) || !yield(rest[:length:length]) {
+				return
+			}
+			rest = rest[length:]
+		}
+	}
+}
+
+// Globals yields the instructions before the first function.
+func Globals(code []uint32) iter.Seq[Instruction] {
+	return func(yield func(Instruction) bool) {
+		for in := range All(code) {
+			if in.Op() == OpFunction || !yield(in) {
+				return
+			}
+		}
+	}
+}
+
+// Decorations yields the target and the operand of each decoration of one kind that has one operand.
+func Decorations(code []uint32, kind uint32) iter.Seq2[uint32, *uint32] {
+	return func(yield func(uint32, *uint32) bool) {
+		for in := range Globals(code) {
+			if in.Op() == OpDecorate && len(in) == 4 && in[2] == kind && !yield(in[1], &in[3]) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package vk
+
+import "github.com/vkcompute/vkcompute/internal/shaderfeature"
+
+func (f *featureChain) shaderFeatures() (offered shaderfeature.Set) {
+	core := &f.head.Features
+	for feature, flag := range map[shaderfeature.Set]Bool32{
+		shaderfeature.Float16:               f.float16Int8.ShaderFloat16,
+		shaderfeature.Float64:               core.ShaderFloat64,
+		shaderfeature.Int8:                  f.float16Int8.ShaderInt8,
+		shaderfeature.Int16:                 core.ShaderInt16,
+		shaderfeature.Int64:                 core.ShaderInt64,
+		shaderfeature.Storage16:             f.storage16.StorageBuffer16BitAccess,
+		shaderfeature.Uniform16:             f.storage16.UniformAndStorageBuffer16BitAccess,
+		shaderfeature.PushConstant16:        f.storage16.StoragePushConstant16,
+		shaderfeature.Storage8:              f.storage8.StorageBuffer8BitAccess,
+		shaderfeature.Uniform8:              f.storage8.UniformAndStorageBuffer8BitAccess,
+		shaderfeature.PushConstant8:         f.storage8.StoragePushConstant8,
+		shaderfeature.BufferAtomics64:       f.atomicInt64.ShaderBufferInt64Atomics,
+		shaderfeature.WorkgroupAtomics64:    f.atomicInt64.ShaderSharedInt64Atomics,
+		shaderfeature.SubgroupExtendedTypes: f.extendedTypes.ShaderSubgroupExtendedTypes,
+	} {
+		if flag != False {
+			offered |= feature
+		}
+	}
+	return offered
+}
+
+func subgroupFeatures(p *PhysicalDeviceSubgroupProperties) (offered shaderfeature.Set) {
+	for feature, class := range map[shaderfeature.Set]SubgroupFeatureFlags{
+		shaderfeature.SubgroupBasic:           SubgroupFeatureBasic,
+		shaderfeature.SubgroupVote:            SubgroupFeatureVote,
+		shaderfeature.SubgroupArithmetic:      SubgroupFeatureArithmetic,
+		shaderfeature.SubgroupBallot:          SubgroupFeatureBallot,
+		shaderfeature.SubgroupShuffle:         SubgroupFeatureShuffle,
+		shaderfeature.SubgroupShuffleRelative: SubgroupFeatureShuffleRelative,
+		shaderfeature.SubgroupQuad:            SubgroupFeatureQuad,
+	} {
+		if p.SupportedStages&ShaderStageCompute != 0 && p.SupportedOperations&class != 0 {
+			offered |= feature
+		}
+	}
+	return offered
+}
+
+// setShaderFeatures also sets the groups in Features.
+func (a *Adapter) setShaderFeatures(offered shaderfeature.Set) {
+	a.ShaderFeatures = offered
+	f := &a.Features
+	f.Float16, f.Float64 = offered.Has(shaderfeature.F16), offered.Has(shaderfeature.Float64)
+	f.Int8, f.Int16 = offered.Has(shaderfeature.I8), offered.Has(shaderfeature.Int16)
+	f.Int64, f.Int64Atomics = offered.Has(shaderfeature.Int64), offered.Has(shaderfeature.Int64|shaderfeature.Atomics64)
+	f.Subgroups, f.SubgroupExtendedTypes = offered.Has(shaderfeature.Subgroups), offered.Has(shaderfeature.SubgroupExtendedTypes)
+}
