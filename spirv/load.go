@@ -211,6 +211,8 @@ func (l *loader) add(binding Binding) error {
 	case binding.Usage == 0:
 	case binding.Name == launchName:
 		return reader.Unsupported("a launch block made for one device", "compile it without Options.Target")
+	case binding.Name == tablesName:
+		return reader.Unsupported("constant tables that only its own device fills", "compile it without Options.Target")
 	case binding.Space == PushConstant:
 		if l.pushConstants {
 			return reader.Malformed("the entry point uses two blocks of push constants")

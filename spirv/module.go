@@ -17,7 +17,7 @@ type Module struct {
 	WorkgroupBytes uint64
 	// Bindings lists the buffers and push constants in declaration order, without the sidecar and the launch block.
 	Bindings []Binding
-	// Features is what the device must support.
+	// Features is the groups of abilities that the code draws on. A device needs only the parts that Code declares.
 	Features Features
 	// Sidecar is the storage binding that traps are recorded in, or nil if the code cannot trap.
 	// It needs [trapsidecar.Size] bytes if there are TrapSites, else [trapsidecar.HeaderSize].

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -35,16 +36,18 @@ func init() {
 
 // deviceReport is the JSON form of a device. Scripts read it, so it does not follow changes to [vk.Adapter].
 type deviceReport struct {
-	Index    int            `json:"index"`
-	Name     string         `json:"name"`
-	Type     string         `json:"type"`
-	Selected bool           `json:"selected"`
-	VendorID uint32         `json:"vendor_id"`
-	DeviceID uint32         `json:"device_id"`
-	Driver   string         `json:"driver"`
-	Vulkan   string         `json:"vulkan"`
-	Features []string       `json:"features"`
-	Limits   map[string]any `json:"limits"`
+	Index    int      `json:"index"`
+	Name     string   `json:"name"`
+	Type     string   `json:"type"`
+	Selected bool     `json:"selected"`
+	VendorID uint32   `json:"vendor_id"`
+	DeviceID uint32   `json:"device_id"`
+	Driver   string   `json:"driver"`
+	Vulkan   string   `json:"vulkan"`
+	Features []string `json:"features"`
+	// ShaderFeatures has the Vulkan features behind Features, and those of groups that the device has only in part.
+	ShaderFeatures []string       `json:"shader_features"`
+	Limits         map[string]any `json:"limits"`
 }
 
 type named[T any] struct {
@@ -57,13 +60,23 @@ func featuresOf(f vk.Features) []string {
 	for _, feature := range []named[bool]{
 		{"f16", f.Float16}, {"f64", f.Float64}, {"i64", f.Int64}, {"i64_atomics", f.Int64Atomics}, {"i16", f.Int16}, {"i8", f.Int8},
 		{"subgroups", f.Subgroups}, {"subgroup_extended_types", f.SubgroupExtendedTypes},
-		{"timestamps", f.Timestamps}, {"robust_buffers", f.Robustness2},
+		{"subgroup_size_control", f.SubgroupSizeControl}, {"timestamps", f.Timestamps}, {"robust_buffers", f.Robustness2},
 	} {
 		if feature.value {
 			features = append(features, feature.name)
 		}
 	}
 	return features
+}
+
+// partsOfGroups gives what a device offers of the groups that featuresOf leaves out for being incomplete.
+func partsOfGroups(offered shaderfeature.Set) (parts shaderfeature.Set) {
+	for _, group := range []shaderfeature.Set{shaderfeature.F16, shaderfeature.I8, shaderfeature.Atomics64, shaderfeature.Subgroups} {
+		if !offered.Has(group) {
+			parts |= offered & group
+		}
+	}
+	return parts
 }
 
 func limitsOf(l vk.Limits) []named[any] {
@@ -99,7 +112,7 @@ func listDevices(inv *invocation, asJSON bool) error {
 		report := deviceReport{
 			Index: a.Index, Name: a.Name, Type: a.Type.String(), Selected: a.Index == selected, VendorID: a.VendorID, DeviceID: a.DeviceID,
 			Driver: strings.TrimSpace(a.DriverName + " " + a.DriverInfo), Vulkan: a.APIVersion.String(),
-			Features: featuresOf(a.Features), Limits: map[string]any{},
+			Features: featuresOf(a.Features), ShaderFeatures: a.ShaderFeatures.Names(), Limits: map[string]any{},
 		}
 		for _, limit := range limitsOf(a.Limits) {
 			report.Limits[limit.name] = limit.value
@@ -125,6 +138,9 @@ func printDevice(inv *invocation, adapter vk.Adapter, report deviceReport) {
 	}
 	inv.printf("%s%s\n", adapter, mark)
 	rows := []named[any]{{"driver", report.Driver}, {"features", strings.Join(report.Features, " ")}}
+	if parts := partsOfGroups(adapter.ShaderFeatures); parts != 0 {
+		rows = append(rows, named[any]{"partial_features", strings.Join(parts.Names(), " ")})
+	}
 	for _, row := range append(rows, limitsOf(adapter.Limits)...) {
 		inv.printf("   %-26s %v\n", row.name, row.value)
 	}

@@ -12,8 +12,10 @@ import (
 	"sync/atomic"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vk"
+	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 // Runner runs cases. It is safe for concurrent use.
@@ -46,10 +48,15 @@ func (r *Runner) Run(ctx context.Context, c *Case) Result {
 	case r.stuck.Load():
 		return Result{Err: errors.New("not run: another case timed out, and may still hold the device")}
 	}
-	if feature := lacking(r.Device.Adapter().Features, c.spec.Requires); feature != "" {
+	adapter := r.Device.Adapter()
+	if feature := lacking(inPart(adapter), c.spec.Requires); feature != "" {
 		return Result{Lacks: feature}
 	}
+	// The part of a feature that the device has may be all that the shader uses.
 	err := r.execute(ctx, c)
+	if feature := lacking(adapter.Features, c.spec.Requires); feature != "" && errors.Is(err, vkerr.ErrUnsupported) {
+		return Result{Lacks: feature}
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		r.stuck.Store(true)
 	}
@@ -112,6 +119,14 @@ func (c *Case) judge() error {
 		}
 	}
 	return fmt.Errorf("no error says %q:\n%w", c.spec.ExpectError, err)
+}
+
+// inPart gives the features of which a device has enough for some WGSL to use them.
+func inPart(adapter vk.Adapter) vk.Features {
+	f, offered := adapter.Features, adapter.ShaderFeatures
+	f.Float16, f.Subgroups = offered.Has(shaderfeature.Float16), offered.Has(shaderfeature.SubgroupBasic)
+	f.Int64Atomics = f.Int64 && offered&shaderfeature.Atomics64 != 0
+	return f
 }
 
 // lacking finds a required feature that the device does not have. Other names, such as those of WGSL's language

@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/vkcompute/vkcompute/internal/hazard"
+	"github.com/vkcompute/vkcompute/internal/spirvslots"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vk"
@@ -23,6 +26,9 @@ type resourceKind uint8
 const (
 	storageBuffer resourceKind = iota
 	uniformBuffer
+	// The texel kinds are arrays of words that count against the device's limits on images, not on buffers.
+	storageTexels
+	uniformTexels
 	resourceKindCount
 )
 
@@ -32,7 +38,11 @@ var resourceKinds = [resourceKindCount]struct {
 }{
 	storageBuffer: {vk.DescriptorTypeStorageBuffer, hazard.Compute},
 	uniformBuffer: {vk.DescriptorTypeUniformBuffer, hazard.Uniform},
+	storageTexels: {vk.DescriptorTypeStorageTexelBuffer, hazard.Compute},
+	uniformTexels: {vk.DescriptorTypeUniformTexelBuffer, hazard.Compute},
 }
+
+func (k resourceKind) isTexels() bool { return k == storageTexels || k == uniformTexels }
 
 // binding is one descriptor of a pipeline.
 type binding struct {
@@ -69,6 +79,42 @@ func bindingsOf(module *spirv.Module) (table bindingTable) {
 		table = append(table, binding{role: roleLaunch, kind: uniformBuffer, slot: *module.Launch})
 	}
 	return table
+}
+
+// fit turns hidden bindings into texel buffers where the caller's buffers have left them no room, and returns the code
+// for that. Every device has room for several, and the code of a kernel that fits as it is stays the same.
+// The last bindings go first, since a kernel uses them least.
+func (t bindingTable) fit(module *spirv.Module, limits *vk.Limits) []uint32 {
+	code := module.Code
+	most := [resourceKindCount]uint32{storageBuffer: mostStorageBuffers(limits), uniformBuffer: mostUniformBuffers(limits)}
+	for i := len(t) - 1; i >= 0 && t[i].role != roleArgument; i-- {
+		b := &t[i]
+		if t.count(b.kind) <= uint64(most[b.kind]) {
+			continue
+		}
+		kind := uniformTexels
+		if b.role == roleSidecar {
+			kind = storageTexels
+		}
+		// Only a sidecar that a shader declares itself can be refused. It is then one buffer too many.
+		if rewritten, err := spirvslots.ToTexels(code, b.slot, kind == storageTexels); err == nil {
+			code, b.kind = rewritten, kind
+		}
+	}
+	return code
+}
+
+// holdsTables reports whether the binding of a module's tables, if it has any, is within the device's limits.
+func (t bindingTable) holdsTables(module *spirv.Module, limits *vk.Limits) bool {
+	at := slices.IndexFunc(t, func(b binding) bool { return b.role == roleTables })
+	if at < 0 {
+		return true
+	}
+	mostWords := limits.MaxStorageBufferRange / wordBytes
+	if t[at].kind.isTexels() {
+		mostWords = limits.MaxTexelBufferElements
+	}
+	return uint64(len(tableWords(module))) <= uint64(mostWords) && uint64(len(t)) <= uint64(limits.MaxPerStageResources)
 }
 
 func (t bindingTable) count(kind resourceKind) (n uint64) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vkcompute/vkcompute/internal/diskcache"
+	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -100,15 +101,23 @@ func (e *Engine) buildPipeline(r recipe) (*pipeline, error) {
 		}
 		entry, cached = diskcache.Entry{Module: module}, false
 	}
-	if err := e.admitModule(entry.Module); err != nil {
+	p, code := planPipeline(entry.Module, &e.adapter.Limits)
+	if !p.bindings.holdsTables(entry.Module, &e.adapter.Limits) {
+		// Constants in the code may be slow to compile, but need no binding.
+		return e.buildPipeline(e.changedRecipe(r.source, r.options, func(t *target.Traits) { t.HostTables = false }))
+	}
+	if err := admit(e.adapter, entry.Module, p.bindings); err != nil {
 		return nil, err
 	}
 	keep := !cached && e.config.CacheDir != ""
-	p, driverData, err := e.newPipeline(entry.Module, entry.Pipeline, keep)
-	if err == nil && keep {
+	driverData, err := p.realise(e, code, e.stageFlags(code, r.source == ""), entry.Pipeline, keep)
+	if err != nil {
+		return nil, err
+	}
+	if keep {
 		e.disk.Put(r.key, diskcache.Entry{Module: entry.Module, Pipeline: driverData})
 	}
-	return p, err
+	return p, nil
 }
 
 // module translates. A panic becomes an error, since no caller could recover from one on the build's goroutine.

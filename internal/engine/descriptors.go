@@ -22,10 +22,14 @@ type descriptorPools struct {
 	// current is the pool that is being filled. Those before it are full, and those after it empty.
 	current int
 
-	info   vk.DescriptorSetAllocateInfo
-	set    [1]vk.DescriptorSet
-	infos  []vk.DescriptorBufferInfo
-	writes []vk.WriteDescriptorSet
+	// views holds the buffer views of the sets' texel buffers.
+	views []vk.BufferView
+
+	viewInfo vk.BufferViewCreateInfo
+	info     vk.DescriptorSetAllocateInfo
+	set      [1]vk.DescriptorSet
+	infos    []vk.DescriptorBufferInfo
+	writes   []vk.WriteDescriptorSet
 }
 
 // write makes the sets for a job's dispatches. One that binds the same as a recent one shares its set.
@@ -67,11 +71,38 @@ func (d *descriptorPools) writeSet(j *job, p *pipeline, regions []region) error 
 	d.infos, d.writes = slices.Grow(d.infos[:0], len(regions))[:len(regions)], d.writes[:0]
 	for i, at := range regions {
 		d.infos[i] = vk.DescriptorBufferInfo{Buffer: j.memory[at.space].Handle(), Offset: at.offset, Range: at.size}
-		d.writes = append(d.writes, vk.WriteDescriptorSet{SType: vk.StructureTypeWriteDescriptorSet,
-			DstSet: d.set[0], DstBinding: uint32(i), DescriptorCount: 1, DescriptorType: resourceKinds[p.bindings[i].kind].descriptor, PBufferInfo: &d.infos[i]})
+		kind := p.bindings[i].kind
+		write := vk.WriteDescriptorSet{SType: vk.StructureTypeWriteDescriptorSet,
+			DstSet: d.set[0], DstBinding: uint32(i), DescriptorCount: 1, DescriptorType: resourceKinds[kind].descriptor}
+		if kind.isTexels() {
+			if err := d.addView(j.e, &d.infos[i]); err != nil {
+				return err
+			}
+			write.PTexelBufferView = pointer(BytesOf(&d.views[len(d.views)-1]))
+		} else {
+			write.PBufferInfo = &d.infos[i]
+		}
+		d.writes = append(d.writes, write)
 	}
 	j.e.table.UpdateDescriptorSets(j.e.vulkan.Device, d.writes)
 	return nil
+}
+
+func (d *descriptorPools) addView(e *Engine, of *vk.DescriptorBufferInfo) error {
+	d.viewInfo = vk.BufferViewCreateInfo{SType: vk.StructureTypeBufferViewCreateInfo,
+		Buffer: of.Buffer, Format: vk.FormatR32Uint, Offset: of.Offset, Range: of.Range}
+	err := e.check("vkCreateBufferView", e.table.CreateBufferView(e.vulkan.Device, &d.viewInfo, appendBlank(&d.views)))
+	if err != nil {
+		d.views = d.views[:len(d.views)-1]
+	}
+	return err
+}
+
+func (d *descriptorPools) destroyViews(e *Engine) {
+	for _, view := range d.views {
+		e.table.DestroyBufferView(e.vulkan.Device, view)
+	}
+	d.views = emptied(d.views)
 }
 
 type descriptorPool struct {
@@ -120,6 +151,7 @@ func (d *descriptorPools) grow(e *Engine, size int) error {
 
 func (d *descriptorPools) reset(e *Engine) error {
 	d.current = 0
+	d.destroyViews(e)
 	for i := range d.pools {
 		if pool := &d.pools[i]; pool.sets > 0 {
 			if err := e.check("vkResetDescriptorPool", e.table.ResetDescriptorPool(e.vulkan.Device, pool.handle, 0)); err != nil {
@@ -132,6 +164,7 @@ func (d *descriptorPools) reset(e *Engine) error {
 }
 
 func (d *descriptorPools) destroy(e *Engine) {
+	d.destroyViews(e)
 	for _, pool := range d.pools {
 		e.table.DestroyDescriptorPool(e.vulkan.Device, pool.handle)
 	}

@@ -86,7 +86,7 @@ func Open(config Config) (*Engine, error) {
 	e := &Engine{
 		Tuning: tuningFor(vulkan), config: config, generation: lastGeneration.Add(1),
 		vulkan: vulkan, table: vulkan.Table, adapter: &vulkan.Adapter,
-		alignment:  max(cacheLine, limits.MinStorageBufferOffsetAlignment, limits.MinUniformBufferOffsetAlignment),
+		alignment:  max(cacheLine, limits.MinStorageBufferOffsetAlignment, limits.MinUniformBufferOffsetAlignment, limits.MinTexelBufferOffsetAlignment),
 		arenaLimit: pooled / 3, chunkBytes: min(maxChunkBytes, alignDown(pooled/16, pageBytes)),
 		allocator: memory.NewAllocator(vulkan), disk: diskcache.Open(config.CacheDir, config.CacheBytes),
 		down: make(chan struct{}), destroyed: make(chan struct{}), buildTokens: newBuildTokens(),

@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/spirvslots"
 	"github.com/vkcompute/vkcompute/memory"
 	"github.com/vkcompute/vkcompute/spirv"
@@ -26,33 +26,38 @@ type pipeline struct {
 	handle    vk.Pipeline
 }
 
-// newPipeline starts from the driver's data of an earlier run, if any, and returns this run's if keep is set.
-func (e *Engine) newPipeline(module *spirv.Module, driverData []byte, keep bool) (*pipeline, []byte, error) {
-	p := &pipeline{module: module, bindings: bindingsOf(module)}
+// planPipeline decides how a module is bound. It makes no Vulkan object.
+func planPipeline(module *spirv.Module, limits *vk.Limits) (p *pipeline, code []uint32) {
+	p = &pipeline{module: module, bindings: bindingsOf(module)}
+	return p, spirvslots.Flatten(p.bindings.fit(module, limits), p.bindings.slots())
+}
 
+// realise makes a planned pipeline's objects. It starts from the driver's data of an earlier run, if any, and returns
+// this run's if keep is set.
+func (p *pipeline) realise(e *Engine, code []uint32, flags vk.Flags, driverData []byte, keep bool) ([]byte, error) {
 	cache := e.newPipelineCache(driverData, keep)
 	if cache != 0 {
 		defer e.table.DestroyPipelineCache(e.vulkan.Device, cache)
 	}
 	err := p.createLayouts(e)
 	if err == nil {
-		err = p.create(e, spirvslots.Flatten(module.Code, p.bindings.slots()), cache)
+		err = p.create(e, code, flags, cache)
 	}
 	if err == nil {
 		err = p.uploadTables(e)
 	}
 	if err != nil {
 		p.destroy(e)
-		return nil, nil, err
+		return nil, err
 	}
 	if cache == 0 || !keep {
-		return p, nil, nil
+		return nil, nil
 	}
 	driverData, result := e.table.GetPipelineCacheData(e.vulkan.Device, cache)
 	if e.check("vkGetPipelineCacheData", result) != nil {
 		driverData = nil // cache trouble is only ever a miss
 	}
-	return p, driverData, nil
+	return driverData, nil
 }
 
 // uploadTables puts the module's constant tables in device memory.
@@ -100,7 +105,7 @@ func (p *pipeline) createLayouts(e *Engine) error {
 	return nil
 }
 
-func (p *pipeline) create(e *Engine, code []uint32, cache vk.PipelineCache) error {
+func (p *pipeline) create(e *Engine, code []uint32, flags vk.Flags, cache vk.PipelineCache) error {
 	device := e.vulkan.Device
 	var shader vk.ShaderModule
 	source := vk.ShaderModuleCreateInfo{SType: vk.StructureTypeShaderModuleCreateInfo, CodeSize: uintptr(len(code) * wordBytes), PCode: &code[0]}
@@ -111,13 +116,22 @@ func (p *pipeline) create(e *Engine, code []uint32, cache vk.PipelineCache) erro
 
 	infos := []vk.ComputePipelineCreateInfo{{SType: vk.StructureTypeComputePipelineCreateInfo, Layout: p.layout, BasePipelineIndex: -1,
 		Stage: vk.PipelineShaderStageCreateInfo{SType: vk.StructureTypePipelineShaderStageCreateInfo,
-			Stage: vk.ShaderStageCompute, Module: shader, PName: &append([]byte(p.module.Entry), 0)[0]}}}
+			Flags: flags, Stage: vk.ShaderStageCompute, Module: shader, PName: &append([]byte(p.module.Entry), 0)[0]}}}
 	handles := make([]vk.Pipeline, 1)
 	if err := e.check("vkCreateComputePipelines", e.table.CreateComputePipelines(device, cache, infos, handles)); err != nil {
 		return driverRefusal(err)
 	}
 	p.handle = handles[0]
 	return nil
+}
+
+// stageFlags lets the subgroup size vary. Otherwise Intel's driver says 32 while the code runs 8 or 16 wide.
+// Precompiled code that never asks for the size may have been written for the default one, so it keeps that.
+func (e *Engine) stageFlags(code []uint32, precompiled bool) vk.Flags {
+	if e.adapter.Features.SubgroupSizeControl && (shaderfeature.ReadsSubgroupSize(code) || !precompiled && shaderfeature.UsesSubgroups(code)) {
+		return vk.PipelineShaderStageCreateAllowVaryingSubgroupSize
+	}
+	return 0
 }
 
 func driverRefusal(err error) error {
@@ -165,51 +179,4 @@ func (e *Engine) madeDriverData(data []byte) bool {
 		header = binary.LittleEndian.AppendUint32(header, word)
 	}
 	return bytes.HasPrefix(data, append(header, e.adapter.PipelineCacheUUID[:]...))
-}
-
-// admitModule refuses a module that the device cannot run, which to Vulkan would be undefined behaviour.
-func (e *Engine) admitModule(module *spirv.Module) error {
-	has := &e.adapter.Features
-	for _, feature := range [...]struct {
-		needs   spirv.Features
-		offered bool
-		name    string
-	}{
-		{spirv.F16, has.Float16, "f16"}, {spirv.F64, has.Float64, "f64"}, {spirv.Int64, has.Int64, "64-bit integers"},
-		{spirv.Int64Atomics, has.Int64Atomics, "64-bit atomics"}, {spirv.Subgroups, has.Subgroups, "subgroups"},
-		{spirv.SubgroupExtendedTypes, has.SubgroupExtendedTypes, "subgroup operations on 16-bit and 64-bit values"},
-		{spirv.Int16, has.Int16, "16-bit integers"}, {spirv.Int8, has.Int8, "8-bit integers"},
-	} {
-		if module.Features&feature.needs != 0 && !feature.offered {
-			return &vkerr.Error{Code: vkerr.CodeUnsupported, Message: fmt.Sprintf("the kernel needs %s, which %s lacks", feature.name, e.adapter.Name),
-				Fix: "do without, or pick another device", Err: vkerr.ErrUnsupported}
-		}
-	}
-
-	table := bindingsOf(module)
-	uniforms := table.count(uniformBuffer)
-	const smaller, fewer = "use a smaller @workgroup_size", "merge buffers; the trap sidecar counts as one"
-	limits, size, all := &e.adapter.Limits, module.WorkgroupSize, uint64(len(table))
-	for _, limit := range [...]struct {
-		name string
-		need uint64
-		most uint32
-		fix  string
-	}{
-		{"maxComputeWorkGroupSize[0]", uint64(size[0]), limits.MaxComputeWorkGroupSize[0], smaller},
-		{"maxComputeWorkGroupSize[1]", uint64(size[1]), limits.MaxComputeWorkGroupSize[1], smaller},
-		{"maxComputeWorkGroupSize[2]", uint64(size[2]), limits.MaxComputeWorkGroupSize[2], smaller},
-		{"maxComputeWorkGroupInvocations", uint64(size[0]) * uint64(size[1]) * uint64(size[2]), limits.MaxComputeWorkGroupInvocations, smaller},
-		{"maxComputeSharedMemorySize", module.WorkgroupBytes, limits.MaxComputeSharedMemorySize, "use less workgroup memory"},
-		{"maxPushConstantsSize", pushBytes(module), limits.MaxPushConstantsSize, "pass the values in a uniform buffer"},
-		{"maxPerStageDescriptorStorageBuffers", all - uniforms, min(limits.MaxPerStageDescriptorStorageBuffers, limits.MaxDescriptorSetStorageBuffers), fewer},
-		{"maxPerStageDescriptorUniformBuffers", uniforms, min(limits.MaxPerStageDescriptorUniformBuffers, limits.MaxDescriptorSetUniformBuffers), fewer},
-		{"maxStorageBufferRange", wordBytes * uint64(len(tableWords(module))), limits.MaxStorageBufferRange, "pass the large constant arrays in buffers"},
-		{"maxPerStageResources", all, limits.MaxPerStageResources, fewer},
-	} {
-		if limit.need > uint64(limit.most) {
-			return &vkerr.LimitError{Limit: limit.name, Need: limit.need, Max: uint64(limit.most), Fix: limit.fix}
-		}
-	}
-	return nil
 }

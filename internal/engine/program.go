@@ -58,6 +58,14 @@ func (e *Engine) deviceRecipe(source string, options spirv.Options) recipe {
 	return e.wgslRecipe(source, options)
 }
 
+// changedRecipe is for the same WGSL with other traits.
+func (e *Engine) changedRecipe(source string, options spirv.Options, change func(*target.Traits)) recipe {
+	traits := target.Open(options.Target)
+	change(&traits)
+	options.Target = target.Seal(traits)
+	return e.wgslRecipe(source, options)
+}
+
 func (e *Engine) wgslRecipe(source string, options spirv.Options) recipe {
 	return recipe{e.cacheKey("wgsl", source, options), source, options, func() (*spirv.Module, error) {
 		e.counters.compilations.Add(1)
@@ -83,10 +91,7 @@ func (e *Engine) newProgram(r recipe, built *pipeline) *program {
 // hostLaunched compiles a program's variant on first need.
 func (c *call) hostLaunched(p *program) (*pipeline, error) {
 	if p.variant.Load() == nil {
-		options, traits := p.options, target.Open(p.options.Target)
-		traits.HostLaunch = true
-		options.Target = target.Seal(traits)
-		variant, err := c.program(c.e.wgslRecipe(p.source, options))
+		variant, err := c.program(c.e.changedRecipe(p.source, p.options, func(t *target.Traits) { t.HostLaunch = true }))
 		if err != nil {
 			return nil, err
 		}

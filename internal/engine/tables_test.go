@@ -3,6 +3,7 @@ package engine_test
 import (
 	"errors"
 	"reflect"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -102,4 +103,22 @@ func TestAFailedUploadOfTablesLeavesNothing(t *testing.T) {
 		require.NoError(t, err)
 		requireTables(t, kernel, words)
 	}
+}
+
+func TestTablesGoWithTheirPipeline(t *testing.T) {
+	var objects vksim.Counter
+	device := gputest.OpenOver(t, []vksim.Layer{&objects})
+	const cached = 256
+	var buffers int
+	for i := range cached + 10 {
+		kernel, err := engine.Of(device).KernelOf(strconv.Itoa(i), withTables(squares(10)))
+		require.NoError(t, err)
+		kernel.Close()
+		require.NoError(t, device.Flush(t.Context()))
+		if i == cached-1 {
+			buffers = objects.Live()["Buffer"]
+		}
+	}
+	require.GreaterOrEqual(t, buffers, cached)
+	require.Equal(t, buffers, objects.Live()["Buffer"])
 }

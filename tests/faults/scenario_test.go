@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/vkcompute/vkcompute"
@@ -160,6 +161,7 @@ var scenario = []feature{
 	{"indirect", user.indirect},
 	{"split grid", user.splitGrid},
 	{"roll back", user.rollBack},
+	{"hidden bindings", user.hiddenBindings},
 }
 
 func (u user) transfers() {
@@ -340,4 +342,24 @@ func (u user) rollBack() {
 	batch.Dispatch(kernel, vkcompute.Threads(30), addArgs(vkcompute.Resident("data", buffer), 101)...)
 	u.expectTrap(batch.Run(u.ctx))
 	u.expect(before, u.download(buffer))
+}
+
+// hiddenBindings has a sidecar and a constant table beside as many storage buffers as the least device allows.
+func (u user) hiddenBindings() {
+	kernel := u.compile(`
+const TABLE = array<u32, 64>(` + strings.Repeat("3, 5, ", 32) + `);
+@group(0) @binding(0) var<storage> a: u32;
+@group(0) @binding(1) var<storage> b: u32;
+@group(0) @binding(2) var<storage> c: u32;
+@group(0) @binding(3) var<storage, read_write> dst: array<u32>;
+@compute @workgroup_size(2)
+fn main(@builtin(local_invocation_index) i: u32) {
+    assert(a != 0u, "zero");
+    dst[i] = TABLE[b + i] + c;
+}`)
+	defer kernel.Close()
+	c, dst := noise(1)[0], noise(2)
+	u.must(kernel.Run(u.ctx, vkcompute.Groups(1),
+		vkcompute.Value("a", uint32(1)), vkcompute.Value("b", uint32(61)), vkcompute.Value("c", c), vkcompute.Out("dst", dst)))
+	u.expect([]uint32{5 + c, 3 + c}, dst)
 }

@@ -30,8 +30,8 @@ var capabilityNeeds = map[uint32]Need{
 	40: 0, 43: 0, 44: 0, 46: 0, 47: 0, 49: 0, 50: 0, 51: 0,
 	inputOutput16: 0,
 
-	9: NeedF16, 4433: NeedF16, 4434: NeedF16, // arithmetic, storage buffers, uniform buffers
-	39: NeedInt8, 4448: NeedInt8, 4449: NeedInt8, // likewise
+	9: NeedF16, 4433: NeedF16, 4434: NeedF16, 4435: NeedF16, // arithmetic, storage buffers, uniform buffers, push constants
+	39: NeedInt8, 4448: NeedInt8, 4449: NeedInt8, 4450: NeedInt8, // likewise
 	10: NeedF64, 22: NeedInt16, 11: NeedInt64, 12: NeedInt64 | NeedInt64Atomics,
 	// GroupNonUniform, then its Vote, Arithmetic, Ballot, Shuffle, ShuffleRelative and Quad.
 	61: NeedSubgroups, 62: NeedSubgroups, 63: NeedSubgroups, 64: NeedSubgroups, 65: NeedSubgroups, 66: NeedSubgroups,
@@ -41,8 +41,8 @@ var capabilityNeeds = map[uint32]Need{
 // refusedCapabilities names those that compute shaders often have.
 var refusedCapabilities = map[uint32]string{
 	6: "Kernel, for OpenCL", 55: "StorageImageReadWithoutFormat", 56: "StorageImageWriteWithoutFormat",
-	67: "GroupNonUniformClustered", 4435: "StoragePushConstant16", 4441: "VariablePointersStorageBuffer",
-	4442: "VariablePointers", 4450: "StoragePushConstant8", 5301: "ShaderNonUniform", 5302: "RuntimeDescriptorArray",
+	67: "GroupNonUniformClustered", 4441: "VariablePointersStorageBuffer",
+	4442: "VariablePointers", 5301: "ShaderNonUniform", 5302: "RuntimeDescriptorArray",
 	5345: "VulkanMemoryModel", 5347: "PhysicalStorageBufferAddresses", 6019: "DotProduct",
 	6022: "CooperativeMatrixKHR", 6033: "AtomicFloat32AddEXT",
 }

@@ -87,9 +87,9 @@ func (w *writer) global(in Instruction) {
 }
 
 func (w *writer) stores8Bits() bool {
-	const storageBuffer8BitAccess, uniformAndStorageBuffer8BitAccess = 4448, 4449
+	const storageBuffer8BitAccess, storagePushConstant8 = 4448, 4450 // with the one for uniform buffers between them
 	return slices.ContainsFunc(w.globals, func(in Instruction) bool {
-		return in.Op() == OpCapability && (in[1] == storageBuffer8BitAccess || in[1] == uniformAndStorageBuffer8BitAccess)
+		return in.Op() == OpCapability && storageBuffer8BitAccess <= in[1] && in[1] <= storagePushConstant8
 	})
 }
 
