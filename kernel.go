@@ -52,6 +52,11 @@ func WithLoopBudget(passes uint32) KernelOption {
 	return KernelOption{func(s *kernelSettings) { s.LoopBudget = passes }}
 }
 
+// WithPrecise compiles in precise mode, where float arithmetic is neither reordered nor fused, and keeps NaN, infinities
+// and signed zeros. Division, sqrt, pow, exp, log, sin, cos, tan and tanh follow package math over their whole domain,
+// and give the same bits on every device. docs/precision.md has the bounds and the cost.
+func WithPrecise() KernelOption { return KernelOption{func(s *kernelSettings) { s.Precise = true }} }
+
 // WithStrict accepts only what the WGSL specification does.
 func WithStrict() KernelOption { return KernelOption{func(s *kernelSettings) { s.Strict = true }} }
 

@@ -6,8 +6,8 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/check"
 )
 
-// Check gives the verdict on a whole WGSL module, which needs no entry point. Of the options, only File and Strict
-// matter. A refusal is an [*Error]. What depends on the entry point or on overrides' values is left to compilation.
+// Check gives the verdict on a whole WGSL module, which needs no entry point. Of the options, only File, Strict and
+// Precise matter. A refusal is an [*Error]. What depends on the entry point or on overrides' values is left to compilation.
 func Check(source string, options Options) (warnings []Diagnostic, err error) {
 	return verdict(check.Module(source, checkConfig(options)))
 }
@@ -16,6 +16,7 @@ func checkConfig(options Options) check.Config {
 	return check.Config{
 		File:      cmp.Or(options.File, "shader.wgsl"),
 		Strict:    options.Strict,
+		Precise:   options.Precise,
 		Entry:     options.Entry,
 		Constants: options.Constants,
 	}

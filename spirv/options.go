@@ -16,7 +16,8 @@ type Options struct {
 	Checked bool
 	// LoopBudget is how many passes one run of a loop may make in checked mode. The default is 1<<24.
 	LoopBudget uint32
-	// Precise keeps float arithmetic as it is written.
+	// Precise keeps float arithmetic as it is written, with its NaN, infinities and signed zeros. Division, sqrt, pow,
+	// exp, log, sin, cos, tan and tanh follow package math, and give the same bits on every device.
 	Precise bool
 	// Sidecar is where the shader declares its own trap sidecar.
 	// When nil, a storage variable named vyre_wgpu_trap_sidecar is taken to be it.

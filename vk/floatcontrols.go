@@ -5,27 +5,57 @@ import (
 	"unsafe"
 )
 
-// floatControlsProperties is VkPhysicalDeviceFloatControlsProperties. Each array is for 16, 32 and 64 bits.
+// floatControlsProperties is VkPhysicalDeviceFloatControlsProperties.
 type floatControlsProperties struct {
-	_                                                    structs.HostLayout
-	sType                                                StructureType
-	pNext                                                unsafe.Pointer
-	denormBehaviorIndependence, roundingModeIndependence int32
-	signedZeroInfNanPreserve                             [3]Bool32
-	denormPreserve, denormFlushToZero                    [3]Bool32
-	roundingModeRTE, roundingModeRTZ                     [3]Bool32
+	_                          structs.HostLayout
+	sType                      StructureType
+	pNext                      unsafe.Pointer
+	denormBehaviorIndependence floatIndependence
+	roundingModeIndependence   floatIndependence
+
+	shaderSignedZeroInfNanPreserveFloat16, shaderSignedZeroInfNanPreserveFloat32, shaderSignedZeroInfNanPreserveFloat64 Bool32
+	shaderDenormPreserveFloat16, shaderDenormPreserveFloat32, shaderDenormPreserveFloat64                               Bool32
+	shaderDenormFlushToZeroFloat16, shaderDenormFlushToZeroFloat32, shaderDenormFlushToZeroFloat64                      Bool32
+	shaderRoundingModeRTEFloat16, shaderRoundingModeRTEFloat32, shaderRoundingModeRTEFloat64                            Bool32
+	shaderRoundingModeRTZFloat16, shaderRoundingModeRTZFloat32, shaderRoundingModeRTZFloat64                            Bool32
 }
 
 const structureTypeFloatControlsProperties StructureType = 1000197000
 
-// FloatControls says what a shader may ask of float arithmetic. Each array is for 16, 32 and 64 bits.
+// floatIndependence says which widths of float may have a mode of their own.
+type floatIndependence int32
+
+const (
+	independence32BitOnly floatIndependence = 0
+	independenceAll       floatIndependence = 1
+)
+
+// FloatControls says what a shader may ask of float arithmetic. Each array is for 16, 32 and 64 bits. A shader may ask
+// for all of it at once: where the device needs several widths to agree, they have a mode only if each offers it.
 type FloatControls struct {
-	SignedZeroInfNanPreserve [3]bool
+	SignedZeroInfNanPreserve, DenormPreserve, RoundingModeRTE [3]bool
 }
 
-func (p *floatControlsProperties) offered() (controls FloatControls) {
-	for i, flag := range p.signedZeroInfNanPreserve {
-		controls.SignedZeroInfNanPreserve[i] = flag != False
+func (p *floatControlsProperties) offered() FloatControls {
+	return FloatControls{
+		SignedZeroInfNanPreserve: independenceAll.usable(
+			p.shaderSignedZeroInfNanPreserveFloat16, p.shaderSignedZeroInfNanPreserveFloat32, p.shaderSignedZeroInfNanPreserveFloat64),
+		DenormPreserve: p.denormBehaviorIndependence.usable(
+			p.shaderDenormPreserveFloat16, p.shaderDenormPreserveFloat32, p.shaderDenormPreserveFloat64),
+		RoundingModeRTE: p.roundingModeIndependence.usable(
+			p.shaderRoundingModeRTEFloat16, p.shaderRoundingModeRTEFloat32, p.shaderRoundingModeRTEFloat64),
 	}
-	return controls
+}
+
+func (i floatIndependence) usable(offers16, offers32, offers64 Bool32) [3]bool {
+	half, single, double := offers16 != False, offers32 != False, offers64 != False
+	switch i {
+	case independenceAll:
+		return [3]bool{half, single, double}
+	case independence32BitOnly:
+		return [3]bool{half && double, single, half && double}
+	default:
+		all := half && single && double
+		return [3]bool{all, all, all}
+	}
 }

@@ -18,6 +18,9 @@ func From(o spirv.Options) []vkcompute.KernelOption {
 	if o.Checked {
 		options = append(options, vkcompute.WithChecks())
 	}
+	if o.Precise {
+		options = append(options, vkcompute.WithPrecise())
+	}
 	if o.LoopBudget != 0 {
 		options = append(options, vkcompute.WithLoopBudget(o.LoopBudget))
 	}

@@ -22,6 +22,8 @@ import (
 type Config struct {
 	File   string
 	Strict bool
+	// Precise lets constants be infinite or NaN, as values are at run time. Strict overrules it.
+	Precise bool
 	// Entry and Constants matter only to [Program].
 	Entry     string
 	Constants map[string]float64
@@ -39,6 +41,21 @@ func Program(text string, config Config) (*sem.Program, *diag.List) {
 	program := c.pipeline(config.Entry, config.Constants)
 	if c.list.Failed() {
 		return nil, c.list
+	}
+	return program, c.list
+}
+
+// Library checks a module that has only functions, types and constants. The program has all of its functions and no
+// entry point. It is nil after an error.
+func Library(text string, config Config) (*sem.Program, *diag.List) {
+	c := run(text, config)
+	if c.list.Failed() {
+		return nil, c.list
+	}
+	program := &sem.Program{Source: c.list.Source, Types: c.types}
+	for i, f := range c.functions {
+		f.Index = i
+		program.Funcs = append(program.Funcs, &f.Func)
 	}
 	return program, c.list
 }
@@ -89,6 +106,7 @@ type checker struct {
 
 func run(text string, config Config) *checker {
 	c := &checker{strict: config.Strict, list: &diag.List{Source: &diag.Source{File: config.File}}}
+	c.eval.Precise = config.Precise && !config.Strict
 	if len(text) > sem.MaxSourceBytes {
 		c.errorf(diag.Span{}, "the source has %d bytes, and the limit is %d MiB", len(text), sem.MaxSourceBytes>>20)
 		return c

@@ -119,6 +119,9 @@ func (ev *Evaluator) scalarBuiltin(b sem.Builtin, x, y, z, w *sem.Value) *sem.Va
 		}
 		return x
 	case sem.Sign:
+		if ev.Precise && t.IsFloat() && (x.Float() == 0 || math.IsNaN(x.Float())) {
+			return x
+		}
 		zero := ev.Scalar(t, 0)
 		return ev.binary(sem.OpSub, t, ev.Convert(ev.Bool(compare(sem.OpGt, x, zero)), t), ev.Convert(ev.Bool(compare(sem.OpLt, x, zero)), t))
 	case sem.Max:

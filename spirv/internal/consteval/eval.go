@@ -19,9 +19,11 @@ import (
 type Evaluator struct {
 	// Strict refuses a bitcast to an infinity or NaN, and a float past its type's largest that would round down to it.
 	Strict bool
+	// Precise lets any operation give an infinity or NaN, as it does at run time in precise mode.
+	Precise bool
 
 	fault string
-	// unbounded is set while an operand is infinite or NaN, when the result may be so too.
+	// unbounded is set while the result may be infinite or NaN: in precise mode, or if an operand is so.
 	unbounded bool
 	values    slab.Of[sem.Value]
 	parts     slab.Of[*sem.Value]
@@ -109,7 +111,7 @@ func finite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
 
 // begin starts an operation on scalars, vectors or matrices.
 func (ev *Evaluator) begin(operands ...*sem.Value) {
-	ev.unbounded = false
+	ev.unbounded = ev.Precise
 	for _, v := range operands {
 		ev.unbounded = ev.unbounded || !ev.Strict && !allFinite(v)
 	}

@@ -19,7 +19,7 @@ func (ev *Evaluator) geometric(b sem.Builtin, t *types.Type, args []*sem.Value) 
 		return ev.length(ev.binary(sem.OpSub, x.Type, x, args[1]))
 	case sem.Normalize:
 		length := ev.length(x)
-		if length.Float() == 0 {
+		if length.Float() == 0 && !ev.Precise {
 			ev.failf("a vector of length zero cannot be normalised")
 		}
 		return ev.binary(sem.OpDiv, t, x, length)

@@ -37,6 +37,11 @@ func (l *lowerer) builtin(e *sem.Expr) ir.Value {
 	}
 	var room [4]ir.Value
 	args := append(room[:0], l.values(e.Args)...)
+	if l.options.Precise && len(args) > 0 {
+		if spelled := l.preciseBuiltin(b, t, args); spelled != 0 {
+			return spelled
+		}
+	}
 	switch {
 	case b.IsSubgroup():
 		return l.subgroup(b, t, args)
@@ -86,9 +91,9 @@ func (l *lowerer) numeric(b sem.Builtin, t ir.TypeID, args []ir.Value) ir.Value 
 	case sem.Frexp:
 		return l.Math(spv.FrexpStruct, t, x)
 	case sem.Max:
-		return l.Binary(ir.Max, x, args[1])
+		return l.extremum(ir.Max, x, args[1])
 	case sem.Min:
-		return l.Binary(ir.Min, x, args[1])
+		return l.extremum(ir.Min, x, args[1])
 	case sem.Mix:
 		return l.Math(spv.FMix, t, x, args[1], l.Splat(args[2], t))
 	case sem.Modf:
@@ -107,7 +112,7 @@ func (l *lowerer) numeric(b sem.Builtin, t ir.TypeID, args []ir.Value) ir.Value 
 		return l.clamp(x, l.Const(t, math.MaxUint64), l.Const(t, 1))
 	case sem.Smoothstep:
 		// SPIR-V's is undefined for falling edges.
-		s := l.clamp(l.Binary(ir.Div, l.Binary(ir.Sub, args[2], x), l.Binary(ir.Sub, args[1], x)), l.Zero(t), l.float(t, 1))
+		s := l.clamp(l.divide(l.Binary(ir.Sub, args[2], x), l.Binary(ir.Sub, args[1], x)), l.Zero(t), l.float(t, 1))
 		return l.Binary(ir.Mul, l.Binary(ir.Mul, s, s), l.Binary(ir.Sub, l.float(t, 3), l.Binary(ir.Mul, l.float(t, 2), s)))
 	case sem.Transpose:
 		return l.Native(spv.OpTranspose, t, x)
@@ -126,7 +131,7 @@ func (l *lowerer) byLane(t ir.TypeID, scalar func(ir.Value) ir.Value, x ir.Value
 
 func (l *lowerer) dot(x, y ir.Value) ir.Value {
 	t := l.TypeOf(x)
-	if t.Float() {
+	if t.Float() && !l.options.Precise {
 		return l.Native(spv.OpDot, t.Scalar(), x, y)
 	}
 	return l.fold(ir.Add, l.Binary(ir.Mul, x, y))

@@ -6,6 +6,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/half"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
+	"github.com/vkcompute/vkcompute/spirv/internal/lower/softmath"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
@@ -49,6 +50,9 @@ func (l *lowerer) value(e *sem.Expr) ir.Value {
 	case sem.ExprBitcast:
 		return l.Bitcast(l.typeOf(e.Type), l.value(e.Args[0]))
 	case sem.ExprCall:
+		if l.soft != nil && e.Func == l.soft.mulHigh {
+			return l.mulHigh(l.values(e.Args))
+		}
 		return l.call(e)
 	default:
 		return l.builtin(e)
@@ -138,6 +142,10 @@ func (l *lowerer) binary(op sem.Op, x, y ir.Value, span diag.Span) ir.Value {
 		}
 	case (op == sem.OpDiv || op == sem.OpRem) && t.Integer():
 		y = l.divisor(x, y, span)
+	case op == sem.OpDiv:
+		return l.divide(x, y)
+	case op == sem.OpRem && l.softened(t):
+		return l.softFloat(softmath.Remainder, x, y)
 	case op == sem.OpXor && t.Scalar() == ir.Bool:
 		return l.compare(sem.OpNe, x, y)
 	}
@@ -195,6 +203,8 @@ func (l *lowerer) matrixBinary(op sem.Op, x, y ir.Value) ir.Value {
 	switch {
 	case op != sem.OpMul:
 		return l.byPart(l.TypeOf(x), func(i uint32) ir.Value { return l.Binary(operations[op], l.Extract(x, i), l.Extract(y, i)) })
+	case l.options.Precise:
+		return l.preciseProduct(x, y)
 	case left.Kind == ir.ScalarKind:
 		return l.Native(spv.OpMatrixTimesScalar, l.TypeOf(y), y, x)
 	case right.Kind == ir.ScalarKind:
@@ -222,6 +232,10 @@ func (l *lowerer) convert(to ir.TypeID, x ir.Value) ir.Value {
 		return l.Select(x, l.Const(to, 1), l.Zero(to))
 	case from.Integer() && to.Integer() && from.Bits() == to.Bits():
 		return l.Bitcast(to, x)
+	case l.options.Precise && to.Scalar() == ir.F16 && from.Scalar() != ir.F64:
+		return l.byLane(to, l.narrow, l.convert(ir.F32.Like(to), x))
+	case l.options.Precise && to.Scalar() == ir.F32 && from.Integer() && from.Bits() == 32:
+		return l.floatByHalves(x)
 	case from.Float() && to.Integer():
 		low, high := integerLimits(from, to)
 		x = l.clamp(x, l.float(from, low), l.float(from, high))
@@ -249,7 +263,7 @@ func integerLimits(float, integer ir.TypeID) (low, high float64) {
 
 // clamp is the minimum of the maximum, which unlike SPIR-V's clamps is defined when low exceeds high.
 func (l *lowerer) clamp(x, low, high ir.Value) ir.Value {
-	return l.Binary(ir.Min, l.Binary(ir.Max, x, low), high)
+	return l.extremum(ir.Min, l.extremum(ir.Max, x, low), high)
 }
 
 // float is a constant of a float type or a vector of them.

@@ -56,7 +56,8 @@ type lowerer struct {
 	inlineCost []int
 	instances  map[string]ir.FuncID
 	queue      []instance
-	frame      []binding // by sem.Var.Index
+	frame      []binding   // by sem.Var.Index
+	soft       *softLinker // nil until precise code needs it
 }
 
 type siteKey struct {

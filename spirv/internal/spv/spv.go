@@ -15,6 +15,7 @@ const (
 	OpName                          Op = 5
 	OpMemberName                    Op = 6
 	OpString                        Op = 7
+	OpExtension                     Op = 10
 	OpExtInstImport                 Op = 11
 	OpExtInst                       Op = 12
 	OpMemoryModel                   Op = 14
@@ -79,6 +80,7 @@ const (
 	OpMatrixTimesVector             Op = 145
 	OpMatrixTimesMatrix             Op = 146
 	OpDot                           Op = 148
+	OpUMulExtended                  Op = 151
 	OpAny                           Op = 154
 	OpAll                           Op = 155
 	OpIsNan                         Op = 156
@@ -241,6 +243,9 @@ const (
 	CapGroupNonUniformQuad          Capability = 68
 	CapStorageBuffer16Bit           Capability = 4433
 	CapUniformAndStorageBuffer16Bit Capability = 4434
+	CapDenormPreserve               Capability = 4464
+	CapSignedZeroInfNanPreserve     Capability = 4466
+	CapRoundingModeRTE              Capability = 4467
 )
 
 // StorageClass is the kind of memory that a variable is in.
@@ -272,6 +277,7 @@ const (
 	DecorateBinding       Decoration = 33
 	DecorateDescriptorSet Decoration = 34
 	DecorateOffset        Decoration = 35
+	DecorateNoContraction Decoration = 42
 )
 
 // BuiltIn is a value that the device supplies.
@@ -328,6 +334,13 @@ const (
 	MemoryGLSL450     = 1
 	ModelGLCompute    = 5
 	ModeLocalSize     = 17
+)
+
+// The execution modes of SPV_KHR_float_controls. Each takes a width in bits.
+const (
+	ModeDenormPreserve           = 4459
+	ModeSignedZeroInfNanPreserve = 4461
+	ModeRoundingModeRTE          = 4462
 )
 
 // LoopDontUnroll is the loop control that forbids unrolling.

@@ -47,6 +47,9 @@ func (w *writer) emit(op spv.Op, t ir.TypeID, operands ...uint32) id {
 func (w *writer) emitTyped(op spv.Op, t id, operands ...uint32) id {
 	result := w.newID()
 	w.code = append(append(w.code, uint32(len(operands)+3)<<16|uint32(op), t, result), operands...)
+	if w.options.Precise {
+		w.forbidContraction(op, operands, result)
+	}
 	return result
 }
 
@@ -87,6 +90,9 @@ func (w *writer) instruction(v ir.Value) id {
 	case ir.Math:
 		if spv.Ext(inst.Imm) == spv.FAbs && w.options.AvoidFloatSignOps {
 			return w.changeSign(spv.OpBitwiseAnd, args[0])
+		}
+		if spv.Ext(inst.Imm) == spv.Fma && w.needsVeils(ir.Mul, t) {
+			return w.emit(spv.OpExtInst, t, append([]id{w.glsl, uint32(spv.Fma)}, w.veiled(args, false)...)...)
 		}
 		return w.emit(spv.OpExtInst, t, w.with(args, w.glsl, uint32(inst.Imm))...)
 	case ir.Native:
@@ -137,6 +143,8 @@ func (w *writer) arithmetic(op ir.Op, t ir.TypeID, args []ir.Value) id {
 		return w.changeSign(spv.OpBitwiseXor, args[0])
 	case op == ir.Equal && from.Float() && args[0] == args[1]:
 		return w.isNumber(args[0])
+	case w.needsVeils(op, from):
+		return w.emit(opcode, t, w.veiled(args, op == ir.Mul)...)
 	case opcode != 0:
 		return w.emit(opcode, t, w.with(args)...)
 	case op == ir.Rem:

@@ -91,6 +91,7 @@ type writer struct {
 	funcTypes map[string]id
 	inputs    []input
 	operands  []uint32 // scratch for one instruction
+	veil      veilCondition
 
 	function
 }
@@ -135,9 +136,16 @@ func Write(m *ir.Module, options Options) (Output, error) {
 
 func (w *writer) assemble() {
 	var head section = []uint32{spv.Magic, spv.Version13, 0, 0, 0}
+	controls := w.floatControls()
+	for _, control := range controls {
+		w.require(control.capability)
+	}
 	slices.Sort(w.out.Capabilities)
 	for _, capability := range w.out.Capabilities {
 		head.put(spv.OpCapability, uint32(capability))
+	}
+	if len(controls) > 0 {
+		head.putText(spv.OpExtension, nil, "SPV_KHR_float_controls")
 	}
 	head.putText(spv.OpExtInstImport, []uint32{w.glsl}, "GLSL.std.450")
 	head.put(spv.OpMemoryModel, spv.AddressingLogical, spv.MemoryGLSL450)
@@ -153,6 +161,9 @@ func (w *writer) assemble() {
 		size = [3]uint32{w.m.Invocations(), 1, 1}
 	}
 	head.put(spv.OpExecutionMode, entry, spv.ModeLocalSize, size[0], size[1], size[2])
+	for _, control := range controls {
+		head.put(spv.OpExecutionMode, entry, control.mode, control.bits)
+	}
 	for _, site := range w.m.Sites {
 		text := sitetable.Encode(site.Site)
 		w.limit("bytes in a trap's tag and file name", len(text), maxInstructionWords)
