@@ -137,7 +137,7 @@ type Module struct {
 	// Name stands for the source in diagnostics and traps.
 	Name, Entry, Source string
 	Constants           map[string]float64
-	Checked             bool
+	Checked, Precise    bool
 	WorkgroupSize       [3]uint32
 	// Groups is the grid that the artifact pins. If it is zero, there is an invocation for each element of the value
 	// ThreadsFrom, or in a bare target module for each word of the largest writable value.
@@ -163,7 +163,8 @@ func (a *Artifact) Modules() []Module {
 	for _, m := range a.model.Modules {
 		module := Module{
 			Name: m.Options.File, Entry: m.Options.Entry, Source: m.Source, Constants: maps.Clone(m.Options.Constants),
-			Checked: m.Options.Checked, WorkgroupSize: m.WorkgroupSize, Groups: m.Groups, TrapTags: slices.Clone(m.TrapTags),
+			Checked: m.Options.Checked, Precise: m.Options.Precise,
+			WorkgroupSize: m.WorkgroupSize, Groups: m.Groups, TrapTags: slices.Clone(m.TrapTags),
 		}
 		if m.ThreadsFrom != model.NoValue {
 			module.ThreadsFrom = a.model.Values[m.ThreadsFrom].Name

@@ -115,6 +115,9 @@ func kernelOptions(module *model.Module) []vkcompute.KernelOption {
 	if module.Options.Checked {
 		options = append(options, vkcompute.WithChecks())
 	}
+	if module.Options.Precise {
+		options = append(options, vkcompute.WithPrecise())
+	}
 	if module.Options.Sidecar != nil {
 		options = append(options, vkcompute.WithSidecar(*module.Options.Sidecar))
 	}

@@ -53,10 +53,11 @@ type ModuleSpec struct {
 	File string `json:"file"`
 	// Source is the WGSL.
 	Source string `json:"-"`
-	// Entry, Constants and Checked are as in [spirv.Options].
+	// Entry, Constants, Checked and Precise are as in [spirv.Options].
 	Entry     string             `json:"entry,omitempty"`
 	Constants map[string]float64 `json:"constants,omitempty"`
 	Checked   bool               `json:"checked,omitempty"`
+	Precise   bool               `json:"precise,omitempty"`
 	// Threads counts invocations on up to three axes, and is rounded up to whole workgroups.
 	Threads []uint32 `json:"threads,omitempty"`
 	// Groups counts workgroups on up to three axes.
@@ -81,7 +82,7 @@ func Pack(manifest Manifest) ([]byte, error) {
 	}
 	for i, spec := range manifest.Modules {
 		spec.File = cmp.Or(spec.File, fmt.Sprintf("module%d.wgsl", i))
-		options := spirv.Options{File: spec.File, Entry: spec.Entry, Constants: spec.Constants, Checked: spec.Checked}
+		options := spirv.Options{File: spec.File, Entry: spec.Entry, Constants: spec.Constants, Checked: spec.Checked, Precise: spec.Precise}
 		compiled, err := compile(spec.Source, options)
 		if err != nil {
 			return nil, err
@@ -153,7 +154,7 @@ func (p *packer) declare(spec ValueSpec) error {
 
 func (p *packer) add(spec ModuleSpec, compiled *spirv.Module) error {
 	module := native.Module{
-		Name: spec.File, Entry: compiled.Entry, Checked: spec.Checked,
+		Name: spec.File, Entry: compiled.Entry, Checked: spec.Checked, Precise: &spec.Precise,
 		WorkgroupSize: compiled.WorkgroupSize, TrapTags: spec.TrapTags, WGSL: spec.Source,
 	}
 	if !utf8.ValidString(spec.Source) {

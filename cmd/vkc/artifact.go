@@ -24,8 +24,8 @@ type artifactProgram struct {
 
 func loadArtifact(_ *invocation, request runRequest) (program, error) {
 	file := request.options.File
-	if request.options.Entry != "" || request.options.Constants != nil || request.options.Checked {
-		return nil, usagef("--entry, --set and --checked need a shader, and %s is an artifact. Fix: put them in its manifest", file)
+	if request.options.Entry != "" || request.options.Constants != nil || request.options.Checked || request.options.Precise {
+		return nil, usagef("--entry, --set, --precise and --checked need a shader, and %s is an artifact. Fix: put them in its manifest", file)
 	}
 	artifact, err := materializer.Decode(request.contents)
 	if err != nil {

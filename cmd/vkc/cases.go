@@ -34,6 +34,7 @@ feature that it requires. Verdict cases need no Vulkan.`,
 		setup: func(flags *pflag.FlagSet) action {
 			c := testCommand{timeout: defaultTimeout}
 			flags.BoolVar(&c.checked, "checked", false, `run in checked mode every case that does not say "checked": false`)
+			flags.BoolVar(&c.precise, "precise", false, `run in precise mode every case that does not say "precise": false`)
 			flags.Func("run", "run only the cases whose name matches `REGEXP`", regexpFlag(&c.only))
 			flags.Func("exclude", "leave out the cases whose name matches `REGEXP`", regexpFlag(&c.exclude))
 			flags.BoolVarP(&c.verbose, "verbose", "v", false, "name the cases that pass or are skipped too")
@@ -45,10 +46,10 @@ feature that it requires. Verdict cases need no Vulkan.`,
 }
 
 type testCommand struct {
-	checked, verbose bool
-	only, exclude    *regexp.Regexp
-	parallel         uint16
-	timeout          time.Duration
+	checked, precise, verbose bool
+	only, exclude             *regexp.Regexp
+	parallel                  uint16
+	timeout                   time.Duration
 }
 
 func regexpFlag(pattern **regexp.Regexp) func(string) error {
@@ -84,6 +85,11 @@ func (c *testCommand) load(paths []string) ([]*casefile.Case, error) {
 	})
 	if len(cases) == 0 {
 		return nil, errors.New("--run and --exclude leave no case to run")
+	}
+	if c.precise {
+		for _, each := range cases {
+			each.DefaultToPrecise()
+		}
 	}
 	return cases, nil
 }

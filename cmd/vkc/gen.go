@@ -20,7 +20,7 @@ func init() {
 		name:     "gen",
 		rank:     70,
 		summary:  "Write Go types and a typed Run for a shader",
-		synopsis: "FILE [-o OUT.go] [--package NAME] [--name NAME] [--entry NAME] [--set NAME=VALUE]...",
+		synopsis: "FILE [-o OUT.go] [--package NAME] [--name NAME] [--entry NAME] [--set NAME=VALUE]... [--precise]",
 		details: `The Go file holds the shader's source, its structs with their padding, and a kernel type whose Run takes
 the buffers as typed fields, so that a wrong name or layout does not compile. Needs no Vulkan.
 

@@ -27,7 +27,7 @@ func init() {
 
 A value has a name, a kind (input, output, retained or intermediate) and optionally count, count_from and range.
 A module has a file, relative to the manifest; one of threads, groups and threads_from; and optionally entry,
-constants, checked, bind and trap_tags. Needs no Vulkan.`,
+constants, checked, precise, bind and trap_tags. Needs no Vulkan.`,
 		examples: []string{"vkc pack add.json -o add.vkc"},
 		setup: func(flags *pflag.FlagSet) action {
 			output := flags.StringP("output", "o", "", "write the artifact to `FILE`")

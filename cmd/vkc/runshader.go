@@ -27,6 +27,8 @@ func loadShader(inv *invocation, request runRequest) (program, error) {
 		s.module, err = inv.compile(string(s.contents), s.options)
 	case s.options.Checked || s.options.Constants != nil:
 		err = usagef("--checked and --set need WGSL, and %s is SPIR-V", s.options.File)
+	case s.options.Precise:
+		err = usagef("--precise needs WGSL, and %s is SPIR-V. Fix: give it to vkc compile", s.options.File)
 	default:
 		if s.module, err = spirv.Load(s.contents, s.options.Entry); err != nil {
 			err = fmt.Errorf("%s: %w", s.options.File, err)

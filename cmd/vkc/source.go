@@ -37,6 +37,7 @@ func parseAssignments(flag, form string, values []string) ([]assignment, error) 
 type compileFlags struct {
 	entry   string
 	set     []string
+	precise bool
 	checked bool
 	budget  uint32
 }
@@ -44,6 +45,7 @@ type compileFlags struct {
 func (c *compileFlags) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&c.entry, "entry", "", "use the compute entry point `NAME`; needed if there are several")
 	flags.StringArrayVar(&c.set, "set", nil, "give an override its value, as `NAME=VALUE`; NAME may be its @id")
+	flags.BoolVar(&c.precise, "precise", false, "keep float arithmetic as written, and make pow, exp, log, sin and the like follow Go's math")
 }
 
 func (c *compileFlags) declareChecked(flags *pflag.FlagSet) {
@@ -52,7 +54,7 @@ func (c *compileFlags) declareChecked(flags *pflag.FlagSet) {
 }
 
 func (c *compileFlags) options(path string) (spirv.Options, error) {
-	options := spirv.Options{File: displayName(path), Entry: c.entry, Checked: c.checked, LoopBudget: c.budget}
+	options := spirv.Options{File: displayName(path), Entry: c.entry, Precise: c.precise, Checked: c.checked, LoopBudget: c.budget}
 	if c.budget != 0 && !c.checked {
 		return options, usagef("--loop-budget needs --checked")
 	}

@@ -52,6 +52,7 @@ type spec struct {
 	Entry      string         `json:"entry"`
 	Constants  map[string]any `json:"constants"`
 	Checked    *bool          `json:"checked"`
+	Precise    *bool          `json:"precise"`
 	LoopBudget uint32         `json:"loop_budget"`
 	Buffers    []bufferSpec   `json:"buffers"`
 	Expect     []expectSpec   `json:"expect"`
@@ -101,6 +102,7 @@ func (c *Case) parse(line string, read func(name string) (source, path string, e
 		return err
 	}
 	c.Options = spirv.Options{Entry: s.Entry, Strict: !s.executes(), Checked: s.Checked != nil && *s.Checked, LoopBudget: s.LoopBudget}
+	c.Options.Precise = s.Precise != nil && *s.Precise
 	if s.Strict != nil {
 		c.Options.Strict = *s.Strict
 	}
@@ -114,6 +116,9 @@ func (c *Case) parse(line string, read func(name string) (source, path string, e
 	c.Source, c.Options.File, err = read(s.WGSLFile)
 	return err
 }
+
+// DefaultToPrecise puts the case in precise mode, unless it says "precise": false.
+func (c *Case) DefaultToPrecise() { c.Options.Precise = c.spec.Precise == nil || *c.spec.Precise }
 
 func explainJSON(err error) error {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)

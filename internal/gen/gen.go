@@ -24,7 +24,7 @@ type Kernel struct {
 	// Package is the Go package's name, and Name the kernel type's.
 	Package, Name string
 	Source        string
-	// Options holds the File, Entry and Constants with which Module was compiled from Source.
+	// Options holds the File, Entry, Constants and Precise with which Module was compiled from Source.
 	Options spirv.Options
 	Module  *spirv.Module
 }
@@ -106,6 +106,9 @@ func %[7]s(device *vkcompute.Device, options ...vkcompute.KernelOption) (*%[1]s,
 `, g.Name, commentText(g.Module.Entry), commentText(g.Options.File), size[0], size[1], size[2], constructor, source, g.Options.File, g.Module.Entry)
 	for _, name := range slices.Sorted(maps.Keys(g.Options.Constants)) {
 		fmt.Fprintf(w, "vkcompute.WithConstant(%q, %s),\n", name, strconv.FormatFloat(g.Options.Constants[name], 'g', -1, 64))
+	}
+	if g.Options.Precise {
+		w.WriteString("vkcompute.WithPrecise(),\n")
 	}
 	fmt.Fprintf(w, `}, options...)...)
 	if err != nil {

@@ -109,7 +109,7 @@ func (b *Body) arrayIndex(position *uint32) (model.ValueIndex, error) {
 func (b *Body) module(m Module) (module model.Module, err error) {
 	module = model.Module{
 		Source: m.WGSL, TrapTags: m.TrapTags, WorkgroupSize: m.WorkgroupSize,
-		Options: spirv.Options{File: m.Name, Entry: m.Entry, Checked: m.Checked, Constants: map[string]float64{}},
+		Options: spirv.Options{File: m.Name, Entry: m.Entry, Checked: m.Checked, Precise: m.isPrecise(), Constants: map[string]float64{}},
 	}
 	for i, constant := range m.Constants {
 		if i > 0 && m.Constants[i-1].Name >= constant.Name {

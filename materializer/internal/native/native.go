@@ -1,6 +1,7 @@
 // Package native reads and writes vkcompute's own artifact format, which docs/artifacts.md specifies.
 //
 // Files are kept for ever, so version 1 never changes: anything new is a new version, read beside this one.
+// Version 2 adds a module's "precise", and is written only if some module has it set.
 // A file holds WGSL and no SPIR-V, so it runs on any device and gains from every later compiler. It spells out
 // slots and sizes, so its interface does not depend on that compiler's analyses.
 package native
@@ -22,13 +23,14 @@ import (
 const Magic = "\x89VKC\r\n\x1a\n"
 
 const (
-	version     = 1
-	headerBytes = len(Magic) + 4 + 4
-	digestBytes = len(model.Digest{})
-	part        = model.PartFile
+	firstVersion   = 1
+	preciseVersion = 2
+	headerBytes    = len(Magic) + 4 + 4
+	digestBytes    = len(model.Digest{})
+	part           = model.PartFile
 )
 
-// Body is the JSON of a version 1 file. Every field is always present, in this order.
+// Body is the JSON of a file. Every field of its version is always present, in this order.
 type Body struct {
 	Values  []Value  `json:"values"`
 	Modules []Module `json:"modules"`
@@ -59,6 +61,7 @@ type Module struct {
 	Entry         string     `json:"entry"`
 	Constants     []Constant `json:"constants"`
 	Checked       bool       `json:"checked"`
+	Precise       *bool      `json:"precise,omitempty"` // nil in version 1
 	WorkgroupSize [3]uint32  `json:"workgroup_size"`
 	Groups        *[3]uint32 `json:"groups"`
 	ThreadsFrom   *uint32    `json:"threads_from"`
@@ -66,6 +69,8 @@ type Module struct {
 	TrapTags      []string   `json:"trap_tags"`
 	WGSL          string     `json:"wgsl"`
 }
+
+func (m Module) isPrecise() bool { return m.Precise != nil && *m.Precise }
 
 type Constant struct {
 	Name  string  `json:"name"`
@@ -81,8 +86,16 @@ type Buffer struct {
 // Encode writes a file. It checks nothing: [Decode] is the judge of what it makes.
 func Encode(body Body) ([]byte, error) {
 	body.Values, body.Modules = list(body.Values), slices.Clone(list(body.Modules))
+	version := uint32(firstVersion)
+	if slices.ContainsFunc(body.Modules, Module.isPrecise) {
+		version = preciseVersion
+	}
 	for i := range body.Modules {
 		m := &body.Modules[i]
+		precise := m.isPrecise()
+		if m.Precise = nil; version >= preciseVersion {
+			m.Precise = &precise
+		}
 		m.Constants, m.Buffers, m.TrapTags = list(m.Constants), list(m.Buffers), list(m.TrapTags)
 	}
 	var text bytes.Buffer
@@ -91,7 +104,7 @@ func Encode(body Body) ([]byte, error) {
 	if err := encoder.Encode(body); err != nil {
 		return nil, part.Refuse(model.CheckSyntax, "%v", err)
 	}
-	return Seal(bytes.TrimSuffix(text.Bytes(), []byte("\n"))), nil
+	return seal(version, bytes.TrimSuffix(text.Bytes(), []byte("\n"))), nil
 }
 
 // list makes an empty list encode as one, and not as null.
@@ -102,8 +115,10 @@ func list[T any](elements []T) []T {
 	return elements
 }
 
-// Seal puts the header before a body, and the digest after.
-func Seal(body []byte) []byte {
+// Seal puts the header of version 1 before a body, and the digest after.
+func Seal(body []byte) []byte { return seal(firstVersion, body) }
+
+func seal(version uint32, body []byte) []byte {
 	file := binary.LittleEndian.AppendUint32([]byte(Magic), version)
 	file = append(binary.LittleEndian.AppendUint32(file, uint32(len(body))), body...)
 	digest := blake3.Sum256(file)
@@ -118,8 +133,9 @@ func Decode(file []byte) (*model.Artifact, error) {
 	if string(file[:len(Magic)]) != Magic {
 		return nil, part.Refuse(model.CheckMagic, "it starts with %q, as if it had been copied as text", file[:len(Magic)])
 	}
-	if found := binary.LittleEndian.Uint32(file[len(Magic):]); found != version {
-		return nil, part.Refuse(model.CheckVersion, "it has version %d, and only %d is known", found, version)
+	version := binary.LittleEndian.Uint32(file[len(Magic):])
+	if version != firstVersion && version != preciseVersion {
+		return nil, part.Refuse(model.CheckVersion, "it has version %d, and only %d and %d are known", version, firstVersion, preciseVersion)
 	}
 	covered, digest := file[:len(file)-digestBytes], model.Digest(file[len(file)-digestBytes:])
 	text := covered[headerBytes:]
@@ -130,7 +146,7 @@ func Decode(file []byte) (*model.Artifact, error) {
 		return nil, part.Refuse(model.CheckDigest, "its contents do not match its digest")
 	}
 	var body Body
-	if err := canon.Read(text, body.read); err != nil {
+	if err := canon.Read(text, func(r *canon.Reader) { body.read(r, version) }); err != nil {
 		return nil, part.Refuse(model.CheckSyntax, "%v", err)
 	}
 	artifact, err := body.artifact()
@@ -142,10 +158,10 @@ func Decode(file []byte) (*model.Artifact, error) {
 	return artifact, nil
 }
 
-func (b *Body) read(r *canon.Reader) {
+func (b *Body) read(r *canon.Reader, version uint32) {
 	r.Object(func() {
 		b.Values = readList(r.Field("values"), model.MaxValues, readValue)
-		b.Modules = readList(r.Field("modules"), model.MaxModules, readModule)
+		b.Modules = readList(r.Field("modules"), model.MaxModules, func(r *canon.Reader) Module { return readModule(r, version) })
 	})
 }
 
@@ -168,13 +184,14 @@ func readValue(r *canon.Reader) (v Value) {
 	return v
 }
 
-func readModule(r *canon.Reader) (m Module) {
+func readModule(r *canon.Reader, version uint32) (m Module) {
 	r.Object(func() {
 		m = Module{
 			Name:          r.Field("name").Text(),
 			Entry:         r.Field("entry").Text(),
 			Constants:     readList(r.Field("constants"), model.MaxValues, readConstant),
 			Checked:       r.Field("checked").Bool(),
+			Precise:       readPrecise(r, version),
 			WorkgroupSize: r.Field("workgroup_size").Triple(),
 			Groups:        optional(r.Field("groups"), (*canon.Reader).Triple),
 			ThreadsFrom:   optional(r.Field("threads_from"), (*canon.Reader).Uint32),
@@ -184,6 +201,13 @@ func readModule(r *canon.Reader) (m Module) {
 		}
 	})
 	return m
+}
+
+func readPrecise(r *canon.Reader, version uint32) *bool {
+	if version < preciseVersion {
+		return nil
+	}
+	return new(r.Field("precise").Bool())
 }
 
 func readConstant(r *canon.Reader) (c Constant) {
