@@ -1,0 +1,64 @@
+package precision_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/resident"
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+// costShader applies an expression to each element, and feeds the result back for some passes.
+const costShader = `
+override passes: u32;
+@group(0) @binding(0) var<storage> inputs: array<f32>;
+@group(0) @binding(1) var<storage, read_write> results: array<f32>;
+@compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
+  let y = inputs[id.x];
+  var x = y;
+  for (var i = 0u; i < passes; i++) { x = y + 0.125 * (%s); }
+  results[id.x] = x;
+}`
+
+// BenchmarkCost times each function in both modes: once for each element, where memory bounds a GPU, and in a chain,
+// where arithmetic does.
+func BenchmarkCost(b *testing.B) {
+	device, err := vkcompute.Open(vkcompute.WithCacheDir("")) // validation would slow it down
+	require.NoError(b, err)
+	defer func() { require.NoError(b, device.Close()) }()
+	values := make([]float32, 1<<26)
+	if device.Adapter().Type == vk.PhysicalDeviceTypeCPU {
+		values = values[:1<<18]
+	}
+	for i := range values {
+		values[i] = 0.5 + float32(i%1024)/2048
+	}
+	inputs, err := resident.From(b.Context(), device, values)
+	require.NoError(b, err)
+	results, err := resident.New[float32](device, len(values))
+	require.NoError(b, err)
+	for _, expression := range []string{"x * y + x", "y / x", "sqrt(x)", "x % y", "exp(x)", "log(x)", "pow(x, y)", "sin(x)", "tan(x)", "tanh(x)"} {
+		for _, passes := range []int{1, 64} {
+			for _, mode := range []struct {
+				name   string
+				option vkcompute.KernelOption
+			}{{name: "default"}, {"precise", vkcompute.WithPrecise()}} {
+				b.Run(fmt.Sprintf("%s/passes=%d/%s", expression, passes, mode.name), func(b *testing.B) {
+					kernel := gputest.Compile(b, device, fmt.Sprintf(costShader, expression), mode.option, vkcompute.WithConstant("passes", float64(passes)))
+					run := func() {
+						require.NoError(b, kernel.Run(b.Context(), vkcompute.Threads(len(values)),
+							vkcompute.Resident("inputs", inputs), vkcompute.Resident("results", results)))
+					}
+					for run(); b.Loop(); { // a driver may compile at the first run
+						run()
+					}
+					b.ReportMetric(float64(b.N)*float64(len(values)*passes)/float64(b.Elapsed().Nanoseconds()), "calls/ns")
+				})
+			}
+		}
+	}
+}
