@@ -35,6 +35,8 @@ type generator struct {
 	// sizes has the number of statements that a call of each function expands to.
 	sizes  map[*function]int
 	called map[*function]bool
+	// dull has the variables that hold nothing worth observing until they are assigned.
+	dull map[*variable]bool
 
 	// words is the main input. slot numbers the invocation in the dispatch, and lane in its workgroup.
 	words, slot, lane *variable
@@ -71,7 +73,7 @@ func Generate(seed uint64, features Features) (*Program, *Trial) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	for {
 		g := &generator{Program: &Program{name: fmt.Sprintf("seed-%d", seed)}, random: random,
-			sizes: map[*function]int{}, called: map[*function]bool{}}
+			sizes: map[*function]int{}, called: map[*function]bool{}, dull: map[*variable]bool{}}
 		g.program(features)
 		if trial := g.chooseMode(); trial != nil {
 			return g.Program, trial
@@ -145,8 +147,8 @@ func (g *generator) offer(e *expr, writable bool) {
 }
 
 func (g *generator) program(features Features) {
-	g.style = style{vectors: g.chance(45), floats: g.chance(15), wide: g.chance(18) && features.Int64, aggregates: g.chance(30),
-		tables: g.chance(12), atomics: g.chance(12), cooperative: g.chance(14), reckless: g.chance(30)}
+	g.style = style{vectors: g.chance(35), floats: g.chance(12), wide: g.chance(15) && features.Int64, aggregates: g.chance(22),
+		tables: g.chance(7), atomics: g.chance(7), cooperative: g.chance(8), reckless: g.chance(30)}
 	g.workgroupSize = oneOf(g, [][3]int{
 		{1, 1, 1}, {3, 1, 1}, {4, 1, 1}, {8, 1, 1}, {8, 1, 1}, {8, 1, 1}, {4, 4, 1}, {2, 1, 4}, {5, 3, 1}, {16, 1, 1}, {32, 1, 1}, {64, 1, 1},
 	}...)
@@ -157,12 +159,15 @@ func (g *generator) program(features Features) {
 	g.declareTypes()
 	g.declareBuffers()
 	g.declareState()
-	size := oneOf(g, 2, 3, 3, 4, 4, 5, 6, 8, 10)
-	if g.chance(4) {
-		size = g.between(15, 40)
+	// A driver's compile time follows the size, and most faults need few statements.
+	size := oneOf(g, 1, 1, 2, 2, 2, 3, 3, 4, 6)
+	if g.chance(2) {
+		size = g.between(10, 40)
 	}
-	for range oneOf(g, 0, 0, 1, 1, 2) + size/15 {
-		g.helper(g.between(1, size))
+	for range oneOf(g, 0, 0, 1) + size/6 {
+		share := g.between(1, max(1, min(size, 20)))
+		g.helper(share)
+		size -= share
 	}
 	g.main(size)
 }
@@ -241,14 +246,14 @@ func (g *generator) declareBuffers() {
 	g.words = g.filled(g.newGlobal("words", runtimeArrayOf(u32Type, invocations+g.between(2, 20)), spaceInput))
 	g.offer(use(g.words), false)
 	g.result = index(use(g.newGlobal("results", runtimeArrayOf(u32Type, invocations), spaceOutput)), use(g.slot))
-	if g.chance(20) {
+	if g.chance(12) {
 		g.offer(use(g.filled(g.newGlobal("items", runtimeArrayOf(g.typeWithout(boolType), g.between(1, 9)), spaceInput))), false)
 	}
-	if g.chance(12) {
+	if g.chance(8) {
 		t := arrayOf(vectorOf(oneOf(g, u32Type, i32Type), 4), g.between(1, 3))
 		g.offer(use(g.filled(g.newGlobal("settings", t, spaceUniform))), false)
 	}
-	if g.chance(20) {
+	if g.chance(10) {
 		// With one too few, the last invocation's row is out of bounds.
 		count := max(1, invocations-weightIf(g.reckless, g.between(0, 1)))
 		rows := g.filled(g.newGlobal("rows", runtimeArrayOf(g.typeWithout(boolType, f32Type), count), spaceOutput))
@@ -271,11 +276,11 @@ func (g *generator) declareTally(name string, in space) {
 func (g *generator) declareState() {
 	g.fuel, g.fuelLimit = g.newGlobal("fuel", u32Type, spacePrivate), oneOf(g, 20, 40, 70, 150)
 	g.digest = g.result
-	if g.chance(85) {
+	if g.chance(95) {
 		g.digest = use(g.newGlobal("digest", u32Type, spacePrivate))
 	}
 	if g.tables {
-		t := arrayOf(g.numberType(), oneOf(g, 3, 8, 16, 33, g.between(100, 400)))
+		t := arrayOf(g.numberType(), oneOf(g, 3, 4, 8, 8, 16, 33, 70, g.between(100, 400)))
 		if t.length < 10 {
 			t = arrayOf(g.anyType(), t.length)
 		}
@@ -288,11 +293,12 @@ func (g *generator) declareState() {
 			g.declareTally("counts", spaceWorkgroup)
 		}
 	}
-	for i := range oneOf(g, 0, 0, 1, 2) {
+	for i := range oneOf(g, 0, 0, 0, 1, 1, 2) {
 		v := g.newGlobal(fmt.Sprint("state", i), g.anyType(), spacePrivate)
 		if g.chance(50) {
 			g.filled(v)
 		}
+		g.dull[v] = true
 		g.offer(use(v), true)
 	}
 }
@@ -350,9 +356,9 @@ func (g *generator) main(size int) {
 	if g.chance(30) {
 		g.offer(use(parameter("id", ids, oneOf(g, localID, globalID))), false)
 	}
-	for i := range g.between(1, 2) {
+	for i := range oneOf(g, 1, 1, 1, 2) {
 		input := index(use(g.words), operate(opAdd, use(g.slot), number(i)))
-		f.body = append(f.body, g.define(spaceLet, convert(oneOf(g, u32Type, u32Type, i32Type), input)))
+		f.body = append(f.body, g.spare(spaceLet, convert(oneOf(g, u32Type, u32Type, i32Type), input)))
 	}
 	g.inEntry, g.uniform, g.mayReturn, g.room = true, g.cooperative, !g.cooperative, size
 	f.body = append(f.body, g.fill()...)
@@ -366,7 +372,7 @@ func (g *generator) main(size int) {
 	}
 	f.body = append(f.body, g.observeFrom(globals)...)
 	for _, s := range g.scope[:globals] {
-		if s.writable && !s.root().isBuffer() {
+		if s.writable && !s.root().isBuffer() && !g.dull[s.root()] {
 			f.body = append(f.body, g.observe(s.expr))
 		}
 	}

@@ -405,5 +405,6 @@ func (g *generator) address(t *dataType) *expr {
 	if from == nil {
 		return nil
 	}
+	delete(g.dull, from.root())
 	return &expr{kind: exprAddress, typ: t, args: []*expr{g.descend(from, t, 0)}}
 }

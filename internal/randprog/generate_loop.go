@@ -5,7 +5,7 @@ import "slices"
 // anyLoop writes a loop after the variables that it works on, which so stay live after it.
 func (g *generator) anyLoop() (b block) {
 	for range oneOf(g, 0, 1, 1, 2) {
-		b = append(b, g.define(spaceFunction, g.operand(g.anyType(), 0)))
+		b = append(b, g.spare(spaceFunction, g.operand(g.anyType(), 0)))
 	}
 	setup, l := oneOf(g, g.countingLoop, g.countingLoop, g.searchLoop, g.freeLoop)()
 	return slices.Concat(b, setup, block{{kind: stmtLoop, loop: l}})
@@ -144,7 +144,7 @@ func (g *generator) countingLoop() (setup block, l *loop) {
 	t := g.integerType()
 	c := oneOf(g, g.ordinaryCounting, g.ordinaryCounting, g.extremeCounting)(t)
 	if g.chance(30) {
-		setup = block{g.define(spaceLet, c.bound)}
+		setup = block{g.spare(spaceLet, c.bound)}
 		c.bound = use(setup[0].variable)
 	}
 	l = g.newLoop(oneOf(g, formFor, formFor, formWhile, formLoop, formLoop))

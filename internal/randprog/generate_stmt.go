@@ -19,10 +19,17 @@ func (g *generator) define(in space, value *expr) *statement {
 	return declare(v, value)
 }
 
+// spare defines a variable for later statements to use.
+func (g *generator) spare(in space, value *expr) *statement {
+	s := g.define(in, value)
+	g.dull[s.variable] = true
+	return s
+}
+
 // fill writes statements until the function has no room left.
 func (g *generator) fill() (b block) {
 	if g.chance(70) {
-		b = append(b, g.define(spaceFunction, g.operand(g.anyType(), 0)))
+		b = append(b, g.spare(spaceFunction, g.operand(g.anyType(), 0)))
 	}
 	for g.room > 0 {
 		b = append(b, g.statements()...)
@@ -32,7 +39,7 @@ func (g *generator) fill() (b block) {
 
 // some writes up to most statements in the current scope.
 func (g *generator) some(most int) (b block) {
-	for n := g.between(0, most); n > 0 && g.room > -2; n-- {
+	for n := g.between(0, most); n > 0 && g.room >= 0; n-- {
 		b = append(b, g.statements()...)
 	}
 	return b
@@ -61,7 +68,7 @@ func (g *generator) arm() block {
 // statements writes one statement, with any that must go with it.
 func (g *generator) statements() block {
 	g.room--
-	mayNest := g.nesting < mostNesting && g.room > -2
+	mayNest := g.nesting < mostNesting && g.room >= -1
 	callee := g.callable(nil)
 	return pick(g, []option[block]{
 		{8, func() block {
@@ -94,6 +101,7 @@ func (g *generator) assignment() *statement {
 }
 
 func (g *generator) assignTo(target *expr) *statement {
+	delete(g.dull, target.root())
 	if t := target.typ; t.kind <= kindVector && t.scalar().isInteger() && g.chance(55) {
 		op := g.arithmetic()
 		return assign(target, op, g.rightOperand(op, t, g.depth()-1))
@@ -140,7 +148,7 @@ func (g *generator) observe(e *expr) *statement {
 // observeFrom observes most of the variables that have come into scope since it had the length outer.
 func (g *generator) observeFrom(outer int) (b block) {
 	for _, s := range g.scope[outer:] {
-		if s.root().space != spaceBuiltin && g.chance(70+weightIf(s.writable, 25)) {
+		if s.root().space != spaceBuiltin && !g.dull[s.root()] && g.chance(90) {
 			b = append(b, g.observe(s.expr))
 		}
 	}
@@ -157,7 +165,7 @@ func (g *generator) publish() block {
 // comparedTwice tests one value against neighbouring constants, where a wrong range gives answers that conflict.
 func (g *generator) comparedTwice() block {
 	t := g.integerType()
-	value := g.define(spaceLet, g.expr(t, g.depth()))
+	value := g.spare(spaceLet, g.expr(t, g.depth()))
 	b, edge := block{value}, oneOf(g, 0, 0, 1, g.cell(t))
 	for i := range uint64(2) {
 		b = append(b, g.observe(compare(oneOf(g, comparisons...), use(value.variable), literal(t, t.wrap(edge-i)))))
@@ -203,7 +211,7 @@ func (g *generator) switchOn() block {
 func (g *generator) guardedAccess() block {
 	of := g.recent(func(s source) bool { return s.typ.length > 0 })
 	t := oneOf(g, u32Type, u32Type, i32Type)
-	subscript := g.define(spaceLet, operate(opSubtract, operate(opModulo, g.expr(t, 1), literal(t, uint64(of.typ.length+3))), literal(t, 1)))
+	subscript := g.spare(spaceLet, operate(opSubtract, operate(opModulo, g.expr(t, 1), literal(t, uint64(of.typ.length+3))), literal(t, 1)))
 	i := func() *expr { return use(subscript.variable) }
 	length := convert(t, lengthOf(of))
 	test := compare(opLess, i(), length)
@@ -266,7 +274,7 @@ func (g *generator) callStatement(f *function) (b block) {
 	if call.typ == nil {
 		return append(b, &statement{kind: stmtEvaluate, value: call})
 	}
-	result := g.define(spaceLet, call)
+	result := g.spare(spaceLet, call)
 	return append(b, result, g.observe(use(result.variable)))
 }
 
@@ -281,7 +289,7 @@ func (g *generator) exchange() block {
 	g.pure = true
 	for _, v := range append([]*variable{g.tile}, g.tallies...) {
 		if v.space == spaceWorkgroup {
-			seen := g.define(spaceLet, g.step(use(v), nil, 1))
+			seen := g.spare(spaceLet, g.step(use(v), nil, 1))
 			b = append(b, seen, g.observe(use(seen.variable)))
 		}
 	}
