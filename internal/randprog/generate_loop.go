@@ -131,6 +131,19 @@ func (g *generator) extremeCounting(t *dataType) counting {
 	return c
 }
 
+// spanningCounting crosses half or all of the type's range, so that the number of passes itself barely fits.
+func (g *generator) spanningCounting(t *dataType) counting {
+	half := uint64(1) << (t.bits() - 1)
+	top := choose(t.isSigned(), half-1, t.wrap(^uint64(0)))
+	low := choose(t.isSigned(), oneOf(g, 0, 0, t.wrap(^uint64(0)), half), oneOf[uint64](g, 0, 0, 1, 3))
+	high := oneOf(g, top, top, top-uint64(g.between(1, 4)), half-1, min(top, half))
+	by := literal(t, oneOf[uint64](g, 1, 1, 1, 2, 32))
+	if g.chance(50) {
+		return counting{literal(t, low), by, literal(t, high), opAdd, oneOf(g, opLess, opAtMost)}
+	}
+	return counting{literal(t, high), by, literal(t, low), opSubtract, oneOf(g, opGreater, opAtLeast)}
+}
+
 var (
 	mirrored = map[*operation]*operation{
 		opEqual: opEqual, opNotEqual: opNotEqual, opLess: opGreater, opGreater: opLess, opAtMost: opAtLeast, opAtLeast: opAtMost,
@@ -142,7 +155,7 @@ var (
 
 func (g *generator) countingLoop() (setup block, l *loop) {
 	t := g.integerType()
-	c := oneOf(g, g.ordinaryCounting, g.ordinaryCounting, g.extremeCounting)(t)
+	c := oneOf(g, g.ordinaryCounting, g.ordinaryCounting, g.ordinaryCounting, g.extremeCounting, g.spanningCounting)(t)
 	if g.chance(30) {
 		setup = block{g.spare(spaceLet, c.bound)}
 		c.bound = use(setup[0].variable)

@@ -1,0 +1,23 @@
+package randprog
+
+import (
+	"testing"
+
+	"github.com/vkcompute/vkcompute/internal/gputest"
+)
+
+// TestGeneratedPrograms is the short form of `make fuzz`.
+func TestGeneratedPrograms(t *testing.T) {
+	device := gputest.Open(t)
+	for seed := range seeds(8, 80) {
+		_, trial := Generate(seed, Features{Int64: device.Adapter().Features.Int64})
+		failure := trial.Judge(trial.Run(t.Context(), device))
+		if failure == nil {
+			continue
+		}
+		t.Errorf("%s: %s\nTo reduce it: go run ./tests/fuzz --seed %d --count 1", trial.Name, failure, seed)
+		if failure.Kind == TimedOut || failure.Kind == DeviceLost {
+			return
+		}
+	}
+}
