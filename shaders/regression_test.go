@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -26,14 +27,15 @@ import (
 //go:embed testdata/execute
 var executionFiles embed.FS
 
-var caseFolder = flag.String("cases", "", "run every case in this `folder`, in every variant, in place of the suite's own")
+var casePath = flag.String("cases", "", "run every case in this `path`, a folder or a case file, in every variant, in place of the suite's own")
 
 func executionCases(t *testing.T) []*casefile.Case {
 	var files fs.FS = executionFiles
-	if *caseFolder != "" {
-		files = os.DirFS(*caseFolder)
+	root := "."
+	if *casePath != "" {
+		files, root = os.DirFS(filepath.Dir(*casePath)), filepath.Base(*casePath)
 	}
-	cases, err := casefile.Load(files, ".")
+	cases, err := casefile.Load(files, root)
 	require.NoError(t, err)
 	return cases
 }
@@ -54,7 +56,7 @@ var codeVariants = []struct {
 func sample(cases []*casefile.Case, variant int) (picked []*casefile.Case) {
 	for i, c := range cases {
 		every := 1
-		if strings.Contains(c.File, "/selected/") && *caseFolder == "" {
+		if strings.Contains(c.File, "/selected/") && *casePath == "" {
 			every = len(codeVariants)
 		}
 		if testing.Short() {
@@ -73,16 +75,20 @@ func TestExecutionCases(t *testing.T) {
 		t.Run(variant.name, func(t *testing.T) {
 			runner := casefile.Runner{Device: gputest.Open(t), Checked: variant.checked}
 			gputest.Tune(runner.Device, variant.tune)
+			skipped := map[string]int{}
 			for c, result := range runner.RunAll(t.Context(), sample(cases, i), 0) {
 				// Some cases divide by zero on purpose, and do not say so.
 				trap, _ := errors.AsType[*trapsidecar.Error](result.Err)
 				if variant.checked && !c.Options.Checked && trap != nil && trap.Kind == trapsidecar.DivisionByZero {
-					result = (&casefile.Runner{Device: runner.Device}).Run(t.Context(), c)
+					result.Err = judgeDivisionTrap(t.Context(), runner.Device, c, trap.Line)
 				}
 				if result.Lacks != "" {
-					t.Logf("%s: skipped, as the device lacks %s", c, result.Lacks)
+					skipped[result.Lacks]++
 				}
 				assert.NoError(t, result.Err, c.String())
+			}
+			for feature, count := range skipped {
+				t.Logf("%d cases skipped, as the device lacks %s", count, feature)
 			}
 		})
 	}

@@ -8,9 +8,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,15 +57,16 @@ var (
 func compileWithAnyOverrides(source string, options spirv.Options) (*spirv.Module, error) {
 	module, err := spirv.Compile(source, options)
 	options.Constants = map[string]float64{}
-	for _, value := range []float64{1, 1, 0, 4} {
+	// Some functions refuse equal arguments, so in the last try the values differ.
+	for _, try := range []struct{ first, step float64 }{{1, 0}, {1, 0}, {0, 0}, {4, 0}, {1, 1}} {
 		if err == nil {
 			break
 		}
 		for _, match := range unsetName.FindAllStringSubmatch(err.Error(), -1) {
-			options.Constants[match[1]] = value
+			options.Constants[match[1]] = try.first
 		}
-		for name := range options.Constants {
-			options.Constants[name] = value
+		for i, name := range slices.Sorted(maps.Keys(options.Constants)) {
+			options.Constants[name] = try.first + float64(i)*try.step
 		}
 		module, err = spirv.Compile(source, options)
 	}
@@ -99,9 +102,8 @@ func TestValidCasesCompileToValidSPIRV(t *testing.T) {
 			for _, options := range []spirv.Options{{}, {Checked: true, Target: target.Seal(target.Traits{HostLaunch: true, LoopLimit: 65535})}} {
 				options.Entry = match[1]
 				module, err := compileWithAnyOverrides(source, options)
-				// A valid module may use textures, or overrides that fail once they are evaluated. An entry point that
-				// was added may call what only a fragment shader can.
-				if err != nil && (source != c.WGSL || strings.Contains(err.Error(), "not supported") || strings.Contains(source, "override")) {
+				// A valid module may use textures. An entry point that was added may call what only a fragment shader can.
+				if err != nil && (source != c.WGSL || strings.Contains(err.Error(), "not supported")) {
 					t.Logf("%s: %v", c.Name, err)
 					excused++
 					break

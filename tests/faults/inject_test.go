@@ -2,7 +2,6 @@ package faults_test
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -137,11 +136,12 @@ func TestRepeatedExhaustionLeavesNoTrace(t *testing.T) {
 		var injector vksim.Injector
 		device := gputest.OpenOver(t, []vksim.Layer{&injector}, vkcompute.WithStagingLimit(stagingLimit))
 		for i, f := range scenario[:scale(3, len(scenario), len(scenario))] {
-			for n := 1; ; n += scale(5, 1, 1) {
+			// Round 0 strikes the first submission, which the longer steps of -short could pass over.
+			for n := 0; ; n += scale(5, 1, 1) {
 				before := len(injector.Failed())
-				left := n
+				left := max(n, 1)
 				injector.FailWhen(func(call string) vk.Result {
-					if call != "GetFenceStatus" { // polls would use up the count
+					if call == "QueueSubmit" || n > 0 && call != "GetFenceStatus" { // polls would use up the count
 						if left--; left == 0 {
 							return []vk.Result{vk.ErrorOutOfHostMemory, vk.ErrorOutOfDeviceMemory}[(i+n)%2]
 						}
@@ -159,7 +159,7 @@ func TestRepeatedExhaustionLeavesNoTrace(t *testing.T) {
 			}
 			require.NoError(t, f.run(t.Context(), device))
 		}
-		require.True(t, slices.Contains(injector.Failed(), "QueueSubmit") || testing.Short())
+		require.Contains(t, injector.Failed(), "QueueSubmit")
 		t.Logf("%d faults struck", len(injector.Failed()))
 	})
 }
