@@ -11,9 +11,15 @@ SHARED ?= ../shared
 PLATFORMS := linux/amd64 linux/arm64 windows/amd64
 PROFILES ?= separate-memory non-coherent coarse-alignment minimum-limits no-extensions no-timestamps slow-fences all
 
+# Drivers are named as scripts/on-driver takes them.
+SOFTWARE_DRIVERS ?= lavapipe mesa26 swiftshader
+HARDWARE_MODELS ?= amd:polaris10 amd:navi31 intel:tgl intel:lnl
+FUZZFLAGS ?= --count 20000
+
 RUN_NEEDS := libvulkan1 mesa-vulkan-drivers
 TEST_NEEDS := $(RUN_NEEDS) vulkan-validationlayers spirv-tools libvulkan-dev gcc libc6-dev
 GLFW_NEEDS := xvfb xauth libgl-dev libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev
+SHIM_NEEDS := gcc libc6-dev python3 xz-utils
 LINT_NEEDS := $(GLFW_NEEDS) gcc libc6-dev shellcheck
 WINE_NEEDS := wine wine64 xvfb xauth gcc-mingw-w64-x86-64-win32
 
@@ -22,11 +28,11 @@ device_packages = $(or $(PACKAGES),$(shell scripts/device-packages))
 # The go command cannot see which driver a result came from, so none is cached.
 go_test = scripts/on-lavapipe go test -count=1
 
-.PHONY: help demo vkc test race checkptr profiles test-mesa26 test-windows test-glfw test-install corpus soak lint \
-	cross dist bench clean test-needs all-needs
+.PHONY: help demo vkc test race checkptr profiles test-mesa26 test-swiftshader test-compile-only test-windows test-glfw \
+	test-install corpus fuzz fuzz-binary soak lint cross dist bench clean test-needs all-needs swiftshader
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' Makefile
 
 demo: ## Run a kernel on the best device
 	@scripts/need $(RUN_NEEDS)
@@ -39,7 +45,10 @@ test-needs:
 	@scripts/need $(TEST_NEEDS)
 
 all-needs:
-	@scripts/need $(sort $(TEST_NEEDS) $(GLFW_NEEDS) $(WINE_NEEDS) $(LINT_NEEDS))
+	@scripts/need $(sort $(TEST_NEEDS) $(GLFW_NEEDS) $(WINE_NEEDS) $(SHIM_NEEDS) $(LINT_NEEDS))
+
+swiftshader:
+	@scripts/fetch-driver swiftshader
 
 test: test-needs ## Run the tests on lavapipe, under the validation layer
 	$(go_test) $(TESTFLAGS) $(all_packages)
@@ -54,8 +63,14 @@ profiles: test-needs ## Run the short tests on each kind of simulated hardware
 	scripts/on-lavapipe scripts/test-profiles '$(PROFILES)' '$(device_packages)' $(TESTFLAGS)
 
 test-mesa26: test-needs ## Run the short tests on lavapipe from Mesa 26 (needs micromamba)
-	@scripts/conda-package mesa-lavapipe 26
-	LAVAPIPE_PREFIX=$(CURDIR)/.cache/mesa-lavapipe-26 $(go_test) -short $(TESTFLAGS) $(device_packages)
+	scripts/on-driver mesa26 go test -count=1 -short $(TESTFLAGS) $(device_packages)
+
+test-swiftshader: test-needs ## Run the execution cases and some generated programs on SwiftShader (needs Debian 12)
+	scripts/on-driver swiftshader go test -count=1 -run 'TestExecutionCases|TestGeneratedPrograms' $(TESTFLAGS) ./shaders ./internal/randprog
+
+test-compile-only: test-needs ## Have Mesa's AMD and Intel drivers compile every kernel, without the hardware (needs Debian 12)
+	@scripts/need $(SHIM_NEEDS)
+	VKC_TEST_CORPUS=$(realpath $(SHARED)/corpus) scripts/test-compile-only '$(HARDWARE_MODELS)' $(TESTFLAGS)
 
 test-windows: test-needs ## Run the short tests as Windows programs, under Wine
 	@scripts/need $(WINE_NEEDS)
@@ -68,15 +83,24 @@ test-glfw: test-needs ## Test opening a device through GLFW, with and without a 
 test-install: test-needs ## Install the module as a new user would, and run the README's example
 	$(go_test) -tags install $(TESTFLAGS) ./tests/install
 
-corpus: test-needs vkc ## Run the case files in ../shared/corpus, if they are there
-	scripts/on-lavapipe scripts/test-corpus $(SHARED)
+corpus: test-needs vkc ## Run the case files in ../shared, if they are there, on each software driver
+	scripts/test-corpus $(SHARED) '$(SOFTWARE_DRIVERS)'
+
+fuzz-binary: ## Build bin/fuzz, which runs generated programs on any machine
+	go build -o bin/ ./tests/fuzz
+
+fuzz: fuzz-binary ## Run 20,000 generated programs on each software driver, and keep the failures in bin/
+	@scripts/need $(RUN_NEEDS)
+	status=0; for driver in $(SOFTWARE_DRIVERS); do \
+		scripts/on-driver $$driver bin/fuzz --out bin/fuzz-$$driver.jsonl $(FUZZFLAGS) || status=1; \
+	done; exit $$status
 
 soak: test-needs ## Run the long forms of the load tests on the best device
 	VKC_TEST_SOAK=1 go test -count=1 -timeout 0 $(TESTFLAGS) $(or $(PACKAGES),./tests/faults)
 
 lint: ## Lint the Go code and the scripts
 	@scripts/need $(LINT_NEEDS)
-	CGO_ENABLED=1 scripts/golangci-lint run --build-tags corpus,glfw,install $(all_packages)
+	CGO_ENABLED=1 scripts/golangci-lint run --build-tags corpus,drivers,glfw,install $(all_packages)
 	shellcheck .ci/run $(filter-out scripts/wine,$(wildcard scripts/*))
 	go mod tidy -diff
 
