@@ -175,9 +175,9 @@ func (c *compilation) addLaunch(bound []*sem.Var) {
 }
 
 // hostTables moves the large constants to a buffer that the host supplies.
-func (c *compilation) hostTables(m *ir.Module) {
+func (c *compilation) hostTables(m *ir.Module, above uint32) {
 	var slot Slot
-	words := passes.HostTables(m, func(t ir.TypeID) ir.Value {
+	words := passes.HostTables(m, above, func(t ir.TypeID) ir.Value {
 		slot = c.freeSlot()
 		return m.NewGlobal(t, ir.Variable{Name: tablesName, Class: spv.StorageBuffer, ReadOnly: true, Group: slot.Group, Binding: slot.Binding})
 	})

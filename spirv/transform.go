@@ -30,8 +30,11 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 	c.pass("Prune", passes.Prune)
 	c.reflectUsage(bound, passes.Accesses(c.code, own))
 
-	if traits.HostTables {
-		c.pass("HostTables", c.hostTables)
+	if traits.HostTablesAbove != 0 {
+		c.pass("HostTables", func(m *ir.Module) { c.hostTables(m, traits.HostTablesAbove) })
+	}
+	if traits.HideFoldings {
+		c.pass("HideFoldings", passes.HideFoldings)
 	}
 	if traits.WidenByHalves {
 		c.pass("WidenByHalves", passes.WidenByHalves)

@@ -104,7 +104,7 @@ func (e *Engine) buildPipeline(r recipe) (*pipeline, error) {
 	p, code := planPipeline(entry.Module, &e.adapter.Limits)
 	if !p.bindings.holdsTables(entry.Module, &e.adapter.Limits) {
 		// Constants in the code may be slow to compile, but need no binding.
-		return e.buildPipeline(e.changedRecipe(r.source, r.options, func(t *target.Traits) { t.HostTables = false }))
+		return e.buildPipeline(e.changedRecipe(r.source, r.options, func(t *target.Traits) { t.HostTablesAbove = 0 }))
 	}
 	if err := admit(e.adapter, entry.Module, p.bindings); err != nil {
 		return nil, err

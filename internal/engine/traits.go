@@ -11,6 +11,13 @@ import (
 // llvmpipeLoopLimit is the number of loop passes after which llvmpipe silently ends all loops, in Mesa 22 but not 26.
 const llvmpipeLoopLimit = 65535
 
+// The most scalars in a constant table that stays in the code. A software driver builds a table anew in each invocation,
+// and takes milliseconds to compile each element. NVIDIA's has 64 KiB for all of them, and fails beyond that.
+const (
+	softwareTableScalars = 32
+	gpuTableScalars      = 1024
+)
+
 // traitsFor says what the compiler may assume of a device, and which of its driver's faults to avoid.
 func traitsFor(vulkan *vk.Context) target.Traits {
 	adapter := &vulkan.Adapter
@@ -24,7 +31,10 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 		}
 	}
 	t.MergeLoopValues = isSoftware(adapter) && (!lavapipe || mesaBefore(adapter, 25, 0))
-	t.HostTables = isSoftware(adapter)
+	t.HideFoldings = adapter.VendorID == vendorNVIDIA
+	if t.HostTablesAbove = gpuTableScalars; isSoftware(adapter) {
+		t.HostTablesAbove = softwareTableScalars
+	}
 	t.WidenByHalves = (lavapipe || strings.HasPrefix(adapter.DriverInfo, "Mesa")) && mesaBefore(adapter, 25, 0)
 	t.AvoidFloatSignOps = adapter.DriverID == vk.DriverIDMesaRadv && mesaBefore(adapter, 25, 3)
 	return t

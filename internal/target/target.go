@@ -31,14 +31,17 @@ type Traits struct {
 	MergeLoopValues bool
 	// WidenByHalves is for drivers that compare an i32 wrongly once it is converted to 64 bits.
 	WidenByHalves bool
-	// HostTables moves large constant arrays to a buffer, Module.Tables, which the host fills and binds.
-	HostTables bool
-	Floats     Floats
+	// HideFoldings is for drivers that fold integer negations, and stores to local arrays, wrongly.
+	HideFoldings bool
+	// HostTablesAbove, if not 0, moves each constant of more scalars than that, which is indexed at run time, to a
+	// buffer that the host fills and binds: Module.Tables.
+	HostTablesAbove uint32
+	Floats          Floats
 }
 
 // anyDevice is for code that is not made for one device. It has each workaround that needs nothing of the device or
 // the host, and costs the other drivers little.
-var anyDevice = Traits{MergeLoopValues: true, WidenByHalves: true}
+var anyDevice = Traits{MergeLoopValues: true, WidenByHalves: true, HideFoldings: true}
 
 // Sealed is Traits that only this module can read or make. Its zero value stands for any device.
 type Sealed struct {

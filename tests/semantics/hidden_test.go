@@ -82,7 +82,7 @@ func crowdedRig(t *testing.T, p *path, layers ...vksim.Layer) rig {
 		l.MaxPerStageDescriptorUniformBuffers = min(l.MaxPerStageDescriptorUniformBuffers, most/2)
 		l.MaxComputeWorkGroupCount[1] = 64
 	})))
-	gputest.Tune(r.device, func(tuning *engine.Tuning) { tuning.Target.HostTables = true })
+	gputest.Tune(r.device, func(tuning *engine.Tuning) { tuning.Target.HostTablesAbove = 32 })
 	return r
 }
 

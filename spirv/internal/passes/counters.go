@@ -136,12 +136,15 @@ func (s *simplifier) run(c counter, t test) (r run, ok bool) {
 	}
 	// A counter that doubles or halves on each pass, and is never 0, runs out of bits.
 	doublings := uint64(bits.Len64(uint64(all.hi))) + 2
-	rises := c.op == ir.Mul || c.op == ir.Add && c.step.lo >= 0
+	rises, distance := c.op == ir.Mul || c.op == ir.Add && c.step.lo >= 0, c.first.hi-stay.lo
+	if rises {
+		distance = stay.hi - c.first.lo
+	}
 	switch {
 	case c.op == ir.Add && rises && from.hi+c.step.hi <= all.hi:
-		r.bounds, r.passes = interval{c.first.lo, max(c.first.hi, stay.hi+c.step.hi)}, strides(stay.hi-c.first.lo, c.step.lo)
+		r.bounds, r.passes = interval{c.first.lo, max(c.first.hi, stay.hi+c.step.hi)}, strides(distance, c.step.lo)
 	case c.op == ir.Add && c.step.hi <= 0 && from.lo+c.step.lo >= all.lo:
-		r.bounds, r.passes = interval{min(c.first.lo, stay.lo+c.step.lo), c.first.hi}, strides(c.first.hi-stay.lo, -c.step.hi)
+		r.bounds, r.passes = interval{min(c.first.lo, stay.lo+c.step.lo), c.first.hi}, strides(distance, -c.step.hi)
 	case c.op == ir.Mul && !late && c.step.lo >= 2 && c.first.lo >= 1 && stay.hi <= all.hi/c.step.hi:
 		r.bounds, r.passes = interval{c.first.lo, max(c.first.hi, stay.hi*c.step.hi)}, doublings
 	case c.op == ir.Div && c.step.lo >= 2 && c.first.lo >= 0 && stay.lo >= 1:
@@ -152,7 +155,7 @@ func (s *simplifier) run(c counter, t test) (r run, ok bool) {
 
 	// Drivers work out a count in 32 signed bits, and take a bound that is not constant for an upper one on a counter
 	// that starts from 0 or more. Only `i < n; i++` is so common that they get it right for any n.
-	short := r.bounds.hi-r.bounds.lo+max(c.step.hi, -c.step.lo) < math.MaxInt32
+	short := distance+2*max(c.step.hi, -c.step.lo) < math.MaxInt32
 	below := rises && c.first.lo >= 0 && s.m.Op(t.comparison) == ir.Less
 	byOne := below && c.op == ir.Add && c.step.interval == exactly(1) && t.outcome && !late
 	r.plain = r.passes != 0 && c.step.invariant && bound.invariant && (byOne || short && (below || bound.single()))

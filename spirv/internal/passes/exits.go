@@ -1,11 +1,6 @@
 package passes
 
-import (
-	"math"
-
-	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
-)
+import "github.com/vkcompute/vkcompute/spirv/internal/ir"
 
 // maxConditionDepth bounds how far the condition of a loop's exit is taken apart.
 const maxConditionDepth = 6
@@ -13,43 +8,36 @@ const maxConditionDepth = 6
 // GuardExits keeps two kinds of driver fault away from loops. docs/drivers.md names the drivers and the tests.
 //
 // Drivers try to count a loop's passes from its exits, and they miscount, crash or hang unless the count is a plain
-// one. So every exit but the loop's Count is hidden: its condition c becomes c == t, where t is true and no driver can
-// know that. Such an exit costs at most one instruction a pass.
+// one. So every exit but the loop's Count is hidden: what it compares passes through an opaque value first, at the
+// cost of an instruction or two a pass.
 //
 // Some software drivers run a loop's instructions for all lanes until the last has left, and protect only the values
 // that are merged where two ways meet. A lane that left early then reads what a later pass computed. With
 // mergeValues, each loop that lanes may leave apart starts with an exit that is never taken. Whatever the loop
 // computes must then be merged at its end, as that exit does not have it.
 func GuardExits(m *ir.Module, mergeValues bool) {
-	g := exitGuard{Builder: ir.Builder{Module: m}, mergeValues: mergeValues, hidden: map[ir.Value]bool{}}
-	for _, f := range m.Funcs {
+	g := exitGuard{opaque: opaque{Builder: ir.Builder{Module: m}}, mergeValues: mergeValues, hidden: map[ir.Value]bool{}}
+	g.eachFunc(func(f *ir.Func) {
+		g.deciders, g.divergent = g.deciders[:0], g.divergent[:0]
+		clear(g.hidden)
 		g.survey(&f.Body)
-		g.deciders = g.deciders[:0]
-		if len(g.hidden) == 0 && len(g.divergent) == 0 {
-			continue
-		}
-		start := g.Block(g.measureGrid)
 		for _, loop := range g.divergent {
 			g.addIdleExits(loop)
 		}
-		g.ExpandBlock(&f.Body, g.hide)
-		f.Body.Insts = append(start.Insts, f.Body.Insts...)
-		clear(g.hidden)
-		g.divergent = g.divergent[:0]
-	}
+		if len(g.hidden) > 0 {
+			g.ExpandBlock(&f.Body, g.hide)
+		}
+	})
 }
 
 type exitGuard struct {
-	ir.Builder
+	opaque
 	mergeValues bool
 	// deciders holds the conditions and selectors on the way to the jumps of the loops that are being surveyed.
 	deciders []ir.Value
 	// hidden holds those of one function that are to be hidden, and divergent its loops that lanes may leave apart.
 	hidden    map[ir.Value]bool
 	divergent []ir.Value
-	// grid is a value that is never near the top of its range, and unknowns counts the conditions made from it.
-	grid     ir.Value
-	unknowns uint32
 }
 
 // jumps counts the instructions that leave a block early.
@@ -131,30 +119,18 @@ func (g *exitGuard) holds(condition, count ir.Value, depth int) bool {
 	return condition == count
 }
 
-// markAllBut marks a condition to be hidden, except for the loop's count, and reports whether there is more to it.
+// markAllBut marks the parts of a condition to be hidden, except for the loop's count. It reports whether there are any.
 func (g *exitGuard) markAllBut(condition, count ir.Value, depth int) (more bool) {
-	switch {
+	switch parts := g.parts(condition); {
 	case condition == count, g.IsConstant(condition):
-	case g.holds(condition, count, depth):
-		for _, part := range g.parts(condition) {
+	case parts != nil && depth > 0:
+		for _, part := range parts {
 			more = g.markAllBut(part, count, depth-1) || more
 		}
 	default:
 		g.hidden[condition], more = true, true
 	}
 	return more
-}
-
-// measureGrid starts a function. No grid is billions of workgroups both high and deep.
-func (g *exitGuard) measureGrid() {
-	groups := g.Builtin(spv.NumWorkgroups)
-	g.grid = g.Binary(ir.And, g.Extract(groups, 1), g.Extract(groups, 2))
-}
-
-// never is a condition that is false. Each is a different one, or a driver that has passed one would know the next.
-func (g *exitGuard) never() ir.Value {
-	g.unknowns++
-	return g.Compare(ir.Equal, g.grid, g.Uint(math.MaxUint32-g.unknowns))
 }
 
 func (g *exitGuard) addIdleExits(loop ir.Value) {
@@ -169,16 +145,23 @@ func (g *exitGuard) addIdleExits(loop ir.Value) {
 	}
 }
 
-// hide replaces v, if it is marked, by a copy of it and a step that changes nothing.
+// hide rewrites v, if it is marked.
 func (g *exitGuard) hide(v ir.Value) {
-	if !g.hidden[v] {
-		return
+	switch op, args := g.Op(v), g.Args(v); {
+	case !g.hidden[v]:
+	case (op == ir.Less || op == ir.Equal) && g.TypeOf(args[0]).Integer():
+		// Two operations, or they would cancel in a test for equality.
+		g.Rewrite(v, op, 0, g.hideOperand(ir.Xor, args[0]), g.hideOperand(ir.Or, args[1]))
+	case g.TypeOf(v) == ir.Bool:
+		g.Rewrite(v, ir.Equal, 0, g.repeat(v), g.Not(g.never()))
+	default: // a selector
+		g.Replace(v, g.withZero(ir.Xor, g.repeat(v)))
 	}
-	t := g.TypeOf(v)
-	plain, never := g.Emit(g.Op(v), t, g.Insts[v].Imm, g.Args(v)...), g.never()
-	if t == ir.Bool {
-		g.Rewrite(v, ir.Equal, 0, plain, g.Not(never))
-	} else {
-		g.Rewrite(v, ir.Xor, 0, plain, g.Select(never, g.Const(t, math.MaxUint32), g.Zero(t)))
+}
+
+func (g *exitGuard) hideOperand(op ir.Op, x ir.Value) ir.Value {
+	if g.IsConstant(x) {
+		return x
 	}
+	return g.withZero(op, x)
 }

@@ -2,23 +2,18 @@ package passes
 
 import "github.com/vkcompute/vkcompute/spirv/internal/ir"
 
-const (
-	// A constant of more scalars than this is worth a place in the buffer.
-	tableScalars = 32
-	// maxTableWords keeps the buffer to half of what any device can bind.
-	maxTableWords = 16 << 20
-)
+// maxTableWords keeps the buffer to half of what any device can bind.
+const maxTableWords = 16 << 20
 
-// HostTables moves the constants that are indexed at run time to one buffer, and returns its contents, or nil if none
-// is large enough. A driver without constant memory would build each of them anew in every invocation, from an
-// instruction for each element. declare makes the buffer, of the given type.
+// HostTables moves the constants that are indexed at run time, and have more scalars than above, to one buffer. It
+// returns the contents, or nil if there are none. declare makes the buffer, of the given type.
 //
 // Each scalar takes a word, or two if it has 64 bits, and there is no padding. No instruction may load a large value.
-func HostTables(m *ir.Module, declare func(ir.TypeID) ir.Value) []uint32 {
+func HostTables(m *ir.Module, above uint32, declare func(ir.TypeID) ir.Value) []uint32 {
 	h := tableMover{Builder: ir.Builder{Module: m}, starts: map[ir.Value]uint32{}, sizes: map[ir.TypeID]uint32{}}
 	for _, variable := range m.Globals {
 		t := m.TypeOf(variable.Value)
-		if variable.ReadOnly && variable.Init != 0 && m.Types[t].Scalars > tableScalars && len(h.words)+int(h.size(t)) <= maxTableWords {
+		if variable.ReadOnly && variable.Init != 0 && m.Types[t].Scalars > above && len(h.words)+int(h.size(t)) <= maxTableWords {
 			h.starts[variable.Value] = uint32(len(h.words))
 			h.encode(variable.Init)
 		}

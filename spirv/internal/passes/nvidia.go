@@ -1,0 +1,104 @@
+package passes
+
+import (
+	"math"
+	"slices"
+
+	"github.com/vkcompute/vkcompute/spirv/internal/ir"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+)
+
+// HideFoldings keeps two things from the optimiser of NVIDIA's driver (580). Callers must precede their callees.
+//
+// It attaches a 32-bit negation to the instruction that uses it, also where the hardware ignores it or applies it to
+// something else: max(y, abs(x)) becomes max(y, x). So whatever may be a bare negation has an opaque zero added, which
+// the same instruction does.
+//
+// It takes a local array of vectors, or a matrix, for a constant table if only constants are stored to it, and then
+// applies a later store to one component from the start. So such a store gets an opaque value.
+func HideFoldings(m *ir.Module) {
+	h := foldingHider{opaque: opaque{Builder: ir.Builder{Module: m}}, varies: make([]bool, len(m.Insts))}
+	for _, variable := range m.Globals {
+		h.varies[variable.Value] = variable.Class != spv.Private
+	}
+	h.eachFunc(func(f *ir.Func) { h.ExpandBlock(&f.Body, h.visit) })
+}
+
+type foldingHider struct {
+	opaque
+	// varies marks the values and variables that come from the dispatch's data. A driver may find any other to be
+	// a constant, by inlining and unrolling, and that is worth keeping: it puts arrays in registers.
+	varies []bool
+}
+
+func (h *foldingHider) isVarying(v ir.Value) bool { return int(v) < len(h.varies) && h.varies[v] }
+
+func (h *foldingHider) visit(v ir.Value) {
+	op, args := h.Op(v), h.Args(v)
+	h.varies[v] = op == ir.Builtin || op == ir.Call || op == ir.Subgroup || slices.ContainsFunc(args, h.isVarying)
+	switch t := h.TypeOf(v); {
+	case op == ir.Call:
+		for i, param := range h.Funcs[h.Insts[v].Imm].Params {
+			h.varies[param] = h.varies[param] || h.isVarying(args[i])
+		}
+	case op == ir.Store:
+		h.varies[args[0]] = h.varies[v]
+		h.store(v, args[:len(args)-1], args[len(args)-1])
+	case op.Pure() && t.Integer() && t.Bits() == 32 && h.mayNegate(op, args):
+		h.Replace(v, h.withZero(ir.Add, h.repeat(v)))
+	}
+}
+
+func (h *foldingHider) mayNegate(op ir.Op, args []ir.Value) bool {
+	switch op {
+	case ir.Sub:
+		// A driver finds more values to be 0 than we do, such as x % x.
+		first, constant := h.Bits(args[0])
+		return constant && first == 0 || !constant && h.isVarying(args[1])
+	case ir.Mul:
+		return h.mayBeMinusOne(args[0], args[1]) || h.mayBeMinusOne(args[1], args[0])
+	case ir.Div:
+		return h.TypeOf(args[0]).Signed() && h.mayBeMinusOne(args[1], args[0])
+	case ir.Not:
+		// ~x + 1 is a negation. The driver also takes a variable that starts as the largest i32 to survive ~ and -.
+		return h.isVarying(args[0]) || h.Op(args[0]) == ir.Load
+	default:
+		return false
+	}
+}
+
+// mayBeMinusOne reports whether a driver may find factor to be -1, or that times a power of two, and not know x.
+func (h *foldingHider) mayBeMinusOne(factor, x ir.Value) bool {
+	switch bits, _ := h.Bits(factor); h.Op(factor) {
+	case ir.Const:
+		size := -uint32(bits)
+		return bits > math.MaxInt32 && size&(size-1) == 0
+	case ir.Composite:
+		return slices.ContainsFunc(h.Args(factor), func(part ir.Value) bool { return h.mayBeMinusOne(part, x) })
+	default:
+		// A signed divisor is a select that keeps 0 away.
+		return h.TypeOf(factor).Signed() && h.isVarying(x) && (!h.isVarying(factor) || h.Op(factor) == ir.Select)
+	}
+}
+
+func (h *foldingHider) store(v ir.Value, path []ir.Value, value ir.Value) {
+	variable := h.Variable(path[0])
+	if len(path) < 3 || variable != nil && variable.Class != spv.Private {
+		return
+	}
+	holder := h.TypeOf(path[0])
+	for _, index := range path[1 : len(path)-1] {
+		i, _ := h.Bits(index)
+		holder = h.Part(holder, uint32(i))
+	}
+	if !holder.Numeric() || h.isVarying(value) {
+		return
+	}
+	// Any value will do that the real one is unlikely to be.
+	t := h.TypeOf(value)
+	decoy := h.Const(t, 0x41<<(t.Bits()-8))
+	if t == ir.Bool {
+		decoy = h.Not(value)
+	}
+	h.Rewrite(v, ir.Store, 0, append(path[:len(path):len(path)], h.Select(h.never(), decoy, value))...)
+}
