@@ -29,6 +29,8 @@ var executionFiles embed.FS
 
 var casePath = flag.String("cases", "", "run every case in this `path`, a folder or a case file, in every variant, in place of the suite's own")
 
+var overrunningCase = flag.String("overruns", "", "the `name` of a case that indexes out of bounds on purpose, and must trap in checked mode")
+
 func executionCases(t *testing.T) []*casefile.Case {
 	var files fs.FS = executionFiles
 	root := "."
@@ -81,6 +83,10 @@ func TestExecutionCases(t *testing.T) {
 				trap, _ := errors.AsType[*trapsidecar.Error](result.Err)
 				if variant.checked && !c.Options.Checked && trap != nil && trap.Kind == trapsidecar.DivisionByZero {
 					result.Err = judgeDivisionTrap(t.Context(), runner.Device, c, trap.Line)
+				}
+				if variant.checked && c.Name == *overrunningCase && result.Lacks == "" {
+					assert.True(t, trap != nil && trap.Kind == trapsidecar.OutOfBounds, "%s must trap on its index: %v", c, result.Err)
+					continue
 				}
 				if result.Lacks != "" {
 					skipped[result.Lacks]++

@@ -15,14 +15,14 @@ func (g *generator) anyLoop() (b block) {
 func (g *generator) newLoop(form loopForm) *loop {
 	exit := countedExit{counter: g.fuel, limit: g.fuelLimit, leave: &statement{kind: stmtBreak}}
 	if g.chance(65) {
-		exit.counter, exit.limit = g.newVariable("guard", u32Type, spaceFunction), oneOf(g, 3, 6, 12, 20, 40, 70)
-		// Drivers unroll a loop with a small constant limit, which takes long and hides the faults of real loops.
-		if exit.limit < 40 && g.chance(85) {
-			exit.limit = oneOf(g, 7, 15, 15, 31)
-			exit.mask = g.recent(func(s source) bool { return s.typ == u32Type && s.root().space == spaceLet })
-			if exit.mask == nil || g.chance(50) {
-				exit.mask = operate(opComplement, use(g.slot))
-			}
+		exit.counter, exit.limit = g.newVariable("guard", u32Type, spaceFunction), oneOf(g, 3, 12, 40, 70)
+	}
+	// A driver takes a constant limit for the number of passes, which hides what it would make of the loop's own test.
+	if g.chance(70) {
+		exit.limit = oneOf(g, 7, 15, 15, 31) | weightIf(exit.counter == g.fuel, 63)
+		exit.mask = g.recent(func(s source) bool { return s.typ == u32Type && s.root().space == spaceLet })
+		if exit.mask == nil || g.chance(50) {
+			exit.mask = operate(opComplement, use(g.slot))
 		}
 	}
 	if exit.inContinuing = form == formLoop && g.chance(25); !exit.inContinuing && g.mayReturn && !g.inEntry && g.chance(35) {
@@ -135,9 +135,12 @@ func (g *generator) extremeCounting(t *dataType) counting {
 func (g *generator) spanningCounting(t *dataType) counting {
 	half := uint64(1) << (t.bits() - 1)
 	top := choose(t.isSigned(), half-1, t.wrap(^uint64(0)))
-	low := choose(t.isSigned(), oneOf(g, 0, 0, t.wrap(^uint64(0)), half), oneOf[uint64](g, 0, 0, 1, 3))
+	low := choose(t.isSigned(), oneOf(g, 0, t.wrap(^uint64(0)), t.wrap(^uint64(0)), half), oneOf[uint64](g, 0, 0, 1, 3))
 	high := oneOf(g, top, top, top-uint64(g.between(1, 4)), half-1, min(top, half))
 	by := literal(t, oneOf[uint64](g, 1, 1, 1, 2, 32))
+	if g.chance(50) { // half of the range exactly, or one off
+		high, by = t.wrap(low+half-uint64(g.between(0, 1))), literal(t, 1)
+	}
 	if g.chance(50) {
 		return counting{literal(t, low), by, literal(t, high), opAdd, oneOf(g, opLess, opAtMost)}
 	}
