@@ -376,6 +376,9 @@ func (g *generator) main(size int) {
 			f.body = append(f.body, g.observe(s.expr))
 		}
 	}
+	if g.digest == g.result { // a kernel that writes nothing is refused
+		f.body = append(f.body, g.observe(use(g.slot)))
+	}
 	f.body = append(f.body, g.publish()...)
 	g.functions = append(g.functions, f)
 }

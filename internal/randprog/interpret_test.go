@@ -118,6 +118,7 @@ func TestUndefinedProgramsAreRefused(t *testing.T) {
 			return assign(s.own(), nil, convert(u32Type, convert(f32Type, number(1<<24+1))))
 		},
 		"not declared": func(s *sketch) *statement { return assign(s.own(), nil, use(s.newVariable("c", u32Type, spaceLet))) },
+		"no output":    func(s *sketch) *statement { return declare(s.newVariable("c", u32Type, spaceLet), number(1)) },
 		"outside":      func(*sketch) *statement { return &statement{kind: stmtBreak} },
 	} {
 		s := newSketch(Mode{})

@@ -1,6 +1,7 @@
 package randprog
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -61,6 +62,9 @@ func (p *Program) Trial() (*Trial, error) {
 		if v.space == spaceOutput {
 			t.Want = append(t.Want, Buffer{v.name, v.typ.encode(nil, run.shared[v.id].cells)})
 		}
+	}
+	if len(t.Want) == 0 && len(t.Traps) == 0 {
+		return nil, errors.New("the program has no output and no trap")
 	}
 	return t, nil
 }
