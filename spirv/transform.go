@@ -52,7 +52,32 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 		})
 	})
 	c.pass("GuardExits", func(m *ir.Module) { passes.GuardExits(m, traits.MergeLoopValues) })
-	return true
+	return c.fitDriver(traits)
+}
+
+// fitDriver refuses a program that is past a limit which the driver would not report.
+func (c *compilation) fitDriver(traits target.Traits) bool {
+	if traits.MaxNesting == 0 && traits.MaxLocalBytes == 0 {
+		return true
+	}
+	c.code.SortFuncs()
+	entry := c.program.Entry
+	// The other half is for the driver, which nests the passes of a loop that it unrolls.
+	if most := traits.MaxNesting; most != 0 && passes.Nesting(c.code) > most/2 {
+		c.pass("Unnest", passes.Unnest)
+		c.pass("Prune", passes.Prune)
+		if depth := passes.Nesting(c.code); depth >= most {
+			c.list.Errorf(entry.Span, "the loops and calls of %s nest %d branches deep, and this device's driver gives wrong results from %d: "+
+				"nest them less, or use another device", entry.Name, depth, most)
+		}
+	}
+	if most := traits.MaxLocalBytes; most != 0 {
+		if bytes := passes.LocalBytes(c.code); bytes > most {
+			c.list.Errorf(entry.Span, "%s has %d bytes of function and private arrays, and this device's driver crashes beyond %d: "+
+				"keep them in a storage buffer", entry.Name, bytes, most)
+		}
+	}
+	return !c.list.Failed()
 }
 
 func (c *compilation) pass(name string, run func(*ir.Module)) {

@@ -8,8 +8,15 @@ import (
 	"github.com/vkcompute/vkcompute/vk"
 )
 
-// llvmpipeLoopLimit is the number of loop passes after which llvmpipe silently ends all loops, in Mesa 22 but not 26.
-const llvmpipeLoopLimit = 65535
+const (
+	// llvmpipeLoopLimit is the number of loop passes after which llvmpipe silently ends all loops, in Mesa 22 but not 26.
+	llvmpipeLoopLimit = 65535
+	// llvmpipeNesting is the depth of its stack of conditions, in both.
+	llvmpipeNesting = 80
+	// A software driver keeps the arrays of all lanes on one stack. SwiftShader aborts beyond 128 KiB for each, counting
+	// its own needs, and llvmpipe takes minutes to compile as much.
+	softwareLocalBytes = 124 << 10
+)
 
 // The most scalars in a constant table that stays in the code. A software driver builds a table anew in each invocation,
 // and takes milliseconds to compile each element. NVIDIA's has 64 KiB for all of them, and fails beyond that.
@@ -33,7 +40,10 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 	t.MergeLoopValues = isSoftware(adapter) && (!lavapipe || mesaBefore(adapter, 25, 0))
 	t.HideFoldings = adapter.VendorID == vendorNVIDIA
 	if t.HostTablesAbove = gpuTableScalars; isSoftware(adapter) {
-		t.HostTablesAbove = softwareTableScalars
+		t.HostTablesAbove, t.MaxLocalBytes = softwareTableScalars, softwareLocalBytes
+	}
+	if lavapipe {
+		t.MaxNesting = llvmpipeNesting
 	}
 	t.WidenByHalves = (lavapipe || strings.HasPrefix(adapter.DriverInfo, "Mesa")) && mesaBefore(adapter, 25, 0)
 	t.AvoidFloatSignOps = adapter.DriverID == vk.DriverIDMesaRadv && mesaBefore(adapter, 25, 3)

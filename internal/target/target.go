@@ -36,7 +36,11 @@ type Traits struct {
 	// HostTablesAbove, if not 0, moves each constant of more scalars than that, which is indexed at run time, to a
 	// buffer that the host fills and binds: Module.Tables.
 	HostTablesAbove uint32
-	Floats          Floats
+	// MaxNesting, if not 0, is the depth from which the driver ignores branches. Deep code is flattened for it.
+	MaxNesting int
+	// MaxLocalBytes, if not 0, is how much memory an invocation may have before the driver ends the process.
+	MaxLocalBytes uint64
+	Floats        Floats
 }
 
 // anyDevice is for code that is not made for one device. It has each workaround that needs nothing of the device or

@@ -1,6 +1,9 @@
 package passes
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
@@ -27,12 +30,13 @@ func HasLargeValues(m *ir.Module) bool {
 // CopyLargeValues keeps large values in memory, and zeroes and copies them in loops. Drivers turn one load or store of
 // an array into an instruction for each element, and take minutes to compile a few thousand of those.
 //
-// Afterwards no instruction makes or takes a large value. A function gets one as a pointer to a copy, and returns one
-// through a pointer. The pass gives up, and reports false, once the module's size passes limit.
+// Afterwards no instruction makes or takes a large value. A function gets one through a pointer that it only
+// reads, and returns one through another. The pass gives up, and reports false, once the module's size passes limit.
 func CopyLargeValues(m *ir.Module, limit int) bool {
 	c := copier{
 		Builder: ir.Builder{Module: m}, limit: limit, large: make([]bool, len(m.Types)),
 		homes: map[ir.Value]home{}, uses: map[ir.Value]int{}, tables: map[ir.Value]ir.Value{},
+		writes: map[ir.Value]int{}, aliases: map[ir.Value]ir.Value{}, spare: map[ir.Value]*ir.Block{},
 	}
 	for t, info := range m.Types {
 		c.large[t] = info.Kind == ir.ArrayKind && info.Scalars > largeScalars
@@ -62,6 +66,13 @@ type copier struct {
 	uses  map[ir.Value]int
 	// borrowed lists the large values whose home is still the variable that they were loaded from.
 	borrowed []ir.Value
+	// writes counts the instructions that may change each large local.
+	writes map[ir.Value]int
+	// aliases gives, for a local that is in use, the variable that stands for it: itself, or its first value's home.
+	aliases map[ir.Value]ir.Value
+	// spare holds the homes that nothing but their value refers to, and the block in which that was made.
+	spare   map[ir.Value]*ir.Block
+	current *ir.Block
 	// tables holds the read-only variable for each large constant.
 	tables map[ir.Value]ir.Value
 	// result is the pointer through which the function returns a large value.
@@ -118,6 +129,8 @@ func (c *copier) countUses(b *ir.Block) {
 		for _, arg := range c.Args(v) {
 			if c.isLarge(arg) {
 				c.uses[arg]++
+			} else if c.large[c.TypeOf(arg)] && c.Op(v) != ir.Load {
+				c.writes[arg]++
 			}
 		}
 		if c.Op(v) == ir.If && c.isLarge(v) {
@@ -130,7 +143,8 @@ func (c *copier) countUses(b *ir.Block) {
 
 // block rewrites b. If it has a large result, that goes to the given home.
 func (c *copier) block(b *ir.Block, result home) {
-	mark := c.Open()
+	mark, outer := c.Open(), c.current
+	c.current = b
 	for _, v := range b.Insts {
 		for _, arg := range c.Args(v) {
 			if c.isLarge(arg) {
@@ -140,8 +154,11 @@ func (c *copier) block(b *ir.Block, result home) {
 		if op := c.Op(v); !op.Pure() && op != ir.Load {
 			c.settle()
 		}
-		c.instruction(v)
+		if !c.adopt(v) {
+			c.instruction(v)
+		}
 	}
+	c.current = outer
 	if result != nil {
 		c.uses[b.Result]--
 		c.put(result, b.Result)
@@ -161,30 +178,60 @@ func (c *copier) settle() {
 	c.borrowed = c.borrowed[:0]
 }
 
+func (c *copier) newHome(t ir.TypeID) home {
+	local := c.NewLocal(t, 0)
+	c.spare[local] = c.current
+	return home{local}
+}
+
 func (c *copier) duplicate(v ir.Value) home {
-	to := home{c.NewLocal(c.TypeOf(v), 0)}
+	to := c.newHome(c.TypeOf(v))
 	c.put(to, v)
 	return to
+}
+
+// adopt reports whether v gives a local its first value, and can do so by letting the local share that value's home.
+// Each array that this saves also saves lavapipe about a millisecond of compiling for each element.
+func (c *copier) adopt(v ir.Value) (adopted bool) {
+	args := c.Args(v)
+	if c.Op(v) == ir.Store && len(args) == 2 && c.Op(args[0]) == ir.Local && c.aliases[args[0]] == 0 && len(c.homes[args[1]]) == 1 {
+		local, value, from := args[0], args[1], c.homes[args[1]][0]
+		neitherChanges := c.writes[local] == 1 && (c.Op(value) == ir.Param || c.spare[from] != nil)
+		if adopted = neitherChanges || c.spare[from] == c.current && c.uses[value] == 0; adopted {
+			c.aliases[local] = from
+			delete(c.spare, from)
+		}
+	}
+	for i, arg := range args {
+		if c.Op(arg) == ir.Local && c.large[c.TypeOf(arg)] {
+			c.aliases[arg] = cmp.Or(c.aliases[arg], arg)
+			args[i] = c.aliases[arg]
+		}
+	}
+	return adopted
 }
 
 func (c *copier) instruction(v ir.Value) {
 	switch op, args := c.Op(v), c.Args(v); {
 	case op.HasBlocks():
-		var result home
 		if c.isLarge(v) {
-			result = home{c.NewLocal(c.TypeOf(v), 0)}
-			c.homes[v], c.Insts[v].Type = result, ir.Void
+			c.homes[v] = c.newHome(c.TypeOf(v))
 		}
 		for i := range c.Region(v).Blocks {
-			c.block(&c.Region(v).Blocks[i], result)
+			c.block(&c.Region(v).Blocks[i], c.homes[v])
+		}
+		if c.isLarge(v) {
+			c.Emit(op, ir.Void, c.Insts[v].Imm, args...)
+			return
 		}
 	case op == ir.Call:
 		c.call(v)
+		return
 	case op == ir.Load && c.isLarge(v):
 		c.borrow(v, args)
 		return
 	case op == ir.Construct && c.isLarge(v):
-		c.homes[v] = home{c.NewLocal(c.TypeOf(v), 0)}
+		c.homes[v] = c.newHome(c.TypeOf(v))
 		for i, part := range args {
 			c.put(c.homes[v].part(c.Uint(uint32(i))), part)
 		}
@@ -199,7 +246,7 @@ func (c *copier) instruction(v ir.Value) {
 	case op == ir.Store && c.isLarge(args[len(args)-1]):
 		c.put(args[:len(args)-1], args[len(args)-1])
 		return
-	case op == ir.Return && len(args) > 0 && c.large[c.TypeOf(args[0])]:
+	case op == ir.Return && len(args) > 0 && c.isLarge(args[0]):
 		c.put(home{c.result}, args[0])
 		c.Rewrite(v, ir.Return, 0)
 	}
@@ -212,16 +259,25 @@ func (c *copier) borrow(v ir.Value, from home) {
 
 func (c *copier) call(v ir.Value) {
 	args := append([]ir.Value(nil), c.Args(v)...)
+	// The callee can change a function's variable only through a pointer.
+	pointers := slices.ContainsFunc(args, func(arg ir.Value) bool { return c.Op(arg) == ir.Local || c.Op(arg) == ir.RefParam })
 	for i, arg := range args {
-		if c.isLarge(arg) {
-			args[i] = c.duplicate(arg)[0]
+		if !c.isLarge(arg) {
+			continue
 		}
+		from := c.homes[arg]
+		if pointers || len(from) != 1 || c.Op(from[0]) == ir.Global {
+			from = c.duplicate(arg)
+		}
+		args[i] = from[0]
 	}
 	if c.isLarge(v) {
-		c.homes[v] = home{c.NewLocal(c.TypeOf(v), 0)}
-		args, c.Insts[v].Type = append(args, c.homes[v][0]), ir.Void
+		c.homes[v] = c.newHome(c.TypeOf(v))
+		c.Emit(ir.Call, ir.Void, c.Insts[v].Imm, append(args, c.homes[v][0])...)
+		return
 	}
 	c.Rewrite(v, ir.Call, c.Insts[v].Imm, args...)
+	c.Place(v)
 }
 
 func (c *copier) homeOf(v ir.Value) home {

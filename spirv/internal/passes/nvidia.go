@@ -11,8 +11,7 @@ import (
 // HideFoldings keeps two things from the optimiser of NVIDIA's driver (580). Callers must precede their callees.
 //
 // It attaches a 32-bit negation to the instruction that uses it, also where the hardware ignores it or applies it to
-// something else: max(y, abs(x)) becomes max(y, x). So whatever may be a bare negation has an opaque zero added, which
-// the same instruction does.
+// something else: max(y, abs(x)) becomes max(y, x). So whatever may be a bare negation is combined with an opaque zero.
 //
 // It takes a local array of vectors, or a matrix, for a constant table if only constants are stored to it, and then
 // applies a later store to one component from the start. So such a store gets an opaque value.
@@ -44,17 +43,20 @@ func (h *foldingHider) visit(v ir.Value) {
 	case op == ir.Store:
 		h.varies[args[0]] = h.varies[v]
 		h.store(v, args[:len(args)-1], args[len(args)-1])
-	case op.Pure() && t.Integer() && t.Bits() == 32 && h.mayNegate(op, args):
+	case !op.Pure() || !t.Integer() || t.Bits() != 32:
+	case h.negates(op, args):
+		h.Replace(v, h.withZero(ir.Or, h.repeat(v)))
+	case op == ir.Sub && h.isVarying(args[1]):
+		// This is a negation if the driver finds the rest to be 0, as in x % x - y. That is rare, so it gets the guard
+		// that costs no instruction, though two of them can cancel.
 		h.Replace(v, h.withZero(ir.Add, h.repeat(v)))
 	}
 }
 
-func (h *foldingHider) mayNegate(op ir.Op, args []ir.Value) bool {
+func (h *foldingHider) negates(op ir.Op, args []ir.Value) bool {
 	switch op {
 	case ir.Sub:
-		// A driver finds more values to be 0 than we do, such as x % x.
-		first, constant := h.Bits(args[0])
-		return constant && first == 0 || !constant && h.isVarying(args[1])
+		return args[0] == h.Zero(h.TypeOf(args[0]))
 	case ir.Mul:
 		return h.mayBeMinusOne(args[0], args[1]) || h.mayBeMinusOne(args[1], args[0])
 	case ir.Div:
