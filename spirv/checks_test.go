@@ -138,3 +138,31 @@ func TestLongCallChainsCompile(t *testing.T) {
 	assert.Len(t, module.TrapSites, 1)
 	assert.Less(t, len(module.Code), 100*depth)
 }
+
+func TestDriverLimitsAreNamed(t *testing.T) {
+	options := spirv.Options{Target: target.Seal(target.Traits{MaxNesting: 12, MaxLocalBytes: 4000})}
+	nested := func(opening string) string { return strings.Repeat(opening, 12) + "u[1]++;" + strings.Repeat("}", 12) }
+	const helper = "fn own(i: u32) -> u32 { if i == 0 { return 0; } var a: array<u32, 600>; a[i] = 1; return a[u[1]]; }"
+	for body, refusal := range map[string]string{
+		nested("if u[2] > u[3] { u[3]++;"): "",
+		nested("while u[2] > 0 { u[2]--;"): "this device's driver gives wrong results from 12",
+		"u[0] = own(lane);":                "",
+		"u[0] = own(lane) + own(id.x);":    "4800 bytes of function and private arrays",
+	} {
+		if _, err := spirv.Compile(kernelOf(body)+helper, options); refusal == "" {
+			assert.NoError(t, err, body)
+		} else {
+			assert.ErrorContains(t, err, refusal, body)
+		}
+	}
+}
+
+// Each array takes lavapipe a time to compile that grows with the square of its length.
+func TestLargeValuesAreNotCopiedNeedlessly(t *testing.T) {
+	const declarations = `alias Big = array<u32, 200>;
+fn make(i: u32) -> Big { var a: Big; if i > 199 { return a; } a[i] = 1; return a; }
+fn peek(a: Big, i: u32) -> u32 { if i > 199 { return 0; } return a[i]; }`
+	source := kernelOf("var b = make(lane); b[u[0]] = 2; u[1] = peek(b, u[2]) + peek(b, u[3]);") + declarations
+	_, err := spirv.Compile(source, spirv.Options{Target: target.Seal(target.Traits{MaxLocalBytes: 2 * 800})})
+	assert.NoError(t, err)
+}

@@ -1,11 +1,15 @@
-// Package passes improves, inspects and instruments the IR. They run in this order:
+// Package passes improves, inspects and instruments the IR. Package spirv runs them in this order:
 //
-//	Simplify     folds what ranges decide, which removes needless guards, and bounds loops
-//	Prune        drops what nothing uses
-//	Accesses     finds what is done to each variable
-//	Covers       proves that a buffer is overwritten
-//	Instrument   adds loop budgets and the probe for a driver's loop limit, and turns traps into code
+//	CopyLargeValues  zeroes and copies large arrays in loops
+//	Simplify         folds what ranges decide, which removes needless guards, and runs the loop analysis
+//	Prune            drops what nothing uses
+//	Accesses         finds what is done to each variable
+//	Covers           proves that a buffer is overwritten
+//	Instrument       adds loop budgets and the probe for a driver's loop limit, and turns traps into code
+//	GuardExits       hides from the driver every exit of a loop that is not a plain count
 //
-// RestrictUnrolling and DismissPadding come before Instrument, for the drivers that need them.
-// Of the others, only Instrument is needed for a correct result. No pass iterates to a fixed point.
+// The others each avoid a fault of some drivers, and a trait of the target turns them on. HostTables, HideFoldings,
+// WidenByHalves and DismissPadding come before Instrument, and Unnest comes last. docs/drivers.md lists the faults.
+//
+// No pass iterates to a fixed point. In tests, the IR is validated after each.
 package passes

@@ -191,6 +191,15 @@ func (g *generator) loop(depth int) {
 	step := g.one("++", "--", "+= "+g.literal(t), "-= "+g.literal(t), "+= "+g.name(t), "*= 2", "/= 2", "<<= 1", ">>= 1")
 	i := g.introduce(t, g.IntN(4) == 0)
 	test := fmt.Sprintf(g.one("%s %s %s", "%[3]s %[2]s %[1]s"), i, g.one("<", "<=", ">", ">=", "!="), limit)
+	if g.IntN(5) == 0 { // the test comes after the step, and sees the value before it or after
+		g.line("var %s = %s;\nloop {\nput(table[%[1]s]);\nlet early = %[3]s;", i, first, test)
+		g.block(depth - 1)
+		g.line("continuing {\n%s%s;\nbreak if %s;\n}\n}", i, step, g.one("early", test, "!("+test+")"))
+		return
+	}
+	if g.IntN(4) == 0 {
+		test = fmt.Sprintf("(%s) %s %s", test, g.one("&&", "||"), g.condition(0))
+	}
 	if g.IntN(3) > 0 {
 		g.line("for (var %s = %s; %s; %s%s) {", i, first, test, i, step)
 		g.line("put(table[%s]);", i)

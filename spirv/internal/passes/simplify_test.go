@@ -42,6 +42,7 @@ func interpret(t *testing.T, source string, m *ir.Module, robust bool, seed uint
 	x, y := random.Uint32N(4), random.Uint32N(2)
 	machine := machine{m: m, robust: robust, fuel: 100, builtins: map[spv.BuiltIn]words{
 		spv.LocalInvocationID: {x, y, 0}, spv.LocalInvocationIndex: {4*y + x}, spv.GlobalInvocationID: {edge()&^3 + x, y, 0},
+		spv.NumWorkgroups: {1 << 30, 1, 1},
 	}}
 	err := machine.run(map[string]words{"src": src, "dst": dst})
 	if !errors.Is(err, errOutOfFuel) {
@@ -50,20 +51,30 @@ func interpret(t *testing.T, source string, m *ir.Module, robust bool, seed uint
 	return outcome{dst, machine.traps, err != nil}
 }
 
-// checkSimplify runs a random shader with all its guards, and again with those that Simplify leaves.
+// checkSimplify runs a random shader with all its guards, and again with those that Simplify leaves, and
+// then with the workarounds for drivers too.
 func checkSimplify(t *testing.T, seed uint64) {
 	source := generate(seed)
 	options := lower.Options{Checked: seed%3 == 1, RobustBuffers: seed%3 == 2}
 	guarded, simplified := lowered(t, source, lower.Options{Checked: options.Checked}), lowered(t, source, options)
 	passes.Simplify(simplified)
 	passes.Prune(simplified)
-	for input := range uint64(12) {
-		want := interpret(t, source, guarded, false, seed+input)
-		require.Equal(t, want, interpret(t, source, simplified, options.RobustBuffers, seed+input), source)
+	agree := func(inputs uint64) {
+		require.NoError(t, simplified.Validate(), source)
+		for input := range inputs {
+			want := interpret(t, source, guarded, false, seed+input)
+			require.Equal(t, want, interpret(t, source, simplified, options.RobustBuffers, seed+input), source)
+		}
 	}
+	agree(12)
+	passes.HideFoldings(simplified)
+	passes.GuardExits(simplified, true)
+	passes.Unnest(simplified)
+	passes.Prune(simplified)
+	agree(3)
 }
 
-func TestRangeAnalysisNeverChangesResults(t *testing.T) {
+func TestPassesNeverChangeResults(t *testing.T) {
 	count := uint64(600)
 	if testing.Short() {
 		count = 30
