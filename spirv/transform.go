@@ -39,6 +39,12 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 	if traits.WidenByHalves {
 		c.pass("WidenByHalves", passes.WidenByHalves)
 	}
+	if traits.HideZeroTests {
+		c.pass("HideZeroTests", passes.HideZeroTests)
+	}
+	if traits.StoreBackwards {
+		c.pass("StoreBackwards", passes.StoreBackwards)
+	}
 	if traits.PaddedLanes != 0 && c.code.WorkgroupSize[0]%traits.PaddedLanes != 0 {
 		c.pass("DismissPadding", passes.DismissPadding)
 	}

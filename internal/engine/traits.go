@@ -26,26 +26,33 @@ const (
 )
 
 // traitsFor says what the compiler may assume of a device, and which of its driver's faults to avoid.
+// docs/drivers.md says where each was seen. A workaround stays on up to the first release that is known not to need it.
 func traitsFor(vulkan *vk.Context) target.Traits {
 	adapter := &vulkan.Adapter
-	t := target.Traits{Floats: floatsFor(adapter)}
-	t.RobustBuffers = vulkan.Robust && adapter.Limits.RobustStorageBufferAccessSizeAlignment <= wordBytes
-	lavapipe := strings.Contains(adapter.Name, "llvmpipe")
-	if lavapipe && mesaBefore(adapter, 26, 0) {
-		t.LoopLimit, t.FixSubgroupIDs = llvmpipeLoopLimit, true
+	t := target.Traits{
+		Floats:          floatsFor(adapter),
+		RobustBuffers:   vulkan.Robust && adapter.Limits.RobustStorageBufferAccessSizeAlignment <= wordBytes,
+		HostTablesAbove: gpuTableScalars,
+	}
+	if isSoftware(adapter) {
+		t.HostTablesAbove, t.MaxLocalBytes = softwareTableScalars, softwareLocalBytes
+	}
+	switch {
+	case strings.Contains(adapter.Name, "llvmpipe"):
+		t.MaxNesting, t.HideZeroTests = llvmpipeNesting, !mesaBefore(adapter, 23, 0)
+		if mesaBefore(adapter, 26, 0) {
+			t.LoopLimit, t.FixSubgroupIDs, t.MergeLoopValues, t.WidenByHalves = llvmpipeLoopLimit, true, true, true
+		}
 		if mesaBefore(adapter, 25, 0) && adapter.Features.Subgroups {
 			t.PaddedLanes = adapter.Limits.SubgroupSize
 		}
+	case isSoftware(adapter): // SwiftShader
+		t.MergeLoopValues = true
+	case adapter.VendorID == vendorNVIDIA && !strings.HasPrefix(adapter.DriverInfo, "Mesa"):
+		t.HideFoldings = true
+	case strings.HasPrefix(adapter.DriverInfo, "Mesa"):
+		t.StoreBackwards, t.WidenByHalves = true, mesaBefore(adapter, 26, 0)
 	}
-	t.MergeLoopValues = isSoftware(adapter) && (!lavapipe || mesaBefore(adapter, 25, 0))
-	t.HideFoldings = adapter.VendorID == vendorNVIDIA
-	if t.HostTablesAbove = gpuTableScalars; isSoftware(adapter) {
-		t.HostTablesAbove, t.MaxLocalBytes = softwareTableScalars, softwareLocalBytes
-	}
-	if lavapipe {
-		t.MaxNesting = llvmpipeNesting
-	}
-	t.WidenByHalves = (lavapipe || strings.HasPrefix(adapter.DriverInfo, "Mesa")) && mesaBefore(adapter, 25, 0)
 	t.AvoidFloatSignOps = adapter.DriverID == vk.DriverIDMesaRadv && mesaBefore(adapter, 25, 3)
 	return t
 }

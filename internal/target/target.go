@@ -33,6 +33,10 @@ type Traits struct {
 	WidenByHalves bool
 	// HideFoldings is for drivers that fold integer negations, and stores to local arrays, wrongly.
 	HideFoldings bool
+	// HideZeroTests is for drivers that may test an integer for zero as if it were a float.
+	HideZeroTests bool
+	// StoreBackwards is for drivers that never finish compiling a local array that is put back where it came from.
+	StoreBackwards bool
 	// HostTablesAbove, if not 0, moves each constant of more scalars than that, which is indexed at run time, to a
 	// buffer that the host fills and binds: Module.Tables.
 	HostTablesAbove uint32
@@ -45,7 +49,7 @@ type Traits struct {
 
 // anyDevice is for code that is not made for one device. It has each workaround that needs nothing of the device or
 // the host, and costs the other drivers little.
-var anyDevice = Traits{MergeLoopValues: true, WidenByHalves: true, HideFoldings: true}
+var anyDevice = Traits{MergeLoopValues: true, WidenByHalves: true, HideFoldings: true, StoreBackwards: true}
 
 // Sealed is Traits that only this module can read or make. Its zero value stands for any device.
 type Sealed struct {

@@ -291,6 +291,11 @@ func (m *Module) Variable(v Value) *Variable {
 	return &m.Globals[m.Insts[v].Imm]
 }
 
+// IsOwn reports whether a variable belongs to one invocation.
+func (m *Module) IsOwn(variable Value) bool {
+	return m.Op(variable) != Global || m.Variable(variable).Class == spv.Private
+}
+
 // Walk visits the instructions of b in order, each before those inside it.
 func (m *Module) Walk(b *Block, visit func(Value)) {
 	for _, v := range b.Insts {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // HideFoldings keeps two things from the optimiser of NVIDIA's driver (580). Callers must precede their callees.
@@ -18,7 +17,7 @@ import (
 func HideFoldings(m *ir.Module) {
 	h := foldingHider{opaque: opaque{Builder: ir.Builder{Module: m}}, varies: make([]bool, len(m.Insts))}
 	for _, variable := range m.Globals {
-		h.varies[variable.Value] = variable.Class != spv.Private
+		h.varies[variable.Value] = !m.IsOwn(variable.Value)
 	}
 	h.eachFunc(func(f *ir.Func) { h.ExpandBlock(&f.Body, h.visit) })
 }
@@ -84,8 +83,7 @@ func (h *foldingHider) mayBeMinusOne(factor, x ir.Value) bool {
 }
 
 func (h *foldingHider) store(v ir.Value, path []ir.Value, value ir.Value) {
-	variable := h.Variable(path[0])
-	if len(path) < 3 || variable != nil && variable.Class != spv.Private {
+	if len(path) < 3 || !h.IsOwn(path[0]) {
 		return
 	}
 	holder := h.TypeOf(path[0])

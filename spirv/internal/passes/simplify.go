@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // maxSpeculated is the most instructions on the right of && or || that are evaluated without a branch.
@@ -262,8 +261,7 @@ func (s *simplifier) harmlessLoad(v ir.Value) bool {
 			return false
 		}
 	}
-	variable := s.m.Variable(args[0])
-	return variable == nil || variable.ReadOnly || variable.Class == spv.Private
+	return s.m.IsOwn(args[0]) || s.m.Variable(args[0]).ReadOnly
 }
 
 func (s *simplifier) loop(v ir.Value) {

@@ -68,6 +68,8 @@ func checkSimplify(t *testing.T, seed uint64) {
 	}
 	agree(12)
 	passes.HideFoldings(simplified)
+	passes.HideZeroTests(simplified)
+	passes.StoreBackwards(simplified)
 	passes.GuardExits(simplified, true)
 	passes.Unnest(simplified)
 	passes.Prune(simplified)
