@@ -45,7 +45,8 @@ func WithGPUOnly() Option { return Option{func(s *settings) { s.Vulkan.RequireGP
 // [slog.Default], and nil discards them.
 func WithLogger(logger *slog.Logger) Option { return Option{func(s *settings) { s.Logger = logger }} }
 
-// WithTimeout sets how long a call waits if its context has no deadline. The default is 30 seconds.
+// WithTimeout sets how long a call waits, for the device or for a kernel to compile, if its context has no deadline.
+// The default is 30 seconds.
 func WithTimeout(timeout time.Duration) Option {
 	return Option{func(s *settings) { s.Timeout = timeout }}
 }

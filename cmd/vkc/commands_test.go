@@ -197,12 +197,13 @@ func TestAStalledDevice(t *testing.T) {
 		var stdout, stderr strings.Builder
 		inv := newInvocation(nil, &stdout, &stderr, os.Getenv)
 		inv.deviceOptions = gputest.Options(t, &gate)
-		ended := make(chan exitStatus)
+		ended := make(chan exitStatus, 1)
 		go func() { ended <- inv.execute(ctx, strings.Fields(line)) }()
-		require.Eventually(t, func() bool { return gate.Held() > 0 }, time.Minute, time.Millisecond)
+		// On a busy machine, a short timeout passes while the kernel is still compiling.
+		require.Eventually(t, func() bool { return gate.Held() > 0 || len(ended) > 0 }, time.Minute, time.Millisecond)
 		whenHeld()
 		status := <-ended
-		inv.closeDevice() // must not wait
+		inv.closeDevice(status) // must not wait
 		gate.Open()
 		// Close waits no longer than the command's short timeout.
 		require.Eventually(t, func() bool { return inv.device.Close() == nil }, time.Minute, time.Millisecond)

@@ -42,10 +42,23 @@ func (inv *invocation) setTimeout(timeout time.Duration) {
 	inv.deviceOptions = append(inv.deviceOptions, vkcompute.WithTimeout(cmp.Or(timeout, math.MaxInt64/2)))
 }
 
-// closeDevice also writes the disk cache. A device that is still busy, after a timeout or Ctrl-C, is left to the
-// end of the process, since its kernel may never end.
-func (inv *invocation) closeDevice() {
-	if inv.device != nil && inv.device.Stats().InFlight == 0 {
-		_ = inv.device.Close() // the command's results stand whatever this says
+// closeAfterFailure is how long a command that has failed waits for the device to close.
+const closeAfterFailure = time.Second
+
+// closeDevice also writes the disk cache. After a timeout or Ctrl-C, a kernel or the driver's compiler may never end,
+// so a device that is still busy is left to the end of the process.
+func (inv *invocation) closeDevice(status exitStatus) {
+	if inv.device == nil || inv.device.Stats().InFlight > 0 {
+		return
+	}
+	closed := make(chan error, 1)
+	go func() { closed <- inv.device.Close() }()
+	var patience <-chan time.Time
+	if status != exitSuccess {
+		patience = time.After(closeAfterFailure)
+	}
+	select {
+	case <-closed: // the command's results stand whatever this says
+	case <-patience:
 	}
 }

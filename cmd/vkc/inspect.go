@@ -91,6 +91,9 @@ func describeModule(table *tabwriter.Writer, module materializer.Module) {
 	if module.Checked {
 		fmt.Fprintf(table, "  mode\tchecked\n")
 	}
+	if module.Precise {
+		fmt.Fprintf(table, "  mode\tprecise\n")
+	}
 	for _, name := range slices.Sorted(maps.Keys(module.Constants)) {
 		fmt.Fprintf(table, "  constant\t%s = %v\n", shown(name), module.Constants[name])
 	}

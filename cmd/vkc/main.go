@@ -24,6 +24,6 @@ func main() {
 		os.Exit(int(exitFailure))
 	})
 	status := inv.execute(ctx, os.Args[1:])
-	inv.closeDevice()
+	inv.closeDevice(status)
 	os.Exit(int(status))
 }
