@@ -35,7 +35,8 @@ func executionCases(t *testing.T) []*casefile.Case {
 	var files fs.FS = executionFiles
 	root := "."
 	if *casePath != "" {
-		files, root = os.DirFS(filepath.Dir(*casePath)), filepath.Base(*casePath)
+		path := filepath.Clean(*casePath)
+		files, root = os.DirFS(filepath.Dir(path)), filepath.Base(path)
 	}
 	cases, err := casefile.Load(files, root)
 	require.NoError(t, err)
@@ -44,14 +45,15 @@ func executionCases(t *testing.T) []*casefile.Case {
 
 // codeVariants are the ways to compile a shader that must all give its results.
 var codeVariants = []struct {
-	name    string
-	checked bool
-	tune    func(*engine.Tuning)
+	name             string
+	checked, precise bool
+	tune             func(*engine.Tuning)
 }{
-	{"default", false, func(*engine.Tuning) {}},
-	{"own bounds checks", false, func(t *engine.Tuning) { t.Target.RobustBuffers = false }},
-	{"host launch, no sign operations", false, func(t *engine.Tuning) { t.HostLengthsFrom, t.Target.AvoidFloatSignOps = 1, true }},
-	{"checked", true, func(*engine.Tuning) {}},
+	{"default", false, false, func(*engine.Tuning) {}},
+	{"own bounds checks", false, false, func(t *engine.Tuning) { t.Target.RobustBuffers = false }},
+	{"host launch, no sign operations", false, false, func(t *engine.Tuning) { t.HostLengthsFrom, t.Target.AvoidFloatSignOps = 1, true }},
+	{"checked", true, false, func(*engine.Tuning) {}},
+	{"precise, every workaround", false, true, gputest.EveryWorkaround},
 }
 
 // sample picks the cases for a variant. Those about guards and traps run in all, and the wide selection is shared out.
@@ -72,13 +74,16 @@ func sample(cases []*casefile.Case, variant int) (picked []*casefile.Case) {
 }
 
 func TestExecutionCases(t *testing.T) {
-	cases := executionCases(t)
 	for i, variant := range codeVariants {
 		t.Run(variant.name, func(t *testing.T) {
+			cases := sample(executionCases(t), i)
+			for _, c := range cases {
+				c.Options.Precise = c.Options.Precise || variant.precise
+			}
 			runner := casefile.Runner{Device: gputest.Open(t), Checked: variant.checked}
 			gputest.Tune(runner.Device, variant.tune)
 			skipped := map[string]int{}
-			for c, result := range runner.RunAll(t.Context(), sample(cases, i), 0) {
+			for c, result := range runner.RunAll(t.Context(), cases, 0) {
 				// Some cases divide by zero on purpose, and do not say so.
 				trap, _ := errors.AsType[*trapsidecar.Error](result.Err)
 				if variant.checked && !c.Options.Checked && trap != nil && trap.Kind == trapsidecar.DivisionByZero {

@@ -140,7 +140,7 @@ func TestLongCallChainsCompile(t *testing.T) {
 }
 
 func TestDriverLimitsAreNamed(t *testing.T) {
-	options := spirv.Options{Target: target.Seal(target.Traits{MaxNesting: 12, MaxLocalBytes: 4000})}
+	options := spirv.Options{Target: target.Seal(target.Traits{MaxNesting: 12, UnnestAbove: 6, MaxLocalBytes: 4000})}
 	nested := func(opening string) string { return strings.Repeat(opening, 12) + "u[1]++;" + strings.Repeat("}", 12) }
 	const helper = "fn own(i: u32) -> u32 { if i == 0 { return 0; } var a: array<u32, 600>; a[i] = 1; return a[u[1]]; }"
 	for body, refusal := range map[string]string{
@@ -163,6 +163,6 @@ func TestLargeValuesAreNotCopiedNeedlessly(t *testing.T) {
 fn make(i: u32) -> Big { var a: Big; if i > 199 { return a; } a[i] = 1; return a; }
 fn peek(a: Big, i: u32) -> u32 { if i > 199 { return 0; } return a[i]; }`
 	source := kernelOf("var b = make(lane); b[u[0]] = 2; u[1] = peek(b, u[2]) + peek(b, u[3]);") + declarations
-	_, err := spirv.Compile(source, spirv.Options{Target: target.Seal(target.Traits{MaxLocalBytes: 2 * 800})})
+	_, err := spirv.Compile(source, spirv.Options{Target: target.Seal(target.Traits{LargeScalars: 100, MaxLocalBytes: 2 * 800})})
 	assert.NoError(t, err)
 }

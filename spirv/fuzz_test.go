@@ -39,11 +39,12 @@ type fuzzer struct {
 
 // compile takes its options from the bits of mode, and reports whether the source was accepted.
 func (f *fuzzer) compile(t *testing.T, source string, mode uint8) bool {
-	options := spirv.Options{Strict: mode&1 != 0, Checked: mode&2 != 0, Target: target.Seal(target.Traits{
+	options := spirv.Options{Strict: mode&1 != 0, Checked: mode&2 != 0, Precise: mode&64 != 0, Target: target.Seal(target.Traits{
 		RobustBuffers: mode&4 != 0, HostLaunch: mode&8 != 0, AvoidFloatSignOps: mode&16 != 0, LoopLimit: uint32(mode&32) << 10,
 		PaddedLanes: uint32(mode&32) >> 2, MergeLoopValues: mode&32 != 0, WidenByHalves: mode&32 != 0,
-		HideFoldings: mode&16 != 0, HideZeroTests: mode&16 != 0, StoreBackwards: mode&16 != 0,
-		HostTablesAbove: uint32(mode & 32), MaxNesting: int(mode&32) >> 2,
+		HideFoldings: mode&16 != 0, HideSignDrops: mode&16 != 0, StoreBackwards: mode&16 != 0,
+		HostTablesAbove: uint32(mode & 32), MaxNesting: int(mode & 32),
+		LargeScalars: uint32(mode&16) >> 3,
 	})}
 	module, err := spirv.Compile(source, options)
 	if err != nil {

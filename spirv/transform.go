@@ -12,42 +12,31 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 )
 
-const defaultLoopBudget = 1 << 24
+const (
+	defaultLoopBudget = 1 << 24
+	// No device keeps an array of more scalars than this in registers.
+	defaultLargeScalars = 256
+	// passGrowth is how many times larger than lowering allows the IR may become in the passes.
+	passGrowth = 4
+)
 
 // transform runs the passes in their order. bound lists the variables that the host supplies, and own is the shader's
 // own sidecar, or 0. It reports false if the program is refused.
 func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.Value) bool {
 	c.verify("lowering")
-	if passes.HasLargeValues(c.code) {
+	c.code.MaxSize *= passGrowth
+	copies := passes.CopyLimits{Above: cmp.Or(traits.LargeScalars, defaultLargeScalars), InLoopsAbove: traits.LargeScalarsInLoops}
+	if copies.Concern(c.code) {
 		c.pass("Prune", passes.Prune) // or copies that nobody reads would become loops
-		if !passes.CopyLargeValues(c.code, lower.SizeLimit(c.program)) {
-			lower.RefuseSize(c.program, c.list)
-			return false
-		}
-		c.verify("CopyLargeValues")
+		c.pass("CopyLargeValues", func(m *ir.Module) { passes.CopyLargeValues(m, copies) })
 	}
 	c.pass("Simplify", passes.Simplify)
-	c.pass("Prune", passes.Prune)
+	if c.pass("Prune", passes.Prune); c.list.Failed() {
+		return false
+	}
 	c.reflectUsage(bound, passes.Accesses(c.code, own))
 
-	if traits.HostTablesAbove != 0 {
-		c.pass("HostTables", func(m *ir.Module) { c.hostTables(m, traits.HostTablesAbove) })
-	}
-	if traits.HideFoldings {
-		c.pass("HideFoldings", passes.HideFoldings)
-	}
-	if traits.WidenByHalves {
-		c.pass("WidenByHalves", passes.WidenByHalves)
-	}
-	if traits.HideZeroTests {
-		c.pass("HideZeroTests", passes.HideZeroTests)
-	}
-	if traits.StoreBackwards {
-		c.pass("StoreBackwards", passes.StoreBackwards)
-	}
-	if traits.PaddedLanes != 0 && c.code.WorkgroupSize[0]%traits.PaddedLanes != 0 {
-		c.pass("DismissPadding", passes.DismissPadding)
-	}
+	c.avoidFaults(traits)
 	c.pass("Instrument", func(m *ir.Module) {
 		passes.Instrument(m, passes.Instrumentation{
 			LoopBudget: cmp.Or(c.options.LoopBudget, defaultLoopBudget),
@@ -57,19 +46,39 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 			Sidecar:    func() ir.Value { return c.fullSidecar(own) },
 		})
 	})
+	c.fitDriver(traits)
 	c.pass("GuardExits", func(m *ir.Module) { passes.GuardExits(m, traits.MergeLoopValues) })
-	return c.fitDriver(traits)
+	return !c.list.Failed()
 }
 
-// fitDriver refuses a program that is past a limit which the driver would not report.
-func (c *compilation) fitDriver(traits target.Traits) bool {
-	if traits.MaxNesting == 0 && traits.MaxLocalBytes == 0 {
-		return true
+// avoidFaults runs the workarounds that the driver's traits ask for.
+func (c *compilation) avoidFaults(traits target.Traits) {
+	for _, workaround := range []struct {
+		name   string
+		wanted bool
+		run    func(*ir.Module)
+	}{
+		{"HostTables", traits.HostTablesAbove != 0, func(m *ir.Module) { c.hostTables(m, traits.HostTablesAbove) }},
+		{"HideFoldings", traits.HideFoldings, passes.HideFoldings},
+		{"HideSignDrops", traits.HideSignDrops, passes.HideSignDrops},
+		{"WidenByHalves", traits.WidenByHalves, passes.WidenByHalves},
+		{"StoreBackwards", traits.StoreBackwards, passes.StoreBackwards},
+		{"DismissPadding", traits.PaddedLanes != 0 && c.code.WorkgroupSize[0]%traits.PaddedLanes != 0, passes.DismissPadding},
+	} {
+		if workaround.wanted {
+			c.pass(workaround.name, workaround.run)
+		}
+	}
+}
+
+// fitDriver keeps the program within the limits that the driver would not report, or refuses it.
+func (c *compilation) fitDriver(traits target.Traits) {
+	if traits.MaxNesting == 0 && traits.MaxLocalBytes == 0 || c.list.Failed() {
+		return
 	}
 	c.code.SortFuncs()
 	entry := c.program.Entry
-	// The other half is for the driver, which nests the passes of a loop that it unrolls.
-	if most := traits.MaxNesting; most != 0 && passes.Nesting(c.code) > most/2 {
+	if most := traits.MaxNesting; most != 0 && passes.Nesting(c.code) > traits.UnnestAbove {
 		c.pass("Unnest", passes.Unnest)
 		c.pass("Prune", passes.Prune)
 		if depth := passes.Nesting(c.code); depth >= most {
@@ -79,15 +88,21 @@ func (c *compilation) fitDriver(traits target.Traits) bool {
 	}
 	if most := traits.MaxLocalBytes; most != 0 {
 		if bytes := passes.LocalBytes(c.code); bytes > most {
-			c.list.Errorf(entry.Span, "%s has %d bytes of function and private arrays, and this device's driver crashes beyond %d: "+
-				"keep them in a storage buffer", entry.Name, bytes, most)
+			c.list.Errorf(entry.Span, "%s has %d bytes of function and private arrays, counting a function's once for each call, and this "+
+				"device's driver crashes beyond %d: keep them in a storage buffer", entry.Name, bytes, most)
 		}
 	}
-	return !c.list.Failed()
 }
 
+// pass does nothing once the program is refused.
 func (c *compilation) pass(name string, run func(*ir.Module)) {
-	run(c.code)
+	if c.list.Failed() {
+		return
+	}
+	if run(c.code); c.code.Full() {
+		lower.RefuseSize(c.program, c.code, c.list)
+		return
+	}
 	c.verify(name)
 }
 

@@ -130,7 +130,8 @@ func (c *runCommand) execute(ctx context.Context, inv *invocation, prog program,
 	inv.setTimeout(c.timeout)
 	results, err := prog.run(ctx, inv, data)
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("timed out after %v waiting for the device. Fix: raise --timeout, or find a loop that never ends with --checked", c.timeout)
+		err = fmt.Errorf("timed out after %v waiting for the kernel to compile and run. "+
+			"Fix: raise --timeout if the shader is large, or find a loop that never ends with --checked", c.timeout)
 	}
 	return results, err
 }

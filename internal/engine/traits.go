@@ -13,9 +13,10 @@ const (
 	llvmpipeLoopLimit = 65535
 	// llvmpipeNesting is the depth of its stack of conditions, in both.
 	llvmpipeNesting = 80
-	// A software driver keeps the arrays of all lanes on one stack. SwiftShader aborts beyond 128 KiB for each, counting
-	// its own needs, and llvmpipe takes minutes to compile as much.
-	softwareLocalBytes = 124 << 10
+	// llvmpipe takes some milliseconds to compile each scalar that is copied without a loop.
+	llvmpipeLargeScalars, llvmpipeLargeScalarsInLoops = 128, 512
+	// SwiftShader aborts if a lane has 128 KiB on the stack, counting the driver's own needs.
+	swiftShaderLocalBytes = 124 << 10
 )
 
 // The most scalars in a constant table that stays in the code. A software driver builds a table anew in each invocation,
@@ -28,26 +29,29 @@ const (
 // traitsFor says what the compiler may assume of a device, and which of its driver's faults to avoid.
 // docs/drivers.md says where each was seen. A workaround stays on up to the first release that is known not to need it.
 func traitsFor(vulkan *vk.Context) target.Traits {
-	adapter := &vulkan.Adapter
+	adapter, floats := &vulkan.Adapter, &vulkan.Adapter.FloatControls
 	t := target.Traits{
-		Floats:          floatsFor(adapter),
+		Floats:          target.Floats{KeepSpecials: floats.SignedZeroInfNanPreserve, KeepDenormals: floats.DenormPreserve, RoundToEven: floats.RoundingModeRTE},
 		RobustBuffers:   vulkan.Robust && adapter.Limits.RobustStorageBufferAccessSizeAlignment <= wordBytes,
 		HostTablesAbove: gpuTableScalars,
 	}
 	if isSoftware(adapter) {
-		t.HostTablesAbove, t.MaxLocalBytes = softwareTableScalars, softwareLocalBytes
+		t.HostTablesAbove = softwareTableScalars
 	}
 	switch {
 	case strings.Contains(adapter.Name, "llvmpipe"):
-		t.MaxNesting, t.HideZeroTests = llvmpipeNesting, !mesaBefore(adapter, 23, 0)
+		// Half of the depth is left to the driver, which nests the passes of a loop that it unrolls.
+		t.MaxNesting, t.UnnestAbove = llvmpipeNesting, llvmpipeNesting/2
+		t.LargeScalars, t.HideSignDrops = llvmpipeLargeScalars, !mesaBefore(adapter, 23, 0)
 		if mesaBefore(adapter, 26, 0) {
-			t.LoopLimit, t.FixSubgroupIDs, t.MergeLoopValues, t.WidenByHalves = llvmpipeLoopLimit, true, true, true
+			t.LoopLimit, t.LargeScalarsInLoops = llvmpipeLoopLimit, llvmpipeLargeScalarsInLoops
+			t.FixSubgroupIDs, t.MergeLoopValues, t.WidenByHalves, t.Floats.FoldsZeros = true, true, true, true
 		}
 		if mesaBefore(adapter, 25, 0) && adapter.Features.Subgroups {
 			t.PaddedLanes = adapter.Limits.SubgroupSize
 		}
 	case isSoftware(adapter): // SwiftShader
-		t.MergeLoopValues = true
+		t.MergeLoopValues, t.MaxLocalBytes = true, swiftShaderLocalBytes
 	case adapter.VendorID == vendorNVIDIA && !strings.HasPrefix(adapter.DriverInfo, "Mesa"):
 		t.HideFoldings = true
 	case strings.HasPrefix(adapter.DriverInfo, "Mesa"):

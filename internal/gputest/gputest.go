@@ -6,6 +6,8 @@
 package gputest
 
 import (
+	"cmp"
+	"math"
 	"os"
 	"sync"
 	"testing"
@@ -64,6 +66,15 @@ func Options(t testing.TB, layers ...vksim.Layer) []vkcompute.Option {
 
 // Tune changes a new device's choices between equivalent paths, so that small data can reach each of them.
 func Tune(device *vkcompute.Device, change func(*engine.Tuning)) { change(&engine.Of(device).Tuning) }
+
+// EveryWorkaround is a change for Tune. It turns on the workarounds that any device can run, and makes small programs
+// count as large and deep, so that ordinary tests reach all of them.
+func EveryWorkaround(t *engine.Tuning) {
+	traits := &t.Target
+	traits.MergeLoopValues, traits.WidenByHalves, traits.HideFoldings, traits.HideSignDrops, traits.StoreBackwards = true, true, true, true, true
+	traits.HostTablesAbove, traits.LargeScalars = 2, 2
+	traits.MaxNesting, traits.UnnestAbove = cmp.Or(traits.MaxNesting, math.MaxInt), 1
+}
 
 // Compile fails the test if the source is refused.
 func Compile(t testing.TB, device *vkcompute.Device, source string, options ...vkcompute.KernelOption) *vkcompute.Kernel {

@@ -9,7 +9,11 @@ import (
 // TestGeneratedPrograms is the short form of `make fuzz`.
 func TestGeneratedPrograms(t *testing.T) {
 	device := gputest.Open(t)
-	for seed := range seeds(8, 80) {
+	count := seeds(8, 80)
+	for seed := range count {
+		if seed == count*3/4 {
+			gputest.Tune(device, gputest.EveryWorkaround)
+		}
 		_, trial := Generate(seed, Features{Int64: device.Adapter().Features.Int64})
 		failure := trial.Judge(trial.Run(t.Context(), device))
 		if failure == nil {

@@ -2,6 +2,8 @@
 // travels sealed, and is no part of the public API.
 package target
 
+import "math"
+
 // Traits holds what the code may assume of the device and of the host that launches it.
 type Traits struct {
 	// RobustBuffers says that the device gives zero for a load past a storage binding's end and drops such a store
@@ -33,23 +35,27 @@ type Traits struct {
 	WidenByHalves bool
 	// HideFoldings is for drivers that fold integer negations, and stores to local arrays, wrongly.
 	HideFoldings bool
-	// HideZeroTests is for drivers that may test an integer for zero as if it were a float.
-	HideZeroTests bool
+	// HideSignDrops is for drivers that may test an integer for zero as if it were a float.
+	HideSignDrops bool
 	// StoreBackwards is for drivers that never finish compiling a local array that is put back where it came from.
 	StoreBackwards bool
 	// HostTablesAbove, if not 0, moves each constant of more scalars than that, which is indexed at run time, to a
 	// buffer that the host fills and binds: Module.Tables.
 	HostTablesAbove uint32
-	// MaxNesting, if not 0, is the depth from which the driver ignores branches. Deep code is flattened for it.
-	MaxNesting int
+	// LargeScalars, if not 0, replaces the size above which an array is zeroed and copied in a loop.
+	// LargeScalarsInLoops raises it inside loops, for drivers that may have a LoopLimit.
+	LargeScalars, LargeScalarsInLoops uint32
+	// MaxNesting, if not 0, is the depth from which the driver ignores branches. Code that is deeper than UnnestAbove is
+	// then flattened.
+	MaxNesting, UnnestAbove int
 	// MaxLocalBytes, if not 0, is how much memory an invocation may have before the driver ends the process.
 	MaxLocalBytes uint64
 	Floats        Floats
 }
 
 // anyDevice is for code that is not made for one device. It has each workaround that needs nothing of the device or
-// the host, and costs the other drivers little.
-var anyDevice = Traits{MergeLoopValues: true, WidenByHalves: true, HideFoldings: true, StoreBackwards: true}
+// the host, and costs the other drivers little. Such code cannot report a LoopLimit, so it adds no loop inside another.
+var anyDevice = Traits{MergeLoopValues: true, WidenByHalves: true, HideFoldings: true, LargeScalarsInLoops: math.MaxUint32}
 
 // Sealed is Traits that only this module can read or make. Its zero value stands for any device.
 type Sealed struct {

@@ -125,7 +125,7 @@ func TestValidCasesCompileToValidSPIRV(t *testing.T) {
 func TestExecutionCasesCompileToValidSPIRV(t *testing.T) {
 	variants := []spirv.Options{
 		{},
-		{Target: target.Seal(target.Traits{RobustBuffers: true, AvoidFloatSignOps: true})},
+		{Precise: true, Target: target.Seal(target.Traits{RobustBuffers: true, AvoidFloatSignOps: true})},
 		{Checked: true, Target: target.Seal(target.Traits{HostLaunch: true, LoopLimit: 65535})},
 	}
 	for _, c := range load(t, "execute") {

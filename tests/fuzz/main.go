@@ -26,6 +26,7 @@ type settings struct {
 
 func main() {
 	if os.Getenv(workerVariable) != "" {
+		signal.Ignore(os.Interrupt) // Ctrl-C reaches the workers too, and is no fault of the driver
 		if err := serve(os.Stdin, os.Stdout); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)

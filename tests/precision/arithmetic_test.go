@@ -89,6 +89,8 @@ var tempting = []formula{
 	{"sign(x)", func(x, _, _ float32) float32 { return pick(pick(x, 1, x > 0), -1, x < 0) }},
 	{"step(x, y)", func(x, y, _ float32) float32 { return pick(0, 1, x <= y) }},
 	{"abs(x)", func(x, _, _ float32) float32 { return via(math.Abs, x) }},
+	{"1 / abs(select(-0f, 2, x < y))", func(x, y, _ float32) float32 { return pick(float32(math.Inf(1)), 0.5, x < y) }},
+	{"saturate(sqrt(-1f)) + smoothstep(0f, 1f, sqrt(-1f))", func(_, _, _ float32) float32 { return 0 }},
 	{"floor(x)", func(x, _, _ float32) float32 { return via(math.Floor, x) }},
 	{"ceil(x)", func(x, _, _ float32) float32 { return via(math.Ceil, x) }},
 	{"trunc(x)", func(x, _, _ float32) float32 { return via(math.Trunc, x) }},

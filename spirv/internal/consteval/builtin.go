@@ -17,7 +17,15 @@ var floatFunctions = [sem.BuiltinCount]func(float64) float64{
 	sem.Radians:     func(x float64) float64 { return x * (math.Pi / 180) },
 	sem.Fract:       func(x float64) float64 { return x - math.Floor(x) },
 	sem.InverseSqrt: func(x float64) float64 { return 1 / math.Sqrt(x) },
-	sem.Saturate:    func(x float64) float64 { return min(max(x, 0), 1) },
+	sem.Saturate:    saturate,
+}
+
+// saturate gives 0 for NaN, as the code that a device runs does.
+func saturate(x float64) float64 {
+	if x >= 0 {
+		return min(x, 1)
+	}
+	return 0
 }
 
 // log scales a subnormal number first, because math.Log is wrong for those on some processors.
@@ -179,7 +187,7 @@ func (ev *Evaluator) floatBuiltin(b sem.Builtin, first, second, third *sem.Value
 	case sem.QuantizeToF16:
 		return ev.round(types.F16, x)
 	case sem.Smoothstep:
-		s := min(max(round(round(third.Float()-x)/round(second.Float()-x)), 0), 1)
+		s := saturate(round(round(third.Float()-x) / round(second.Float()-x)))
 		return round(s*s) * round(3-2*s)
 	case sem.Step:
 		if x <= second.Float() {

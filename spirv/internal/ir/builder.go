@@ -67,7 +67,9 @@ func (b *Builder) ExpandBlock(block *Block, visit func(Value)) {
 				b.ExpandBlock(&b.Region(v).Blocks[i], visit)
 			}
 		}
-		visit(v)
+		if !b.Full() {
+			visit(v)
+		}
 		b.Place(v)
 	}
 	b.Refill(mark, block)
@@ -190,8 +192,8 @@ func (b *Builder) BreakUnless(condition Value) {
 	b.Unless(condition, func() { b.Emit(Break, Void, 0) })
 }
 
-// Count runs body for first, first+step and so on, below end.
-func (b *Builder) Count(first, end Value, step uint32, body func(i Value)) {
+// Count runs body for first, first+step and so on, below end, and gives the loop.
+func (b *Builder) Count(first, end Value, step uint32, body func(i Value)) Value {
 	counter := b.NewLocal(U32, first)
 	pass := b.Block(func() {
 		i := b.Load(counter)
@@ -199,5 +201,5 @@ func (b *Builder) Count(first, end Value, step uint32, body func(i Value)) {
 		body(i)
 	})
 	next := b.Block(func() { b.Store(counter, b.BinaryConst(Add, b.Load(counter), uint64(step))) })
-	b.EmitRegion(Loop, Void, []Block{pass, next})
+	return b.EmitRegion(Loop, Void, []Block{pass, next})
 }

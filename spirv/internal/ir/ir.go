@@ -132,6 +132,8 @@ type Block struct {
 // Region is the inside of an If, Loop or Switch.
 type Region struct {
 	Blocks []Block
+	// Rolled tells the driver not to unroll a Loop.
+	Rolled bool
 	LoopFacts
 }
 
@@ -187,6 +189,8 @@ type Module struct {
 	Launch Value
 	// Names holds the names of locals, for people who read the output.
 	Names []Name
+	// MaxSize is how large the module may grow.
+	MaxSize int
 
 	args       []Value
 	regions    []Region
@@ -207,6 +211,7 @@ func NewModule(capacity int) *Module {
 	return &Module{
 		Insts:      make([]Inst, 1, capacity+1),
 		Types:      builtinTypes(),
+		MaxSize:    math.MaxInt,
 		args:       make([]Value, 0, 2*capacity),
 		constants:  map[constantKey]Value{},
 		composites: map[string]Value{},
@@ -260,6 +265,9 @@ func (m *Module) Entry() *Func { return m.Funcs[0] }
 
 // Size measures the module in instructions and operands.
 func (m *Module) Size() int { return len(m.Insts) + len(m.args) }
+
+// Full reports whether the module is too large. Whatever can expand it stops when it is, and the module is dropped.
+func (m *Module) Full() bool { return m.Size() > m.MaxSize }
 
 // Op is v's operation.
 func (m *Module) Op(v Value) Op { return m.Insts[v].Op }

@@ -42,8 +42,8 @@ type Type struct {
 	Members     []Member
 	// Scalars counts the scalars in a value, up to the largest u32. A runtime-sized array has none.
 	Scalars uint32
-	// HasF16 says that an f16 is somewhere inside.
-	HasF16 bool
+	// HasF16 and HasArray say that the type is one, or has one somewhere inside.
+	HasF16, HasArray bool
 }
 
 // Member is a member of a struct.
@@ -126,7 +126,7 @@ func (m *Module) derive(key derivedKey) TypeID {
 		t = TypeID(len(m.Types))
 		elem := m.Types[key.elem]
 		m.Types = append(m.Types, Type{Kind: key.kind, Elem: key.elem, Len: key.len, Stride: key.stride,
-			Scalars: uint32(min(uint64(key.len)*uint64(elem.Scalars), math.MaxUint32)), HasF16: elem.HasF16})
+			Scalars: uint32(min(uint64(key.len)*uint64(elem.Scalars), math.MaxUint32)), HasF16: elem.HasF16, HasArray: key.kind == ArrayKind})
 		m.derived[key] = t
 	}
 	return t
@@ -148,7 +148,8 @@ func (m *Module) NewStruct(name string, members []Member) TypeID {
 	t := Type{Kind: StructKind, Name: name, Members: members}
 	for _, member := range members {
 		part := &m.Types[member.Type]
-		t.Scalars, t.HasF16 = uint32(min(uint64(t.Scalars)+uint64(part.Scalars), math.MaxUint32)), t.HasF16 || part.HasF16
+		t.Scalars = uint32(min(uint64(t.Scalars)+uint64(part.Scalars), math.MaxUint32))
+		t.HasF16, t.HasArray = t.HasF16 || part.HasF16, t.HasArray || part.HasArray
 	}
 	m.Types = append(m.Types, t)
 	return TypeID(len(m.Types) - 1)

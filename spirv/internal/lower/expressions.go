@@ -80,12 +80,15 @@ func (l *lowerer) element(e *sem.Expr) ir.Value {
 		i, _ := l.Bits(index)
 		return l.Extract(whole, uint32(i))
 	}
-	// OpVectorExtractDynamic crashes NVIDIA's driver (580) if it finds the index out of range, even in dead code.
-	part := l.Zero(t)
-	for i := range of.Len {
-		part = l.Select(l.Compare(ir.Equal, index, l.Uint(i)), l.Extract(whole, i), part)
+	if of.Kind == types.KindVector {
+		ok := l.Compare(ir.Less, index, l.Uint(of.Len))
+		return l.Select(ok, l.Native(spv.OpVectorExtractDynamic, t, whole, l.Select(ok, index, l.Uint(0))), l.Zero(t))
 	}
-	return part
+	column := l.Zero(t)
+	for i := range of.Len {
+		column = l.Select(l.Compare(ir.Equal, index, l.Uint(i)), l.Extract(whole, i), column)
+	}
+	return column
 }
 
 // shortCircuit branches, so that the right side neither traps nor has effects when the left decides.

@@ -40,10 +40,8 @@ type lowerer struct {
 	ir.Builder
 	program *sem.Program
 	options Options
-	limit   int
 
 	typeIDs     []ir.TypeID
-	hasArray    []bool // by ir.TypeID
 	constants   map[*sem.Value]ir.Value
 	tables      map[ir.Value]ir.Value // the private variable that holds a constant
 	globals     []ir.Value
@@ -72,7 +70,6 @@ func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module
 	l := &lowerer{
 		Builder: ir.Builder{Module: ir.NewModule(min(64+size/3, 1<<18))},
 		program: program, options: options,
-		limit:       SizeLimit(program),
 		typeIDs:     make([]ir.TypeID, program.Types.Count()),
 		constants:   map[*sem.Value]ir.Value{},
 		tables:      map[ir.Value]ir.Value{},
@@ -83,7 +80,7 @@ func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module
 		steps:       make([]step, 1, 64),
 		instances:   map[string]ir.FuncID{},
 	}
-	l.WorkgroupSize = program.WorkgroupSize
+	l.WorkgroupSize, l.MaxSize = program.WorkgroupSize, baseExpansion+expansionPerByte*size
 	for i, v := range program.Globals {
 		if v.Used {
 			l.globals[i] = l.global(v)
@@ -91,30 +88,22 @@ func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module
 	}
 	l.measureFuncs()
 	l.entry()
-	for i := 0; i < len(l.queue) && !l.full(); i++ {
+	for i := 0; i < len(l.queue) && !l.Full(); i++ {
 		l.instance(l.queue[i])
 	}
-	if l.full() {
-		RefuseSize(program, list)
+	if l.Full() {
+		RefuseSize(program, l.Module, list)
 		return nil, nil
 	}
 	l.SortFuncs()
 	return l.Module, l.globals
 }
 
-// SizeLimit is how large the IR of a program may grow.
-func SizeLimit(program *sem.Program) int {
-	return baseExpansion + expansionPerByte*len(program.Source.Text)
-}
-
 // RefuseSize adds the error for a program whose IR has grown past its limit.
-func RefuseSize(program *sem.Program, list *diag.List) {
+func RefuseSize(program *sem.Program, m *ir.Module, list *diag.List) {
 	list.Errorf(program.Entry.Span, "%s expands past the limit of %d instructions and operands: "+
-		"copy smaller structs, or pass pointers to fewer different places", program.Entry.Name, SizeLimit(program))
+		"copy smaller structs, or pass pointers to fewer different places", program.Entry.Name, m.MaxSize)
 }
-
-// full reports whether the output is too large. Whatever can expand stops when it is, and the output is dropped.
-func (l *lowerer) full() bool { return l.Size() > l.limit }
 
 var storageClasses = [...]spv.StorageClass{
 	types.Private: spv.Private, types.Workgroup: spv.Workgroup, types.Uniform: spv.Uniform,
@@ -160,8 +149,7 @@ func (l *lowerer) typeOf(t *types.Type) ir.TypeID {
 	return l.typeIDs[t.ID]
 }
 
-func (l *lowerer) declareType(t *types.Type) (id ir.TypeID) {
-	hasArray := false
+func (l *lowerer) declareType(t *types.Type) ir.TypeID {
 	switch t.Kind {
 	case types.KindVector:
 		return l.typeOf(t.Elem).Vector(int(t.Len))
@@ -170,26 +158,22 @@ func (l *lowerer) declareType(t *types.Type) (id ir.TypeID) {
 	case types.KindAtomic:
 		return l.typeOf(t.Elem)
 	case types.KindArray:
-		id, hasArray = l.Array(l.typeOf(t.Elem), t.Len, t.Stride), true
+		return l.Array(l.typeOf(t.Elem), t.Len, t.Stride)
 	case types.KindStruct:
 		members := make([]ir.Member, len(t.Members))
 		for i, member := range t.Members {
 			members[i] = ir.Member{Name: member.Name, Type: l.typeOf(member.Type), Offset: member.Offset}
-			hasArray = hasArray || l.holdsArray(member.Type)
 		}
-		id = l.NewStruct(t.Name, members)
+		return l.NewStruct(t.Name, members)
 	default:
 		return scalarTypes[t.Kind]
 	}
-	l.hasArray = append(l.hasArray, make([]bool, len(l.Types)-len(l.hasArray))...)
-	l.hasArray[id] = hasArray
-	return id
 }
 
 // holdsArray reports whether t is an array or has one inside.
 func (l *lowerer) holdsArray(t *types.Type) bool {
-	id := l.typeOf(t)
-	return int(id) < len(l.hasArray) && l.hasArray[id]
+	id := l.typeOf(t) // this may add to l.Types
+	return l.Types[id].HasArray
 }
 
 func (l *lowerer) constant(v *sem.Value) ir.Value {

@@ -64,7 +64,7 @@ func (l *lowerer) read(from path) ir.Value {
 		return l.Load(copied)
 	}
 	base := len(l.stack)
-	for i := 0; i < from.typ.Parts() && !l.full(); i++ {
+	for i := 0; i < from.typ.Parts() && !l.Full(); i++ {
 		l.push(l.read(l.descend(from, l.Uint(uint32(i)))))
 	}
 	return l.Emit(ir.Construct, t, 0, l.pop(base)...)
@@ -77,7 +77,7 @@ func (l *lowerer) write(to path, value ir.Value) {
 	case l.needsLoop(to):
 		l.transfer(to, l.pathTo(l.NewLocal(l.TypeOf(value), value), to.typ, nil))
 	default:
-		for i := uint32(0); int(i) < to.typ.Parts() && !l.full(); i++ {
+		for i := uint32(0); int(i) < to.typ.Parts() && !l.Full(); i++ {
 			l.write(l.descend(to, l.Uint(i)), l.Extract(value, i))
 		}
 	}
@@ -92,7 +92,7 @@ func (l *lowerer) transfer(to, from path) {
 	case from.typ.Kind == types.KindArray:
 		l.Count(l.Uint(0), l.Uint(from.typ.Len), 1, part)
 	default:
-		for i := 0; i < len(from.typ.Members) && !l.full(); i++ {
+		for i := 0; i < len(from.typ.Members) && !l.Full(); i++ {
 			part(l.Uint(uint32(i)))
 		}
 	}
@@ -175,7 +175,7 @@ func (l *lowerer) zeroParts(root ir.Value, t *types.Type, steps []step, count ui
 		return
 	}
 	if l.holdsArray(t) {
-		for i := 0; i < len(t.Members) && !l.full(); i++ {
+		for i := 0; i < len(t.Members) && !l.Full(); i++ {
 			l.zeroParts(root, t.Members[i].Type, append(steps, step{index: l.Uint(uint32(i)), of: t}), count)
 		}
 		return

@@ -22,7 +22,7 @@ func newSoftLinker(shader *lowerer) *softLinker {
 	library := *shader
 	library.Builder, library.program, library.options = ir.Builder{Module: shader.Module}, softmath.Program(), Options{}
 	library.typeIDs, library.instances = make([]ir.TypeID, library.program.Types.Count()), map[string]ir.FuncID{}
-	library.steps, library.hasArray, library.stack, library.queue = make([]step, 1), nil, nil, nil
+	library.steps, library.stack, library.queue = make([]step, 1), nil, nil
 	library.measureFuncs()
 	library.soft = &softLinker{
 		lowerer: &library, linked: map[softmath.Name]ir.FuncID{}, mulHigh: softmath.Func(softmath.MulHigh),

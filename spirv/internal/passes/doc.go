@@ -8,8 +8,8 @@
 //	Instrument       adds loop budgets and the probe for a driver's loop limit, and turns traps into code
 //	GuardExits       hides from the driver every exit of a loop that is not a plain count
 //
-// The others each avoid a fault of some drivers, and a trait of the target turns them on. Unnest comes last, and
-// the rest before Instrument. docs/drivers.md lists the faults.
+// The others each avoid a fault of some drivers, and a trait of the target turns them on. Unnest comes after
+// Instrument, and the rest before it. docs/drivers.md lists the faults.
 //
 // No pass iterates to a fixed point. In tests, the IR is validated after each.
 package passes

@@ -40,24 +40,12 @@ type exitGuard struct {
 	divergent []ir.Value
 }
 
-// jumps counts the instructions that leave a block early.
-type jumps struct{ breaks, continues, returns int }
-
-func (j jumps) plus(k jumps) jumps {
-	return jumps{j.breaks + k.breaks, j.continues + k.continues, j.returns + k.returns}
-}
-
 func (g *exitGuard) survey(b *ir.Block) (found jumps) {
 	for _, v := range b.Insts {
-		switch g.Op(v) {
-		case ir.Break:
-			found.breaks++
-		case ir.Continue:
-			found.continues++
-		case ir.Return:
-			found.returns++
-		case ir.If, ir.Loop, ir.Switch:
+		if op := g.Op(v); op.HasBlocks() {
 			found = found.plus(g.surveyRegion(v))
+		} else if op >= ir.Break {
+			found = found.plus(jumpOf(op))
 		}
 	}
 	return found
@@ -68,11 +56,8 @@ func (g *exitGuard) surveyRegion(v ir.Value) (found jumps) {
 	for i := range region.Blocks {
 		found = found.plus(g.survey(&region.Blocks[i]))
 	}
-	if g.Op(v) == ir.Switch {
-		found.breaks = 0
-	}
 	if g.Op(v) != ir.Loop {
-		if found != (jumps{}) {
+		if found = found.past(g.Op(v)); found.total() > 0 {
 			g.deciders = append(g.deciders, g.Args(v)[0])
 		}
 		return found
@@ -94,7 +79,7 @@ func (g *exitGuard) surveyRegion(v ir.Value) (found jumps) {
 	if g.mergeValues && (exits > 1 || others || !region.UniformCount) {
 		g.divergent = append(g.divergent, v)
 	}
-	return jumps{returns: found.returns}
+	return found.past(ir.Loop)
 }
 
 // parts gives the conditions that a !, && or || combines.

@@ -61,7 +61,7 @@ func (s *simplifier) derive(v ir.Value) interval {
 
 func nativeBounds(op spv.Op, t ir.TypeID, first interval) interval {
 	switch op {
-	case spv.OpAny, spv.OpAll:
+	case spv.OpAny, spv.OpAll, spv.OpVectorExtractDynamic:
 		return first
 	case spv.OpBitCount:
 		return interval{0, 32}

@@ -19,28 +19,45 @@ func HideFoldings(m *ir.Module) {
 	for _, variable := range m.Globals {
 		h.varies[variable.Value] = !m.IsOwn(variable.Value)
 	}
+	// A first look finds the variables that a callee, or a later part of a loop, makes vary.
+	for _, f := range m.Funcs {
+		m.Walk(&f.Body, h.mark)
+	}
 	h.eachFunc(func(f *ir.Func) { h.ExpandBlock(&f.Body, h.visit) })
 }
 
 type foldingHider struct {
 	opaque
-	// varies marks the values and variables that come from the dispatch's data. A driver may find any other to be
-	// a constant, by inlining and unrolling, and that is worth keeping: it puts arrays in registers.
+	// varies marks the values and variables that are seen to come from the dispatch's data. A driver may find any
+	// other to be a constant, by inlining and unrolling, and that is worth keeping: it puts arrays in registers.
 	varies []bool
 }
 
 func (h *foldingHider) isVarying(v ir.Value) bool { return int(v) < len(h.varies) && h.varies[v] }
 
-func (h *foldingHider) visit(v ir.Value) {
+func (h *foldingHider) mark(v ir.Value) {
 	op, args := h.Op(v), h.Args(v)
 	h.varies[v] = op == ir.Builtin || op == ir.Call || op == ir.Subgroup || slices.ContainsFunc(args, h.isVarying)
-	switch t := h.TypeOf(v); {
-	case op == ir.Call:
+	switch op {
+	case ir.If:
+		arms := h.Region(v).Blocks
+		h.varies[v] = h.varies[v] || h.isVarying(arms[0].Result) || h.isVarying(arms[1].Result)
+	case ir.Store:
+		h.varies[args[0]] = h.varies[v]
+	case ir.Call:
 		for i, param := range h.Funcs[h.Insts[v].Imm].Params {
 			h.varies[param] = h.varies[param] || h.isVarying(args[i])
+			if h.Op(param) == ir.RefParam {
+				h.varies[args[i]] = h.varies[param]
+			}
 		}
+	}
+}
+
+func (h *foldingHider) visit(v ir.Value) {
+	h.mark(v)
+	switch op, args, t := h.Op(v), h.Args(v), h.TypeOf(v); {
 	case op == ir.Store:
-		h.varies[args[0]] = h.varies[v]
 		h.store(v, args[:len(args)-1], args[len(args)-1])
 	case !op.Pure() || !t.Integer() || t.Bits() != 32:
 	case h.negates(op, args):

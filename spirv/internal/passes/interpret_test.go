@@ -193,6 +193,8 @@ func (x *machine) pure(inst ir.Inst, args []ir.Value) words {
 			return words{slices.Max(in[0])}
 		case spv.OpAll:
 			return words{slices.Min(in[0])}
+		case spv.OpVectorExtractDynamic:
+			return x.memory(args)
 		}
 	}
 	out := make(words, inst.Type.Lanes())

@@ -8,41 +8,34 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
-const (
-	// An array of more scalars than this is large: no device keeps it in registers. So is a struct that holds one.
-	largeScalars = 128
-	// A copy's loop moves up to this many scalars in a pass, to spare a driver's limit on passes.
-	scalarsPerPass = 8
-	// Mesa unrolls a loop of fewer passes, which would undo the work.
-	leastPasses = 33
-)
+// scalarsPerPass is how much a copy's loop moves in one pass: enough to spare a driver's limit on passes, and little
+// enough to compile quickly.
+const scalarsPerPass = 16
 
-// HasLargeValues reports whether m has a type for CopyLargeValues to work on.
-func HasLargeValues(m *ir.Module) bool {
-	for _, t := range m.Types {
-		if t.Kind == ir.ArrayKind && t.Scalars > largeScalars {
-			return true
-		}
-	}
-	return false
+// CopyLimits says from what size a value that holds an array is large.
+type CopyLimits struct {
+	// Above counts scalars.
+	Above uint32
+	// InLoopsAbove, if it is greater, applies to a copy that is made inside a loop. There a copy's own loop multiplies
+	// the passes, of which some drivers allow only so many.
+	InLoopsAbove uint32
 }
+
+func (l CopyLimits) isLarge(t ir.Type) bool { return t.HasArray && t.Scalars > l.Above }
+
+// Concern reports whether m has a large type.
+func (l CopyLimits) Concern(m *ir.Module) bool { return slices.ContainsFunc(m.Types, l.isLarge) }
 
 // CopyLargeValues keeps large values in memory, and zeroes and copies them in loops. Drivers turn one load or store of
 // an array into an instruction for each element, and take minutes to compile a few thousand of those.
 //
-// Afterwards no instruction makes or takes a large value. A function gets one through a pointer that it only
-// reads, and returns one through another. The pass gives up, and reports false, once the module's size passes limit.
-func CopyLargeValues(m *ir.Module, limit int) bool {
+// Afterwards a function gets a large value through a pointer that it only reads, and returns one through another.
+// Callers must precede their callees.
+func CopyLargeValues(m *ir.Module, limits CopyLimits) {
 	c := copier{
-		Builder: ir.Builder{Module: m}, limit: limit, large: make([]bool, len(m.Types)),
+		Builder: ir.Builder{Module: m}, limits: limits, looped: make([]bool, len(m.Funcs)),
 		homes: map[ir.Value]home{}, uses: map[ir.Value]int{}, tables: map[ir.Value]ir.Value{},
 		writes: map[ir.Value]int{}, aliases: map[ir.Value]ir.Value{}, spare: map[ir.Value]*ir.Block{},
-	}
-	for t, info := range m.Types {
-		c.large[t] = info.Kind == ir.ArrayKind && info.Scalars > largeScalars
-		for _, member := range info.Members {
-			c.large[t] = c.large[t] || c.large[member.Type]
-		}
 	}
 	for _, variable := range m.Globals {
 		if variable.ReadOnly && variable.Init != 0 {
@@ -50,17 +43,19 @@ func CopyLargeValues(m *ir.Module, limit int) bool {
 		}
 	}
 	start := c.Block(c.initialisePrivates)
-	for _, f := range m.Funcs {
+	for i, f := range m.Funcs {
+		c.inLoop = c.looped[i]
 		c.function(f)
 	}
 	m.Entry().Body.Insts = append(start.Insts, m.Entry().Body.Insts...)
-	return m.Size() <= limit
 }
 
 type copier struct {
 	ir.Builder
-	limit int
-	large []bool // by type
+	limits CopyLimits
+	// inLoop says that the current instruction may run inside a loop, and looped that a function may.
+	inLoop bool
+	looped []bool
 	// homes says where each large value is, and uses counts the instructions that have yet to read it.
 	homes map[ir.Value]home
 	uses  map[ir.Value]int
@@ -89,9 +84,12 @@ func (h home) part(index ir.Value) home {
 	return append(h[:len(h):len(h)], index)
 }
 
+func (c *copier) isLargeType(t ir.TypeID) bool { return c.limits.isLarge(c.Types[t]) }
+
+// isLarge reports whether v is a large value, and not a variable.
 func (c *copier) isLarge(v ir.Value) bool {
 	op := c.Op(v)
-	return c.large[c.TypeOf(v)] && op != ir.Global && op != ir.Local && op != ir.RefParam
+	return c.isLargeType(c.TypeOf(v)) && op != ir.Global && op != ir.Local && op != ir.RefParam
 }
 
 func (c *copier) initialisePrivates() {
@@ -109,7 +107,7 @@ func (c *copier) function(f *ir.Func) {
 			c.homes[param] = home{c.New(ir.RefParam, c.TypeOf(param), 0)}
 		}
 	}
-	if c.large[f.Result] {
+	if c.isLargeType(f.Result) {
 		c.result = c.New(ir.RefParam, f.Result, 0)
 	}
 	c.countUses(&f.Body)
@@ -119,7 +117,7 @@ func (c *copier) function(f *ir.Func) {
 			f.Params[i] = c.homes[param][0]
 		}
 	}
-	if c.large[f.Result] {
+	if c.isLargeType(f.Result) {
 		f.Params, f.Result = append(f.Params, c.result), ir.Void
 	}
 }
@@ -129,7 +127,7 @@ func (c *copier) countUses(b *ir.Block) {
 		for _, arg := range c.Args(v) {
 			if c.isLarge(arg) {
 				c.uses[arg]++
-			} else if c.large[c.TypeOf(arg)] && c.Op(v) != ir.Load {
+			} else if c.isLargeType(c.TypeOf(arg)) && c.Op(v) != ir.Load {
 				c.writes[arg]++
 			}
 		}
@@ -203,7 +201,7 @@ func (c *copier) adopt(v ir.Value) (adopted bool) {
 		}
 	}
 	for i, arg := range args {
-		if c.Op(arg) == ir.Local && c.large[c.TypeOf(arg)] {
+		if c.Op(arg) == ir.Local && c.isLargeType(c.TypeOf(arg)) {
 			c.aliases[arg] = cmp.Or(c.aliases[arg], arg)
 			args[i] = c.aliases[arg]
 		}
@@ -217,9 +215,12 @@ func (c *copier) instruction(v ir.Value) {
 		if c.isLarge(v) {
 			c.homes[v] = c.newHome(c.TypeOf(v))
 		}
+		outer := c.inLoop
+		c.inLoop = outer || op == ir.Loop
 		for i := range c.Region(v).Blocks {
 			c.block(&c.Region(v).Blocks[i], c.homes[v])
 		}
+		c.inLoop = outer
 		if c.isLarge(v) {
 			c.Emit(op, ir.Void, c.Insts[v].Imm, args...)
 			return
@@ -258,7 +259,8 @@ func (c *copier) borrow(v ir.Value, from home) {
 }
 
 func (c *copier) call(v ir.Value) {
-	args := append([]ir.Value(nil), c.Args(v)...)
+	callee, args := c.Insts[v].Imm, slices.Clone(c.Args(v))
+	c.looped[callee] = c.looped[callee] || c.inLoop
 	// The callee can change a function's variable only through a pointer.
 	pointers := slices.ContainsFunc(args, func(arg ir.Value) bool { return c.Op(arg) == ir.Local || c.Op(arg) == ir.RefParam })
 	for i, arg := range args {
@@ -273,10 +275,10 @@ func (c *copier) call(v ir.Value) {
 	}
 	if c.isLarge(v) {
 		c.homes[v] = c.newHome(c.TypeOf(v))
-		c.Emit(ir.Call, ir.Void, c.Insts[v].Imm, append(args, c.homes[v][0])...)
+		c.Emit(ir.Call, ir.Void, callee, append(args, c.homes[v][0])...)
 		return
 	}
-	c.Rewrite(v, ir.Call, c.Insts[v].Imm, args...)
+	c.Rewrite(v, ir.Call, callee, args...)
 	c.Place(v)
 }
 
@@ -292,35 +294,46 @@ func (c *copier) homeOf(v ir.Value) home {
 
 // put stores a value of any size.
 func (c *copier) put(to home, v ir.Value) {
-	if t := c.TypeOf(v); c.large[t] {
-		c.transfer(to, c.homeOf(v), t)
-	} else {
+	switch t := c.TypeOf(v); {
+	case !c.isLargeType(t):
 		c.Emit(ir.Store, ir.Void, 0, to.part(v)...)
+	case c.inLoop && c.Types[t].Scalars <= c.limits.InLoopsAbove:
+		c.move(to, c.homeOf(v), t)
+	default:
+		c.transfer(to, c.homeOf(v), t)
 	}
 }
 
-// transfer copies a t. The two homes are the same or lie apart, as no type holds itself.
+// move copies a t with one load and one store.
+func (c *copier) move(to, from home, t ir.TypeID) {
+	value := c.Zero(t)
+	if from != nil {
+		value = c.Emit(ir.Load, t, 0, from...)
+	}
+	c.Emit(ir.Store, ir.Void, 0, to.part(value)...)
+}
+
+// transfer copies a t in loops. The two homes are the same or lie apart, as no type holds itself.
 func (c *copier) transfer(to, from home, t ir.TypeID) {
 	info := c.Types[t]
 	part := func(index ir.Value, of ir.TypeID) { c.transfer(to.part(index), from.part(index), of) }
 	switch {
-	case c.Size() > c.limit:
-	case !c.large[t] && from == nil:
-		c.put(to, c.Zero(t))
-	case !c.large[t]:
-		c.put(to, c.Emit(ir.Load, t, 0, from...))
+	case c.Full():
+	case !info.HasArray || info.Scalars <= min(scalarsPerPass, c.limits.Above):
+		c.move(to, from, t)
 	case info.Kind == ir.StructKind:
 		for i, member := range info.Members {
 			part(c.Uint(uint32(i)), member.Type)
 		}
 	default:
-		group := max(1, min(scalarsPerPass/c.Types[info.Elem].Scalars, info.Len/leastPasses))
+		group := max(1, scalarsPerPass/c.Types[info.Elem].Scalars)
 		looped := info.Len - info.Len%group
-		c.Count(c.Uint(0), c.Uint(looped), group, func(first ir.Value) {
+		loop := c.Count(c.Uint(0), c.Uint(looped), group, func(first ir.Value) {
 			for i := range group {
 				part(c.BinaryConst(ir.Add, first, uint64(i)), info.Elem)
 			}
 		})
+		c.Region(loop).Rolled = true
 		for i := looped; i < info.Len; i++ {
 			part(c.Uint(i), info.Elem)
 		}

@@ -10,12 +10,12 @@ import (
 
 // This file measures a module as a driver sees it, with every call expanded. Callers must precede their callees.
 
-// Nesting estimates how deep control flow nests. A driver that has no jumps but those of loops also nests all that
-// follows an early return, or a break from a switch.
+// Nesting estimates how deep control flow nests, for a driver that puts all that follows a jump in the other arm of the
+// branch that makes it.
 func Nesting(m *ir.Module) int {
 	g := depthGauge{m, make([]int, len(m.Funcs))}
 	for i, f := range slices.Backward(m.Funcs) {
-		g.funcs[i], _ = g.block(&f.Body, false, false)
+		g.funcs[i], _ = g.block(&f.Body)
 	}
 	return g.funcs[0]
 }
@@ -25,30 +25,29 @@ type depthGauge struct {
 	funcs []int
 }
 
-// block gives b's depth, and whether it may be left by a jump that nests what follows.
-func (g *depthGauge) block(b *ir.Block, inLoop, inSwitch bool) (depth int, jumps bool) {
-	skips := 0
+// block gives b's depth, and the jumps that leave it. Each of those may nest what follows by one more level.
+func (g *depthGauge) block(b *ir.Block) (depth int, found jumps) {
 	for _, v := range b.Insts {
-		own, leaves := 0, false
-		switch op := g.m.Op(v); op {
-		case ir.Call:
+		before, own, leaving := found.total(), 0, jumpOf(g.m.Op(v))
+		if g.m.Op(v) == ir.Call {
 			own = g.funcs[g.m.Insts[v].Imm]
-		case ir.Return:
-			jumps = true
-		case ir.Break:
-			jumps = jumps || inSwitch
-		case ir.If, ir.Loop, ir.Switch:
-			for i := range g.m.Region(v).Blocks {
-				inner, left := g.block(&g.m.Region(v).Blocks[i], inLoop || op == ir.Loop, op == ir.Switch || inSwitch && op == ir.If)
-				own, leaves = max(own, 1+inner), leaves || left
-			}
+		} else if g.m.Op(v).HasBlocks() {
+			own, leaving = g.region(v)
 		}
-		depth, jumps = max(depth, skips+own), jumps || leaves
-		if leaves && (!inLoop || inSwitch) {
-			skips++
-		}
+		depth, found = max(depth, before+own), found.plus(leaving)
 	}
-	return depth, jumps
+	return depth, found
+}
+
+func (g *depthGauge) region(v ir.Value) (depth int, found jumps) {
+	for i := range g.m.Region(v).Blocks {
+		inner, leaving := g.block(&g.m.Region(v).Blocks[i])
+		if g.m.Op(v) == ir.Switch { // its clauses follow each other
+			inner += found.total()
+		}
+		depth, found = max(depth, 1+inner), found.plus(leaving.past(g.m.Op(v)))
+	}
+	return depth, found
 }
 
 // LocalBytes counts the bytes of one invocation's arrays, in private and function variables.

@@ -51,10 +51,7 @@ func WidenByHalves(m *ir.Module) {
 	})
 }
 
-// maxBackwardScalars bounds the values that StoreBackwards takes apart. Only a struct can be larger.
-const maxBackwardScalars = 1024
-
-// StoreBackwards stores each composite in a function or private variable part by part, from the last. Mesa's hardware
+// StoreBackwards stores each array in a function or private variable part by part, from the last. Mesa's hardware
 // drivers recognise the copy of an array by its stores coming in order, and optimise for ever if that copy puts an array
 // back where it came from.
 func StoreBackwards(m *ir.Module) {
@@ -62,7 +59,7 @@ func StoreBackwards(m *ir.Module) {
 	var store func(path []ir.Value, value ir.Value) ir.Value
 	store = func(path []ir.Value, value ir.Value) (last ir.Value) {
 		path = slices.Clip(path)
-		if m.TypeOf(value).Numeric() {
+		if !m.Types[m.TypeOf(value)].HasArray && m.Types[m.TypeOf(value)].Kind != ir.MatrixKind || m.Full() {
 			return b.Emit(ir.Store, ir.Void, 0, append(path, value)...)
 		}
 		for i := m.Parts(m.TypeOf(value)); i > 0; i-- {
@@ -76,28 +73,57 @@ func StoreBackwards(m *ir.Module) {
 		}
 		args := m.Args(v)
 		path, value := args[:len(args)-1], args[len(args)-1]
-		if t := m.TypeOf(value); m.IsOwn(path[0]) && !t.Numeric() && !m.IsConstant(value) && m.Types[t].Scalars <= maxBackwardScalars {
+		if m.IsOwn(path[0]) && !m.TypeOf(value).Numeric() && !m.IsConstant(value) {
 			b.Replace(v, store(path, value))
 		}
 	})
 }
 
-// HideZeroTests makes the 0 or the sign bit that an integer is compared with opaque. Lavapipe blends integers as
-// floats, and LLVM 23 then turns x << 1 == 0 into a test for a float's zero, which every small x passes as a denormal.
-func HideZeroTests(m *ir.Module) {
+// HideSignDrops makes opaque each integer that may be another without its top bit. Lavapipe blends integers as floats,
+// and LLVM 23 turns a test of such bits for zero into one for a float's zero, which a small integer passes as a denormal.
+func HideSignDrops(m *ir.Module) {
 	o := opaque{Builder: ir.Builder{Module: m}}
 	hide := func(v ir.Value) {
-		if op := m.Op(v); op != ir.Equal && op != ir.Less || !m.TypeOf(m.Args(v)[0]).Integer() {
-			return
-		}
-		for i, arg := range m.Args(v) {
-			bits, constant := m.Bits(arg)
-			// Comparing a variable with 0 or 1 tests all its bits, and is how loops count.
-			if constant && (bits <= 1 && m.Op(m.Args(v)[1-i]) != ir.Load || bits == 1<<(m.TypeOf(arg).Bits()-1)) {
-				hidden := o.withZero(ir.Or, arg)
-				m.Args(v)[i] = hidden
+		switch op, args := m.Op(v), m.Args(v); {
+		case !op.Pure() || len(args) < 2 || !m.TypeOf(args[0]).Integer():
+		case op == ir.Equal: // x == 0 || x == 1 << 31
+			if at := slices.IndexFunc(args, func(arg ir.Value) bool { return hasComponent(m, arg, topBit(m.TypeOf(arg))) }); at >= 0 {
+				hidden := o.withZero(ir.Xor, args[at])
+				m.Args(v)[at] = hidden
 			}
+		case mayDropSign(m, v):
+			o.Replace(v, o.withZero(ir.Xor, o.repeat(v)))
 		}
 	}
 	o.eachFunc(func(f *ir.Func) { o.ExpandBlock(&f.Body, hide) })
+}
+
+func topBit(t ir.TypeID) uint64 { return 1 << (t.Bits() - 1) }
+
+// hasComponent reports whether v is a constant with a component of the given bits.
+func hasComponent(m *ir.Module, v ir.Value, bits uint64) bool {
+	if m.Op(v) == ir.Composite {
+		return slices.ContainsFunc(m.Args(v), func(part ir.Value) bool { return hasComponent(m, part, bits) })
+	}
+	return m.Op(v) == ir.Const && m.Insts[v].Imm == bits
+}
+
+func mayDropSign(m *ir.Module, v ir.Value) bool {
+	args, top := m.Args(v), topBit(m.TypeOf(v))
+	x, y := args[0], args[1]
+	either := func(bits uint64) bool { return hasComponent(m, x, bits) || hasComponent(m, y, bits) }
+	switch m.Op(v) {
+	case ir.Shl:
+		return !m.IsConstant(y) || hasComponent(m, y, 1)
+	case ir.And:
+		return !m.IsConstant(x) && !m.IsConstant(y) || either(top-1)
+	case ir.Mul:
+		return either(2)
+	case ir.Rem:
+		return hasComponent(m, y, top)
+	case ir.Add:
+		return x == y || m.Op(x) == ir.Load && m.Op(y) == ir.Load && slices.Equal(m.Args(x), m.Args(y))
+	default:
+		return m.Op(v) == ir.Native && spv.Op(m.Insts[v].Imm) == spv.OpBitFieldUExtract
+	}
 }

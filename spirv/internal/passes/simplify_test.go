@@ -68,11 +68,13 @@ func checkSimplify(t *testing.T, seed uint64) {
 	}
 	agree(12)
 	passes.HideFoldings(simplified)
-	passes.HideZeroTests(simplified)
+	passes.HideSignDrops(simplified)
 	passes.StoreBackwards(simplified)
+	if seed%2 == 0 {
+		passes.Unnest(simplified)
+		passes.Prune(simplified)
+	}
 	passes.GuardExits(simplified, true)
-	passes.Unnest(simplified)
-	passes.Prune(simplified)
 	agree(3)
 }
 

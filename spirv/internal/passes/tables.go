@@ -8,7 +8,7 @@ const maxTableWords = 16 << 20
 // HostTables moves the constants that are indexed at run time, and have more scalars than above, to one buffer. It
 // returns the contents, or nil if there are none. declare makes the buffer, of the given type.
 //
-// Each scalar takes a word, or two if it has 64 bits, and there is no padding. No instruction may load a large value.
+// Each scalar takes a word, or two if it has 64 bits, and there is no padding.
 func HostTables(m *ir.Module, above uint32, declare func(ir.TypeID) ir.Value) []uint32 {
 	h := tableMover{Builder: ir.Builder{Module: m}, starts: map[ir.Value]uint32{}, sizes: map[ir.TypeID]uint32{}}
 	for _, variable := range m.Globals {

@@ -161,7 +161,7 @@ func (w *writer) uint(n uint32) id { return w.value(w.m.Uint(n)) }
 
 // maxSpelledZeros is the most parts with which a zero value is written part by part, as glslang does. SwiftShader's
 // optimiser (SPIRV-Tools 2026.4) miscomputes with the scalars that it takes from an OpConstantNull.
-const maxSpelledZeros = 128
+const maxSpelledZeros = 1024
 
 func (w *writer) declareConstant(v ir.Value) id {
 	inst := w.m.Insts[v]

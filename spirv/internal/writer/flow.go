@@ -167,14 +167,17 @@ func (w *writer) selection(v ir.Value, blocks []ir.Block) {
 }
 
 func (w *writer) loop(region *ir.Region) {
-	body, continuing := &region.Blocks[0], &region.Blocks[1]
+	body, continuing, control := &region.Blocks[0], &region.Blocks[1], uint32(0)
+	if region.Rolled {
+		control = spv.LoopDontUnroll
+	}
 	header, next, after := destination{label: w.newID()}, destination{label: w.newID()}, destination{label: w.newID()}
 	outerBreak, outerContinue := w.breakTo, w.continueTo
 	w.breakTo, w.continueTo = &after, &next
 	w.branch(&header)
 	w.label(header.label)
 	first := w.newID()
-	w.code.put(spv.OpLoopMerge, after.label, next.label, 0)
+	w.code.put(spv.OpLoopMerge, after.label, next.label, control)
 	w.code.put(spv.OpBranch, first)
 	w.label(first)
 	for i, v := range body.Insts {

@@ -88,7 +88,8 @@ func (w *writer) instruction(v ir.Value) id {
 		x, picks := w.value(args[0]), uint32(inst.Imm)
 		return w.emit(spv.OpVectorShuffle, t, []uint32{x, x, picks & 3, picks >> 2 & 3, picks >> 4 & 3, picks >> 6 & 3}[:2+t.Lanes()]...)
 	case ir.Math:
-		if spv.Ext(inst.Imm) == spv.FAbs && w.options.AvoidFloatSignOps {
+		// Mesa 22.3 drops the abs of what it knows not to be negative, which may be -0.
+		if spv.Ext(inst.Imm) == spv.FAbs && (w.options.AvoidFloatSignOps || w.options.Precise) {
 			return w.changeSign(spv.OpBitwiseAnd, args[0])
 		}
 		if spv.Ext(inst.Imm) == spv.Fma && w.needsVeils(ir.Mul, t) {
@@ -96,6 +97,12 @@ func (w *writer) instruction(v ir.Value) id {
 		}
 		return w.emit(spv.OpExtInst, t, w.with(args, w.glsl, uint32(inst.Imm))...)
 	case ir.Native:
+		if spv.Op(inst.Imm) == spv.OpVectorExtractDynamic {
+			// NVIDIA's driver (580) crashes if it finds the index to be out of range, even in code that never runs.
+			last := w.m.Uint(uint32(w.m.TypeOf(args[0]).Lanes() - 1))
+			index := w.emit(spv.OpExtInst, ir.U32, w.glsl, uint32(spv.UMin), w.value(args[1]), w.value(last))
+			return w.emit(spv.OpVectorExtractDynamic, t, w.value(args[0]), index)
+		}
 		return w.emit(spv.Op(inst.Imm), t, w.with(args)...)
 	case ir.Builtin:
 		return w.builtin(spv.BuiltIn(inst.Imm))
