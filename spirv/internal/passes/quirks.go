@@ -29,6 +29,9 @@ func DismissPadding(m *ir.Module) {
 // WidenByHalves writes each conversion of an i32 to 64 bits as the pair of its value and its sign. Mesa 22.3 compares a
 // plainly widened value with a constant as if it were never negative.
 func WidenByHalves(m *ir.Module) {
+	if !slices.ContainsFunc(m.Insts, func(inst ir.Inst) bool { return inst.Op == ir.Convert && inst.Type.Bits() == 64 }) {
+		return
+	}
 	b := ir.Builder{Module: m}
 	widen := func(x ir.Value, to ir.TypeID) ir.Value {
 		return b.Bitcast(to, b.Emit(ir.Construct, ir.I32.Vector(2), 0, x, b.Binary(ir.Shr, x, b.Uint(31))))
