@@ -3,7 +3,9 @@ package vkcompute
 import (
 	"reflect"
 
-	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/resident"
 )
 
@@ -17,27 +19,27 @@ import (
 // A slice shorter than the binding's type is padded with zeros, so an empty one appears as one zero element.
 // A slice longer than a type of fixed size is refused.
 type Arg struct {
-	arg engine.Arg
+	arg plan.Arg
 }
 
-func hostArg[T any](name string, mode engine.Mode, data []T) Arg {
-	host := engine.Bytes(data)
-	return Arg{engine.Arg{Name: name, Mode: mode, Element: reflect.TypeFor[T](), Host: host, Length: int64(len(host))}}
+func hostArg[T any](name string, mode plan.Mode, data []T) Arg {
+	host := rawbytes.Of(data)
+	return Arg{plan.Arg{Name: name, Mode: mode, Element: reflect.TypeFor[T](), Host: host, Length: int64(len(host))}}
 }
 
 // In sends a slice to a binding that the kernel only reads.
-func In[T any](name string, data []T) Arg { return hostArg(name, engine.In, data) }
+func In[T any](name string, data []T) Arg { return hostArg(name, plan.In, data) }
 
 // Out binds zeros of the slice's size, and fills the slice with what the kernel leaves there.
-func Out[T any](name string, into []T) Arg { return hostArg(name, engine.Out, into) }
+func Out[T any](name string, into []T) Arg { return hostArg(name, plan.Out, into) }
 
 // InOut sends a slice, and fills it with what the kernel leaves.
-func InOut[T any](name string, data []T) Arg { return hostArg(name, engine.InOut, data) }
+func InOut[T any](name string, data []T) Arg { return hostArg(name, plan.InOut, data) }
 
 // OutLen is like Out for n elements, without a slice. It is for Start, whose pending result gives the output through
 // Bytes or, with no copy, through Visit.
 func OutLen[T any](name string, n int) Arg {
-	return Arg{engine.Arg{Name: name, Mode: engine.Kept, Element: reflect.TypeFor[T](), Length: engine.ByteCount[T](n)}}
+	return Arg{plan.Arg{Name: name, Mode: plan.Kept, Element: reflect.TypeFor[T](), Length: rawbytes.Count[T](n)}}
 }
 
 // Value sends one value, typically to a uniform or to push constants.
@@ -46,8 +48,8 @@ func Value[T any](name string, value T) Arg { return In(name, []T{value}) }
 
 // Resident binds a buffer, which the kernel reads and writes in place. Nothing is read back.
 func Resident[T any](name string, buffer *resident.Buffer[T]) Arg {
-	view := (*engine.View)(buffer)
-	return Arg{engine.Arg{Name: name, Mode: engine.Resident, Element: reflect.TypeFor[T](), View: view, Length: view.Size()}}
+	view := (*resources.View)(buffer)
+	return Arg{plan.Arg{Name: name, Mode: plan.Resident, Element: reflect.TypeFor[T](), View: view, Length: int64(view.Size())}}
 }
 
 // Zeroed makes a [Resident] argument start as zeros, as an [Out] does.
@@ -68,16 +70,16 @@ type Placement uint8
 
 const (
 	// Automatic chooses by size and by how the kernel uses the binding.
-	Automatic = Placement(engine.Automatic)
+	Automatic = Placement(plan.Automatic)
 	// OnDevice copies the data to the GPU's own memory and back. That suits a kernel that rereads it or uses atomics.
-	OnDevice = Placement(engine.OnDevice)
+	OnDevice = Placement(plan.OnDevice)
 	// InHostMemory lets the kernel reach across the bus, which suits one that touches each word once.
 	// Data beyond about a third of the staging limit goes to the device all the same.
-	InHostMemory = Placement(engine.InHostMemory)
+	InHostMemory = Placement(plan.InHostMemory)
 )
 
 // Place overrides the automatic placement of a slice.
 func (a Arg) Place(placement Placement) Arg {
-	a.arg.Placement = engine.Placement(placement)
+	a.arg.Placement = plan.Placement(placement)
 	return a
 }

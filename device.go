@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -40,7 +41,7 @@ func Devices(options ...Option) ([]vk.Adapter, error) {
 	}
 	adapters, err := vk.Adapters(config.Vulkan)
 	if err != nil {
-		return nil, engine.Classify(err)
+		return nil, device.Classify(err)
 	}
 	return adapters, nil
 }
@@ -64,31 +65,42 @@ func Open(options ...Option) (*Device, error) {
 	return d, nil
 }
 
+// current is nil for a device that is nil or that Open did not make, which the engine then refuses.
+func (d *Device) current() *engine.Engine {
+	if d == nil {
+		return nil
+	}
+	return engine.Of(d)
+}
+
 // Adapter describes the hardware: its name, driver, features and limits.
-func (d *Device) Adapter() vk.Adapter { return engine.Of(d).Adapter() }
+func (d *Device) Adapter() vk.Adapter { return *d.current().Adapter() }
 
 // Identity names the device's current generation.
 func (d *Device) Identity() Identity {
-	e := engine.Of(d)
-	return Identity{Backend: engine.Backend, Device: e.Adapter().Name, Generation: e.Generation()}
+	e := d.current()
+	return Identity{Backend: device.Backend, Device: e.Adapter().Name, Generation: e.Generation()}
 }
 
 // Err is nil while the device is healthy. Otherwise it is a *[vkerr.LostError], or matches [vkerr.ErrClosed].
-func (d *Device) Err() error { return engine.Of(d).Err() }
+func (d *Device) Err() error { return d.current().Err() }
 
 // MarkLost treats the current generation as lost, as if the driver had said so. It is for testing recovery, and for
 // giving up on a device that has stopped answering.
-func (d *Device) MarkLost(reason string) { _ = engine.Of(d).MarkLost(reason) }
+func (d *Device) MarkLost(reason string) { d.current().MarkLost(reason) }
 
 // Recover reopens a lost device as a new generation, and does nothing to a healthy one. Kernels, buffers, recordings
 // and pending results of the lost generation stay dead. It fails, and may be tried again, if the same adapter cannot
 // be opened with the same driver, limits and features.
 func (d *Device) Recover() error {
+	if d.current() == nil {
+		return engine.ErrNoEngine
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	lost := engine.Of(d)
+	lost := d.current()
 	if d.closed {
-		return engine.ErrClosed
+		return device.ErrClosed
 	}
 	if lost.Err() == nil {
 		return nil
@@ -98,9 +110,9 @@ func (d *Device) Recover() error {
 
 	adapters, err := vk.Adapters(d.config.Vulkan)
 	if err != nil {
-		return engine.Classify(err)
+		return device.Classify(err)
 	}
-	was := lost.Adapter()
+	was := *lost.Adapter()
 	index := -1
 	for _, adapter := range adapters {
 		// Among identical GPUs, only the place in the list tells which is ours.
@@ -119,11 +131,11 @@ func (d *Device) Recover() error {
 	if err != nil {
 		return err
 	}
-	if !sameAdapter(fresh.Adapter(), was) {
+	if !sameAdapter(*fresh.Adapter(), was) {
 		_ = fresh.Close() // it has no work to wait for
 		return changed
 	}
-	fresh.Tuning = lost.Tuning
+	*fresh.Tuning = *lost.Tuning
 	engine.Hold(&d.holder, fresh)
 	return nil
 }
@@ -134,14 +146,18 @@ func sameAdapter(a, b vk.Adapter) bool {
 }
 
 // Flush waits for all work submitted so far, and then until the disk cache is written.
-func (d *Device) Flush(ctx context.Context) error { return engine.Of(d).Flush(ctx) }
+func (d *Device) Flush(ctx context.Context) error { return d.current().Flush(ctx) }
 
 // Close frees everything that was made on the device. Calls that are waiting fail with [vkerr.ErrClosed], and Close
 // waits for the work in flight. If that outlasts the device's timeout, it returns a *[vkerr.TimeoutError] and
-// finishes in the background. Closing twice is safe.
+// finishes in the background. Memory that a callback of Access or Visit is looking at is freed when that returns.
+// Closing twice is safe.
 func (d *Device) Close() error {
+	if d.current() == nil {
+		return engine.ErrNoEngine
+	}
 	d.mu.Lock()
 	d.closed = true
 	d.mu.Unlock()
-	return engine.Of(d).Close()
+	return d.current().Close()
 }

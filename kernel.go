@@ -2,15 +2,19 @@ package vkcompute
 
 import (
 	"context"
+	"maps"
 
 	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/programs"
+	"github.com/vkcompute/vkcompute/internal/engine/results"
 	"github.com/vkcompute/vkcompute/readback"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
 // Kernel is a compute entry point that is ready to run. It lives until it or its device is closed.
 type Kernel struct {
-	kernel *engine.Kernel
+	kernel *programs.Kernel
 }
 
 // KernelOption changes how a kernel is compiled or loaded.
@@ -21,6 +25,15 @@ type KernelOption struct {
 type kernelSettings struct {
 	spirv.Options
 	tags []string
+}
+
+// WithCompilerOptions sets all of the compiler's options at once, in place of any given before it. Their Target is
+// ignored, since the device chooses that.
+func WithCompilerOptions(options spirv.Options) KernelOption {
+	return KernelOption{func(s *kernelSettings) {
+		s.Options = options
+		s.Constants, s.Target = maps.Clone(options.Constants), spirv.Options{}.Target
+	}}
 }
 
 // WithEntry picks the entry point. It is needed only if there are several.
@@ -83,18 +96,28 @@ func kernelSettingsOf(options []KernelOption) (s kernelSettings) {
 // Compile makes a kernel from WGSL. Compiling the same again is answered from a cache, in memory or on disk.
 // If the source is refused, the error holds a *[spirv.Error].
 func (d *Device) Compile(source string, options ...KernelOption) (*Kernel, error) {
+	return d.CompileContext(context.Background(), source, options...)
+}
+
+// CompileContext is [Device.Compile] with a context that ends the wait. A compile that has begun goes on into the cache.
+func (d *Device) CompileContext(ctx context.Context, source string, options ...KernelOption) (*Kernel, error) {
 	s := kernelSettingsOf(options)
-	return newKernel(engine.Of(d).Compile(source, s.Options, s.tags))
+	return newKernel(d.current().Compile(ctx, source, s.Options, s.tags))
 }
 
 // Load makes a kernel from the contents of a .spv file. The code runs as it is: it must be valid for Vulkan 1.1 and
 // check its own bounds, and its grid must be within the device's limits.
 func (d *Device) Load(code []byte, options ...KernelOption) (*Kernel, error) {
-	s := kernelSettingsOf(options)
-	return newKernel(engine.Of(d).Load(code, s.Options, s.tags))
+	return d.LoadContext(context.Background(), code, options...)
 }
 
-func newKernel(kernel *engine.Kernel, err error) (*Kernel, error) {
+// LoadContext is [Device.Load] with a context that ends the wait, as in [Device.CompileContext].
+func (d *Device) LoadContext(ctx context.Context, code []byte, options ...KernelOption) (*Kernel, error) {
+	s := kernelSettingsOf(options)
+	return newKernel(d.current().Load(ctx, code, s.Options, s.tags))
+}
+
+func newKernel(kernel *programs.Kernel, err error) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -102,30 +125,36 @@ func newKernel(kernel *engine.Kernel, err error) (*Kernel, error) {
 }
 
 // Module describes the kernel: its bindings, workgroup size, warnings and SPIR-V. It is shared; do not change it.
-func (k *Kernel) Module() *spirv.Module { return k.kernel.Module() }
+// A nil kernel has none.
+func (k *Kernel) Module() *spirv.Module {
+	if k.handle() == nil {
+		return nil
+	}
+	return k.kernel.Program.Module
+}
 
 // Run dispatches the kernel, waits for it and fills the output slices. It needs an argument for each binding that the
 // entry point uses. If the kernel traps, the error is a *trapsidecar.Error and the slices are untouched.
 func (k *Kernel) Run(ctx context.Context, grid Grid, args ...Arg) error {
 	if k.handle() == nil {
-		return engine.ErrNilKernel
+		return programs.ErrNilKernel
 	}
-	work := engine.BorrowWork()
+	work := plan.BorrowWork()
 	defer work.GiveBack()
-	addDispatch(work, k, grid, args)
-	return k.kernel.Engine().Run(ctx, work)
+	addDispatch(work, k, &grid, args)
+	return engine.OfKernel(k.kernel).Run(ctx, work)
 }
 
 // Start is Run without the wait. It has read the inputs when it returns; the outputs are written by an await.
 // It blocks only while the device has too much to do already, and ctx bounds only that.
 func (k *Kernel) Start(ctx context.Context, grid Grid, args ...Arg) (*readback.Pending, error) {
 	if k.handle() == nil {
-		return nil, engine.ErrNilKernel
+		return nil, programs.ErrNilKernel
 	}
-	work := engine.BorrowWork()
+	work := plan.BorrowWork()
 	defer work.GiveBack()
-	addDispatch(work, k, grid, args)
-	return asPending(engine.Only(k.kernel.Engine().Start(ctx, work)))
+	addDispatch(work, k, &grid, args)
+	return asPending(engine.OfKernel(k.kernel).Start(ctx, work))
 }
 
 // Close lets go of the kernel. Work in flight and recordings keep what they need. Closing twice is safe.
@@ -135,20 +164,20 @@ func (k *Kernel) Close() {
 	}
 }
 
-func (k *Kernel) handle() *engine.Kernel {
+func (k *Kernel) handle() *programs.Kernel {
 	if k == nil {
 		return nil
 	}
 	return k.kernel
 }
 
-func addDispatch(work *engine.Work, k *Kernel, grid Grid, args []Arg) {
+func addDispatch(work *plan.Work, k *Kernel, grid *Grid, args []Arg) {
 	work.Dispatch(k.handle(), &grid.grid)
 	for i := range args {
 		work.Bind(&args[i].arg)
 	}
 }
 
-func asPending(p *engine.Pending, err error) (*readback.Pending, error) {
+func asPending(p *results.Pending, err error) (*readback.Pending, error) {
 	return (*readback.Pending)(p), err
 }

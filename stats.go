@@ -1,7 +1,5 @@
 package vkcompute
 
-import "github.com/vkcompute/vkcompute/internal/engine"
-
 // Stats counts what a device's current generation has done, and what it holds.
 type Stats struct {
 	// Submits counts the calls of vkQueueSubmit. Calls that meet at the queue share one.
@@ -46,4 +44,4 @@ type Stats struct {
 }
 
 // Stats returns the current counts.
-func (d *Device) Stats() Stats { return Stats(engine.Of(d).Stats()) }
+func (d *Device) Stats() Stats { return Stats(d.current().Stats()) }

@@ -8,6 +8,7 @@ import (
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 	"github.com/vkcompute/vkcompute/vkerr"
@@ -157,7 +158,7 @@ func TestIndirectGrid(t *testing.T) {
 
 func TestCopyAtAnyAlignment(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, device *vkcompute.Device) {
-		data := engine.Bytes(ramp(1000))
+		data := rawbytes.Of(ramp(1000))
 		buffer, err := resident.From(t.Context(), device, data)
 		require.NoError(t, err)
 		for _, c := range []struct{ to, from, size int }{{0, 0, 4000}, {0, 256, 1027}, {512, 256, 2048}, {3, 256, 900}, {256, 1, 900}} {

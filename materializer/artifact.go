@@ -24,13 +24,13 @@ type Digest [32]byte
 func (d Digest) String() string { return hex.EncodeToString(d[:]) }
 
 // Format names the file's format and version: "vkcompute artifact 1", "vyre envelope 2" or "vyre target module 2".
-func (a *Artifact) Format() string { return a.model.Format }
+func (a *Artifact) Format() string { return a.contents().Format }
 
 // Digest identifies the artifact. In a vyre envelope it is the neutral artifact's, which is the same for all targets.
-func (a *Artifact) Digest() Digest { return a.model.Digest }
+func (a *Artifact) Digest() Digest { return a.contents().Digest }
 
 // PayloadDigest identifies the code. It differs from [Artifact.Digest] only in a vyre envelope.
-func (a *Artifact) PayloadDigest() Digest { return a.model.PayloadDigest }
+func (a *Artifact) PayloadDigest() Digest { return a.contents().PayloadDigest }
 
 // ValueID is a value's number in its artifact.
 type ValueID uint32
@@ -69,14 +69,14 @@ var lifetimes = map[model.Lifetime]Lifetime{
 
 // Values lists the artifact's values.
 func (a *Artifact) Values() []Value {
-	firstRoles := make([]model.Role, len(a.model.Values))
-	for _, module := range slices.Backward(a.model.Modules) {
+	firstRoles := make([]model.Role, len(a.contents().Values))
+	for _, module := range slices.Backward(a.contents().Modules) {
 		for _, buffer := range module.Buffers {
 			firstRoles[buffer.Value] = buffer.Role
 		}
 	}
-	values := make([]Value, len(a.model.Values))
-	for i, v := range a.model.Values {
+	values := make([]Value, len(a.contents().Values))
+	for i, v := range a.contents().Values {
 		values[i] = Value{ID: ValueID(v.ID), Name: v.Name, Lifetime: lifetimes[v.Lifetime], Type: v.Type}
 		values[i].Required = firstRoles[i] != model.Produces && (firstRoles[i] != 0 || isReturned(v))
 		if !v.Shape.Runtime {
@@ -84,6 +84,14 @@ func (a *Artifact) Values() []Value {
 		}
 	}
 	return values
+}
+
+// contents is empty for an artifact that is nil or that Decode did not make.
+func (a *Artifact) contents() *model.Artifact {
+	if a == nil || a.model == nil {
+		return new(model.Artifact)
+	}
+	return a.model
 }
 
 func isReturned(v model.Value) bool {
@@ -97,10 +105,10 @@ func (a *Artifact) Layout(name string) (*spirv.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	if layout := a.model.Values[index].Layout; layout != nil {
+	if layout := a.contents().Values[index].Layout; layout != nil {
 		return layout, nil
 	}
-	for _, module := range a.model.Modules {
+	for _, module := range a.contents().Modules {
 		at := slices.IndexFunc(module.Buffers, func(b model.Buffer) bool { return b.Value == index })
 		if at < 0 {
 			continue
@@ -120,11 +128,11 @@ func (a *Artifact) Layout(name string) (*spirv.Type, error) {
 }
 
 func (a *Artifact) find(name string) (model.ValueIndex, error) {
-	if i := slices.IndexFunc(a.model.Values, func(v model.Value) bool { return v.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(a.contents().Values, func(v model.Value) bool { return v.Name == name }); i >= 0 {
 		return model.ValueIndex(i), nil
 	}
 	var names []string
-	for _, value := range a.model.Values {
+	for _, value := range a.contents().Values {
 		names = append(names, value.Name)
 	}
 	return model.NoValue, &vkerr.ArgumentError{
@@ -160,17 +168,17 @@ type Buffer struct {
 // Modules lists the modules in the order in which they run.
 func (a *Artifact) Modules() []Module {
 	var modules []Module
-	for _, m := range a.model.Modules {
+	for _, m := range a.contents().Modules {
 		module := Module{
 			Name: m.Options.File, Entry: m.Options.Entry, Source: m.Source, Constants: maps.Clone(m.Options.Constants),
 			Checked: m.Options.Checked, Precise: m.Options.Precise,
 			WorkgroupSize: m.WorkgroupSize, Groups: m.Groups, TrapTags: slices.Clone(m.TrapTags),
 		}
 		if m.ThreadsFrom != model.NoValue {
-			module.ThreadsFrom = a.model.Values[m.ThreadsFrom].Name
+			module.ThreadsFrom = a.contents().Values[m.ThreadsFrom].Name
 		}
 		for _, b := range m.Buffers {
-			value := a.model.Values[b.Value]
+			value := a.contents().Values[b.Value]
 			buffer := Buffer{Value: value.Name, Slot: b.Slot, Writes: b.Role != model.Reads}
 			for _, kept := range []*model.Range{b.Kept, value.Returned} {
 				if kept != nil && buffer.Writes {

@@ -61,12 +61,12 @@ func TestEnvelopeIsDescribed(t *testing.T) {
 	assert.Equal(t, spirv.Slot{Group: 1, Binding: 1}, decodeFixture(t, "uniform_scale").Modules()[0].Buffers[1].Slot)
 }
 
-func TestTrapTagsAreNumberedBodyByBody_FMT16(t *testing.T) {
+func TestTrapTagsAreNumberedBodyByBody(t *testing.T) {
 	tags := decodeFixture(t, "trap_several_tags").Modules()[0].TrapTags
 	require.Equal(t, []string{"last", "nested", "first", `a "quoted" tag, with ü`}, tags)
 }
 
-func TestDamageIsFoundAtEveryLayer_FMT3_FMT7(t *testing.T) {
+func TestDamageIsFoundAtEveryLayer(t *testing.T) {
 	flip := func(at int) func([]byte) []byte {
 		return func(b []byte) []byte { b[(at+len(b))%len(b)] ^= 0x10; return b }
 	}
@@ -204,7 +204,7 @@ var admissionFaults = []struct {
 	{alteration{vyretest.Target, `"schema_version":2`, `"schema_version":7`, "module", "version", "version 7"}, vkerr.CodeInvalidProgram},
 }
 
-func TestAdmissionStopsAtTheFirstFault_MAT2(t *testing.T) {
+func TestAdmissionStopsAtTheFirstFault(t *testing.T) {
 	layers := layersOf(t, "range_aligned")
 	for _, fault := range slices.Backward(admissionFaults) {
 		layers = layers.Replace(t, fault.layer, fault.old, fault.new)
@@ -214,7 +214,7 @@ func TestAdmissionStopsAtTheFirstFault_MAT2(t *testing.T) {
 	}
 }
 
-func TestOlderProgramsLackThreeFields_FMT18(t *testing.T) {
+func TestOlderProgramsLackThreeFields(t *testing.T) {
 	layers := layersOf(t, "outputs_no_input")
 	program := layers.Bodies[vyretest.Program]
 	lengthAt := bytes.Index(program, []byte("VYRE-META")) - 1

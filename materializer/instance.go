@@ -1,6 +1,8 @@
 package materializer
 
 import (
+	"sync"
+
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/materializer/internal/model"
 	"github.com/vkcompute/vkcompute/spirv"
@@ -17,6 +19,10 @@ type Instance struct {
 	layouts []*spirv.Type
 	halves  halfKernels
 	kernels []*vkcompute.Kernel
+	// maxBinding is the most bytes that the device binds.
+	maxBinding uint64
+	// plans holds idle plans, for their memory.
+	plans *sync.Pool
 }
 
 // stage is a module with its kernel.
@@ -30,7 +36,7 @@ type stage struct {
 // Load verifies an artifact and compiles it for a device, as [Decode] and [Artifact.Materialize] do.
 // It reports the first fault in the order of vyre's admission, which starts with the device's health.
 func Load(device *vkcompute.Device, data []byte) (*Instance, error) {
-	if err := health(device); err != nil {
+	if err := device.Err(); err != nil {
 		return nil, err
 	}
 	decoded, refusal := decode(data)
@@ -45,20 +51,17 @@ func Load(device *vkcompute.Device, data []byte) (*Instance, error) {
 	return instance, err
 }
 
-func health(device *vkcompute.Device) error {
-	if device == nil {
-		return &vkerr.ArgumentError{Name: "device", Problem: "it is nil", Fix: "pass a device from vkcompute.Open"}
-	}
-	return device.Err()
-}
-
 // Materialize compiles the artifact's own WGSL for a device, through the device's caches.
 // A shader that disagrees with the artifact is an [*Error], and one that does not compile gives a *[spirv.Error].
 func (a *Artifact) Materialize(device *vkcompute.Device) (*Instance, error) {
-	if err := health(device); err != nil {
+	if err := device.Err(); err != nil {
 		return nil, err
 	}
-	instance := &Instance{artifact: a, device: device, identity: device.Identity()}
+	if a == nil || a.model == nil {
+		return nil, errUnmade("artifact", "Decode")
+	}
+	instance := &Instance{artifact: a, device: device, identity: device.Identity(),
+		maxBinding: uint64(device.Adapter().Limits.MaxStorageBufferRange), plans: new(sync.Pool)}
 	for _, value := range a.model.Values {
 		instance.layouts = append(instance.layouts, value.Layout)
 	}
@@ -81,7 +84,7 @@ func (in *Instance) compile(source string, options ...vkcompute.KernelOption) (*
 
 func (in *Instance) addStage(module *model.Module) (err error) {
 	s := stage{Module: module}
-	if s.kernel, err = in.compile(module.Source, kernelOptions(module)...); err != nil {
+	if s.kernel, err = in.compile(module.Source, vkcompute.WithCompilerOptions(module.Options), vkcompute.WithTrapTags(module.TrapTags...)); err != nil {
 		return explainRefusal(module, err)
 	}
 	if size := s.kernel.Module().WorkgroupSize; size != module.WorkgroupSize {
@@ -103,25 +106,6 @@ func (in *Instance) addStage(module *model.Module) (err error) {
 	}
 	in.stages = append(in.stages, s)
 	return nil
-}
-
-func kernelOptions(module *model.Module) []vkcompute.KernelOption {
-	options := []vkcompute.KernelOption{
-		vkcompute.WithFile(module.Options.File), vkcompute.WithEntry(module.Options.Entry), vkcompute.WithTrapTags(module.TrapTags...),
-	}
-	for name, value := range module.Options.Constants {
-		options = append(options, vkcompute.WithConstant(name, value))
-	}
-	if module.Options.Checked {
-		options = append(options, vkcompute.WithChecks())
-	}
-	if module.Options.Precise {
-		options = append(options, vkcompute.WithPrecise())
-	}
-	if module.Options.Sidecar != nil {
-		options = append(options, vkcompute.WithSidecar(*module.Options.Sidecar))
-	}
-	return options
 }
 
 // matchVariables joins variables and buffers by slot. Names would not do: vyre's WGSL writer changes them.
@@ -149,24 +133,38 @@ func (s *stage) matchVariables() error {
 	return nil
 }
 
+func (in *Instance) orZero() *Instance {
+	if in == nil {
+		return new(Instance)
+	}
+	return in
+}
+
+func errUnmade(what, makers string) error {
+	return &vkerr.ArgumentError{Name: what, Problem: "it is nil, or " + makers + " did not make it", Fix: "check the error of " + makers}
+}
+
 // Artifact returns what the instance was made of, with its digests.
-func (in *Instance) Artifact() *Artifact { return in.artifact }
+func (in *Instance) Artifact() *Artifact { return in.orZero().artifact }
 
 // Device returns the instance's device, on which to make resident buffers.
-func (in *Instance) Device() *vkcompute.Device { return in.device }
+func (in *Instance) Device() *vkcompute.Device { return in.orZero().device }
 
 // Identity names the generation of the device that the instance belongs to.
-func (in *Instance) Identity() vkcompute.Identity { return in.identity }
+func (in *Instance) Identity() vkcompute.Identity { return in.orZero().identity }
 
 // Close lets go of the instance's kernels. Submissions in flight finish. Closing twice is safe.
 func (in *Instance) Close() {
-	for _, kernel := range in.kernels {
+	for _, kernel := range in.orZero().kernels {
 		kernel.Close()
 	}
 }
 
 // alive fails once the instance's generation is lost, even if the device has recovered.
 func (in *Instance) alive() error {
+	if in.Device() == nil {
+		return errUnmade("instance", "Load or Materialize")
+	}
 	if id := in.identity; in.device.Identity().Generation != id.Generation {
 		return &vkerr.LostError{Backend: id.Backend, Device: id.Device, Generation: id.Generation,
 			Message: "the instance was made before the device was recovered"}

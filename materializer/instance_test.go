@@ -22,7 +22,7 @@ func targetModule(t *testing.T, source string) []byte {
 	return text
 }
 
-func TestShaderMustAgreeWithTheArtifact_MAT3_BIND10(t *testing.T) {
+func TestShaderMustAgreeWithTheArtifact(t *testing.T) {
 	device := gputest.Open(t)
 	for _, a := range []alteration{
 		{vyretest.Target, "fn main(", "/* fn main( */ fn other(", "module", "entry point", "no entry point 'main'"},
@@ -47,7 +47,7 @@ func TestShaderMustAgreeWithTheArtifact_MAT3_BIND10(t *testing.T) {
 	load(t, device, layersOf(t, "range_aligned").Replace(t, vyretest.Target, "fn main(", "/* @group(3) @binding(3) */ fn  main (").Join())
 }
 
-func TestEachModuleIsAdmittedBeforeTheNext_MAT2(t *testing.T) {
+func TestEachModuleIsAdmittedBeforeTheNext(t *testing.T) {
 	device := gputest.Open(t)
 	layers := layersOf(t, "graph_three_modules").Replace(t, vyretest.Neutral, `"name":"out"`, `"name":"other"`)
 	_, err := materializer.Load(device, layers.Join())
@@ -58,7 +58,7 @@ func TestEachModuleIsAdmittedBeforeTheNext_MAT2(t *testing.T) {
 	assert.Equal(t, vkerr.CodeCompileFailed, vkerr.CodeOf(err))
 }
 
-func TestThePayloadsWGSLIsWhatRuns_MAT4_CACHE1(t *testing.T) {
+func TestThePayloadsWGSLIsWhatRuns(t *testing.T) {
 	device := gputest.Open(t)
 	layers := layersOf(t, "outputs_no_input")
 	original, altered := load(t, device, layers.Join()), load(t, device, layers.Replace(t, vyretest.Target, " * ", " + ").Join())
@@ -134,7 +134,7 @@ func TestBareTargetModule(t *testing.T) {
 	}
 }
 
-func TestTargetProfileIsVyres_MAT1(t *testing.T) {
+func TestTargetProfileIsVyres(t *testing.T) {
 	assert.Equal(t, materializer.Profile{Format: "wgsl", FormatVersion: 2, Identity: "wgsl", Generation: 2,
 		MaxWorkgroupSize: [3]uint32{256, 256, 64}, MaxInvocations: 256, MaxSharedBytes: 16384}, materializer.TargetProfile())
 }

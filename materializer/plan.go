@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine/reuse"
+	"github.com/vkcompute/vkcompute/internal/hostcopy"
 	"github.com/vkcompute/vkcompute/materializer/internal/model"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/spirv"
@@ -23,6 +25,12 @@ type plan struct {
 	places   []place
 	// moduleOfStep gives the module that each step of the batch serves. The reads at the end serve none.
 	moduleOfStep []int
+	// unwritten lists the results that no module writes and that go to the caller's slices.
+	unwritten []hostcopy.Op
+
+	// timed and untimed are the two that batch can be.
+	timed, untimed *vkcompute.Batch
+	args           []vkcompute.Arg
 }
 
 // place is where a value's bytes are, at some point in the batch.
@@ -48,11 +56,24 @@ const (
 	inPart
 )
 
-func newPlan(in *Instance, bindings *Bindings) *plan {
-	return &plan{
-		Instance: in, bindings: bindings, places: make([]place, len(in.layouts)),
-		batch: in.device.NewBatch(vkcompute.WithTiming(), vkcompute.WithRollBack()),
+// borrowPlan returns an empty plan, to be given back once its batch has started.
+func (in *Instance) borrowPlan(bindings *Bindings) *plan {
+	p, reused := in.plans.Get().(*plan)
+	if !reused {
+		p = &plan{Instance: in, places: make([]place, len(in.layouts)),
+			timed: in.device.NewBatch(vkcompute.WithTiming(), vkcompute.WithRollBack()), untimed: in.device.NewBatch(vkcompute.WithRollBack())}
 	}
+	if p.bindings, p.batch = bindings, p.timed; bindings.skipTiming {
+		p.batch = p.untimed
+	}
+	return p
+}
+
+func (p *plan) giveBack() {
+	p.batch.Reset()
+	clear(p.places)
+	p.bindings, p.moduleOfStep, p.unwritten = nil, p.moduleOfStep[:0], nil
+	p.plans.Put(p)
 }
 
 func (p *plan) value(index model.ValueIndex) *model.Value { return &p.artifact.model.Values[index] }
@@ -95,10 +116,9 @@ func (p *plan) bind(ctx context.Context, index model.ValueIndex, data Data) erro
 }
 
 func (p *plan) addStage(s *stage) error {
-	var (
-		args  []vkcompute.Arg
-		after []func()
-	)
+	var after []func()
+	args := p.args
+	defer func() { p.args = reuse.Emptied(args) }()
 	for i, buffer := range s.Buffers {
 		variable := s.variables[i]
 		at, err := p.prepare(buffer, variable)
@@ -144,8 +164,8 @@ func (p *plan) prepare(buffer model.Buffer, variable *spirv.Binding) (place, err
 	if err != nil {
 		return place{}, err
 	}
-	if limit := uint64(p.device.Adapter().Limits.MaxStorageBufferRange); size > limit {
-		return place{}, &vkerr.LimitError{Limit: "maxStorageBufferRange", Need: size, Max: limit,
+	if size > p.maxBinding {
+		return place{}, &vkerr.LimitError{Limit: "maxStorageBufferRange", Need: size, Max: p.maxBinding,
 			Fix: fmt.Sprintf("make the value %q smaller", p.value(buffer.Value).Name)}
 	}
 	at := &p.places[buffer.Value]
@@ -277,36 +297,6 @@ func (p *plan) widen(buffer model.Buffer, packed place) (wide *rawBuffer, narrow
 			convert(p.halves.narrow, (count+1)/2, wide, packed.buffer)
 		}
 	}
-}
-
-func (p *plan) addResults() (*Completion, error) {
-	completion := &Completion{Artifact: p.artifact.Digest(), Outputs: map[string][]byte{}, Retained: map[string][]byte{}, instance: p.Instance}
-	for i, value := range p.artifact.model.Values {
-		at, results := p.places[i], completion.Outputs
-		if value.Lifetime == model.Retained {
-			results = completion.Retained
-		}
-		switch {
-		case !isReturned(value):
-		case at.kind == nowhere:
-			return nil, &vkerr.ArgumentError{Name: value.Name,
-				Problem: fmt.Sprintf("value %d is unbound, and no module writes it", value.ID), Fix: bindFix}
-		case at.kind == onHost:
-			results[value.Name] = append([]byte{}, at.host...)
-		case !at.written:
-			return nil, &vkerr.ArgumentError{Name: value.Name, Problem: "it is resident and is to be returned, but no module writes it",
-				Fix: "bind it with Host"}
-		case p.bindings.skipResident && p.bindings.data[model.ValueIndex(i)].buffer != nil:
-		default:
-			returned := model.Range{End: at.size}
-			if value.Returned != nil {
-				returned = *value.Returned
-			}
-			results[value.Name] = make([]byte, returned.End-returned.Start)
-			p.batch.Transfer(resident.Read(at.buffer, int(returned.Start), results[value.Name]))
-		}
-	}
-	return completion, nil
 }
 
 // explain puts a module in the place of the step that the runtime refused, since the caller never saw the batch.

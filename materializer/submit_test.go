@@ -70,7 +70,7 @@ func chainBindings(instance *materializer.Instance) *materializer.Bindings {
 }
 
 // Every subset of the six values is resident in turn.
-func TestThreeModulesInOneSubmit_MAT7_MAT10_MAT11_MAT13(t *testing.T) {
+func TestThreeModulesInOneSubmit(t *testing.T) {
 	device := gputest.Open(t)
 	instance := load(t, device, version1)
 	for subset := range 1 << 6 {
@@ -123,7 +123,7 @@ func TestThreeModulesInOneSubmit_MAT7_MAT10_MAT11_MAT13(t *testing.T) {
 	}
 }
 
-func TestSubmitRefusesMistakesAndSubmitsNothing_MAT6_MAT8_MAT9(t *testing.T) {
+func TestSubmitRefusesMistakesAndSubmitsNothing(t *testing.T) {
 	device := gputest.Open(t)
 	instance := load(t, device, version1)
 	good := func() *materializer.Bindings { return chainBindings(instance) }
@@ -155,7 +155,7 @@ func TestSubmitRefusesMistakesAndSubmitsNothing_MAT6_MAT8_MAT9(t *testing.T) {
 	assert.Equal(t, submits, device.Stats().Submits)
 }
 
-func TestBindingsByIDOrNameReplaceEachOther_MAT6(t *testing.T) {
+func TestBindingsByIDOrNameReplaceEachOther(t *testing.T) {
 	device := gputest.Open(t)
 	instance := load(t, device, version1)
 	bindings := chainBindings(load(t, device, version1)).SetID(5, words(1)).SetID(99, words(1))
@@ -163,7 +163,7 @@ func TestBindingsByIDOrNameReplaceEachOther_MAT6(t *testing.T) {
 	assert.Equal(t, []uint32{78, 5}, result(t, run(t, instance, bindings.Set("bias", words(2))), "summary"))
 }
 
-func TestInvocationGridAppliesToEveryModule_GRID6(t *testing.T) {
+func TestInvocationGridAppliesToEveryModule(t *testing.T) {
 	instance := load(t, gputest.Open(t), version1)
 	bindings := chainBindings(instance).Set("x", words(1, 1, 1, 1, 1)).Set("tally", words(0, 0, 0, 0, 0))
 	assert.Equal(t, []uint32{3, 3, 3, 3, 3}, result(t, run(t, instance, bindings), "tally"))
@@ -177,7 +177,7 @@ func TestEmptyInputRunsNoThreads(t *testing.T) {
 	assert.Equal(t, []uint32{60, 103}, result(t, completion, "summary"))
 }
 
-func TestLengthsFollowTheDeclaration_MAT9(t *testing.T) {
+func TestLengthsFollowTheDeclaration(t *testing.T) {
 	device := gputest.Open(t)
 	instance := loadFixture(t, device, "retained_accumulator")
 	completion := run(t, instance, instance.NewBindings().Set("a", materializer.Host([]byte{1, 0, 0, 0, 2})).Set("sum", words(5)).
@@ -192,13 +192,13 @@ func TestLengthsFollowTheDeclaration_MAT9(t *testing.T) {
 	assert.Equal(t, append(slices.Repeat([]uint32{1}, 13), 9, 9), download(t, long))
 }
 
-func TestPartialElementOfARuntimeSizedValueIsDropped_INIT7(t *testing.T) {
+func TestPartialElementOfARuntimeSizedValueIsDropped(t *testing.T) {
 	instance := loadFixture(t, gputest.Open(t), "runtime_sized_retained")
 	completion := run(t, instance, instance.NewBindings().Set("data", materializer.Host([]byte{1, 0, 0, 0, 2, 0, 0, 0, 3})))
 	assert.Equal(t, []uint32{3, 4}, result(t, completion, "data"))
 }
 
-func TestLaterModulesSeeOnlyTheRange_MAT10(t *testing.T) {
+func TestLaterModulesSeeOnlyTheRange(t *testing.T) {
 	// Give b, the first module's output, the range 5..8, which lengthens the metadata record by two bytes.
 	const declaration = "b\x01\x00\x00\x00\x40\x00\x00\x00\x00\x01"
 	layers := layersOf(t, "graph_three_modules").Replace(t, vyretest.Program, declaration+"\x00", declaration+"\x01\x05\x08")
@@ -208,7 +208,7 @@ func TestLaterModulesSeeOnlyTheRange_MAT10(t *testing.T) {
 	assert.Equal(t, []uint32{(0x30*5+1)*7 + 1, 8, 8}, out[:3])
 }
 
-func TestModulesPairByGroupAndEntriesByNode_MAT12(t *testing.T) {
+func TestModulesPairByGroupAndEntriesByNode(t *testing.T) {
 	// Swap the ids of the first and last groups in the plan, and with them the order of the plan's records.
 	layers := layersOf(t, "graph_three_modules").
 		Replace(t, vyretest.Neutral, `{"id":0,"members":[0],"stage":0`, `{"id":5,"members":[2],"stage":2`).
@@ -223,7 +223,7 @@ func TestModulesPairByGroupAndEntriesByNode_MAT12(t *testing.T) {
 	assert.Equal(t, []uint32{43, 0}, out[31:33])
 }
 
-func TestRetainedValueThatNoModuleWrites_MAT13_MAT14(t *testing.T) {
+func TestRetainedValueThatNoModuleWrites(t *testing.T) {
 	device := gputest.Open(t)
 	instance := load(t, device, layersOf(t, "range_aligned").Replace(t, vyretest.Neutral, `"invocation"`, `"retained"`).
 		Replace(t, vyretest.Neutral, `"resources":[{"value"`,
@@ -238,11 +238,19 @@ func TestRetainedValueThatNoModuleWrites_MAT13_MAT14(t *testing.T) {
 	assert.Equal(t, []uint32{1, 2}, result(t, completion, "a"))
 	assert.Equal(t, []uint32{3}, result(t, completion, "spare"))
 
+	spare := []uint32{0}
+	submission, err := instance.Submit(t.Context(), bindings.Collect("spare", words(spare...)))
+	require.NoError(t, err)
+	assert.Zero(t, spare[0], "only Wait writes")
+	_, err = submission.Wait(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []uint32{3}, spare)
+
 	_, err = instance.Submit(t.Context(), bindings.Set("spare", materializer.Resident(onDevice(t, device, 3))))
 	require.ErrorContains(t, err, "no module writes it")
 }
 
-func TestResidentValuesCanStayOnTheDevice_MAT1(t *testing.T) {
+func TestResidentValuesCanStayOnTheDevice(t *testing.T) {
 	instance := load(t, gputest.Open(t), version1)
 	tally := onDevice(t, instance.Device(), 0, 0, 0)
 	bindings := chainBindings(instance).Set("tally", materializer.Resident(tally)).SkipResidentReadback()
@@ -261,7 +269,7 @@ func TestResidentValuesCanStayOnTheDevice_MAT1(t *testing.T) {
 	assert.ErrorAs(t, err, new(*vkerr.HandleError))
 }
 
-func TestSubmitReturnsOnceQueuedAndWaitConsumesOnce_MAT8_MAT15(t *testing.T) {
+func TestSubmitReturnsOnceQueuedAndWaitConsumesOnce(t *testing.T) {
 	var gate vksim.Gate
 	instance := load(t, gputest.OpenOver(t, []vksim.Layer{&gate}), version1)
 	x := []uint32{1, 2, 3}
@@ -289,7 +297,7 @@ func TestSubmitReturnsOnceQueuedAndWaitConsumesOnce_MAT8_MAT15(t *testing.T) {
 	assert.ErrorIs(t, err, vkerr.ErrClosed)
 }
 
-func TestInstanceIsSharedAndKeepsNoState_MAT5_MAT14(t *testing.T) {
+func TestInstanceIsSharedAndKeepsNoState(t *testing.T) {
 	device := gputest.Open(t)
 	file := slices.Clone(version1)
 	instance := load(t, device, file)
@@ -313,7 +321,7 @@ func TestInstanceIsSharedAndKeepsNoState_MAT5_MAT14(t *testing.T) {
 	group.Wait()
 }
 
-func TestDeviceTimeIsReportedOnlyByAClock_TIME4(t *testing.T) {
+func TestDeviceTimeIsReportedOnlyByAClock(t *testing.T) {
 	for _, hardware := range []vksim.Hardware{{}, {NoTimestamps: true}} {
 		device := gputest.OpenOver(t, []vksim.Layer{hardware})
 		instance := load(t, device, version1)
@@ -324,7 +332,7 @@ func TestDeviceTimeIsReportedOnlyByAClock_TIME4(t *testing.T) {
 	}
 }
 
-func TestLostGenerationRefusesEverything_MAT2_MAT7_DEV6(t *testing.T) {
+func TestLostGenerationRefusesEverything(t *testing.T) {
 	device := gputest.Open(t)
 	instance := load(t, device, version1)
 	requireLost := func(_ any, err error) {
@@ -347,7 +355,7 @@ func TestLostGenerationRefusesEverything_MAT2_MAT7_DEV6(t *testing.T) {
 	assert.Equal(t, []uint32{78, 103}, result(t, run(t, again, chainBindings(instance)), "summary"))
 }
 
-func TestLossDuringASubmissionIsReportedAsLoss_MAT16(t *testing.T) {
+func TestLossDuringASubmissionIsReportedAsLoss(t *testing.T) {
 	for _, isResident := range []bool{false, true} {
 		var faults vksim.Injector
 		device := gputest.OpenOver(t, []vksim.Layer{&faults})

@@ -16,12 +16,14 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/vkcompute/vkcompute/internal/align"
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
 var (
 	// ErrClosed means that the allocator is closed.
-	ErrClosed = errors.New("the allocator is closed. Fix: make buffers before closing it")
+	ErrClosed = remedy.Errorf("make buffers before closing it", "the allocator is closed")
 	// ErrTooLarge means that a buffer is beyond a limit, so that freeing others would not help.
 	ErrTooLarge = errors.New("buffer too large")
 )
@@ -32,8 +34,6 @@ const (
 	blockDoublings = 4
 	// A buffer above this size gets an allocation of its own.
 	dedicatedSize = firstBlockSize << blockDoublings / 2
-	// cacheLine keeps two buffers from slowing down each other's writers.
-	cacheLine = 64
 
 	everyUse = vk.BufferUsageStorageBuffer | vk.BufferUsageUniformBuffer | vk.BufferUsageIndirectBuffer |
 		vk.BufferUsageStorageTexelBuffer | vk.BufferUsageUniformTexelBuffer | vk.BufferUsageTransferSrc | vk.BufferUsageTransferDst
@@ -74,10 +74,10 @@ func NewAllocator(context *vk.Context) *Allocator {
 // tried. An error wraps ErrClosed or a vk.Result; one for a size beyond the device's limit also wraps ErrTooLarge.
 func (a *Allocator) NewBuffer(size uint64, usage Usage) (*Buffer, error) {
 	if usage > Host {
-		return nil, fmt.Errorf("unknown buffer usage %d. Fix: pass memory.Device or memory.Host", uint8(usage))
+		return nil, remedy.Errorf("pass memory.Device or memory.Host", "unknown buffer usage %d", uint8(usage))
 	}
 	if limit := a.context.Adapter.Limits.MaxBufferSize; size > limit {
-		return nil, fmt.Errorf("%w: %d bytes, and the device allows %d (%w). Fix: split the data over several buffers",
+		return nil, remedy.Errorf("split the data over several buffers", "%w: %d bytes, and the device allows %d (%w)",
 			ErrTooLarge, size, limit, vk.ErrorOutOfDeviceMemory)
 	}
 	buffer, err := a.newBuffer(size, usage, false)
@@ -89,9 +89,9 @@ func (a *Allocator) NewBuffer(size uint64, usage Usage) (*Buffer, error) {
 	case err == nil || errors.Is(err, ErrClosed):
 		return buffer, err
 	case exhausted(err):
-		return nil, fmt.Errorf("making a %s buffer of %d bytes: %w. Fix: free other buffers or use smaller ones", usage, size, err)
+		return nil, remedy.Errorf("free other buffers or use smaller ones", "making a %s buffer of %d bytes: %w", usage, size, err)
 	}
-	return nil, fmt.Errorf("making a %s buffer of %d bytes: %w. Fix: close the device and open it again", usage, size, err)
+	return nil, remedy.Errorf("close the device and open it again", "making a %s buffer of %d bytes: %w", usage, size, err)
 }
 
 func exhausted(err error) bool {
@@ -145,12 +145,12 @@ func (a *Allocator) newBuffer(size uint64, usage Usage, lastResort bool) (*Buffe
 func (a *Allocator) place(b *Buffer, usage Usage, typeIndex uint32, needs vk.MemoryRequirements, lastResort bool) error {
 	flags := a.context.Memory.MemoryTypes[typeIndex].PropertyFlags
 	withMapping := mapped(flags, usage)
-	size, alignment := needs.Size, max(needs.Alignment, cacheLine)
+	size, alignment := needs.Size, max(needs.Alignment, align.CacheLine)
 	if withMapping && flags&coherent == 0 {
 		// A buffer owns whole atoms, so that rounding its flushes never reaches a neighbour.
-		atom := a.context.Adapter.Limits.NonCoherentAtomSize
-		size, alignment = alignUp(size, atom), max(alignment, atom)
+		alignment = max(alignment, a.context.Adapter.Limits.NonCoherentAtomSize)
 	}
+	size = align.Up(size, alignment) // which leaves no sliver before the next buffer
 
 	blockSize := size
 	if size <= dedicatedSize {
@@ -159,7 +159,7 @@ func (a *Allocator) place(b *Buffer, usage Usage, typeIndex uint32, needs vk.Mem
 			if candidate.dedicated || candidate.typeIndex != typeIndex || (candidate.bytes != nil) != withMapping {
 				continue
 			}
-			if s, ok := candidate.take(size, alignment); ok {
+			if s, ok := candidate.free.take(size, alignment, lastResort); ok {
 				b.block, b.span = candidate, s
 				return nil
 			}
@@ -181,7 +181,7 @@ func (a *Allocator) place(b *Buffer, usage Usage, typeIndex uint32, needs vk.Mem
 	}
 	fresh.dedicated = fresh.size == size
 	b.block = fresh
-	b.span, _ = fresh.take(size, alignment)
+	b.span, _ = fresh.free.take(size, alignment, true)
 	return nil
 }
 
@@ -201,7 +201,7 @@ func (a *Allocator) newBlock(typeIndex uint32, size uint64, withMapping bool) (*
 
 	b := &block{
 		typeIndex: typeIndex, size: size, coherent: memoryType.PropertyFlags&coherent != 0,
-		free: []span{{0, size}}, buffers: map[*Buffer]struct{}{},
+		free: newGaps(size), buffers: map[*Buffer]struct{}{},
 	}
 	info := vk.MemoryAllocateInfo{SType: vk.StructureTypeMemoryAllocateInfo, AllocationSize: size, MemoryTypeIndex: typeIndex}
 	if r := t.AllocateMemory(device, &info, &b.memory); r != vk.Success {
@@ -233,7 +233,7 @@ func (a *Allocator) destroyBuffer(b *Buffer) {
 	a.context.Table.DestroyBuffer(a.context.Device, b.handle)
 	b.bytes = nil
 	delete(home.buffers, b)
-	home.give(b.span)
+	home.free.give(b.span)
 	a.stats.Buffers--
 	a.stats.BufferBytes -= b.span.size
 	if len(home.buffers) > 0 {

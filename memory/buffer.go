@@ -1,10 +1,11 @@
 package memory
 
 import (
-	"fmt"
 	"sync"
 	"sync/atomic"
 
+	"github.com/vkcompute/vkcompute/internal/align"
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -59,13 +60,13 @@ func (b *Buffer) synchronise(name string, call func(vk.Device, []vk.MappedMemory
 	}
 	context := b.allocator.context
 	atom := context.Adapter.Limits.NonCoherentAtomSize
-	start, end := offset/atom*atom, alignUp(offset+min(size, b.size-offset), atom)
+	start, end := offset/atom*atom, align.Up(offset+min(size, b.size-offset), atom)
 	ranges := scratchRanges.Get().(*[1]vk.MappedMemoryRange)
 	ranges[0] = vk.MappedMemoryRange{SType: vk.StructureTypeMappedMemoryRange, Memory: b.block.memory, Offset: b.span.offset + start, Size: end - start}
 	r := call(context.Device, ranges[:])
 	scratchRanges.Put(ranges)
 	if r != vk.Success {
-		return fmt.Errorf("%s: %w. Fix: free memory and try again", name, r)
+		return remedy.Errorf("free memory and try again", "%s: %w", name, r)
 	}
 	return nil
 }

@@ -1,14 +1,15 @@
 package memory
 
 import (
-	"errors"
 	"fmt"
-	"math/bits"
 	"sync"
+
+	"github.com/vkcompute/vkcompute/internal/align"
+	"github.com/vkcompute/vkcompute/internal/remedy"
 )
 
 // ErrFull means that a pool's buffers in use leave no room under its cap.
-var ErrFull = errors.New("the buffer pool is full. Fix: wait until buffers come back, or raise its cap")
+var ErrFull = remedy.Errorf("wait until buffers come back, or raise its cap", "the buffer pool is full")
 
 // PoolConfig describes a Pool.
 type PoolConfig struct {
@@ -51,15 +52,6 @@ func (a *Allocator) NewPool(config PoolConfig) *Pool {
 	return p
 }
 
-// sizeClass rounds up to a power of two from 256 bytes to 1 MiB, and above that to an eighth of a power of two.
-func sizeClass(size uint64) uint64 {
-	power := uint64(1) << bits.Len64(max(size, 256)-1)
-	if power <= 1<<20 {
-		return power
-	}
-	return alignUp(size, power/2/8)
-}
-
 // Get returns a buffer of at least size bytes, with whatever its last user left in it. Reusing one allocates nothing.
 // If there is no room under MaxBytes even without the idle buffers, Get returns ErrFull at once; for a size above
 // MaxBytes itself, the error also wraps ErrTooLarge. Other errors are those of Allocator.NewBuffer.
@@ -74,7 +66,7 @@ func (p *Pool) Get(size uint64) (*Buffer, error) {
 		}
 		limit = min(limit, most)
 	}
-	class := min(sizeClass(size), limit)
+	class := min(align.Class(size), limit)
 	if b, err := p.reuseOrReserve(class); b != nil || err != nil {
 		return b, err
 	}

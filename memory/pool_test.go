@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/vkcompute/vkcompute/internal/align"
 )
 
 func get(t *testing.T, p *Pool, size uint64) *Buffer {
@@ -21,7 +23,7 @@ func TestSizeClass(t *testing.T) {
 		0: 256, 256: 256, 257: 512, mebibyte - 1: mebibyte, mebibyte: mebibyte,
 		mebibyte + 1: mebibyte * 9 / 8, 2*mebibyte - 1: 2 * mebibyte, 128 * mebibyte: 128 * mebibyte, 129 * mebibyte: 144 * mebibyte,
 	} {
-		assert.Equal(t, want, sizeClass(size), size)
+		assert.Equal(t, want, align.Class(size), size)
 	}
 }
 

@@ -8,7 +8,8 @@
 // ended. An await that its context or the device's timeout cuts short consumes nothing, and may be repeated.
 //
 // A result waits in a slot of the device's ring, or in pooled staging memory if the ring is full. When other work needs
-// that memory, the result moves to Go's heap. So results that are awaited late, or never, stall nothing.
+// that memory, the result moves to Go's heap. So does one that is too large for staging memory, unless an await is
+// there when its work ends. So results that are awaited late, or never, stall nothing.
 package readback
 
 import (
@@ -16,16 +17,17 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/engine/results"
 	"github.com/vkcompute/vkcompute/internal/layout"
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 // Pending is the result of started work. It is safe for concurrent use; all awaits but one fail with
 // [vkerr.ErrConsumed].
-type Pending engine.Pending
+type Pending results.Pending
 
-func (p *Pending) pending() *engine.Pending { return (*engine.Pending)(p) }
+func (p *Pending) pending() *results.Pending { return (*results.Pending)(p) }
 
 // Ready reports, without blocking, whether the work has ended, well or badly, or its device is lost or closed.
 func (p *Pending) Ready() bool { return p.pending().Ready() }
@@ -34,7 +36,7 @@ func (p *Pending) Ready() bool { return p.pending().Ready() }
 func (p *Pending) Done() <-chan struct{} { return p.pending().Done() }
 
 // Wait awaits the result and fills the slices that were given as outputs.
-func (p *Pending) Wait(ctx context.Context) error { return p.pending().Wait(ctx) }
+func (p *Pending) Wait(ctx context.Context) error { return p.pending().Wait(ctx, time.Now()) }
 
 // Bytes awaits the result and returns its outputs, leaving the work's own slices alone. It reuses the capacity of
 // reuse and of its elements; pass nil, or what an earlier call returned.
@@ -43,8 +45,8 @@ func (p *Pending) Bytes(ctx context.Context, reuse [][]byte) ([][]byte, error) {
 }
 
 // Visit awaits the result and calls visit for each output in order, until it returns an error, which Visit returns.
-// The bytes are valid only during the call. They are not copied, unless they were too large for the staging memory
-// or had to leave it.
+// The bytes are valid only during the call. They are not copied, unless they were too large for the staging memory,
+// had to leave it, or would take up so much of it that work run by a visitor could not go ahead.
 func (p *Pending) Visit(ctx context.Context, visit func(output int, data []byte) error) error {
 	return p.pending().Visit(ctx, visit)
 }
@@ -59,7 +61,7 @@ func VisitAs[T any](ctx context.Context, p *Pending, visit func(output int, data
 		return p.Visit(ctx, nil)
 	}
 	return p.Visit(ctx, func(output int, bytes []byte) error {
-		data, err := engine.Elements[T](bytes)
+		data, err := rawbytes.Elements[T](bytes)
 		if err != nil {
 			return err
 		}
@@ -93,7 +95,7 @@ func WaitAll(ctx context.Context, pendings ...*Pending) []error {
 		if p == nil {
 			errs[i] = &vkerr.ArgumentError{Name: "pendings", Problem: "one is nil", Fix: "check the error of each Start"}
 		} else {
-			errs[i] = p.pending().WaitSince(ctx, began)
+			errs[i] = p.pending().Wait(ctx, began)
 		}
 	}
 	return errs

@@ -13,7 +13,9 @@ import (
 	"reflect"
 
 	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/layout"
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/memory"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -25,20 +27,21 @@ type Device interface {
 
 // Buffer is an array on a device, or a part of one. T must not hold pointers.
 // It lives until it is freed or its device is closed; the garbage collector does not free it.
-type Buffer[T any] engine.View
+type Buffer[T any] resources.View
 
-func (b *Buffer[T]) view() *engine.View { return (*engine.View)(b) }
+func (b *Buffer[T]) view() *resources.View { return (*resources.View)(b) }
 
+// checkElement runs at every use, since a conversion can give a buffer any element type.
 func checkElement[T any]() error { return layout.Plain(reflect.TypeFor[T]()) }
 
 func allocate[T any](ctx context.Context, device Device, n int, usage memory.Usage, contents []T) (*Buffer[T], error) {
 	if device == nil || reflect.ValueOf(device).IsZero() {
-		return nil, &vkerr.ArgumentError{Name: "device", Problem: "it is nil", Fix: "pass a device from vkcompute.Open"}
+		return nil, engine.ErrNoEngine
 	}
 	if err := checkElement[T](); err != nil {
 		return nil, err
 	}
-	view, err := engine.Of(device).NewBuffer(ctx, engine.ByteCount[T](n), usage, engine.Bytes(contents))
+	view, err := engine.Of(device).NewBuffer(ctx, rawbytes.Count[T](n), usage, rawbytes.Of(contents))
 	return (*Buffer[T])(view), err
 }
 
@@ -61,14 +64,14 @@ func NewMapped[T any](device Device, n int) (*Buffer[T], error) {
 // Temp makes a buffer of n elements that passes data between the steps of a batch. It has memory only while a batch
 // that uses it runs, starts each run as zeros, and needs no Free. A mistake in T or n is reported by that run.
 func Temp[T any](n int) *Buffer[T] {
-	return (*Buffer[T])(engine.NewTemp(engine.ByteCount[T](n), checkElement[T]()))
+	return (*Buffer[T])(resources.NewTemp(rawbytes.Count[T](n), checkElement[T]()))
 }
 
 // As views a buffer's memory as elements of another type, such as byte. A mistake in To, or a size that is no whole
 // number of them, is reported by every use of the result.
 func As[To, From any](b *Buffer[From]) *Buffer[To] {
-	size, err := b.view().Size(), checkElement[To]()
-	if err == nil && size%int64(engine.SizeOf[To]()) != 0 {
+	size, err := int64(b.view().Size()), checkElement[To]()
+	if err == nil && size%int64(rawbytes.SizeOf[To]()) != 0 {
 		err = &vkerr.ArgumentError{Name: "buffer", Problem: "its size is no multiple of that of " + reflect.TypeFor[To]().String(),
 			Fix: "slice it to a whole number of elements first"}
 	}
@@ -76,12 +79,12 @@ func As[To, From any](b *Buffer[From]) *Buffer[To] {
 }
 
 // Len counts the elements.
-func (b *Buffer[T]) Len() int { return int(b.view().Size() / int64(max(engine.SizeOf[T](), 1))) }
+func (b *Buffer[T]) Len() int { return int(b.view().Size() / uint64(max(rawbytes.SizeOf[T](), 1))) }
 
 // Slice views the elements [from, to). A range that does not lie in the buffer is reported by every use of the result.
 // To be bound to a kernel on any device, a slice must start at a multiple of 256 bytes.
 func (b *Buffer[T]) Slice(from, to int) *Buffer[T] {
-	return (*Buffer[T])(b.view().Part(engine.ByteCount[T](from), engine.ByteCount[T](to), nil))
+	return (*Buffer[T])(b.view().Part(rawbytes.Count[T](from), rawbytes.Count[T](to), nil))
 }
 
 // Upload stores data at the start of the buffer, and zeroes the rest.
@@ -94,7 +97,10 @@ func (b *Buffer[T]) UploadAt(ctx context.Context, offset int, data []T) error {
 
 // Download returns a copy of the buffer.
 func (b *Buffer[T]) Download(ctx context.Context) ([]T, error) {
-	if _, err := b.view().Engine(); err != nil {
+	if _, err := b.view().Device(); err != nil {
+		return nil, err
+	}
+	if err := checkElement[T](); err != nil {
 		return nil, err
 	}
 	data := make([]T, b.Len())
@@ -110,13 +116,20 @@ func (b *Buffer[T]) DownloadAt(ctx context.Context, offset int, into []T) error 
 }
 
 // Access waits until the device has finished with a buffer from [NewMapped], and calls use with its memory, which is
-// valid only during the call. Work that uses the buffer meanwhile is refused. It returns use's error.
+// valid only during the call. It returns use's error. From the moment that Access is called until it returns, new work
+// that uses the buffer is refused.
+//
+// Slices that start at multiples of 256 bytes and do not overlap can be accessed at once. An Access that overlaps another
+// waits for it or, inside the callback of an Access, is refused.
 func (b *Buffer[T]) Access(ctx context.Context, use func(data []T) error) error {
 	if use == nil {
 		return &vkerr.ArgumentError{Name: "use", Problem: "it is nil", Fix: "pass a function"}
 	}
+	if err := checkElement[T](); err != nil {
+		return err
+	}
 	return b.view().Access(ctx, func(bytes []byte) error {
-		data, err := engine.Elements[T](bytes)
+		data, err := rawbytes.Elements[T](bytes)
 		if err != nil {
 			return err
 		}

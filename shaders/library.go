@@ -10,8 +10,6 @@ import (
 	"weak"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/engine"
-	"github.com/vkcompute/vkcompute/internal/kernelopts"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vk"
 )
@@ -172,11 +170,5 @@ func (l *library) compile(ctx context.Context, device *vkcompute.Device, v varia
 		return nil, err
 	}
 	options := spirv.Options{File: "shaders/wgsl/" + v.file + ".wgsl", Entry: v.entry, Checked: l.checked}
-	// Device.Compile takes no context, so the wait is done here, and it then finds the kernel in the cache.
-	compiled, err := engine.Of(device).CompileContext(ctx, source, options, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer compiled.Close()
-	return device.Compile(source, kernelopts.From(options)...)
+	return device.CompileContext(ctx, source, vkcompute.WithCompilerOptions(options))
 }

@@ -1,10 +1,11 @@
 package vk
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vkcompute/vkcompute/internal/remedy"
 )
 
 // preference lists the device types from worst to best.
@@ -13,9 +14,9 @@ var preference = []PhysicalDeviceType{
 	PhysicalDeviceTypeIntegratedGPU, PhysicalDeviceTypeDiscreteGPU,
 }
 
-// choose returns the best candidate that config accepts; the first, among equals.
-func choose(candidates []*candidate, config Config) (*candidate, error) {
-	var best *candidate
+// rank returns the candidates that config accepts, best first and in order among equals. It fails if there are none.
+func rank(candidates []*candidate, config Config) ([]*candidate, error) {
+	var accepted []*candidate
 	var probed []string
 	matched := false
 	for _, c := range candidates {
@@ -28,21 +29,22 @@ func choose(candidates []*candidate, config Config) (*candidate, error) {
 			continue
 		}
 		matched = true
-		if refusal == "" && (best == nil || slices.Index(preference, c.Type) > slices.Index(preference, best.Type)) {
-			best = c
+		if refusal == "" {
+			accepted = append(accepted, c)
 		}
 	}
-	if best != nil {
-		return best, nil
+	if len(accepted) > 0 {
+		slices.SortStableFunc(accepted, func(a, b *candidate) int { return slices.Index(preference, b.Type) - slices.Index(preference, a.Type) })
+		return accepted, nil
 	}
 	found := strings.Join(probed, "; ")
 	switch {
 	case !matched:
-		return nil, fmt.Errorf("%w: %q matches none of [%s]. Fix: select one by its index or by a part of its name", ErrNoDevice, config.Selector, found)
+		return nil, remedy.Errorf("select one by its index or by a part of its name", "%w: %q matches none of [%s]", ErrNoDevice, config.Selector, found)
 	case config.Selector != "":
-		return nil, fmt.Errorf("%w: %q selects nothing suitable among [%s]. Fix: select another device, or update its driver", ErrNoDevice, config.Selector, found)
+		return nil, remedy.Errorf("select another device, or update its driver", "%w: %q selects nothing suitable among [%s]", ErrNoDevice, config.Selector, found)
 	}
-	return nil, fmt.Errorf("%w among [%s]. Fix: install or update your GPU's Vulkan driver", ErrNoDevice, found)
+	return nil, remedy.Errorf("install or update your GPU's Vulkan driver", "%w among [%s]", ErrNoDevice, found)
 }
 
 // selects takes a number of one or two digits as an index, so that "1" never picks "LLVM 15" but "4090" picks by name.

@@ -1,6 +1,7 @@
 package vk
 
 import (
+	"cmp"
 	"sync"
 	"unsafe"
 )
@@ -62,6 +63,7 @@ func Adapters(config Config) ([]Adapter, error) {
 }
 
 // Open opens the best device that config accepts, with all its Features enabled. It needs Vulkan 1.1.
+// If the driver of one fails, it tries the next best.
 // An error wraps ErrNoLibrary, ErrNoDevice or the Result of the call that failed.
 func Open(config Config) (*Context, error) {
 	lifecycle.Lock()
@@ -82,9 +84,20 @@ func (c *Context) open(config Config) error {
 	if err != nil {
 		return err
 	}
-	chosen, err := choose(candidates, config)
-	if err != nil {
-		return err
+	ranked, err := rank(candidates, config)
+	for _, chosen := range ranked {
+		failure := c.openDevice(chosen, config)
+		if failure == nil {
+			return nil
+		}
+		err = cmp.Or(err, failure) // that of the best says most
+	}
+	return err
+}
+
+func (c *Context) openDevice(chosen *candidate, config Config) error {
+	if chosen.failure != nil {
+		return chosen.failure
 	}
 	c.Table, c.Adapter, c.QueueFamily = c.instance.table, chosen.Adapter, chosen.queueFamily
 	c.Robust = chosen.Features.Robustness2 && config.Robust != nil && config.Robust(chosen.Adapter)

@@ -211,9 +211,44 @@ func TestOpenLeavesNothingBehindWhicheverCallFails(t *testing.T) {
 			require.Greater(t, n, 5)
 			return
 		}
-		require.ErrorIs(t, err, vk.ErrorOutOfHostMemory)
-		require.ErrorContains(t, err, "vk"+injector.Failed()[0])
+		if err == nil { // the machine has another adapter
+			c.Close()
+		} else {
+			require.ErrorIs(t, err, vk.ErrorOutOfHostMemory)
+			require.ErrorContains(t, err, "vk"+injector.Failed()[0])
+		}
 		require.NoError(t, counter.Leaks())
+	}
+}
+
+func TestOneFailingAdapterDoesNotHideAGoodOne(t *testing.T) {
+	twice := vksim.LayerFunc(func(table *vk.Table) {
+		list := table.EnumeratePhysicalDevices
+		table.EnumeratePhysicalDevices = func(instance vk.Instance) ([]vk.PhysicalDevice, vk.Result) {
+			devices, result := list(instance)
+			return []vk.PhysicalDevice{devices[0], devices[0]}, result
+		}
+	})
+	for _, call := range []string{"EnumerateDeviceExtensionProperties", "CreateDevice"} {
+		open := func(selector string, failures int) (*vk.Context, error) {
+			var injector vksim.Injector
+			injector.FailWhen(func(name string) vk.Result {
+				if name != call || failures == 0 {
+					return vk.Success
+				}
+				failures--
+				return vk.ErrorInitializationFailed
+			})
+			return vk.Open(vk.Config{Loader: vksim.Over(vk.Load, twice, &injector), Selector: selector})
+		}
+		c, err := open("", 1)
+		require.NoError(t, err, call)
+		assert.Equal(t, 1, c.Adapter.Index)
+		c.Close()
+		_, err = open("0", 1)
+		assert.ErrorContains(t, err, "vk"+call, "the one that was asked for has no stand-in")
+		_, err = open("", 2)
+		assert.ErrorIs(t, err, vk.ErrorInitializationFailed)
 	}
 }
 

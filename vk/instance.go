@@ -1,8 +1,10 @@
 package vk
 
 import (
-	"fmt"
+	"slices"
 	"unsafe"
+
+	"github.com/vkcompute/vkcompute/internal/remedy"
 )
 
 const extPortabilityEnumeration = "VK_KHR_portability_enumeration"
@@ -83,13 +85,16 @@ func (in *instance) candidates() ([]*candidate, error) {
 		return nil, in.table.failure("vkEnumeratePhysicalDevices", r)
 	}
 	if len(handles) == 0 {
-		return nil, fmt.Errorf("%w: Vulkan lists none. Fix: %s", ErrNoDevice, installDriver)
+		return nil, remedy.Errorf(installDriver, "%w: Vulkan lists none", ErrNoDevice)
 	}
 	candidates := make([]*candidate, len(handles))
 	for i, handle := range handles {
 		if candidates[i], r = probe(in.table, i, handle); r != Success {
-			return nil, in.table.failure("vkEnumerateDeviceExtensionProperties", r)
+			candidates[i].failure = in.table.failure("vkEnumerateDeviceExtensionProperties", r)
 		}
+	}
+	if !slices.ContainsFunc(candidates, func(c *candidate) bool { return c.failure == nil }) {
+		return nil, candidates[0].failure
 	}
 	return candidates, nil
 }
@@ -98,11 +103,11 @@ func (in *instance) candidates() ([]*candidate, error) {
 func (t *Table) failure(call string, r Result) error {
 	switch {
 	case r == ErrorOutOfHostMemory || r == ErrorOutOfDeviceMemory || r == ErrorTooManyObjects:
-		return fmt.Errorf("%s: %w. Fix: free memory or close other devices, then try again", call, r)
+		return remedy.Errorf("free memory or close other devices, then try again", "%s: %w", call, r)
 	case t.entries != nil && t.entries.missing != "":
-		return fmt.Errorf("%w: %s: %w: the driver lacks %s. Fix: %s", ErrNoDevice, call, r, t.entries.missing, installDriver)
+		return remedy.Errorf(installDriver, "%w: %s: %w: the driver lacks %s", ErrNoDevice, call, r, t.entries.missing)
 	case r == ErrorIncompatibleDriver || r == ErrorInitializationFailed:
-		return fmt.Errorf("%w: %s: %w. Fix: %s", ErrNoDevice, call, r, installDriver)
+		return remedy.Errorf(installDriver, "%w: %s: %w", ErrNoDevice, call, r)
 	}
-	return fmt.Errorf("%s: %w. Fix: check that the GPU and its driver work, for instance with vulkaninfo", call, r)
+	return remedy.Errorf("check that the GPU and its driver work, for instance with vulkaninfo", "%s: %w", call, r)
 }

@@ -19,13 +19,13 @@ func TestChoose(t *testing.T) {
 		{Adapter: Adapter{Index: 5, Name: "RTX 4090", Type: PhysicalDeviceTypeDiscreteGPU}},
 	}
 	for selector, want := range map[string]int{"": 4, "5": 5, "1": 1, "4090": 4, "gpu": 2, "LLVMpipe": 0} {
-		got, err := choose(machine, Config{Selector: selector})
+		got, err := rank(machine, Config{Selector: selector})
 		require.NoError(t, err, selector)
-		assert.Equal(t, want, got.Index, selector)
+		assert.Equal(t, want, got[0].Index, selector)
 	}
-	got, err := choose(machine[:2], Config{})
+	got, err := rank(machine[:2], Config{})
 	require.NoError(t, err)
-	assert.Equal(t, 1, got.Index)
+	assert.Equal(t, 1, got[0].Index)
 
 	for _, test := range []struct {
 		config Config
@@ -36,11 +36,11 @@ func TestChoose(t *testing.T) {
 		{Config{Selector: "old"}, "needs Vulkan 1.1"},
 		{Config{Selector: "0", RequireGPU: true}, "is not a GPU"},
 	} {
-		_, err := choose(machine, test.config)
+		_, err := rank(machine, test.config)
 		assert.ErrorIs(t, err, ErrNoDevice)
 		assert.ErrorContains(t, err, test.want)
 	}
-	_, err = choose(machine[:1], Config{RequireGPU: true})
+	_, err = rank(machine[:1], Config{RequireGPU: true})
 	assert.ErrorIs(t, err, ErrNoDevice)
 }
 

@@ -2,11 +2,12 @@ package vk
 
 import (
 	"errors"
-	"fmt"
 	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/vkcompute/vkcompute/internal/remedy"
 )
 
 var (
@@ -41,7 +42,7 @@ func Load() (*Table, error) {
 func openLibrary(name string) (getInstanceProcAddr uintptr, err error) {
 	address, err := findSymbol(name, "vkGetInstanceProcAddr")
 	if err != nil {
-		return 0, fmt.Errorf("%w: %w. Fix: %s", ErrNoLibrary, err, installLibrary)
+		return 0, remedy.Errorf(installLibrary, "%w: %w", ErrNoLibrary, err)
 	}
 	return address, nil
 }
@@ -50,7 +51,7 @@ func openLibrary(name string) (getInstanceProcAddr uintptr, err error) {
 // vkGetInstanceProcAddr. Its errors wrap ErrNoLibrary.
 func FromProcAddr(getInstanceProcAddr uintptr) (*Table, error) {
 	if getInstanceProcAddr == 0 {
-		return nil, fmt.Errorf("%w: the address of vkGetInstanceProcAddr is 0. Fix: %s", ErrNoLibrary, installLibrary)
+		return nil, remedy.Errorf(installLibrary, "%w: the address of vkGetInstanceProcAddr is 0", ErrNoLibrary)
 	}
 	prepareProcess()
 	e := &entryPoints{getInstanceProcAddr: getInstanceProcAddr}
@@ -59,7 +60,7 @@ func FromProcAddr(getInstanceProcAddr uintptr) (*Table, error) {
 	t.bindListings(e)
 	t.bindCreation(e)
 	if !e.resolve(e.global, getInstanceProcAddr, 0) {
-		return nil, fmt.Errorf("%w: it lacks %s, and Vulkan 1.1 is needed. Fix: %s", ErrNoLibrary, e.missing, installLibrary)
+		return nil, remedy.Errorf(installLibrary, "%w: it lacks %s, and Vulkan 1.1 is needed", ErrNoLibrary, e.missing)
 	}
 	return t, nil
 }

@@ -10,6 +10,7 @@ type candidate struct {
 	Adapter
 	handle      PhysicalDevice
 	unusable    string // why it cannot be opened, if it cannot
+	failure     error  // of its probe, which then learnt only what the core properties say
 	queueFamily uint32
 	offered     map[string]bool // extensions
 	extensions  []string        // those to enable
@@ -72,7 +73,7 @@ func probe(t *Table, index int, handle PhysicalDevice) (*candidate, Result) {
 	}
 	extensions, r := t.EnumerateDeviceExtensionProperties(handle)
 	if r != Success {
-		return nil, r
+		return c, r
 	}
 	c.offered = extensionSet(extensions)
 	c.use("VK_KHR_portability_subset", neverCore) // must be enabled where it is offered

@@ -1,13 +1,14 @@
 package vk
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/vkcompute/vkcompute/internal/remedy"
 )
 
 const (
@@ -38,7 +39,7 @@ func (in *instance) listen(listener func(string)) (*DebugUtilsMessengerCreateInf
 		return nil, in.table.failure("vkEnumerateInstanceLayerProperties", r)
 	}
 	if !slices.ContainsFunc(layers, func(l LayerProperties) bool { return fixedString(l.LayerName[:]) == validationLayer }) {
-		return nil, fmt.Errorf("validation needs the layer %s: %w. Fix: %s", validationLayer, ErrorLayerNotPresent, installLayer)
+		return nil, remedy.Errorf(installLayer, "validation needs the layer %s: %w", validationLayer, ErrorLayerNotPresent)
 	}
 	in.listenerID = lastListenerID.Add(1)
 	listeners.Store(in.listenerID, listener)

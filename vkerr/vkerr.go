@@ -69,6 +69,9 @@ func (e *Error) Unwrap() error { return e.Err }
 func (e *Error) ErrorCode() Code { return e.Code }
 
 func withFix(fault, fix string) string {
+	if fix == "" {
+		return fault
+	}
 	if len(fault) > 0 && fault[len(fault)-1] == '\n' {
 		return fault + "Fix: " + fix
 	}

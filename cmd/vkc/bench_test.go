@@ -14,7 +14,7 @@ func TestBenchPrintsARowForEachWorkload(t *testing.T) {
 	}
 	got := vkc(t, "bench", "roundtrip-1k", "--time", "0s", "compound-256")
 	assert.Equal(t, exitSuccess, got.status, got.stderr)
-	assert.Regexp(t, `^roundtrip-1k\t\d+\.\d\ncompound-256\t\d+\.\d\ncompound-256/replayed\t\d+\.\d\n$`, got.stdout)
+	assert.Regexp(t, `^roundtrip-1k\t\d+\.\d\ncompound-256\t\d+\.\d\ncompound-256/replayed\t\d+\.\d\ncompound-256/swapped\t\d+\.\d\n$`, got.stdout)
 }
 
 func TestBenchNamesItsWorkloads(t *testing.T) {

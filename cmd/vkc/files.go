@@ -26,7 +26,7 @@ func (inv *invocation) readFile(path string) ([]byte, error) {
 }
 
 func (inv *invocation) readAtMost(path string, limit int64) ([]byte, error) {
-	tooLarge := fmt.Errorf("cannot read %s: it is past the limit of %d MiB", path, limit>>20)
+	tooLarge := fmt.Errorf("cannot read %s: it is past the limit of %d MiB", path, (limit+1)>>20)
 	var contents bytes.Buffer
 	reader := inv.stdin
 	if path != standardStream {

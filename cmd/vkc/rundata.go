@@ -148,11 +148,15 @@ func (inv *invocation) readData(name string, layout *datafile.Layout, source str
 	path, isFile := strings.CutPrefix(source, "@")
 	if isFile {
 		defer inv.startProgress("reading " + path).stop()
-		contents, err := inv.readAtMost(path, maxDataFileBytes)
+		format, limit := datafile.FormatOf(path), int64(maxDataFileBytes)
+		if format == datafile.Raw { // whose bytes are the buffer's
+			limit = datafile.MaxBytes
+		}
+		contents, err := inv.readAtMost(path, limit)
 		if err != nil {
 			return nil, fmt.Errorf("--in %s: %w", name, err)
 		}
-		if data, err = layout.Decode(name, datafile.FormatOf(path), contents); err != nil {
+		if data, err = layout.Decode(name, format, contents); err != nil {
 			return nil, fmt.Errorf("--in %s: %s: %w", name, displayName(path), err)
 		}
 	} else {

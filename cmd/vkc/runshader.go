@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/kernelopts"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -55,7 +54,7 @@ func (s *shader) run(ctx context.Context, inv *invocation, data map[string][]byt
 	if isSPIRV(s.contents) {
 		kernel, err = device.Load(s.contents, vkcompute.WithFile(s.options.File), vkcompute.WithEntry(s.options.Entry))
 	} else {
-		kernel, err = device.Compile(string(s.contents), kernelopts.From(s.options)...)
+		kernel, err = device.Compile(string(s.contents), vkcompute.WithCompilerOptions(s.options))
 	}
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/vk"
 )
@@ -120,10 +121,20 @@ func (f *fixture) compile(source string) *vkcompute.Kernel {
 	return kernel
 }
 
-func (f *fixture) record(batch *vkcompute.Batch) func() error {
+func (f *fixture) record(batch *vkcompute.Batch) *vkcompute.Recording {
 	recording, err := batch.Record()
 	f.keep(err, recording.Close)
-	return func() error { return recording.Run(f.ctx) }
+	return recording
+}
+
+func (f *fixture) load(manifest materializer.Manifest) *materializer.Instance {
+	var instance *materializer.Instance
+	file, err := materializer.Pack(manifest)
+	if err == nil {
+		instance, err = materializer.Load(f.device, file)
+	}
+	f.keep(err, instance.Close)
+	return instance
 }
 
 func upload[T any](f *fixture, data []T) *resident.Buffer[T] {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/resident"
 )
 
@@ -36,16 +37,25 @@ func workloads() []Workload {
 	all := []Workload{
 		{Name: "roundtrip-1k", setUp: roundTrip(kib)},
 		{Name: "roundtrip-1m", setUp: roundTrip(mib)},
+		{Name: "roundtrip-32m", setUp: roundTrip(32 * mib)},
 		{Name: "roundtrip-128m", setUp: roundTrip(128 * mib)},
 		{Name: "roundtrip-128m/mapped", setUp: mappedRoundTrip},
 		{Name: "ranges-256", setUp: ranges},
 		{Name: "compound-256", setUp: batched(compound, false)},
 		{Name: "compound-256/replayed", setUp: batched(compound, true)},
+		{Name: "compound-256/swapped", setUp: swappedCompound},
 		{Name: "chain-1000", setUp: batched(chain, false)},
 		{Name: "chain-1000/replayed", setUp: batched(chain, true)},
 		{Name: "matmul-2048", GPUOnly: true, setUp: residentMatmul},
 		{Name: "goroutines-1", GPUOnly: true, setUp: concurrent(1)},
 		{Name: "goroutines-16", GPUOnly: true, setUp: concurrent(16)},
+	}
+	for _, size := range []struct {
+		name  string
+		words int
+	}{{"1k", kib}, {"1m", mib}, {"32m", 32 * mib}} {
+		all = append(all, Workload{Name: "artifact-" + size.name, setUp: artifact(size.words, true)},
+			Workload{Name: "artifact-" + size.name + "/allocating", setUp: artifact(size.words, false)})
 	}
 	placed := func(name string, setUp func(vkcompute.Placement) func(*fixture) trial) {
 		all = append(all, Workload{name, true, setUp(vkcompute.Automatic)},
@@ -65,11 +75,13 @@ func randomWords(n int) []uint32 {
 	return words
 }
 
-// affineGrid folds the grid as the peers do.
-func affineGrid(words int) vkcompute.Grid {
-	x := min(words/kib, 32768)
-	return vkcompute.Groups(x, words/kib/x)
+// affineGroups folds the grid as the peers do.
+func affineGroups(words int) (x, y int) {
+	x = min(words/kib, 32768)
+	return x, words / kib / x
 }
+
+func affineGrid(words int) vkcompute.Grid { return vkcompute.Groups(affineGroups(words)) }
 
 // checkAffine compares out with the kernel applied to in so many times, and poisons it.
 func checkAffine(in, out []uint32, times int) error {
@@ -91,6 +103,39 @@ func roundTrip(words int) func(*fixture) trial {
 		return trial{
 			run:   func() error { return kernel.Run(f.ctx, grid, vkcompute.In("src", in), vkcompute.Out("dst", out)) },
 			check: func() error { return checkAffine(in, out, 1) },
+		}
+	}
+}
+
+// artifact is roundTrip through an artifact of the same kernel. It either collects the output in a slice, untimed, as
+// Kernel.Run does, or takes a completion with new memory and the device's time.
+func artifact(words int, collect bool) func(*fixture) trial {
+	return func(f *fixture) trial {
+		in, out := randomWords(words), make([]uint32, words)
+		x, y := affineGroups(words)
+		instance := f.load(materializer.Manifest{
+			Values:  []materializer.ValueSpec{{Name: "dst", Kind: materializer.KindOutput, CountFrom: "src"}},
+			Modules: []materializer.ModuleSpec{{Source: affineSource, Groups: []uint32{uint32(x), uint32(y)}}},
+		})
+		bindings := instance.NewBindings().Set("src", materializer.Host(in))
+		if collect {
+			bindings.Collect("dst", materializer.Host(out)).SkipTiming()
+		}
+		var completion *materializer.Completion
+		return trial{
+			run: func() (err error) {
+				completion, err = instance.Run(f.ctx, bindings)
+				return err
+			},
+			check: func() (err error) {
+				if !collect {
+					out, err = materializer.Result[uint32](completion, "dst")
+				}
+				if err != nil {
+					return err
+				}
+				return checkAffine(in, out, 1)
+			},
 		}
 	}
 }
@@ -133,7 +178,8 @@ func batched(setUp func(*fixture) (build func(*vkcompute.Batch), check func() er
 		batch := f.device.NewBatch()
 		if replay {
 			build(batch)
-			return trial{run: f.record(batch), check: check}
+			recording := f.record(batch)
+			return trial{run: func() error { return recording.Run(f.ctx) }, check: check}
 		}
 		return trial{check: check, run: func() error {
 			batch.Reset()
@@ -145,12 +191,28 @@ func batched(setUp func(*fixture) (build func(*vkcompute.Batch), check func() er
 
 func compound(f *fixture) (build func(*vkcompute.Batch), check func() error) {
 	kernel, in, out := f.compile(affineSource), randomWords(jobCount*kib), make([]uint32, jobCount*kib)
-	build = func(batch *vkcompute.Batch) {
-		for at := 0; at < len(in); at += kib {
-			batch.Dispatch(kernel, vkcompute.Groups(1), vkcompute.In("src", in[at:][:kib]), vkcompute.Out("dst", out[at:][:kib]))
-		}
-	}
+	build = func(batch *vkcompute.Batch) { addRoundTrips(batch, kernel, in, out) }
 	return build, func() error { return checkAffine(in, out, 1) }
+}
+
+// swappedCompound replays compound's batch on slices that it was not recorded with.
+func swappedCompound(f *fixture) trial {
+	kernel, batch := f.compile(affineSource), f.device.NewBatch()
+	recordedIn, recordedOut := make([]uint32, jobCount*kib), make([]uint32, jobCount*kib)
+	addRoundTrips(batch, kernel, recordedIn, recordedOut)
+	recording, in, out := f.record(batch), randomWords(jobCount*kib), make([]uint32, jobCount*kib)
+	return trial{
+		run: func() error {
+			return recording.RunWith(f.ctx, vkcompute.SwapSlice(recordedIn, in), vkcompute.SwapSlice(recordedOut, out))
+		},
+		check: func() error { return checkAffine(in, out, 1) },
+	}
+}
+
+func addRoundTrips(batch *vkcompute.Batch, kernel *vkcompute.Kernel, in, out []uint32) {
+	for at := 0; at < len(in); at += kib {
+		batch.Dispatch(kernel, vkcompute.Groups(1), vkcompute.In("src", in[at:][:kib]), vkcompute.Out("dst", out[at:][:kib]))
+	}
 }
 
 func chain(f *fixture) (build func(*vkcompute.Batch), check func() error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/kernelopts"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/spirv"
 )
@@ -14,7 +13,7 @@ import (
 func (r *Runner) execute(ctx context.Context, c *Case) error {
 	options := c.Options
 	options.Checked = options.Checked || r.Checked && c.spec.Checked == nil
-	kernel, err := r.Device.Compile(c.Source, kernelopts.From(options)...)
+	kernel, err := r.Device.Compile(c.Source, vkcompute.WithCompilerOptions(options))
 	if err != nil {
 		return err
 	}

@@ -1,14 +1,14 @@
-// Package engine is the one path by which work reaches a device.
+// Package engine is the one path by which work reaches a device. It wires its parts together and closes them.
 //
-// A dispatch, a batch, a replay and a transfer are all [Work]: a list of steps. The planner (plan*.go) checks the steps
-// and turns them into a plan: where each buffer lives, which bytes the host copies, and the commands with their
-// barriers. Nothing is submitted until a plan is whole. A job (job.go) is one launch of a plan. It borrows staging and
-// scratch memory (launch.go), gets the commands into a frame's command buffer (frame.go, record.go), passes through
-// the queue (queue.go, watch.go), and has its sidecars checked and its outputs copied (collect.go). Transfers too large
-// for staging memory go in chunks, each a small job of its own (stream.go).
+// A dispatch, a batch, a replay and a transfer are all a list of steps. Each part below imports only those after it:
 //
-// Whatever a job touches is counted, and released when its fence signals, whether or not anybody still waits.
-// Only the calling goroutine, and the copy helpers that it waits for, touch the caller's slices.
+//   - results keeps the outputs of started jobs until they are awaited.
+//   - submission takes a job, which is one run of a plan, to the device and back.
+//   - admission shares out places in flight and memory, from one ledger.
+//   - plan turns the steps into commands, with no device.
+//   - programs makes and caches kernels.
+//   - resources holds resident buffers.
+//   - device is the open Vulkan device, its health, and the calls that are using it.
 //
 // An [Engine] is one generation of a device. Once it is lost or closed it stays so.
 package engine

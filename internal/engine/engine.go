@@ -7,19 +7,17 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/vkcompute/vkcompute/internal/diskcache"
+	"github.com/vkcompute/vkcompute/internal/engine/admission"
+	"github.com/vkcompute/vkcompute/internal/engine/coord"
+	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/programs"
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/engine/results"
+	"github.com/vkcompute/vkcompute/internal/engine/submission"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
-	"github.com/vkcompute/vkcompute/internal/ring"
-	"github.com/vkcompute/vkcompute/memory"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
-
-// Backend names this implementation in a device's identity.
-const Backend = "vulkan"
-
-// idleScratchBytes bounds the device memory that is kept for reuse.
-const idleScratchBytes = 1 << 30
 
 // Config is how to open a device. Every field is taken as it is; defaults are the caller's.
 type Config struct {
@@ -32,137 +30,116 @@ type Config struct {
 	CacheBytes   int64
 }
 
-// Engine is an open device.
+// Engine is an open device. Its methods that return an error refuse a nil one.
 type Engine struct {
 	// Tuning may be changed by a test, before the engine is first used.
-	Tuning Tuning
+	Tuning *Tuning
 
-	config     Config
-	generation uint64
-	vulkan     *vk.Context
-	table      *vk.Table
-	adapter    *vk.Adapter
-	// alignment suits every offset at which a buffer is bound.
-	alignment uint64
-	// arenaLimit is one launch's share of the staging memory, and chunkBytes that of a piece of a streamed transfer.
-	arenaLimit, chunkBytes uint64
+	device   *device.Device
+	copier   *hostcopy.Pool
+	programs *programs.Cache
+	lender   *admission.Lender
+	queue    *submission.Queue
+	results  *results.Keeper
+	// residents counts the caller's buffers, and tables those of programs.
+	residents, tables resources.Census
+	// swept is how many programs had been destroyed at the last sweep.
+	swept atomic.Uint64
 
-	allocator *memory.Allocator
-	scratch   *memory.Pool
-	staging   *ring.Ring
-	copier    *hostcopy.Pool
-	disk      *diskcache.Cache
-	programs  programCache
-	builtins  [builtinCount]atomic.Pointer[program]
-	// buildTokens holds a token for each build that may yet start.
-	buildTokens chan struct{}
-	frames      framePool
-	queue       queue
-	parked      parkingLot
-	// progress is signalled whenever something that a call may be short of comes back.
-	progress broadcast
-	counters counters
-	lastID   atomic.Uint64
-
-	gate      gate
-	lost      atomic.Pointer[vkerr.LostError]
-	down      chan struct{} // closed on loss and on Close
-	downOnce  sync.Once
 	closeOnce sync.Once
-	destroyed chan struct{}
+	// closed is closed when all is destroyed, or all but what a running callback may be using.
+	closed chan struct{}
 }
 
-var lastGeneration atomic.Uint64
+// ErrNoEngine is the refusal of a device that was never opened.
+var ErrNoEngine = &vkerr.ArgumentError{Name: "device", Problem: "it is nil, or Open did not make it", Fix: "pass a device from vkcompute.Open"}
 
 // Open opens a device, as a new generation.
 func Open(config Config) (*Engine, error) {
 	config.Vulkan.Robust = wantsRobustness
 	vulkan, err := vk.Open(config.Vulkan)
 	if err != nil {
-		return nil, Classify(err)
+		return nil, device.Classify(err)
 	}
-	limits := &vulkan.Adapter.Limits
-	pooled := config.StagingBytes - config.RingBytes
-	e := &Engine{
-		Tuning: tuningFor(vulkan), config: config, generation: lastGeneration.Add(1),
-		vulkan: vulkan, table: vulkan.Table, adapter: &vulkan.Adapter,
-		alignment:  max(cacheLine, limits.MinStorageBufferOffsetAlignment, limits.MinUniformBufferOffsetAlignment, limits.MinTexelBufferOffsetAlignment),
-		arenaLimit: pooled / 3, chunkBytes: min(maxChunkBytes, alignDown(pooled/16, pageBytes)),
-		allocator: memory.NewAllocator(vulkan), disk: diskcache.Open(config.CacheDir, config.CacheBytes),
-		down: make(chan struct{}), destroyed: make(chan struct{}), buildTokens: newBuildTokens(),
-	}
-	e.scratch = e.allocator.NewPool(memory.PoolConfig{Usage: memory.Device, MaxIdleBytes: idleScratchBytes})
-	e.staging = ring.New(e.allocator, config.RingBytes, config.StagingBytes)
-	e.copier = copierFor(e.adapter)
-	e.gate.init()
-	e.programs.init()
-	e.queue.start(e)
+	d := device.New(vulkan, config.Timeout, config.Logger)
+	e := &Engine{Tuning: &d.Tuning, device: d, copier: copierFor(d.Adapter), closed: make(chan struct{}),
+		lender: admission.NewLender(d, config.StagingBytes, config.RingBytes)}
+	e.programs = programs.NewCache(d, config.CacheDir, config.CacheBytes, e.uploadTables)
+	e.queue = submission.NewQueue(d, e.lender, e.copier)
+	e.results = results.NewKeeper(d, e.lender, e.queue, e.copier)
+	d.Tuning, d.Owner, d.OnDown = tuningFor(vulkan), e, e.queue.AnnounceDown
 	return e, nil
 }
 
-// Adapter describes the device.
-func (e *Engine) Adapter() vk.Adapter { return *e.adapter }
+func engineOf(d *device.Device) *Engine { return d.Owner.(*Engine) }
 
-// Generation is larger than that of every engine opened before.
-func (e *Engine) Generation() uint64 { return e.generation }
+func (e *Engine) begin(ctx context.Context) (device.Call, error) {
+	if e == nil {
+		return device.Call{}, ErrNoEngine
+	}
+	return e.device.Begin(ctx)
+}
+
+// Adapter describes the device, and must not be changed. That of a nil engine is blank.
+func (e *Engine) Adapter() *vk.Adapter {
+	if e == nil {
+		return new(vk.Adapter)
+	}
+	return e.device.Adapter
+}
+
+// Generation is larger than that of every engine opened before, or 0 for a nil one.
+func (e *Engine) Generation() uint64 {
+	if e == nil {
+		return 0
+	}
+	return e.device.Generation
+}
 
 // Err is nil while the engine can work. Loss outlasts Close.
 func (e *Engine) Err() error {
-	if lost := e.lost.Load(); lost != nil {
-		return lost
+	if e == nil {
+		return ErrNoEngine
 	}
-	if e.gate.isShut() {
-		return ErrClosed
-	}
-	return nil
+	return e.device.Err()
 }
 
-// MarkLost latches the loss of the device, wakes every waiter, and returns the error that they get.
-func (e *Engine) MarkLost(message string) error {
-	lost := &vkerr.LostError{Backend: Backend, Device: e.adapter.Name, Generation: e.generation, Message: message}
-	if e.lost.CompareAndSwap(nil, lost) {
-		e.config.Logger.Error("vkcompute: device lost", "device", e.adapter.Name, "generation", e.generation, "cause", message)
-		e.goDown()
+// MarkLost latches the loss of the device and wakes every waiter.
+func (e *Engine) MarkLost(message string) {
+	if e != nil {
+		_ = e.device.MarkLost(message)
 	}
-	return e.lost.Load()
-}
-
-func (e *Engine) goDown() {
-	e.downOnce.Do(func() {
-		close(e.down)
-		e.queue.announceAll()
-	})
 }
 
 // Close fails the calls that are waiting, lets the device and its compiler finish, and destroys everything.
-// If that takes longer than the timeout, it goes on in the background.
+// If that takes longer than the timeout, it goes on in the background. So it does if a callback is running, which may
+// be the one that called Close.
 func (e *Engine) Close() error {
-	e.closeOnce.Do(func() {
-		e.gate.shut()
-		e.goDown()
-		go e.destroy()
-	})
-	limit, cancel := context.WithTimeout(context.Background(), e.config.Timeout)
-	defer cancel()
+	e.closeOnce.Do(func() { go e.destroy(e.device.Shut()) })
+	limit := time.NewTimer(e.device.Timeout)
+	defer limit.Stop()
 	select {
-	case <-e.destroyed:
+	case <-e.closed:
 		return nil
-	case <-limit.Done():
-		return &vkerr.TimeoutError{Waited: e.config.Timeout}
+	case <-limit.C:
+		return &vkerr.TimeoutError{Waited: e.device.Timeout}
 	}
 }
 
-func (e *Engine) destroy() {
-	<-e.gate.empty
-	e.queue.close()
-	e.frames.close(e)
-	e.programs.close()
-	e.parked.close()
-	e.allocator.Close()
-	e.vulkan.Close()
+func (e *Engine) destroy(callsEnded <-chan struct{}) {
+	<-callsEnded
+	e.queue.Close()
+	e.programs.Close()
+	e.lender.Close()
 	e.copier.Close()
-	e.disk.Close()
-	close(e.destroyed)
+	if callbacksEnded := e.device.Callbacks(); coord.Ready(callbacksEnded) {
+		defer close(e.closed)
+	} else {
+		close(e.closed)
+		<-callbacksEnded
+	}
+	e.device.Allocator.Close()
+	e.device.Vulkan.Close()
 }
 
 // Flush waits for the work submitted so far, and then for the disk cache.
@@ -171,13 +148,14 @@ func (e *Engine) Flush(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer c.end()
-	if err := c.drain(); err != nil {
+	defer c.End()
+	if err := e.results.Drain(&c); err != nil {
 		return err
 	}
-	if err := e.disk.Flush(); err != nil {
-		e.config.Logger.Warn("vkcompute: the disk cache cannot be written", "error", err)
+	if err := e.queue.Drain(&c); err != nil {
+		return err
 	}
+	e.programs.Flush()
 	return nil
 }
 
@@ -193,7 +171,7 @@ type Holder struct {
 
 func (h *Holder) engine() *Engine { return h.current.Load() }
 
-// Of returns the current generation.
+// Of returns the current generation of an owner that is not nil. That is nil if it was never opened.
 func Of(owner Owner) *Engine { return owner.engine() }
 
 // Hold makes e the current generation.

@@ -1,15 +1,5 @@
 package engine
 
-import "sync/atomic"
-
-type counters struct {
-	recordings, reusedRecordings   atomic.Uint64
-	compilations, evictions        atomic.Uint64
-	residentBuffers, residentBytes atomic.Int64
-	// unswept counts the programs destroyed since the last sweep.
-	unswept atomic.Int64
-}
-
 // Stats is documented as the root package's, which has the same fields.
 type Stats struct {
 	Submits                      uint64
@@ -36,22 +26,21 @@ type Stats struct {
 
 // Stats reads the counters, each at a slightly different moment.
 func (e *Engine) Stats() Stats {
-	staging, scratch, disk, n := e.staging.Stats(), e.scratch.Stats(), e.disk.Stats(), &e.counters
-	s := Stats{
-		Submits: e.queue.submitted.Load(), InFlight: int(e.queue.admitted.Load()),
-		Recordings: n.recordings.Load(), ReusedRecordings: n.reusedRecordings.Load(),
+	if e == nil {
+		return Stats{}
+	}
+	staging, scratch := e.lender.Stats()
+	queue, kernels := e.queue.Stats(), e.programs.Stats()
+	return Stats{
+		Submits: queue.Submits, InFlight: queue.InFlight, Recordings: queue.Encoded, ReusedRecordings: queue.Reused,
 		RingLoans: staging.Loans, RingStalls: staging.Stalls, RingInUse: staging.InUse, RingPeak: staging.Peak, RingBytes: staging.Bytes,
-		ResultsMovedToHeap: n.evictions.Load(),
+		ResultsMovedToHeap: e.results.MovedToHeap(),
 		StagingBytes:       staging.Bytes + staging.Pool.InUseBytes + staging.Pool.IdleBytes, StagingPeakBytes: staging.PeakBytes,
 		PoolHits: staging.Pool.Hits + scratch.Hits, PoolMisses: staging.Pool.Misses + scratch.Misses,
 		PoolBytesInUse:  staging.Pool.InUseBytes + scratch.InUseBytes,
-		ResidentBuffers: int(n.residentBuffers.Load()), ResidentBytes: uint64(n.residentBytes.Load()),
-		AllocatedBytes: e.allocator.Stats().AllocatedBytes,
-		DiskHits:       disk.Hits, DiskMisses: disk.Misses, Compilations: n.compilations.Load(),
+		ResidentBuffers: int(e.residents.Buffers.Load()), ResidentBytes: uint64(e.residents.Bytes.Load()),
+		AllocatedBytes: e.device.Allocator.Stats().AllocatedBytes,
+		Kernels:        kernels.Live, KernelHits: kernels.Hits, KernelMisses: kernels.Misses, KernelEvictions: kernels.Evictions,
+		DiskHits: kernels.DiskHits, DiskMisses: kernels.DiskMisses, Compilations: kernels.Compilations,
 	}
-	c := &e.programs
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s.Kernels, s.KernelHits, s.KernelMisses, s.KernelEvictions = len(c.live), c.hits, c.misses, c.evictions
-	return s
 }

@@ -65,7 +65,7 @@ func Options(t testing.TB, layers ...vksim.Layer) []vkcompute.Option {
 }
 
 // Tune changes a new device's choices between equivalent paths, so that small data can reach each of them.
-func Tune(device *vkcompute.Device, change func(*engine.Tuning)) { change(&engine.Of(device).Tuning) }
+func Tune(device *vkcompute.Device, change func(*engine.Tuning)) { change(engine.Of(device).Tuning) }
 
 // EveryWorkaround is a change for Tune. It turns on the workarounds that any device can run, and makes small programs
 // count as large and deep, so that ordinary tests reach all of them.

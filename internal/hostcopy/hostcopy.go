@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/vkcompute/vkcompute/internal/clock"
 )
 
 const (
@@ -145,10 +147,10 @@ func (p *Pool) rouse(want int) {
 func (p *Pool) help() {
 	for range p.wake {
 		p.awake.Add(1)
-		for idleSince := time.Now(); ; {
+		for idleSince := clock.Now(); ; {
 			if p.work() {
-				idleSince = time.Now()
-			} else if time.Since(idleSince) >= p.linger {
+				idleSince = clock.Now()
+			} else if clock.Since(idleSince) >= p.linger {
 				break
 			}
 		}

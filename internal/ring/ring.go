@@ -34,6 +34,9 @@ type Ticket struct {
 	generation uint64
 }
 
+// IsSlot reports whether the memory is the ring's own, and not the pool's.
+func (t Ticket) IsSlot() bool { return t.slot != nil }
+
 type slot struct {
 	buffer *memory.Buffer
 	// generation counts the slot's returns.

@@ -36,13 +36,13 @@ func take(t *testing.T, r *Ring, size uint64) Ticket {
 	return ticket
 }
 
-func TestRING1Classes(t *testing.T) {
+func TestClasses(t *testing.T) {
 	for size, want := range map[uint64]uint64{0: 4096, 1: 4096, 4096: 4096, 4097: 8192, 12289: 16384} {
 		assert.Equal(t, want, Class(size), "%d bytes", size)
 	}
 }
 
-func TestRING2And13AClassHasAtMost256Slots(t *testing.T) {
+func TestAClassHasAtMost256Slots(t *testing.T) {
 	r := newRing(t, 4<<20, 8<<20)
 	var last Ticket
 	for range 257 {
@@ -53,7 +53,7 @@ func TestRING2And13AClassHasAtMost256Slots(t *testing.T) {
 	assert.Equal(t, []any{uint64(256), uint64(1), 256, 256, uint64(1 << 20)}, []any{s.Loans, s.Stalls, s.InUse, s.Peak, s.Bytes})
 }
 
-func TestRING3IdleSlotsMakeRoomForAnotherSize(t *testing.T) {
+func TestIdleSlotsMakeRoomForAnotherSize(t *testing.T) {
 	r := newRing(t, 8*4096, 1<<20)
 	var small []Ticket
 	for range 8 {
@@ -67,7 +67,7 @@ func TestRING3IdleSlotsMakeRoomForAnotherSize(t *testing.T) {
 	assert.LessOrEqual(t, r.Stats().Bytes, uint64(8*4096))
 }
 
-func TestRING10LargeRequestsGoToThePoolUpToItsCap(t *testing.T) {
+func TestLargeRequestsGoToThePoolUpToItsCap(t *testing.T) {
 	r := newRing(t, 64<<10, (64+128)<<10)
 	assert.NotNil(t, take(t, r, 16<<10).slot)
 	large := take(t, r, 100<<10)
@@ -81,7 +81,7 @@ func TestRING10LargeRequestsGoToThePoolUpToItsCap(t *testing.T) {
 	assert.ErrorIs(t, err, memory.ErrTooLarge)
 }
 
-func TestRING12AStaleTicketIsRefused(t *testing.T) {
+func TestAStaleTicketIsRefused(t *testing.T) {
 	r := newRing(t, 64<<10, 1<<20)
 	take(t, r, 1)
 	first := take(t, r, 1)
@@ -92,7 +92,7 @@ func TestRING12AStaleTicketIsRefused(t *testing.T) {
 	assert.NotSame(t, second.Buffer, take(t, r, 1).Buffer)
 }
 
-func TestRING9LoansNeverOverlapOrPassTheCaps(t *testing.T) {
+func TestLoansNeverOverlapOrPassTheCaps(t *testing.T) {
 	const ringBytes, totalBytes = 48 << 10, 128 << 10
 	type loan struct {
 		Ticket

@@ -19,7 +19,6 @@ import (
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/casefile"
 	"github.com/vkcompute/vkcompute/internal/gputest"
-	"github.com/vkcompute/vkcompute/internal/kernelopts"
 	"github.com/vkcompute/vkcompute/internal/randprog"
 	"github.com/vkcompute/vkcompute/internal/vksim"
 	"github.com/vkcompute/vkcompute/shaders"
@@ -63,7 +62,7 @@ func TestExecutionCases(t *testing.T) {
 			for _, checked := range []bool{false, true} {
 				options := c.Options
 				options.Checked = checked
-				kernel, err := device.Compile(c.Source, kernelopts.From(options)...)
+				kernel, err := device.Compile(c.Source, vkcompute.WithCompilerOptions(options))
 				if _, byDriver := errors.AsType[vk.Result](err); errors.Is(err, vkerr.ErrUnsupported) && !byDriver {
 					t.Skip(err)
 				}

@@ -10,13 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/internal/vksim"
 	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/shaders"
-	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -68,7 +67,7 @@ var compilingCalls = map[string]struct {
 }{
 	"Compile": {false, func(_ context.Context, s *stuckCompiler) error { return s.compile(1) }},
 	"Load": {false, func(_ context.Context, s *stuckCompiler) error {
-		code := append([]byte(nil), engine.Bytes(s.kernel.Module().Code)...)
+		code := append([]byte(nil), rawbytes.Of(s.kernel.Module().Code)...)
 		defer clear(code) // it is the caller's again
 		_, err := s.device.Load(code)
 		return err
@@ -171,7 +170,7 @@ func TestWaitingForATurnToCompileCanBeCancelled(t *testing.T) {
 	before := s.device.Stats().Compilations
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
-	_, err := engine.Of(s.device).CompileContext(ctx, addSource, spirv.Options{}, nil)
+	_, err := s.device.CompileContext(ctx, addSource)
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 	_, err = s.device.Compile(affineSource)
 	require.NoError(t, err, "a cached kernel needs no turn")

@@ -217,10 +217,12 @@ override value: u32;
 @compute @workgroup_size(1) fn main() { result = value; }`
 
 // openBare leaves out spirv-val and the validation layer, which would take most of the time.
-func openBare(t *testing.T, layers ...vksim.Layer) *vkcompute.Device {
+func openBare(t *testing.T, layers ...vksim.Layer) *vkcompute.Device { return openBareWith(t, layers) }
+
+func openBareWith(t *testing.T, layers []vksim.Layer, options ...vkcompute.Option) *vkcompute.Device {
 	hardware, err := vksim.Profile(os.Getenv(profileVariable))
 	require.NoError(t, err)
-	return gputest.Open(t, vkcompute.WithLoader(vksim.Over(hardware, layers...)), vkcompute.WithValidation(nil))
+	return gputest.Open(t, append(options, vkcompute.WithLoader(vksim.Over(hardware, layers...)), vkcompute.WithValidation(nil))...)
 }
 
 func TestRoundsOfCompileAndClose(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/readback"
 	"github.com/vkcompute/vkcompute/resident"
@@ -37,7 +37,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
 const (
 	stagingLimit = 1 << 20
-	// largeWords is more than one launch may stage under stagingLimit, so it goes in chunks.
+	// largeWords is more than one job may stage under stagingLimit, so it goes in chunks.
 	largeWords = 90_000
 )
 
@@ -229,7 +229,7 @@ func (u user) start() {
 	}
 	outputs, err := pendings[0].Bytes(u.ctx, nil)
 	u.must(err)
-	copy(engine.Bytes(dsts[0]), outputs[0])
+	copy(rawbytes.Of(dsts[0]), outputs[0])
 	u.must(readback.VisitAs(u.ctx, pendings[1], func(_ int, data []uint32) error {
 		copy(dsts[1], data)
 		return nil
@@ -243,7 +243,7 @@ func (u user) start() {
 func (u user) precompiled() {
 	compiled := u.compile(affineSource)
 	defer compiled.Close()
-	kernel, err := u.device.Load(engine.Bytes(compiled.Module().Code))
+	kernel, err := u.device.Load(rawbytes.Of(compiled.Module().Code))
 	u.must(err)
 	defer kernel.Close()
 	src, dst := noise(100), make([]uint32, 100)

@@ -15,7 +15,7 @@ import (
 
 // Bindings are declared by the shader, and their roles chosen by the argument, so there is no metadata to disagree.
 
-func TestBIND1And10BindingsComeFromTheParsedShader(t *testing.T) {
+func TestBindingsComeFromTheParsedShader(t *testing.T) {
 	r := sharedRig(t, unified)
 	kernel := r.kernel("// @group(0) @binding(7) var<storage> ghost: u32;\n" + rolesSource)
 	var described []string
@@ -25,7 +25,7 @@ func TestBIND1And10BindingsComeFromTheParsedShader(t *testing.T) {
 	assert.Equal(t, []string{"product {0 9} array<u32> true", "a {0 4} array<u32> false", "scale {2 2} u32 false", "total {0 6} array<u32> true"}, described)
 }
 
-func TestBIND2And3And4RolesDecideWhatIsSentAndReturned(t *testing.T) {
+func TestRolesDecideWhatIsSentAndReturned(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		a, product, total := []uint32{7}, stale(2), []uint32{100, 5}
 		r.run(rolesSource, once, vkc.In("a", a), vkc.Value("scale", uint32(3)), vkc.Out("product", product), vkc.InOut("total", total))
@@ -36,7 +36,7 @@ func TestBIND2And3And4RolesDecideWhatIsSentAndReturned(t *testing.T) {
 	})
 }
 
-func TestBIND2And3RolesMustFitTheAccess(t *testing.T) {
+func TestRolesMustFitTheAccess(t *testing.T) {
 	r := sharedRig(t, unified)
 	for name, args := range map[string][]vkc.Arg{
 		"src":    {vkc.Out("src", zeros(1)), vkc.Out("dst", zeros(1))},
@@ -51,7 +51,7 @@ func TestBIND2And3RolesMustFitTheAccess(t *testing.T) {
 	}
 }
 
-func TestBIND5GroupsMayBeEmptyOrShareNumbers(t *testing.T) {
+func TestGroupsMayBeEmptyOrShareNumbers(t *testing.T) {
 	const source = `
 @group(7) @binding(0) var<storage, read_write> dst: u32;
 @group(1) @binding(0) var<uniform> a: u32;
@@ -62,7 +62,7 @@ func TestBIND5GroupsMayBeEmptyOrShareNumbers(t *testing.T) {
 	assert.Equal(t, []uint32{7}, dst)
 }
 
-func TestBIND6TheShaderChoosesTheDescriptorType(t *testing.T) {
+func TestTheShaderChoosesTheDescriptorType(t *testing.T) {
 	const source = `
 @group(0) @binding(0) var<storage, read_write> dst: u32;
 @group(1) @binding(1) var<storage, read> stored: u32;
@@ -73,7 +73,7 @@ func TestBIND6TheShaderChoosesTheDescriptorType(t *testing.T) {
 	assert.Equal(t, []uint32{5}, dst)
 }
 
-func TestBIND7And8UnnamedArgumentsFollowSlotsAndOutputsDeclarations(t *testing.T) {
+func TestUnnamedArgumentsFollowSlotsAndOutputsDeclarations(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		pending := r.start(rolesSource, once,
 			vkc.Value("", uint32(3)), vkc.In("", []uint32{7}), vkc.InOut("", []uint32{100}), vkc.OutLen[uint32]("", 2))
@@ -85,7 +85,7 @@ func TestBIND7And8UnnamedArgumentsFollowSlotsAndOutputsDeclarations(t *testing.T
 	})
 }
 
-func TestBIND9MissingSurplusAndMisspeltArgumentsAreRefused(t *testing.T) {
+func TestMissingSurplusAndMisspeltArgumentsAreRefused(t *testing.T) {
 	r := sharedRig(t, unified)
 	src, dst := vkc.In("src", ramp(1)), vkc.Out("dst", zeros(1))
 	for says, args := range map[string][]vkc.Arg{
@@ -100,7 +100,7 @@ func TestBIND9MissingSurplusAndMisspeltArgumentsAreRefused(t *testing.T) {
 	}
 }
 
-func TestBIND9AnUnusedBindingNeedsNoArgument(t *testing.T) {
+func TestAnUnusedBindingNeedsNoArgument(t *testing.T) {
 	const spare = "@group(0) @binding(5) var<storage, read_write> spare: array<u32>;"
 	onEveryPath(t, func(r rig) {
 		data, kept := ramp(30), ramp(40)
@@ -113,7 +113,7 @@ func TestBIND9AnUnusedBindingNeedsNoArgument(t *testing.T) {
 	})
 }
 
-func TestBIND11ArrayLengthIsTheLogicalSize(t *testing.T) {
+func TestArrayLengthIsTheLogicalSize(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for size, want := range map[int]uint32{0: 1, 1: 1, 4: 1, 5: 2, 1028: 257, 5001: 1251} {
 			data := make([]byte, size)
@@ -127,7 +127,7 @@ func TestBIND11ArrayLengthIsTheLogicalSize(t *testing.T) {
 	})
 }
 
-func TestBIND11APartOfAnElementIsNotBound(t *testing.T) {
+func TestAPartOfAnElementIsNotBound(t *testing.T) {
 	const source = `
 struct List { count: u32, items: array<vec4u> }
 @group(0) @binding(0) var<storage, read_write> list: List;
@@ -142,7 +142,7 @@ struct List { count: u32, items: array<vec4u> }
 	})
 }
 
-func TestBIND12AKernelNeedsAnEffect(t *testing.T) {
+func TestAKernelNeedsAnEffect(t *testing.T) {
 	r := sharedRig(t, unified)
 	const readOnly = "@group(0) @binding(0) var<uniform> n: u32; @compute @workgroup_size(1) fn main() { %s }"
 	err := refusedRun[*vkerr.Error](r, fmt.Sprintf(readOnly, "_ = n;"), once, vkc.Value("n", uint32(1)))
@@ -156,7 +156,7 @@ func TestBIND12AKernelNeedsAnEffect(t *testing.T) {
 }
 
 // vyre refuses a runtime-sized output for want of a size. Here the slice gives it.
-func TestBIND13AnOutputTakesItsSizeFromItsSlice(t *testing.T) {
+func TestAnOutputTakesItsSizeFromItsSlice(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for _, n := range []int{0, 1, 77} {
 			pending := r.start(affineSource, vkc.Threads(200), vkc.In("src", ramp(200)), vkc.OutLen[uint32]("dst", n))

@@ -32,7 +32,7 @@ func (r rig) constant(entry string, value float64, more ...vkc.KernelOption) uin
 	return dst[0]
 }
 
-func TestCACHE1TheKeyIsTheSourceAndItsOptions(t *testing.T) {
+func TestTheKeyIsTheSourceAndItsOptions(t *testing.T) {
 	r := ownRig(t, unified, nil)
 	for range 2 {
 		assert.Equal(t, []uint32{5, 6, 10, 5}, []uint32{r.constant("main", 5), r.constant("main", 6), r.constant("twice", 5), r.constant("main", 5, vkc.WithChecks())})
@@ -46,7 +46,7 @@ func TestCACHE1TheKeyIsTheSourceAndItsOptions(t *testing.T) {
 	assert.Equal(t, "b", r.trapOf(b, []uint32{1}).Tag, "handles on one cached kernel are independent")
 }
 
-func TestCACHE1TheLeastRecentlyUsedOf256Goes(t *testing.T) {
+func TestTheLeastRecentlyUsedOf256Goes(t *testing.T) {
 	r := ownRig(t, unified, nil)
 	// Only a comment differs, so the driver and the validator see one module.
 	hits := func(i int) bool {
@@ -70,7 +70,7 @@ func TestCACHE1TheLeastRecentlyUsedOf256Goes(t *testing.T) {
 }
 
 // In place of bind groups, whole command buffers are cached.
-func TestCACHE2ARecordingIsReusedOnlyForTheSameWork(t *testing.T) {
+func TestARecordingIsReusedOnlyForTheSameWork(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		a, b := buffer(r, stale(128)), buffer(r, stale(128))
 		reused := func(grid vkc.Grid, base uint32, dst *resident.Buffer[uint32]) bool {
@@ -110,7 +110,7 @@ func filesIn(t *testing.T, dir string) []string {
 	return files
 }
 
-func TestCACHE3TheDiskHoldsSPIRVAndTheDriversData(t *testing.T) {
+func TestTheDiskHoldsSPIRVAndTheDriversData(t *testing.T) {
 	dir := t.TempDir()
 	var kept, offered uintptr
 	spy := vksim.LayerFunc(func(table *vk.Table) {
@@ -135,7 +135,7 @@ func TestCACHE3TheDiskHoldsSPIRVAndTheDriversData(t *testing.T) {
 	assert.Zero(t, updated.DiskHits, "another driver")
 }
 
-func TestCACHE3TheDiskCacheIsBounded(t *testing.T) {
+func TestTheDiskCacheIsBounded(t *testing.T) {
 	const limit = 128 << 10
 	dir := t.TempDir()
 	r := ownRig(t, unified, nil, vkc.WithCacheDir(dir), vkc.WithCacheLimit(limit))
@@ -154,7 +154,7 @@ func TestCACHE3TheDiskCacheIsBounded(t *testing.T) {
 	assert.LessOrEqual(t, total, int64(limit))
 }
 
-func TestCACHE4DamageIsAMissAndIsRepaired(t *testing.T) {
+func TestDamageIsAMissAndIsRepaired(t *testing.T) {
 	dir := t.TempDir()
 	cachedRun(t, dir)
 	for name, damage := range map[string]func([]byte) []byte{
@@ -173,7 +173,7 @@ func TestCACHE4DamageIsAMissAndIsRepaired(t *testing.T) {
 }
 
 // Permissions would not stop root, so the trouble is files where folders should be, and the reverse.
-func TestCACHE5TroubleIsOnlyEverAMiss(t *testing.T) {
+func TestTroubleIsOnlyEverAMiss(t *testing.T) {
 	dir := t.TempDir()
 	cachedRun(t, dir)
 	entry := filesIn(t, dir)[0]

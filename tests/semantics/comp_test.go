@@ -13,7 +13,7 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-func TestCOMP1And2And5And8StepsShareOneSubmitAndReturnAllOutputs(t *testing.T) {
+func TestStepsShareOneSubmitAndReturnAllOutputs(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		batch, total := r.device.NewBatch(), buffer(r, zeros(1))
 		var want [][]byte
@@ -35,7 +35,7 @@ func TestCOMP1And2And5And8StepsShareOneSubmitAndReturnAllOutputs(t *testing.T) {
 	})
 }
 
-func TestCOMP3AnEmptyBatchSubmitsNothing(t *testing.T) {
+func TestAnEmptyBatchSubmitsNothing(t *testing.T) {
 	r := sharedRig(t, unified)
 	batch := r.device.NewBatch(vkc.WithTiming(), vkc.WithRollBack(), vkc.WithOutputBudget(0))
 	batch.Dispatch(nil, once)
@@ -51,7 +51,7 @@ func TestCOMP3AnEmptyBatchSubmitsNothing(t *testing.T) {
 	}))
 }
 
-func TestCOMP4And6OneRefusedStepRunsNone(t *testing.T) {
+func TestOneRefusedStepRunsNone(t *testing.T) {
 	r, other := sharedRig(t, streamed), sharedRig(t, unified)
 	b, freed, kernel := buffer(r, ramp(100)), buffer(r, ramp(1)), r.kernel(bumpSource)
 	require.NoError(t, freed.Free())
@@ -78,7 +78,7 @@ func TestCOMP4And6OneRefusedStepRunsNone(t *testing.T) {
 	assert.Equal(t, ramp(100), download(r, b))
 }
 
-func TestCOMP7LaterStepsSeeEarlierWrites(t *testing.T) {
+func TestLaterStepsSeeEarlierWrites(t *testing.T) {
 	const n = 300
 	onEveryPath(t, func(r rig) {
 		kernel, grid := r.kernel(affineSource), vkc.Threads(n)
@@ -99,7 +99,7 @@ func TestCOMP7LaterStepsSeeEarlierWrites(t *testing.T) {
 	})
 }
 
-func TestCOMP7ASliceThatCannotBeChainedIsRefused(t *testing.T) {
+func TestASliceThatCannotBeChainedIsRefused(t *testing.T) {
 	r := sharedRig(t, unified)
 	words, kernel, b := zeros(8), r.kernel(affineSource), buffer(r, zeros(8))
 	for name, add := range map[string]func(*vkc.Batch){
@@ -124,7 +124,7 @@ func TestCOMP7ASliceThatCannotBeChainedIsRefused(t *testing.T) {
 	}
 }
 
-func TestCOMP8EachOutputIsWhatItsOwnStepLeft(t *testing.T) {
+func TestEachOutputIsWhatItsOwnStepLeft(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		data, batch := ramp(40), r.device.NewBatch()
 		var want [][]byte
@@ -137,7 +137,7 @@ func TestCOMP8EachOutputIsWhatItsOwnStepLeft(t *testing.T) {
 	})
 }
 
-func TestCOMP9TheLowestTrappedStepIsReported(t *testing.T) {
+func TestTheLowestTrappedStepIsReported(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		batch, outs := r.device.NewBatch(), [][]uint32{stale(30), stale(30), stale(30), stale(30), stale(30)}
 		batch.Transfer(resident.Read(buffer(r, ramp(30)), 0, outs[4]))
@@ -151,7 +151,7 @@ func TestCOMP9TheLowestTrappedStepIsReported(t *testing.T) {
 	})
 }
 
-func TestCOMP11EachStepHasItsOwnGridAndIterations(t *testing.T) {
+func TestEachStepHasItsOwnGridAndIterations(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		a, b, c, kernel := ramp(10), ramp(200), ramp(200), r.kernel(bumpSource)
 		batch := r.single(kernel, vkc.FitOutputs().Times(2), vkc.InOut("data", a))

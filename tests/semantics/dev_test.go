@@ -37,7 +37,7 @@ func presenting(change func(*vk.PhysicalDeviceProperties)) vksim.Layer {
 	})
 }
 
-func TestDEV1ASoftwareDeviceIsAnnouncedOrRefused(t *testing.T) {
+func TestASoftwareDeviceIsAnnouncedOrRefused(t *testing.T) {
 	name := sharedRig(t, unified).device.Adapter().Name
 	for kind, warns := range map[vk.PhysicalDeviceType]bool{vk.PhysicalDeviceTypeCPU: true, vk.PhysicalDeviceTypeVirtualGPU: false} {
 		layers := []vksim.Layer{presenting(func(p *vk.PhysicalDeviceProperties) { p.DeviceType = kind })}
@@ -55,7 +55,7 @@ func TestDEV1ASoftwareDeviceIsAnnouncedOrRefused(t *testing.T) {
 	}
 }
 
-func TestDEV1ADeviceIsPickedByIndexOrName(t *testing.T) {
+func TestADeviceIsPickedByIndexOrName(t *testing.T) {
 	want := sharedRig(t, unified).device.Adapter()
 	adapters, err := vkc.Devices(gputest.Options(t)...)
 	require.NoError(t, err)
@@ -70,7 +70,7 @@ func TestDEV1ADeviceIsPickedByIndexOrName(t *testing.T) {
 	}
 }
 
-func TestDEV2EachOpenIsALargerGeneration(t *testing.T) {
+func TestEachOpenIsALargerGeneration(t *testing.T) {
 	first, second := gputest.Open(t), gputest.Open(t)
 	assert.NotZero(t, first.Identity().Generation)
 	assert.Greater(t, second.Identity().Generation, first.Identity().Generation)
@@ -111,7 +111,7 @@ func (r rig) everyCreation() map[string]func() error {
 	}
 }
 
-func TestDEV3And4EveryCallReportsALostDevice(t *testing.T) {
+func TestEveryCallReportsALostDevice(t *testing.T) {
 	r := ownRig(t, unified, nil)
 	calls, id := r.everyCall(), r.device.Identity()
 	maps.Copy(calls, r.everyCreation())
@@ -124,7 +124,7 @@ func TestDEV3And4EveryCallReportsALostDevice(t *testing.T) {
 	}
 }
 
-func TestDEV4TheDriversVerdictReachesEveryWaiter(t *testing.T) {
+func TestTheDriversVerdictReachesEveryWaiter(t *testing.T) {
 	var injector vksim.Injector
 	r := ownRig(t, unified, []vksim.Layer{&injector})
 	kernel, outputs := r.kernel(bumpSource), [][]uint32{stale(4), stale(4), stale(4), stale(4)}
@@ -161,7 +161,7 @@ func TestDEV4TheDriversVerdictReachesEveryWaiter(t *testing.T) {
 	r.works()
 }
 
-func TestDEV5And6RecoveryStartsAfreshAndTheOldStaysDead(t *testing.T) {
+func TestRecoveryStartsAfreshAndTheOldStaysDead(t *testing.T) {
 	r := ownRig(t, streamed, nil)
 	calls, before, old := r.everyCall(), r.device.Identity(), buffer(r, ramp(4))
 	require.NoError(t, r.device.Recover())
@@ -182,7 +182,7 @@ func TestDEV5And6RecoveryStartsAfreshAndTheOldStaysDead(t *testing.T) {
 	r.works()
 }
 
-func TestDEV5RecoveryNeedsTheSameAdapter(t *testing.T) {
+func TestRecoveryNeedsTheSameAdapter(t *testing.T) {
 	change := func(*vk.PhysicalDeviceProperties) {}
 	unchanged := change
 	r := ownRig(t, unified, []vksim.Layer{presenting(func(p *vk.PhysicalDeviceProperties) { change(p) })})

@@ -18,7 +18,7 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-func TestERR1ClassesHaveStableNumbers(t *testing.T) {
+func TestClassesHaveStableNumbers(t *testing.T) {
 	r := sharedRig(t, unified)
 	_, compileErr := r.device.Compile("fn")
 	_, limitErr := r.device.Compile("@compute @workgroup_size(64, 64, 64) fn main() {}")
@@ -45,13 +45,13 @@ func TestERR1ClassesHaveStableNumbers(t *testing.T) {
 	}
 }
 
-func TestERR2MessagesNameTheFaultAndARemedy(t *testing.T) {
+func TestMessagesNameTheFaultAndARemedy(t *testing.T) {
 	r := sharedRig(t, unified)
 	err := r.kernel(affineSource).Run(r.ctx, once, vkc.In("src", ramp(1)))
 	assert.EqualError(t, err, `argument "dst": it is missing, and the kernel uses it as array<u32>. Fix: add Out("dst", ...)`)
 }
 
-func TestERR3EachUnknownClassErrorHasATypeWithFields(t *testing.T) {
+func TestEachUnknownClassErrorHasATypeWithFields(t *testing.T) {
 	r := sharedRig(t, unified)
 	b, freed := buffer(r, ramp(4)), buffer(r, ramp(1))
 	require.NoError(t, freed.Free())
@@ -76,7 +76,7 @@ func TestERR3EachUnknownClassErrorHasATypeWithFields(t *testing.T) {
 	}
 }
 
-func TestERR4SizesNeverWrap(t *testing.T) {
+func TestSizesNeverWrap(t *testing.T) {
 	r := sharedRig(t, unified)
 	b := buffer(r, ramp(64))
 	// In bytes, the first two wrap round to 0 and 4.

@@ -35,7 +35,7 @@ func (r rig) shapeOf(grid vkc.Grid, other vkc.Arg) []uint32 {
 	return shape
 }
 
-func TestGRID1And5AGivenGridIsUsedUnchanged(t *testing.T) {
+func TestAGivenGridIsUsedUnchanged(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		other := vkc.InOut("other", zeros(1000))
 		assert.Equal(r, []uint32{3, 5, 2}, r.shapeOf(vkc.Groups(3, 5, 2), other))
@@ -44,7 +44,7 @@ func TestGRID1And5AGivenGridIsUsedUnchanged(t *testing.T) {
 	})
 }
 
-func TestGRID2And3And5FitOutputsCountsTheWordsOfTheLargestOutput(t *testing.T) {
+func TestFitOutputsCountsTheWordsOfTheLargestOutput(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for want, other := range map[uint32]vkc.Arg{
 			16: vkc.Out("other", zeros(1000)),
@@ -59,7 +59,7 @@ func TestGRID2And3And5FitOutputsCountsTheWordsOfTheLargestOutput(t *testing.T) {
 	})
 }
 
-func TestGRID4FitOutputsNeedsAFlatWorkgroup(t *testing.T) {
+func TestFitOutputsNeedsAFlatWorkgroup(t *testing.T) {
 	r := sharedRig(t, unified)
 	for _, size := range []string{"8, 2", "8, 1, 2"} {
 		err := refusedRun[*vkerr.ArgumentError](r, strings.Replace(bumpSource, "64", size, 1), vkc.FitOutputs(), vkc.Out("data", zeros(1)))
@@ -68,7 +68,7 @@ func TestGRID4FitOutputsNeedsAFlatWorkgroup(t *testing.T) {
 }
 
 // Only an artifact's grid refuses a zero axis, which package materializer tests. Here it is what an empty slice asks for.
-func TestGRID6AnEmptyGridRunsNothing(t *testing.T) {
+func TestAnEmptyGridRunsNothing(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for _, grid := range []vkc.Grid{vkc.Threads(0), vkc.Groups(4, 0), vkc.Groups(4, 4, 0)} {
 			r.dirty(50)
@@ -80,7 +80,7 @@ func TestGRID6AnEmptyGridRunsNothing(t *testing.T) {
 	})
 }
 
-func TestGRID7And8IterationsZeroOnceAndSeeEachOther(t *testing.T) {
+func TestIterationsZeroOnceAndSeeEachOther(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		data, b := stale(100), buffer(r, stale(100))
 		batch := r.single(r.kernel(bumpSource), vkc.Threads(100).Times(4), vkc.Out("data", data))
@@ -127,7 +127,7 @@ func (r rig) checkIDs(x, y, z, times int) {
 	assert.Equal(r, -1, slices.IndexFunc(visits, func(n uint32) bool { return n != uint32(4*times) }), "first wrong workgroup of %d, %d, %d", x, y, z)
 }
 
-func TestGRID10AGridPastTheLimitRunsAsOne(t *testing.T) {
+func TestAGridPastTheLimitRunsAsOne(t *testing.T) {
 	for _, p := range paths {
 		t.Run(p.name, func(t *testing.T) {
 			r := ownRig(t, p, []vksim.Layer{groupLimits(t, [3]uint32{5, 4, 3})})
@@ -145,7 +145,7 @@ func TestGRID10AGridPastTheLimitRunsAsOne(t *testing.T) {
 	}
 }
 
-func TestGRID10AGridPastTheRealLimitRunsAsOne(t *testing.T) {
+func TestAGridPastTheRealLimitRunsAsOne(t *testing.T) {
 	r := sharedRig(t, discrete)
 	for axis, limit := range r.device.Adapter().Limits.MaxComputeWorkGroupCount {
 		grid := [3]int{1, 1, 1}
@@ -154,7 +154,7 @@ func TestGRID10AGridPastTheRealLimitRunsAsOne(t *testing.T) {
 	}
 }
 
-func TestGRID10OtherLimitsAreNamedWithBothNumbers(t *testing.T) {
+func TestOtherLimitsAreNamedWithBothNumbers(t *testing.T) {
 	r := sharedRig(t, unified)
 	limits := r.device.Adapter().Limits
 	check := func(err error, name string, need uint64, most uint32) {

@@ -13,7 +13,7 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-func TestIND1And2CountsComeFromABufferWhenTheStepRuns(t *testing.T) {
+func TestCountsComeFromABufferWhenTheStepRuns(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		counts, other := buffer(r, []uint32{9, 3, 2, 4}), vkc.Out("other", zeros(1))
 		assert.Equal(r, []uint32{3, 2, 4}, r.shapeOf(vkc.Indirect(counts, 1), other))
@@ -29,7 +29,7 @@ func TestIND1And2CountsComeFromABufferWhenTheStepRuns(t *testing.T) {
 	})
 }
 
-func TestIND1OutputsAreZeroWhereTheCountsDoNotReach(t *testing.T) {
+func TestOutputsAreZeroWhereTheCountsDoNotReach(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for groups := range 2 {
 			r.dirty(100)
@@ -40,7 +40,7 @@ func TestIND1OutputsAreZeroWhereTheCountsDoNotReach(t *testing.T) {
 	})
 }
 
-func TestIND1TheCountsMustBeAlignedAndInRange(t *testing.T) {
+func TestTheCountsMustBeAlignedAndInRange(t *testing.T) {
 	r := sharedRig(t, unified)
 	data := vkc.Out("data", zeros(1))
 	err := refusedRun[*vkerr.RangeError](r, bumpSource, vkc.Indirect(buffer(r, zeros(4)), 2), data)
@@ -49,7 +49,7 @@ func TestIND1TheCountsMustBeAlignedAndInRange(t *testing.T) {
 	assert.Equal(t, "grid", refusedRun[*vkerr.ArgumentError](r, bumpSource, vkc.Indirect(unaligned, 0), data).Name)
 }
 
-func TestIND1CountsPastTheLimitRunNothing(t *testing.T) {
+func TestCountsPastTheLimitRunNothing(t *testing.T) {
 	limits := [3]uint32{5, 4, 3}
 	r := ownRig(t, discrete, []vksim.Layer{groupLimits(t, limits)})
 	assert.Equal(t, limits[:], r.shapeOf(vkc.Indirect(buffer(r, limits[:]), 0), vkc.Out("other", zeros(1))))

@@ -12,7 +12,7 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-func TestINIT1And8ShortInputsArePaddedInRecycledMemory(t *testing.T) {
+func TestShortInputsArePaddedInRecycledMemory(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for _, placement := range []vkc.Placement{vkc.Automatic, vkc.OnDevice, vkc.InHostMemory} {
 			r.dirty(60)
@@ -28,7 +28,7 @@ func TestINIT1And8ShortInputsArePaddedInRecycledMemory(t *testing.T) {
 	})
 }
 
-func TestINIT1AShortSliceIsPaddedAgainInEachStep(t *testing.T) {
+func TestAShortSliceIsPaddedAgainInEachStep(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		short, partial, sum, echoed := zeros(2), make([]byte, 5), zeros(8), zeros(3)
 		batch := r.device.NewBatch()
@@ -42,7 +42,7 @@ func TestINIT1AShortSliceIsPaddedAgainInEachStep(t *testing.T) {
 	})
 }
 
-func TestINIT2AnEmptyInputIsOneZeroWord(t *testing.T) {
+func TestAnEmptyInputIsOneZeroWord(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for _, src := range []vkc.Arg{vkc.In[uint32]("src", nil), vkc.In("src", []byte{}), vkc.Resident("src", buffer(r, ramp(64)).Slice(3, 3))} {
 			r.dirty(2)
@@ -53,7 +53,7 @@ func TestINIT2AnEmptyInputIsOneZeroWord(t *testing.T) {
 	})
 }
 
-func TestINIT3And5LongerThanDeclaredIsRefusedEverywhere(t *testing.T) {
+func TestLongerThanDeclaredIsRefusedEverywhere(t *testing.T) {
 	r := sharedRig(t, unified)
 	for name, args := range map[string][]vkc.Arg{
 		"src": {vkc.In("src", make([]byte, 33)), vkc.Out("sum", zeros(8))},
@@ -65,7 +65,7 @@ func TestINIT3And5LongerThanDeclaredIsRefusedEverywhere(t *testing.T) {
 	}
 }
 
-func TestINIT4And8SkippedOutputsReadAsZero(t *testing.T) {
+func TestSkippedOutputsReadAsZero(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for _, placement := range []vkc.Placement{vkc.OnDevice, vkc.InHostMemory} {
 			r.dirty(300)
@@ -81,7 +81,7 @@ func TestINIT4And8SkippedOutputsReadAsZero(t *testing.T) {
 	})
 }
 
-func TestINIT4ZeroedResidentOutputs(t *testing.T) {
+func TestZeroedResidentOutputs(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		b := buffer(r, stale(3000))
 		r.run(sparseSource, vkc.Threads(300), baseArg(5), vkc.Resident("dst", b.Slice(64, 364)).Zeroed())
@@ -91,7 +91,7 @@ func TestINIT4ZeroedResidentOutputs(t *testing.T) {
 	})
 }
 
-func TestINIT5InOutStartsAsTheCallersBytes(t *testing.T) {
+func TestInOutStartsAsTheCallersBytes(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		r.dirty(8)
 		sum, b := []uint32{1, 2, 3}, buffer(r, []uint32{1, 2, 3, 4, 5, 6, 7, 8})
@@ -103,7 +103,7 @@ func TestINIT5InOutStartsAsTheCallersBytes(t *testing.T) {
 }
 
 // Absent bytes are spelt Out.
-func TestINIT6ACountedReadWriteBufferStartsAsZeros(t *testing.T) {
+func TestACountedReadWriteBufferStartsAsZeros(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		r.dirty(8)
 		pending := r.start(countedSource, once, vkc.In("src", zeros(8)), vkc.OutLen[uint32]("sum", 8))
@@ -111,7 +111,7 @@ func TestINIT6ACountedReadWriteBufferStartsAsZeros(t *testing.T) {
 	})
 }
 
-func TestINIT7ARuntimeSizedInOutTakesEachDispatchsLength(t *testing.T) {
+func TestARuntimeSizedInOutTakesEachDispatchsLength(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for _, n := range []int{70, 0, 3} {
 			data, b := ramp(n), buffer(r, ramp(n))
@@ -127,7 +127,7 @@ func TestINIT7ARuntimeSizedInOutTakesEachDispatchsLength(t *testing.T) {
 	})
 }
 
-func TestINIT8ATempStartsEachRunAsZeros(t *testing.T) {
+func TestATempStartsEachRunAsZeros(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		temp, got := resident.Temp[uint32](90), zeros(90)
 		batch := r.single(r.kernel(bumpSource), vkc.Threads(90), vkc.Resident("data", temp))

@@ -2,7 +2,6 @@ package semantics
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 
 	vkc "github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/internal/vksim"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/spirv"
@@ -19,16 +19,16 @@ import (
 )
 
 func TestNoVulkanLibraryOrDevice(t *testing.T) {
-	noLibrary := func() (*vk.Table, error) { return nil, fmt.Errorf("%w. Fix: install libvulkan1", vk.ErrNoLibrary) }
+	noLibrary := func() (*vk.Table, error) { return nil, remedy.Errorf("install libvulkan1", "%w", vk.ErrNoLibrary) }
 	noDevice := vksim.LayerFunc(func(table *vk.Table) {
 		table.EnumeratePhysicalDevices = func(vk.Instance) ([]vk.PhysicalDevice, vk.Result) { return nil, vk.Success }
 	})
-	for remedy, options := range map[string][]vkc.Option{"libvulkan1": {vkc.WithLoader(noLibrary)}, "driver": gputest.Options(t, noDevice)} {
+	for fix, options := range map[string][]vkc.Option{"libvulkan1": {vkc.WithLoader(noLibrary)}, "driver": gputest.Options(t, noDevice)} {
 		_, openErr := vkc.Open(options...)
 		_, listErr := vkc.Devices(options...)
 		for _, err := range []error{openErr, listErr} {
 			assert.ErrorIs(t, err, vkerr.ErrNoDevice)
-			assert.Contains(t, errorAs[*vkerr.Error](t, err).Fix, remedy)
+			assert.Contains(t, errorAs[*vkerr.Error](t, err).Fix, fix)
 		}
 	}
 }

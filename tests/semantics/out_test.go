@@ -14,7 +14,7 @@ import (
 
 // An output's byte range is a Window.
 
-func TestOUT1TheBufferIsWholeWords(t *testing.T) {
+func TestTheBufferIsWholeWords(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		dst := []byte{9, 9, 9, 9, 9, 9, 9, 9}
 		r.run(mixSource, once, vkc.Out("data", dst[:6]), keyArg(1))
@@ -22,7 +22,7 @@ func TestOUT1TheBufferIsWholeWords(t *testing.T) {
 	})
 }
 
-func TestOUT2ARangeMustLieInItsBuffer(t *testing.T) {
+func TestARangeMustLieInItsBuffer(t *testing.T) {
 	r := sharedRig(t, unified)
 	for _, c := range []vkerr.RangeError{{Offset: 37, Length: 4, Size: 40}, {Offset: 41, Size: 40}, {Offset: -1, Length: 4, Size: 40}} {
 		window := vkc.Out("data", make([]byte, c.Length)).Window(int(c.Offset), int(c.Size))
@@ -30,7 +30,7 @@ func TestOUT2ARangeMustLieInItsBuffer(t *testing.T) {
 	}
 }
 
-func TestOUT3And4And6And7ExactlyTheRangeComesBack(t *testing.T) {
+func TestExactlyTheRangeComesBack(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		want := bytesOf(affine(ramp(64), 1))
 		for _, c := range []struct{ size, start, end int }{{40, 0, 40}, {40, 5, 11}, {40, 8, 8}, {6, 0, 6}, {40, 40, 40}, {255, 101, 254}, {6, 5, 6}} {
@@ -47,7 +47,7 @@ func TestOUT3And4And6And7ExactlyTheRangeComesBack(t *testing.T) {
 	})
 }
 
-func TestOUT5AnEmptyOutputKeepsItsPlace(t *testing.T) {
+func TestAnEmptyOutputKeepsItsPlace(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		outputs := r.outputs(r.start(rolesSource, once, vkc.In("a", []uint32{7}), vkc.Value("scale", uint32(3)),
 			vkc.OutLen[uint32]("product", 0).Window(8, 8), vkc.OutLen[uint32]("total", 1)))
@@ -57,7 +57,7 @@ func TestOUT5AnEmptyOutputKeepsItsPlace(t *testing.T) {
 	})
 }
 
-func TestOUT8TheBudgetIsCheckedBeforeSubmitting(t *testing.T) {
+func TestTheBudgetIsCheckedBeforeSubmitting(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		build := func(budget int64) *vkc.Batch {
 			batch := r.device.NewBatch(vkc.WithOutputBudget(budget))
@@ -74,7 +74,7 @@ func TestOUT8TheBudgetIsCheckedBeforeSubmitting(t *testing.T) {
 	})
 }
 
-func TestOUT8AndCOMP10TheBudgetIsExactForEveryShape(t *testing.T) {
+func TestTheBudgetIsExactForEveryShape(t *testing.T) {
 	const shapesPerCheck = 30
 	r := sharedRig(t, discrete)
 	roles, mixer, source := r.kernel(rolesSource), r.kernel(mixSource), buffer(r, make([]byte, 600))

@@ -13,7 +13,7 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-func TestPRE1ARecordingKeepsItsKernelsAndBuffers(t *testing.T) {
+func TestARecordingKeepsItsKernelsAndBuffers(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		kernel, b, dst := r.kernel(affineSource), buffer(r, ramp(40)), zeros(40)
 		batch := r.single(kernel, once, vkc.Resident("src", b), vkc.Out("dst", dst))
@@ -38,7 +38,7 @@ func TestPRE1ARecordingKeepsItsKernelsAndBuffers(t *testing.T) {
 	})
 }
 
-func TestPRE2EveryReplayReadsNewInputsZeroesAndChecksTraps(t *testing.T) {
+func TestEveryReplayReadsNewInputsZeroesAndChecksTraps(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		key, data, window := zeros(1), stale(50), make([]byte, 6)
 		batch := r.single(r.kernel(mixSource), once, vkc.Out("data", data), vkc.In("key", key))
@@ -58,7 +58,7 @@ func TestPRE2EveryReplayReadsNewInputsZeroesAndChecksTraps(t *testing.T) {
 	})
 }
 
-func TestPRE2ReplaysOverlap(t *testing.T) {
+func TestReplaysOverlap(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		key := zeros(1)
 		recording := r.record(r.single(r.kernel(mixSource), once, vkc.OutLen[uint32]("data", 50).Place(vkc.OnDevice), vkc.In("key", key)))

@@ -19,7 +19,7 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-func TestREAD1StartReadsItsInputsAndDoesNotWait(t *testing.T) {
+func TestStartReadsItsInputsAndDoesNotWait(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		src, dst := ramp(100), stale(100)
 		r.gate.Shut()
@@ -35,7 +35,7 @@ func TestREAD1StartReadsItsInputsAndDoesNotWait(t *testing.T) {
 	})
 }
 
-func TestREAD1OneOfManyAwaitsWins(t *testing.T) {
+func TestOneOfManyAwaitsWins(t *testing.T) {
 	r := sharedRig(t, discrete)
 	pending, dst := r.startAffine(100)
 	errs := make(chan error, 8)
@@ -53,7 +53,7 @@ func TestREAD1OneOfManyAwaitsWins(t *testing.T) {
 	assert.Equal(t, affine(ramp(100), 1), dst)
 }
 
-func TestREAD2ReadyNeverBlocksAndCountsTrapsAndLoss(t *testing.T) {
+func TestReadyNeverBlocksAndCountsTrapsAndLoss(t *testing.T) {
 	r := ownRig(t, unified, nil)
 	r.gate.Shut()
 	trapping := r.start(mixSource, once, vkc.Out("data", zeros(1)), keyArg(0))
@@ -76,7 +76,7 @@ func TestREAD2ReadyNeverBlocksAndCountsTrapsAndLoss(t *testing.T) {
 }
 
 // The root package's tests check that the default is 30 seconds.
-func TestREAD3And11And12And13EveryWaitHasTheDevicesTimeout(t *testing.T) {
+func TestEveryWaitHasTheDevicesTimeout(t *testing.T) {
 	const timeout = 5 * time.Millisecond
 	r := ownRig(t, unified, nil, vkc.WithTimeout(timeout))
 	// Close has the same timeout, and then goes on in the background.
@@ -112,7 +112,7 @@ func TestREAD3And11And12And13EveryWaitHasTheDevicesTimeout(t *testing.T) {
 	assert.Equal(t, affine(zeros(1), dispatches), got, "a timeout cancels no work")
 }
 
-func TestREAD4FinishedWorkWinsOverAPastDeadline(t *testing.T) {
+func TestFinishedWorkWinsOverAPastDeadline(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		past, cancel := context.WithDeadline(r.ctx, time.Now().Add(-time.Hour))
 		defer cancel()
@@ -127,17 +127,23 @@ func TestREAD4FinishedWorkWinsOverAPastDeadline(t *testing.T) {
 	})
 }
 
-func TestREAD4AnAwaitCutShortWhileFetchingMayBeRepeated(t *testing.T) {
-	const n = tinyStaging / 4
+func TestAnAwaitCutShortWhileFetchingMayBeRepeated(t *testing.T) {
+	const n = tinyStaging / 2
 	r := sharedRig(t, streamed)
 	small, large := stale(4), stale(n)
 	batch := r.single(r.kernel(sparseSource), once, baseArg(1), vkc.Out("dst", small))
 	batch.Dispatch(r.kernel(sparseSource), vkc.Threads(n), baseArg(2), vkc.Out("dst", large))
-	pending := r.started(batch.Start(r.ctx))
-	<-pending.Done()
 	r.gate.Shut()
-	assert.ErrorIs(t, pending.Wait(cancelled()), context.Canceled)
-	assert.ErrorIs(t, pending.Visit(cancelled(), func(int, []byte) error { return nil }), context.Canceled)
+	pending := r.started(batch.Start(r.ctx))
+	// The job gets through, and the first chunk of its output does not.
+	ctx, cancel := context.WithCancel(r.ctx)
+	stall := func() { r.gate.Shut(); cancel() }
+	r.afterSubmit.Store(&stall)
+	time.AfterFunc(10*time.Millisecond, r.gate.Open)
+	assert.ErrorIs(t, pending.Wait(ctx), context.Canceled)
+	r.afterSubmit.Store(nil)
+	assert.False(t, pending.Ready())
+	assert.ErrorIs(t, pending.Visit(ctx, func(int, []byte) error { return nil }), context.Canceled)
 	assert.Equal(t, stale(4), small)
 	r.gate.Open()
 	outputs := r.outputs(pending)
@@ -155,7 +161,7 @@ func (r rig) startThree() *readback.Pending {
 
 var threeOutputs = []string{string(bytesOf(sparse(2, 1))[:6]), "", string(bytesOf(sparse(25, 3)))}
 
-func TestREAD3And5BytesFitsAndReusesTheCallersList(t *testing.T) {
+func TestBytesFitsAndReusesTheCallersList(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for _, reuse := range [][][]byte{{make([]byte, 50)}, {make([]byte, 1, 6), make([]byte, 9), make([]byte, 3), make([]byte, 9)}} {
 			first := &reuse[0][0]
@@ -168,7 +174,7 @@ func TestREAD3And5BytesFitsAndReusesTheCallersList(t *testing.T) {
 	})
 }
 
-func TestREAD5AnOutputWithoutASliceIsNeverLost(t *testing.T) {
+func TestAnOutputWithoutASliceIsNeverLost(t *testing.T) {
 	r := sharedRig(t, unified)
 	arg := vkc.OutLen[uint32]("data", 1)
 	_ = refusedRun[*vkerr.ArgumentError](r, bumpSource, once, arg)
@@ -179,7 +185,7 @@ func TestREAD5AnOutputWithoutASliceIsNeverLost(t *testing.T) {
 	assert.Equal(t, [][]byte{{1, 0, 0, 0}}, r.outputs(pending))
 }
 
-func TestREAD7VisitShowsEachOutputUntilAnError(t *testing.T) {
+func TestVisitShowsEachOutputUntilAnError(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		var seen []string
 		require.NoError(r, r.startThree().Visit(r.ctx, func(output int, data []byte) error {
@@ -196,7 +202,7 @@ func TestREAD7VisitShowsEachOutputUntilAnError(t *testing.T) {
 	})
 }
 
-func TestREAD7VisitCopiesNothing(t *testing.T) {
+func TestVisitCopiesNothing(t *testing.T) {
 	const size = 4 << 20
 	for _, p := range []*path{unified, discrete} {
 		r := sharedRig(t, p)
@@ -213,7 +219,7 @@ func TestREAD7VisitCopiesNothing(t *testing.T) {
 	}
 }
 
-func TestREAD7TheTypedVisitorChecksLengthAndAlignment(t *testing.T) {
+func TestTheTypedVisitorChecksLengthAndAlignment(t *testing.T) {
 	r := sharedRig(t, unified)
 	unreached := func(int, []uint32) error { return errors.New("visited") }
 	for _, arg := range []vkc.Arg{vkc.OutLen[byte]("data", 6), vkc.OutLen[byte]("data", 8).Window(1, 12).Place(vkc.InHostMemory)} {
@@ -225,7 +231,7 @@ func TestREAD7TheTypedVisitorChecksLengthAndAlignment(t *testing.T) {
 	r.checkSmall(pending, 1)
 }
 
-func TestREAD8And9And10WaitAllJudgesEachResultAlone(t *testing.T) {
+func TestWaitAllJudgesEachResultAlone(t *testing.T) {
 	r, stalled := sharedRig(t, unified), sharedRig(t, discrete)
 	stalled.gate.Shut()
 	stuck, late := stalled.startAffine(10)
@@ -249,7 +255,7 @@ func TestREAD8And9And10WaitAllJudgesEachResultAlone(t *testing.T) {
 	assert.Empty(t, readback.WaitAll(r.ctx))
 }
 
-func TestREAD14StartAllSubmitsOnceWithAResultForEach(t *testing.T) {
+func TestStartAllSubmitsOnceWithAResultForEach(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		var batches []*vkc.Batch
 		for key := range uint32(3) {
@@ -268,7 +274,7 @@ func TestREAD14StartAllSubmitsOnceWithAResultForEach(t *testing.T) {
 	})
 }
 
-func TestREAD14StartAllKeepsTheOrderOfLargeUploads(t *testing.T) {
+func TestStartAllKeepsTheOrderOfLargeUploads(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		b, before, upload := buffer(r, ramp(100)), zeros(100), r.device.NewBatch()
 		upload.Transfer(resident.Replace(b, stale(100)))
@@ -280,7 +286,7 @@ func TestREAD14StartAllKeepsTheOrderOfLargeUploads(t *testing.T) {
 	})
 }
 
-func TestREAD14OneRefusedBatchStartsNone(t *testing.T) {
+func TestOneRefusedBatchStartsNone(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		b := buffer(r, ramp(4))
 		good := r.single(r.kernel(bumpSource), once, vkc.Resident("data", b))

@@ -47,7 +47,7 @@ func (r rig) everyUse(b *resident.Buffer[uint32]) map[string]func() error {
 	}
 }
 
-func TestRES1HandlesAreNeverReused(t *testing.T) {
+func TestHandlesAreNeverReused(t *testing.T) {
 	r := sharedRig(t, unified)
 	var last uint64
 	for range 3 {
@@ -60,7 +60,7 @@ func TestRES1HandlesAreNeverReused(t *testing.T) {
 	}
 }
 
-func TestRES2NewBuffersAreZeroEvenInRecycledMemory(t *testing.T) {
+func TestNewBuffersAreZeroEvenInRecycledMemory(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for _, n := range []int{0, 5, 4099} {
 			require.NoError(r, buffer(r, stale(n/4+1)).Free())
@@ -77,7 +77,7 @@ func TestRES2NewBuffersAreZeroEvenInRecycledMemory(t *testing.T) {
 	})
 }
 
-func TestRES3ChecksComeInOrder(t *testing.T) {
+func TestChecksComeInOrder(t *testing.T) {
 	r, other := sharedRig(t, unified), sharedRig(t, discrete)
 	own, freed, foreign := buffer(r, ramp(1)), buffer(r, ramp(1)), buffer(other, ramp(1))
 	require.NoError(t, errors.Join(freed.Free(), foreign.Free()))
@@ -91,7 +91,7 @@ func TestRES3ChecksComeInOrder(t *testing.T) {
 	_ = refused[*vkerr.RangeError](r, readPast(own))
 }
 
-func TestRES4AnotherDevicesBufferIsRefusedEverywhere(t *testing.T) {
+func TestAnotherDevicesBufferIsRefusedEverywhere(t *testing.T) {
 	r, other := sharedRig(t, unified), sharedRig(t, discrete)
 	for name, use := range r.everyUse(buffer(other, ramp(4))) {
 		err := refused[*vkerr.HandleError](r, use)
@@ -99,7 +99,7 @@ func TestRES4AnotherDevicesBufferIsRefusedEverywhere(t *testing.T) {
 	}
 }
 
-func TestRES5UploadZeroesTheRest(t *testing.T) {
+func TestUploadZeroesTheRest(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for _, n := range []int{0, 3, 101, 400} {
 			b, data := buffer(r, bytesOf(stale(100))), bytesOf(ramp(100))[:n]
@@ -110,7 +110,7 @@ func TestRES5UploadZeroesTheRest(t *testing.T) {
 	})
 }
 
-func TestRES6UploadAtNeedsWholeWordsAndKeepsTheRest(t *testing.T) {
+func TestUploadAtNeedsWholeWordsAndKeepsTheRest(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		b := buffer(r, bytesOf(stale(100)))
 		require.NoError(r, b.UploadAt(r.ctx, 28, bytesOf(ramp(50))))
@@ -124,7 +124,7 @@ func TestRES6UploadAtNeedsWholeWordsAndKeepsTheRest(t *testing.T) {
 	})
 }
 
-func TestRES7UploadsAreCheckedTogetherAndAppliedInOrder(t *testing.T) {
+func TestUploadsAreCheckedTogetherAndAppliedInOrder(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		b := buffer(r, zeros(100))
 		writes := []resident.Transfer{resident.Write(b, 0, stale(60)), resident.Write(b, 40, ramp(60)), resident.Write(b, 41, zeros(1))}
@@ -140,7 +140,7 @@ func TestRES7UploadsAreCheckedTogetherAndAppliedInOrder(t *testing.T) {
 	})
 }
 
-func TestRES8And10ReadsStopAtTheLogicalLength(t *testing.T) {
+func TestReadsStopAtTheLogicalLength(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		b := buffer(r, make([]byte, 5))
 		require.NoError(r, b.Upload(r.ctx, []byte{1, 2, 3, 4, 5, 6, 7, 8}))
@@ -150,7 +150,7 @@ func TestRES8And10ReadsStopAtTheLogicalLength(t *testing.T) {
 	})
 }
 
-func TestRES9AnyRangeComesBackExactly(t *testing.T) {
+func TestAnyRangeComesBackExactly(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		data := bytesOf(ramp(100))[:399]
 		b := buffer(r, data)
@@ -167,7 +167,7 @@ func TestRES9AnyRangeComesBackExactly(t *testing.T) {
 	})
 }
 
-func TestRES11And12ManyRangesTakeOneSubmit(t *testing.T) {
+func TestManyRangesTakeOneSubmit(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		contents := [][]byte{bytesOf(ramp(3000)), bytesOf(affine(ramp(3000), 1))}
 		buffers := []*resident.Buffer[byte]{buffer(r, contents[0]), buffer(r, contents[1])}
@@ -192,7 +192,7 @@ func TestRES11And12ManyRangesTakeOneSubmit(t *testing.T) {
 	})
 }
 
-func TestRES13AFreedBufferIsStaleEverywhere(t *testing.T) {
+func TestAFreedBufferIsStaleEverywhere(t *testing.T) {
 	r := sharedRig(t, unified)
 	b := buffer(r, ramp(4))
 	uses := r.everyUse(b)
@@ -205,7 +205,7 @@ func TestRES13AFreedBufferIsStaleEverywhere(t *testing.T) {
 	}
 }
 
-func TestRES13WorkInFlightKeepsAFreedBuffer(t *testing.T) {
+func TestWorkInFlightKeepsAFreedBuffer(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		b, dst := buffer(r, ramp(1000)), zeros(1000)
 		r.gate.Shut()
@@ -220,7 +220,7 @@ func TestRES13WorkInFlightKeepsAFreedBuffer(t *testing.T) {
 	})
 }
 
-func TestRES14And15BuffersAndSlicesMixInAnyBinding(t *testing.T) {
+func TestBuffersAndSlicesMixInAnyBinding(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		product, total := buffer(r, zeros(1)), []uint32{1}
 		scales := buffer(r, append(zeros(64), 6))
@@ -229,7 +229,7 @@ func TestRES14And15BuffersAndSlicesMixInAnyBinding(t *testing.T) {
 	})
 }
 
-func TestRES15ABufferMustCoverACountedBinding(t *testing.T) {
+func TestABufferMustCoverACountedBinding(t *testing.T) {
 	r := sharedRig(t, unified)
 	err := refusedRun[*vkerr.ArgumentError](r, countedSource, once, vkc.Resident("src", buffer(r, make([]byte, 28))), vkc.Out("sum", zeros(8)))
 	assert.Equal(t, "src", err.Name)
@@ -239,7 +239,7 @@ func TestRES15ABufferMustCoverACountedBinding(t *testing.T) {
 }
 
 // Reading back is a step of its own, so vyre's two forms are a batch with and without a Read.
-func TestRES16AResidentDispatchWritesInPlaceAndReadsNothingBack(t *testing.T) {
+func TestAResidentDispatchWritesInPlaceAndReadsNothingBack(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		b, got := buffer(r, ramp(50)), zeros(50)
 		batch := r.single(r.kernel(mixSource), once, vkc.Resident("data", b), keyArg(1))

@@ -39,7 +39,7 @@ var (
 	unified  = &path{"unified", nil, func(t *engine.Tuning) { t.UnifiedMemory = true }}
 	discrete = &path{"discrete", nil, func(t *engine.Tuning) { t.UnifiedMemory = false }}
 	streamed = &path{"streamed", []vkc.Option{vkc.WithStagingLimit(tinyStaging)}, func(t *engine.Tuning) {
-		t.UnifiedMemory, t.StreamAbove, t.HostLengthsFrom = false, tinyStream, 4
+		t.UnifiedMemory, t.StreamAbove, t.ShareAbove, t.HostLengthsFrom = false, tinyStream, 0, 4
 	}}
 	paths = []*path{unified, discrete, streamed}
 )

@@ -32,7 +32,7 @@ func (r rig) checkSmall(pending *readback.Pending, base uint32) {
 	assert.Equal(r, [][]byte{bytesOf(sparse(10, base))}, r.outputs(pending))
 }
 
-func TestRING1And3And5And13SlotsAreMadeOnDemandAndCounted(t *testing.T) {
+func TestSlotsAreMadeOnDemandAndCounted(t *testing.T) {
 	r := ownRig(t, unified, nil)
 	assert.Zero(t, r.device.Stats().StagingBytes)
 	grown := func(outputBytes int) uint64 {
@@ -55,7 +55,7 @@ func TestRING1And3And5And13SlotsAreMadeOnDemandAndCounted(t *testing.T) {
 		vkc.Stats{RingLoans: s.RingLoans, RingStalls: s.RingStalls, RingInUse: s.RingInUse, RingPeak: s.RingPeak, RingBytes: s.RingBytes})
 }
 
-func TestRING2And9And11AFullRingFallsBackToThePool(t *testing.T) {
+func TestAFullRingFallsBackToThePool(t *testing.T) {
 	for _, slots := range []int{0, 4} {
 		r := ownRig(t, discrete, nil, vkc.WithRingLimit(int64(slots)*4096))
 		var pendings []*readback.Pending
@@ -79,7 +79,7 @@ func TestRING2And9And11AFullRingFallsBackToThePool(t *testing.T) {
 	}
 }
 
-func TestRING4And6CollectingFreesTheSlotHoweverItEnds(t *testing.T) {
+func TestCollectingFreesTheSlotHoweverItEnds(t *testing.T) {
 	r := sharedRig(t, unified)
 	failure := errors.New("visitor")
 	for name, collect := range map[string]func(){
@@ -97,7 +97,7 @@ func TestRING4And6CollectingFreesTheSlotHoweverItEnds(t *testing.T) {
 	}
 }
 
-func TestRING7AnEmptyReadIsReadyAtOnce(t *testing.T) {
+func TestAnEmptyReadIsReadyAtOnce(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		batch := r.device.NewBatch()
 		batch.Transfer(resident.Read(buffer(r, ramp(4)), 4, nil))
@@ -108,7 +108,7 @@ func TestRING7AnEmptyReadIsReadyAtOnce(t *testing.T) {
 	})
 }
 
-func TestRING8CollectingEarlyLeavesTheResultAlone(t *testing.T) {
+func TestCollectingEarlyLeavesTheResultAlone(t *testing.T) {
 	r := sharedRig(t, unified)
 	r.gate.Shut()
 	pending := r.startSmall(3)
@@ -118,7 +118,7 @@ func TestRING8CollectingEarlyLeavesTheResultAlone(t *testing.T) {
 	r.checkSmall(pending, 3)
 }
 
-func TestRING9UncollectedResultsAreNeverOverwrittenAndStallNothing(t *testing.T) {
+func TestUncollectedResultsAreNeverOverwrittenAndStallNothing(t *testing.T) {
 	const n = 20000
 	for _, p := range []*path{unified, discrete} {
 		r := ownRig(t, p, nil, vkc.WithStagingLimit(tinyStaging))
@@ -140,7 +140,7 @@ func TestRING9UncollectedResultsAreNeverOverwrittenAndStallNothing(t *testing.T)
 	}
 }
 
-func TestRING9MoreResultsThanTheRingAndTheQueueHold(t *testing.T) {
+func TestMoreResultsThanTheRingAndTheQueueHold(t *testing.T) {
 	r := sharedRig(t, discrete)
 	var pendings []*readback.Pending
 	for i := range uint32(600) {
@@ -151,7 +151,7 @@ func TestRING9MoreResultsThanTheRingAndTheQueueHold(t *testing.T) {
 	}
 }
 
-func TestRING10And11LargeOutputsPassThroughLittleStaging(t *testing.T) {
+func TestLargeOutputsPassThroughLittleStaging(t *testing.T) {
 	for _, p := range paths {
 		r := ownRig(t, p, nil, vkc.WithStagingLimit(tinyStaging))
 		for _, n := range []int{30000, 400001} {
@@ -166,7 +166,7 @@ func TestRING10And11LargeOutputsPassThroughLittleStaging(t *testing.T) {
 	}
 }
 
-func TestRING12AbandonedSlotsComeBackOnceTheDeviceIsDone(t *testing.T) {
+func TestAbandonedSlotsComeBackOnceTheDeviceIsDone(t *testing.T) {
 	r := sharedRig(t, unified)
 	kernel := r.kernel(bumpSource)
 	r.gate.Shut()
@@ -194,7 +194,7 @@ func TestRING12AbandonedSlotsComeBackOnceTheDeviceIsDone(t *testing.T) {
 	r.checkSmall(next, 2)
 }
 
-func TestRING14PoolsReuseMemoryOfTheSameClass(t *testing.T) {
+func TestPoolsReuseMemoryOfTheSameClass(t *testing.T) {
 	r := ownRig(t, discrete, nil, vkc.WithRingLimit(0))
 	run := func(n int) vkc.Stats {
 		r.run(bumpSource, vkc.Threads(n), vkc.InOut("data", ramp(n)).Place(vkc.OnDevice))

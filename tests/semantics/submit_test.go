@@ -132,7 +132,7 @@ func TestWorkWaitsForItsStreamedInput(t *testing.T) {
 	require.NoError(t, r.device.Flush(r.ctx))
 	log.take()
 	r.run(affineSource, once, vkc.In("src", ramp(1)), vkc.InOut("dst", zeros(64)))
-	assert.Contains(t, log.take(), "copy barrier dispatch")
+	assert.Regexp(t, "^barrier dispatch", log.take())
 }
 
 func TestSteadyCallsCreateNothingAndSubmitOnce(t *testing.T) {

@@ -52,7 +52,7 @@ func (r rig) needsClock() {
 	}
 }
 
-func TestTIME1AndREAD6OnlyATimedBatchHasDeviceTime(t *testing.T) {
+func TestOnlyATimedBatchHasDeviceTime(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		timing, err := r.timed()
 		require.NoError(r, err)
@@ -65,7 +65,7 @@ func TestTIME1AndREAD6OnlyATimedBatchHasDeviceTime(t *testing.T) {
 	})
 }
 
-func TestTIME5WallTimeHoldsTheEnqueueAndTheWait(t *testing.T) {
+func TestWallTimeHoldsTheEnqueueAndTheWait(t *testing.T) {
 	const pause = 20 * time.Millisecond // above the tick of any host's clock
 	r := sharedRig(t, unified)
 	slowSubmit := func() {
@@ -82,7 +82,7 @@ func TestTIME5WallTimeHoldsTheEnqueueAndTheWait(t *testing.T) {
 	assert.GreaterOrEqual(t, timing.Wall, timing.Enqueue+timing.Wait)
 }
 
-func TestTIME2And3DeviceTimeIsTheKernelsByTheDevicesClock(t *testing.T) {
+func TestDeviceTimeIsTheKernelsByTheDevicesClock(t *testing.T) {
 	c := &clock{ticks: func(n int) uint64 { return 500 + 7000*uint64(n) }}
 	r := ownRig(t, discrete, []vksim.Layer{c})
 	r.needsClock()
@@ -97,7 +97,7 @@ func TestTIME2And3DeviceTimeIsTheKernelsByTheDevicesClock(t *testing.T) {
 	assert.Zero(t, timing)
 }
 
-func TestTIME2ManyRunsOfKernelsFitTheQueries(t *testing.T) {
+func TestManyRunsOfKernelsFitTheQueries(t *testing.T) {
 	r := sharedRig(t, discrete)
 	r.needsClock()
 	a, b, batch := buffer(r, ramp(10)), buffer(r, zeros(10)), r.device.NewBatch(vkc.WithTiming())
@@ -114,7 +114,7 @@ func TestTIME2ManyRunsOfKernelsFitTheQueries(t *testing.T) {
 	assert.Equal(t, affine(ramp(10), 140), download(r, b))
 }
 
-func TestTIME4ADeviceWithoutAClockRunsAndReportsNoTime(t *testing.T) {
+func TestADeviceWithoutAClockRunsAndReportsNoTime(t *testing.T) {
 	noClock := vksim.LayerFunc(func(table *vk.Table) {
 		inner := table.GetPhysicalDeviceQueueFamilyProperties
 		table.GetPhysicalDeviceQueueFamilyProperties = func(physical vk.PhysicalDevice) []vk.QueueFamilyProperties {

@@ -54,7 +54,7 @@ func (r rig) trapOf(kernel *vkc.Kernel, codes []uint32) *trapsidecar.Error {
 	return errorAs[*trapsidecar.Error](r, kernel.Run(r.ctx, vkc.Threads(len(codes)), vkc.In("codes", codes), vkc.Out("dst", zeros(len(codes)))))
 }
 
-func TestTRAP1And3TheBackendOwnsASidecarOfFourWords(t *testing.T) {
+func TestTheBackendOwnsASidecarOfFourWords(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		batch := r.device.NewBatch(vkc.WithOutputBudget(4))
 		batch.Dispatch(r.vyreTrap(), once, vkc.In("", zeros(1)), vkc.OutLen[uint32]("", 1))
@@ -66,7 +66,7 @@ func TestTRAP1And3TheBackendOwnsASidecarOfFourWords(t *testing.T) {
 	})
 }
 
-func TestTRAP1OnlyAKernelThatCanTrapGetsASidecar(t *testing.T) {
+func TestOnlyAKernelThatCanTrapGetsASidecar(t *testing.T) {
 	r := sharedRig(t, unified)
 	assert.Nil(t, r.kernel(affineSource).Module().Sidecar)
 	assert.Equal(t, &spirv.Slot{Group: 0, Binding: 2}, r.vyreTrap().Module().Sidecar)
@@ -77,7 +77,7 @@ func TestTRAP1OnlyAKernelThatCanTrapGetsASidecar(t *testing.T) {
 	}
 }
 
-func TestTRAP2TheSidecarIsFoundBySlot(t *testing.T) {
+func TestTheSidecarIsFoundBySlot(t *testing.T) {
 	r := sharedRig(t, unified)
 	source, slot := strings.ReplaceAll(vyreTrapSource, "vyre_wgpu_trap_sidecar", "faults"), vkc.WithSidecar(spirv.Slot{Binding: 2})
 	assert.Equal(t, uint32(1007), r.trapOf(r.kernel(source, slot), codesWith(7, 1)).Address)
@@ -91,7 +91,7 @@ func TestTRAP2TheSidecarIsFoundBySlot(t *testing.T) {
 	assert.Equal(t, "loaded", errorAs[*trapsidecar.Error](t, err).Tag)
 }
 
-func TestTRAP4And5And9And11And13TheErrorHoldsTheFourWords(t *testing.T) {
+func TestTheErrorHoldsTheFourWords(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		trap := r.trapOf(r.vyreTrap(), codesWith(133, 2))
 		assert.Equal(r, trapsidecar.Error{Site: trapsidecar.Site{Tag: "second `tag`"}, Address: 1133, Code: 2, Lane: 133, Invocation: [3]uint32{133}}, *trap)
@@ -100,7 +100,7 @@ func TestTRAP4And5And9And11And13TheErrorHoldsTheFourWords(t *testing.T) {
 	})
 }
 
-func TestTRAP4TheLaneIsXAlone(t *testing.T) {
+func TestTheLaneIsXAlone(t *testing.T) {
 	const source = `@compute @workgroup_size(4, 2, 2) fn main(@builtin(global_invocation_id) id: vec3u) {
     if all(id == vec3u(5, 3, 2)) { trap("corner", 9u); }
 }`
@@ -111,7 +111,7 @@ func TestTRAP4TheLaneIsXAlone(t *testing.T) {
 	})
 }
 
-func TestTRAP6And7AllWordsComeFromOneLane(t *testing.T) {
+func TestAllWordsComeFromOneLane(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		codes := zeros(40000) // a grid so large that its sidecar is in device memory
 		for i := range codes {
@@ -124,7 +124,7 @@ func TestTRAP6And7AllWordsComeFromOneLane(t *testing.T) {
 	})
 }
 
-func TestTRAP8OtherLanesRunOnAndNothingIsRolledBack(t *testing.T) {
+func TestOtherLanesRunOnAndNothingIsRolledBack(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		b, want := buffer(r, stale(lanes)), slices.Repeat([]uint32{4}, lanes)
 		want[70] = stale(1)[0]
@@ -133,7 +133,7 @@ func TestTRAP8OtherLanesRunOnAndNothingIsRolledBack(t *testing.T) {
 	})
 }
 
-func TestTRAP8RollBackRestoresWhatTheBatchWrote(t *testing.T) {
+func TestRollBackRestoresWhatTheBatchWrote(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		written, uploaded, key := buffer(r, ramp(500)), buffer(r, ramp(100)), []uint32{16}
 		batch := r.device.NewBatch(vkc.WithRollBack())
@@ -156,7 +156,7 @@ func TestTRAP8RollBackRestoresWhatTheBatchWrote(t *testing.T) {
 	})
 }
 
-func TestTRAP9CodesCountDistinctTagsAndTagsNeedASidecar(t *testing.T) {
+func TestCodesCountDistinctTagsAndTagsNeedASidecar(t *testing.T) {
 	const source = `
 @group(0) @binding(0) var<uniform> key: u32;
 @compute @workgroup_size(1) fn main() {
@@ -174,7 +174,7 @@ func TestTRAP9CodesCountDistinctTagsAndTagsNeedASidecar(t *testing.T) {
 	assert.Equal(t, vkerr.CodeCompileFailed, errorAs[*vkerr.Error](t, err).Code)
 }
 
-func TestTRAP10And15And16EveryEntryTrapsLeavesOutputsAndRecovers(t *testing.T) {
+func TestEveryEntryTrapsLeavesOutputsAndRecovers(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		for _, grid := range []vkc.Grid{vkc.Threads(lanes), vkc.Threads(20000)} {
 			codes, dst := zeros(lanes), zeros(lanes)
@@ -192,7 +192,7 @@ func TestTRAP10And15And16EveryEntryTrapsLeavesOutputsAndRecovers(t *testing.T) {
 	})
 }
 
-func TestTRAP10ATrapOutlastsLaterIterations(t *testing.T) {
+func TestATrapOutlastsLaterIterations(t *testing.T) {
 	const source = `
 @group(0) @binding(0) var<storage, read_write> round: u32;
 @compute @workgroup_size(1) fn main() {
@@ -205,7 +205,7 @@ func TestTRAP10ATrapOutlastsLaterIterations(t *testing.T) {
 	})
 }
 
-func TestTRAP11And12AnyFlagAndAnyCodeIsATrap(t *testing.T) {
+func TestAnyFlagAndAnyCodeIsATrap(t *testing.T) {
 	const source = `
 @group(0) @binding(0) var<storage, read_write> vyre_wgpu_trap_sidecar: array<atomic<u32>>;
 @compute @workgroup_size(1) fn main() { atomicStore(&vyre_wgpu_trap_sidecar[0], 0x80000000u); }`
@@ -214,7 +214,7 @@ func TestTRAP11And12AnyFlagAndAnyCodeIsATrap(t *testing.T) {
 	assert.Equal(t, "unknown Node::Trap tag code", r.trapOf(r.vyreTrap(), codesWith(1, 3)).Tag)
 }
 
-func TestTRAP14TooFewBytesAreNeverNoTrap(t *testing.T) {
+func TestTooFewBytesAreNeverNoTrap(t *testing.T) {
 	for _, sidecar := range [][]byte{nil, {0, 0, 0}, bytesOf([]uint32{1, 2, 3, 4})[:15]} {
 		trap, err := trapsidecar.Decode(sidecar, nil, nil)
 		assert.Nil(t, trap)
@@ -222,7 +222,7 @@ func TestTRAP14TooFewBytesAreNeverNoTrap(t *testing.T) {
 	}
 }
 
-func TestTRAP15NoAwaitShowsATrappedRunsBytes(t *testing.T) {
+func TestNoAwaitShowsATrappedRunsBytes(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		start := func() *readback.Pending { return r.start(mixSource, once, vkc.Out("data", zeros(40)), keyArg(0)) }
 		reuse := [][]byte{bytesOf(stale(40))}

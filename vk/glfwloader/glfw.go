@@ -7,18 +7,17 @@ import (
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
 func load() (*vk.Table, error) {
 	if err := checkInitialized(); err != nil {
-		return nil, fmt.Errorf("%w: GLFW is not initialized, or found no display (%w). "+
-			"Fix: call glfw.Init first and check DISPLAY; without a display, open the device without this loader",
+		return nil, remedy.Errorf("call glfw.Init first and check DISPLAY; without a display, open the device without this loader", "%w: GLFW is not initialized, or found no display (%w)",
 			vk.ErrNoLibrary, err)
 	}
 	if !glfw.VulkanSupported() {
-		return nil, fmt.Errorf("%w: GLFW found no Vulkan loader. "+
-			"Fix: install it (Debian and Ubuntu: apt install libvulkan1; Windows: your GPU's driver)", vk.ErrNoLibrary)
+		return nil, remedy.Errorf("install it (Debian and Ubuntu: apt install libvulkan1; Windows: your GPU's driver)", "%w: GLFW found no Vulkan loader", vk.ErrNoLibrary)
 	}
 	return vk.FromProcAddr(uintptr(glfw.GetVulkanGetInstanceProcAddress()))
 }

@@ -3,12 +3,11 @@
 package glfwloader
 
 import (
-	"fmt"
-
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
 func load() (*vk.Table, error) {
-	return nil, fmt.Errorf("%w: this program was built without GLFW. Fix: build it with -tags glfw and CGO_ENABLED=1",
+	return nil, remedy.Errorf("build it with -tags glfw and CGO_ENABLED=1", "%w: this program was built without GLFW",
 		vk.ErrNoLibrary)
 }

@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/vkcompute/vkcompute/internal/align"
+	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/programs"
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/memory"
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+// sweepEvery is how many programs may be destroyed between two sweeps.
+const sweepEvery = 64
+
+// Compile makes a kernel from WGSL.
+func (e *Engine) Compile(ctx context.Context, source string, options spirv.Options, tags []string) (*programs.Kernel, error) {
+	c, err := e.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.End()
+	e.sweep(&c)
+	return e.programs.Compile(&c, source, options, tags)
+}
+
+// Load makes a kernel from SPIR-V.
+func (e *Engine) Load(ctx context.Context, code []byte, options spirv.Options, tags []string) (*programs.Kernel, error) {
+	c, err := e.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.End()
+	e.sweep(&c)
+	return e.programs.Load(&c, code, options, tags)
+}
+
+// OfKernel returns the generation that made a kernel.
+func OfKernel(k *programs.Kernel) *Engine { return engineOf(k.Device()) }
+
+// sweep submits something small now and then, for a caller who compiles and never runs.
+// Lavapipe frees a destroyed pipeline only at its next submit.
+func (e *Engine) sweep(c *device.Call) {
+	if !isSoftware(e.device.Adapter) || e.queue.Stats().InFlight > 0 {
+		return
+	}
+	if last, destroyed := e.swept.Load(), e.programs.Stats().Destroyed; destroyed < last+sweepEvery || !e.swept.CompareAndSwap(last, destroyed) {
+		return
+	}
+	// Making a buffer clears it. If that fails, a later sweep will do.
+	if view, err := e.newBuffer(c, align.Word, memory.Device, nil, &e.tables); err == nil {
+		_ = view.Free()
+	}
+}
+
+// NewBuffer makes a resident buffer that starts with the given bytes, and zeros after them.
+func (e *Engine) NewBuffer(ctx context.Context, size int64, usage memory.Usage, contents []byte) (*resources.View, error) {
+	c, err := e.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.End()
+	return e.newBuffer(&c, size, usage, contents, &e.residents)
+}
+
+func (e *Engine) uploadTables(contents []byte) (*resources.View, error) {
+	c, err := e.begin(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	defer c.End()
+	return e.newBuffer(&c, int64(len(contents)), memory.Device, contents, &e.tables)
+}
+
+func (e *Engine) newBuffer(c *device.Call, size int64, usage memory.Usage, contents []byte, census *resources.Census) (*resources.View, error) {
+	buffer, err := resources.New(e.device, size, usage)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.lender.Allocate(c, func() error { return buffer.Allocate(census) }); err != nil {
+		return nil, err
+	}
+	view := buffer.Whole()
+	if err := e.initialise(c, view, contents); err != nil {
+		buffer.Unpin()
+		return nil, err
+	}
+	return view, nil
+}
+
+// initialise does not wait, since whatever uses the buffer follows in the queue.
+func (e *Engine) initialise(c *device.Call, view *resources.View, contents []byte) error {
+	work, fill := plan.BorrowWork(), plan.Replace(view, contents)
+	defer work.GiveBack()
+	work.Transfer(&fill)
+	j, err := e.newJob(c, work, plan.ForRun)
+	if err != nil {
+		return err
+	}
+	defer j.Abandon()
+	return j.Send(c)
+}

@@ -1,0 +1,152 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// aliases finds host slices that several arguments share. The same slice in two dispatches is one value, so that the
+// later sees what the earlier wrote. Any other overlap that would show stale bytes, or lose some, is refused.
+type aliases struct {
+	reads, writes []hostRange
+	// chainOf gives each of the work's arguments its chain.
+	chainOf []int32
+	chains  []chain
+	// minima is a binary tree over the steps of the writes, with its root at 1. It is built on first need.
+	minima []int32
+}
+
+// chain is the state of one host slice as the steps go by.
+type chain struct {
+	value valueID
+	// result is the position of the result that goes into the slice, or -1.
+	result int
+}
+
+type hostRange struct {
+	start, end uintptr
+	step       int32
+	// arg is the position of an argument that can be chained, or -1.
+	arg int32
+}
+
+func (r hostRange) same(other hostRange) bool {
+	return r.start == other.start && r.end == other.end && r.arg >= 0 && other.arg >= 0
+}
+
+func compareRanges(a, b hostRange) int {
+	if a.start != b.start {
+		return cmp.Compare(a.start, b.start)
+	}
+	return cmp.Or(cmp.Compare(a.end, b.end), cmp.Compare(a.step, b.step))
+}
+
+// find fills in the chains, or returns an error and its step.
+func (a *aliases) find(work *Work) (int, error) {
+	a.collect(work)
+	slices.SortFunc(a.reads, compareRanges)
+	slices.SortFunc(a.writes, compareRanges)
+
+	// Leave the first step's range for each slice that is written.
+	distinct := a.writes[:0]
+	var previous hostRange
+	for i, w := range a.writes {
+		switch {
+		case i == 0 || previous.end <= w.start:
+			distinct = append(distinct, w)
+		case w.same(previous) && w.step != previous.step:
+			a.chainOf[w.arg] = a.chainOf[previous.arg]
+		default:
+			return int(w.step), overlapError(work, w, fmt.Sprintf("another output, of step %d", previous.step))
+		}
+		previous = w
+	}
+	a.writes, a.minima = distinct, a.minima[:0]
+
+	for i, r := range a.reads {
+		if i > 0 && r.same(a.reads[i-1]) {
+			a.chainOf[r.arg] = a.chainOf[a.reads[i-1].arg]
+		}
+		for len(distinct) > 0 && distinct[0].end <= r.start {
+			distinct = distinct[1:]
+		}
+		if len(distinct) == 0 || distinct[0].start >= r.end {
+			continue
+		}
+		if w := distinct[0]; r.same(w) {
+			a.chainOf[r.arg] = a.chainOf[w.arg]
+		} else if step := a.earliestWrite(distinct, r.end); step < r.step {
+			return int(r.step), overlapError(work, r, fmt.Sprintf("an output of step %d", step))
+		}
+	}
+	return 0, nil
+}
+
+// earliestWrite gives the lowest step among the ranges that start before end, in a tail of a.writes.
+// Many steps may read one slice that many others write in parts, so it asks a tree of minima.
+func (a *aliases) earliestWrite(tail []hostRange, end uintptr) int32 {
+	n := len(a.writes)
+	if len(a.minima) == 0 {
+		a.minima = slices.Grow(a.minima, 2*n)[:2*n]
+		for i, w := range a.writes {
+			a.minima[n+i] = w.step
+		}
+		for i := n - 1; i > 0; i-- {
+			a.minima[i] = min(a.minima[2*i], a.minima[2*i+1])
+		}
+	}
+	count := sort.Search(len(tail), func(i int) bool { return tail[i].start >= end })
+	earliest := int32(math.MaxInt32)
+	for from, to := 2*n-len(tail), 2*n-len(tail)+count; from < to; from, to = (from+1)/2, to/2 {
+		earliest = min(earliest, a.minima[from], a.minima[to-1])
+	}
+	return earliest
+}
+
+func (a *aliases) collect(work *Work) {
+	a.reads, a.writes, a.chainOf, a.chains = a.reads[:0], a.writes[:0], a.chainOf[:0], a.chains[:0]
+	for i := range work.steps {
+		s := &work.steps[i]
+		if s.isTransfer {
+			t := &work.transfers[s.args.First]
+			a.note(t.host, i, -1, t.kind != transferRead, t.kind == transferRead)
+			continue
+		}
+		for j := s.args.First; j < s.args.First+s.args.Count; j++ {
+			a.chainOf, a.chains = append(a.chainOf, j), append(a.chains, chain{noValue, -1})
+			arg, chained := &work.args[j], j
+			if arg.Windowed {
+				chained = -1
+			}
+			a.note(arg.Host, i, chained, arg.Mode != Out, arg.Mode != In)
+		}
+	}
+}
+
+func (a *aliases) note(host []byte, step int, arg int32, read, written bool) {
+	if len(host) == 0 {
+		return
+	}
+	r := hostRange{rawbytes.Address(host), rawbytes.Address(host) + uintptr(len(host)), int32(step), arg}
+	if read {
+		a.reads = append(a.reads, r)
+	}
+	if written {
+		a.writes = append(a.writes, r)
+	}
+}
+
+func overlapError(work *Work, r hostRange, other string) error {
+	name := "slice"
+	if r.arg >= 0 {
+		name = work.args[r.arg].Name
+	}
+	return &vkerr.ArgumentError{Name: name, Problem: "its memory overlaps " + other,
+		Fix: "give each output its own memory; pass data between steps in the very same slice, or in a resident.Temp"}
+}

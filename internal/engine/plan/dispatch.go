@@ -1,0 +1,232 @@
+package plan
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/vkcompute/vkcompute/internal/align"
+	"github.com/vkcompute/vkcompute/internal/engine/programs"
+	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// smallGrid is the number of invocations up to which a sidecar or uniform block may stay in host memory.
+// Beyond it, every invocation trapping at once would be slow.
+const smallGrid = 1 << 14
+
+// dispatch is one kernel over one grid, before it is cut into pieces.
+type dispatch struct {
+	step       int
+	program    *programs.Program
+	groups     [3]uint64
+	iterations int
+	// counts holds the workgroup counts if indirect is set.
+	counts   use
+	indirect bool
+	push     Span
+	tags     []string
+	timed    bool
+}
+
+func (d *dispatch) isEmpty() bool { return d.groups[0] == 0 || d.groups[1] == 0 || d.groups[2] == 0 }
+
+func (d *dispatch) isSmall() bool {
+	size := d.program.Module.WorkgroupSize
+	invocations := float64(d.groups[0]) * float64(d.groups[1]) * float64(d.groups[2]) * float64(size[0]*size[1]*size[2])
+	return !d.indirect && invocations <= smallGrid
+}
+
+func (p *Planner) resolveDispatch(index int, s *step) error {
+	if err := s.kernel.UsableOn(p.limits.Generation); err != nil {
+		return err
+	}
+	p.listProgram(s.kernel.Program)
+	var d dispatch
+	d.step, d.program, d.tags, d.timed = index, s.kernel.Program, s.kernel.Tags, true
+	module := d.program.Module
+	if !d.program.HasEffect && len(module.Bindings) > 0 {
+		return &vkerr.Error{Code: vkerr.CodeInvalidProgram, Message: "the kernel has no writable buffer and no trap, so it can have no effect",
+			Fix: "declare an output as var<storage, read_write>"}
+	}
+	if err := p.matchArgs(module.Bindings, Part(p.work.args, s.args)); err != nil {
+		return err
+	}
+	if err := p.bindArgs(&d, s.args); err != nil {
+		return err
+	}
+	if err := p.resolveGrid(&d, &s.grid); err != nil {
+		return err
+	}
+	for i := range module.Bindings {
+		p.prepareBinding(&d, &module.Bindings[i], p.supplied[i], p.bound[i])
+	}
+	if !d.program.HasEffect {
+		return nil
+	}
+	return p.addDispatch(&d, p.bound)
+}
+
+// listProgram looks back only a few steps, which keeps the list short without a map. A repeat does no harm.
+func (p *Planner) listProgram(program *programs.Program) {
+	if listed := p.plan.Programs; !slices.Contains(listed[max(0, len(listed)-8):], program) {
+		p.plan.Programs = append(listed, program)
+	}
+}
+
+// addBuiltin adds a dispatch with one use for each of the kernel's bindings.
+func (p *Planner) addBuiltin(which programs.Builtin, step int, groups uint64, bound ...use) error {
+	program, err := p.library.Builtin(which)
+	if err != nil {
+		return err
+	}
+	return p.addDispatch(&dispatch{step: step, program: program, groups: [3]uint64{groups, 1, 1}, iterations: 1}, bound)
+}
+
+// prepareBinding gives a binding its zeros, and notes what placing needs to know of the kernel.
+func (p *Planner) prepareBinding(d *dispatch, binding *spirv.Binding, arg *Arg, u use) {
+	if u.value == noValue {
+		return
+	}
+	v := &p.values[u.value]
+	if binding.Usage != 0 {
+		v.dispatches += d.iterations
+		cachedByDevice := binding.Space == spirv.Uniform && d.isSmall()
+		v.revisited = v.revisited || binding.Usage&(spirv.Revisits|spirv.Atomics) != 0 && !cachedByDevice
+	}
+	covered := coveredBytes(d, binding, u.size)
+	if arg.Zeroed && (v.resident != nil || v.touched) {
+		p.addClear(u.value, u.offset+covered, u.offset+align.Up(arg.View.Size(), align.Word))
+	} else if v.source == nil {
+		p.overwrites(use{value: u.value, offset: u.offset, size: covered})
+	}
+}
+
+// coveredBytes is how many leading bytes of a binding the dispatch is certain to overwrite.
+func coveredBytes(d *dispatch, binding *spirv.Binding, size uint64) uint64 {
+	array, header := binding.Type.RuntimeArray()
+	if binding.Coverage == spirv.CoversUnknown || array == nil || header != 0 || d.indirect || d.isEmpty() {
+		return 0
+	}
+	workgroup := d.program.Module.WorkgroupSize
+	elements := size / uint64(array.Stride)
+	reached := min(elements, d.groups[0]*uint64(workgroup[0]))
+	if binding.Coverage == spirv.CoversXY {
+		reached = min(elements, reached*d.groups[1]*uint64(workgroup[1]))
+	}
+	return align.Down(reached*uint64(array.Stride), align.Word)
+}
+
+// addDispatch adds the operations of a dispatch. bound holds a use for each of the module's bindings.
+func (p *Planner) addDispatch(d *dispatch, bound []use) error {
+	if !d.indirect && d.isEmpty() {
+		return nil
+	}
+	pieces, err := p.countPieces(d)
+	if err != nil {
+		return err
+	}
+	program, err := p.programFor(d, bound, pieces)
+	if err != nil {
+		return err
+	}
+	var sidecar, tables use // which all pieces share
+	if program.Module.Sidecar != nil {
+		sidecar = p.addSidecar(d, program.Module)
+	}
+	if program.Tables != nil {
+		if tables, err = p.viewUse(program.Tables, 0, int64(program.Tables.Size())); err != nil {
+			return err
+		}
+	}
+
+	firstOperation := len(p.operations)
+	for piece := range pieces {
+		first := len(p.uses)
+		for i := range program.Bindings {
+			switch b := &program.Bindings[i]; b.Role {
+			case programs.RoleArgument:
+				p.uses = append(p.uses, bound[b.Argument])
+			case programs.RoleTables:
+				p.uses = append(p.uses, tables)
+			case programs.RoleSidecar:
+				p.uses = append(p.uses, sidecar)
+			case programs.RolePiece:
+				p.uses = append(p.uses, p.pieceBlock(d, piece, bound))
+			}
+		}
+		kind := operationDispatch
+		if d.indirect {
+			kind, p.uses = operationDispatchIndirect, append(p.uses, d.counts)
+		}
+		op := p.add(kind, first)
+		op.timed, op.push, op.program = d.timed, d.push, program
+		for axis := range op.groups {
+			_, op.groups[axis] = p.piece(d, piece, axis)
+		}
+	}
+	once := p.operations[firstOperation:]
+	for range d.iterations - 1 {
+		p.operations = append(p.operations, once...)
+	}
+	return nil
+}
+
+// programFor picks the plain program, or the one that takes its grid and lengths from the host.
+func (p *Planner) programFor(d *dispatch, bound []use, pieces uint64) (*programs.Program, error) {
+	var largest uint64
+	for _, b := range d.program.Bindings {
+		if b.Role == programs.RoleArgument {
+			largest = max(largest, bound[b.Argument].size)
+		}
+	}
+	limits := p.limits.Device
+	switch {
+	case pieces == 1 && largest < p.limits.HostLengthsFrom:
+		return d.program, nil
+	case !d.program.Precompiled:
+		return p.library.Variant(d.program)
+	case pieces > 1:
+		axis := 0
+		for d.groups[axis] <= uint64(limits.MaxComputeWorkGroupCount[axis]) {
+			axis++
+		}
+		return nil, groupCountError(axis, d.groups[axis], limits.MaxComputeWorkGroupCount[axis],
+			"spread the grid over more axes, or compile the kernel from WGSL, whose grids are split as needed")
+	case p.limits.BrokenLengthsFrom != 0 && largest >= p.limits.BrokenLengthsFrom:
+		return nil, &vkerr.LimitError{Limit: "bytes in a binding of precompiled SPIR-V", Need: largest, Max: p.limits.BrokenLengthsFrom - 1,
+			Fix: "compile the kernel from WGSL, since this driver can report a length of 0 for such a binding"}
+	}
+	return d.program, nil
+}
+
+// pieceBlock writes the uniform block that target.Traits.HostLaunch describes.
+func (p *Planner) pieceBlock(d *dispatch, piece uint64, bound []use) use {
+	first := len(p.plan.constants)
+	for axis := range d.groups {
+		base, _ := p.piece(d, piece, axis)
+		p.addConstants(base)
+	}
+	p.addConstants(0, uint32(d.groups[0]), uint32(d.groups[1]), uint32(d.groups[2]), 0)
+	for _, u := range bound {
+		p.addConstants(uint32(u.size))
+	}
+	for range -len(bound) & 3 {
+		p.addConstants(0)
+	}
+	block := p.constantValue(first)
+	p.values[block.value].placement, p.values[block.value].revisited = Automatic, !d.isSmall()
+	return block
+}
+
+func (p *Planner) addConstants(words ...uint32) {
+	constants := p.plan.constants
+	for _, word := range words {
+		constants = binary.LittleEndian.AppendUint32(constants, word)
+	}
+	p.plan.constants = constants
+}
+
+func groupCountError(axis int, need uint64, limit uint32, fix string) error {
+	return &vkerr.LimitError{Limit: fmt.Sprintf("maxComputeWorkGroupCount[%d]", axis), Need: need, Max: uint64(limit), Fix: fix}
+}

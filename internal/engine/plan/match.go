@@ -1,0 +1,105 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vkcompute/vkcompute/internal/suggest"
+	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// matchArgs sets p.supplied to the argument of each binding. Only a binding that the kernel never uses may lack one.
+func (p *Planner) matchArgs(bindings []spirv.Binding, args []Arg) error {
+	p.supplied = slices.Grow(p.supplied[:0], len(bindings))[:len(bindings)]
+	clear(p.supplied)
+	for i := range args {
+		arg := &args[i]
+		if arg.Mode == 0 {
+			return &vkerr.ArgumentError{Problem: "it is the zero Arg", Fix: "make it with In, Out, InOut, Value or Resident"}
+		}
+		if arg.Name == "" {
+			continue
+		}
+		at := bindingNamed(bindings, arg.Name)
+		if at < 0 {
+			return unknownName(bindings, arg.Name)
+		}
+		if p.supplied[at] != nil {
+			return &vkerr.ArgumentError{Name: arg.Name, Problem: "it is given twice",
+				Fix: "give it once; InOut both sends a slice and gets it back"}
+		}
+		p.supplied[at] = arg
+	}
+	for i := range args {
+		if args[i].Name != "" {
+			continue
+		}
+		at := p.lowestFreeSlot(bindings)
+		if at < 0 {
+			return &vkerr.ArgumentError{Problem: "there are more arguments than bindings", Fix: "pass only " + names(bindings)}
+		}
+		p.supplied[at] = &args[i]
+	}
+	for i := range bindings {
+		if b := &bindings[i]; p.supplied[i] == nil && b.Usage != 0 {
+			return &vkerr.ArgumentError{Name: b.Name, Problem: "it is missing, and the kernel uses it as " + b.Type.Name,
+				Fix: fmt.Sprintf("add %s(%q, ...)", constructorFor(b), b.Name)}
+		}
+	}
+	return nil
+}
+
+func bindingNamed(bindings []spirv.Binding, name string) int {
+	for i := range bindings {
+		if bindings[i].Name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// lowestFreeSlot finds the buffer without an argument that has the lowest binding number, then the lowest group.
+func (p *Planner) lowestFreeSlot(bindings []spirv.Binding) int {
+	rank := func(i int) uint64 { return uint64(bindings[i].Slot.Binding)<<32 | uint64(bindings[i].Slot.Group) }
+	lowest := -1
+	for i := range bindings {
+		if p.supplied[i] == nil && bindings[i].Space != spirv.PushConstant && (lowest < 0 || rank(i) < rank(lowest)) {
+			lowest = i
+		}
+	}
+	return lowest
+}
+
+func constructorFor(b *spirv.Binding) string {
+	switch {
+	case b.Space != spirv.Storage:
+		return "Value"
+	case b.Usage&spirv.Writes == 0:
+		return "In"
+	case b.Usage&spirv.Reads == 0:
+		return "Out"
+	}
+	return "InOut"
+}
+
+func names(bindings []spirv.Binding) string {
+	if len(bindings) == 0 {
+		return "no arguments"
+	}
+	quoted := make([]string, len(bindings))
+	for i := range bindings {
+		quoted[i] = fmt.Sprintf("%q", bindings[i].Name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func unknownName(bindings []spirv.Binding, name string) error {
+	candidates := make([]string, len(bindings))
+	for i := range bindings {
+		candidates[i] = bindings[i].Name
+	}
+	return &vkerr.ArgumentError{Name: name, Problem: "the kernel has no such binding" + suggest.Hint(name, candidates),
+		Fix: "pass only " + names(bindings)}
+}

@@ -1,0 +1,120 @@
+// Package plan turns work into the commands that do it. It is pure: it makes no Vulkan call, takes no lock and holds
+// nothing, so a refused plan leaves no trace.
+//
+// [Work] is a list of steps. A [Planner] checks them and makes a [Plan] in three passes. Resolving reduces each step
+// to operations on values, a value being a buffer as the steps see it. Placing gives every value its memory. Emitting
+// writes the commands, with the barriers between them.
+package plan
+
+import (
+	"slices"
+
+	"github.com/vkcompute/vkcompute/internal/engine/programs"
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/engine/reuse"
+	"github.com/vkcompute/vkcompute/internal/hazard"
+)
+
+// Plan is checked work, ready to run any number of times. It does not change once made.
+//
+// It addresses memory by space. The arena, space 0, is one block of staging memory that holds the inputs, the outputs
+// and whatever kernels use in place. The other spaces are resident buffers and scratch device memory. Each job borrows
+// its own arena and scratch, so that jobs of one plan can overlap.
+type Plan struct {
+	Spaces   []Space
+	Commands []Command
+	Bindings []Region // the descriptors of all dispatches
+	// Programs lists the caller's programs, which must outlast the plan's jobs, as its resident buffers must.
+	Programs []*programs.Program
+
+	Pushes    []Move // host bytes into the job's push constants
+	PushBytes uint64
+	Fills     []Move // host bytes into the arena
+	StreamsIn []Move // host bytes into device memory, in chunks ahead of the commands
+	// Outputs are what the caller gets back. One has no slice if it was given none, or if a later step writes the same.
+	Outputs []Move
+
+	// HostAwaits holds the stages that write memory which the host reads. A fence alone does not make that visible.
+	HostAwaits hazard.Stages
+	// StreamedOut is the total of the outputs that lie outside the arena, and so are fetched in chunks.
+	StreamedOut uint64
+	// Dispatches counts the dispatches, and WidestGrid the workgroups of the largest whose grid the host knows.
+	Dispatches, WidestGrid uint64
+	// Timestamps counts the timestamps, which come in pairs.
+	Timestamps uint32
+	// HasKept says that some output was given no slice.
+	HasKept bool
+	// Serial is set by whoever keeps the plan. Plans with the same one, other than 0, have the same commands.
+	Serial uint64
+
+	constants []byte    // piece blocks and gather tables
+	sidecars  []sidecar // they lie at the start of the arena
+	extents   []extent  // set for a plan made ForReplay
+}
+
+// Arena is the space of a job's staging memory.
+const Arena = 0
+
+// Space is a resident buffer, or else memory of the given size that a job borrows.
+type Space struct {
+	Buffer *resources.Buffer
+	Size   uint64
+	// written says that the plan may change the resident buffer.
+	written bool
+}
+
+// Region is a byte range of a space.
+type Region struct {
+	Space        int32
+	Offset, Size uint64
+}
+
+func (r Region) Part(offset, size uint64) Region { return Region{r.Space, r.Offset + offset, size} }
+
+// Move pairs a region with host bytes. Towards the device, nil stands for zeros.
+type Move struct {
+	Region
+	Host []byte
+}
+
+type CommandKind uint8
+
+const (
+	CommandDispatch CommandKind = iota
+	CommandDispatchIndirect
+	CommandCopy
+	CommandFill
+	CommandBarrier
+	CommandTimestamp
+)
+
+// Command is one Vulkan command, or a dispatch with the state that it needs. Commands are compared to find a command
+// buffer that holds them already.
+type Command struct {
+	Kind     CommandKind
+	WaitFor  hazard.Stages
+	Before   hazard.Stage
+	Groups   [3]uint32
+	Bindings Span
+	Push     Span
+	Program  *programs.Program
+	// To is what a copy or fill writes; From is what a copy reads, or the counts of an indirect dispatch.
+	To, From Region
+}
+
+// UsesResidents reports whether the plan touches memory that outlasts it.
+func (p *Plan) UsesResidents() bool {
+	return slices.ContainsFunc(p.Spaces, func(s Space) bool { return s.Buffer != nil })
+}
+
+// StreamsIntoResidents reports whether stopping between two chunks could leave a resident buffer half written.
+func (p *Plan) StreamsIntoResidents() bool {
+	return slices.ContainsFunc(p.StreamsIn, func(m Move) bool { return p.Spaces[m.Space].Buffer != nil })
+}
+
+// Reset empties a plan and keeps its memory.
+func (p *Plan) Reset() {
+	*p = Plan{Spaces: reuse.Emptied(p.Spaces), Commands: reuse.Emptied(p.Commands), Bindings: p.Bindings[:0], Programs: reuse.Emptied(p.Programs),
+		Pushes: reuse.Emptied(p.Pushes), Fills: reuse.Emptied(p.Fills), StreamsIn: reuse.Emptied(p.StreamsIn), Outputs: reuse.Emptied(p.Outputs),
+		constants: p.constants[:0], sidecars: reuse.Emptied(p.sidecars)}
+}

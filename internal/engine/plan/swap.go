@@ -1,0 +1,229 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/engine/reuse"
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// Swap puts a slice or a buffer in the place of another, for one replay. The zero Swap is refused.
+type Swap struct {
+	isSlice, isBuffer bool
+	oldHost, newHost  []byte
+	oldView, newView  *resources.View
+	// err is what was wrong when the swap was made.
+	err error
+}
+
+// Swaps is a list of swaps that the caller keeps as a type of its own.
+type Swaps struct {
+	Len int
+	At  func(i int) Swap
+}
+
+// SwapSlice also moves every slice that lies within old to the same place in other.
+func SwapSlice(old, other []byte, err error) Swap {
+	return Swap{isSlice: true, oldHost: old, newHost: other, err: err}
+}
+
+func SwapBuffer(old, other *resources.View) Swap {
+	return Swap{isBuffer: true, oldView: old, newView: other}
+}
+
+func swapError(fix, format string, args ...any) error {
+	return &vkerr.ArgumentError{Name: "swap", Problem: fmt.Sprintf(format, args...), Fix: fix}
+}
+
+// extent is a range of host memory that a plan uses. Those of one plan are in order, and do not overlap.
+type extent struct {
+	start, end uintptr
+	written    bool
+}
+
+func byStart(a, b extent) int { return cmp.Compare(a.start, b.start) }
+
+func (a *aliases) extents() []extent {
+	all := make([]extent, 0, len(a.reads)+len(a.writes))
+	for _, r := range a.reads {
+		all = append(all, extent{r.start, r.end, false})
+	}
+	for _, w := range a.writes {
+		all = append(all, extent{w.start, w.end, true})
+	}
+	slices.SortFunc(all, byStart)
+	merged := all[:0]
+	for _, e := range all {
+		if last := len(merged) - 1; last >= 0 && e.start < merged[last].end {
+			merged[last].end, merged[last].written = max(merged[last].end, e.end), merged[last].written || e.written
+		} else {
+			merged = append(merged, e)
+		}
+	}
+	return merged
+}
+
+// Replay is a kept plan with other slices and buffers. It shares the commands, and keeps its own memory between uses.
+type Replay struct {
+	Plan
+
+	slices  []Swap // in order of their old addresses
+	extents []extent
+	spaces  []Space
+}
+
+// Make checks that the swaps leave the barriers and copies of a plan made ForReplay right, and applies them.
+func (r *Replay) Make(of *Plan, swaps Swaps, generation uint64) error {
+	own := r.Plan
+	r.Plan = *of
+	r.Spaces, r.Pushes, r.Fills = append(own.Spaces, of.Spaces...), append(own.Pushes, of.Pushes...), append(own.Fills, of.Fills...)
+	r.StreamsIn, r.Outputs = append(own.StreamsIn, of.StreamsIn...), append(own.Outputs, of.Outputs...)
+	for i := range swaps.Len {
+		var err error
+		switch s := swaps.At(i); {
+		case s.isSlice:
+			err = r.addSlice(&s)
+		case s.isBuffer:
+			err = r.swapBuffer(of, &s, generation)
+		default:
+			err = swapError("make it with SwapSlice or SwapBuffer", "it is the zero Swap")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(r.checkBuffers(), r.checkSlices(of.extents)); err != nil {
+		return err
+	}
+	for _, moves := range [...][]Move{r.Pushes, r.Fills, r.StreamsIn, r.Outputs} {
+		for i := range moves {
+			moves[i].Host = r.swapped(moves[i].Host)
+		}
+	}
+	return nil
+}
+
+// Reset drops every reference to the caller's memory.
+func (r *Replay) Reset() {
+	r.Plan = Plan{Spaces: reuse.Emptied(r.Spaces), Pushes: reuse.Emptied(r.Pushes), Fills: reuse.Emptied(r.Fills),
+		StreamsIn: reuse.Emptied(r.StreamsIn), Outputs: reuse.Emptied(r.Outputs)}
+	r.slices, r.spaces = reuse.Emptied(r.slices), reuse.Emptied(r.spaces)
+}
+
+const sameSizeFix = "swap in one of the same size, or record the batch again"
+
+func (r *Replay) addSlice(s *Swap) error {
+	switch {
+	case s.err != nil:
+		return s.err
+	case len(s.newHost) != len(s.oldHost):
+		return swapError(sameSizeFix, "the slice has %d bytes, and the recorded one has %d", len(s.newHost), len(s.oldHost))
+	case len(s.oldHost) > 0:
+		r.slices = append(r.slices, *s)
+	}
+	return nil
+}
+
+func (r *Replay) swapBuffer(of *Plan, s *Swap, generation uint64) error {
+	for _, view := range [...]*resources.View{s.oldView, s.newView} {
+		if _, err := view.Device(); err != nil {
+			return err
+		}
+		if view.Size() != view.Buffer().Size() {
+			return swapError("swap whole buffers; the recording's slices of them follow", "it names a part of a buffer")
+		}
+	}
+	old, other := s.oldView.Buffer(), s.newView.Buffer()
+	at := slices.IndexFunc(of.Spaces, func(space Space) bool { return space.Buffer == old })
+	switch err := other.UsableOn(generation); {
+	case err != nil:
+		return err
+	case at < 0:
+		return swapError("name the recorded buffer first, and then the one to use", "the recording does not use the buffer that it replaces")
+	case r.Spaces[at].Buffer != old:
+		return swapError("swap each buffer once", "one buffer is replaced twice")
+	case other.Size() != old.Size():
+		return swapError(sameSizeFix, "the buffer has %d bytes, and the recorded one has %d", other.Size(), old.Size())
+	case other.IsMapped() != old.IsMapped():
+		return swapError("make both with resident.NewMapped, or neither", "only one of the two buffers is mapped")
+	}
+	r.Spaces[at].Buffer = other
+	return nil
+}
+
+// checkBuffers refuses one buffer in two places if either is written, since no barrier stands between those.
+func (r *Replay) checkBuffers() error {
+	for _, s := range r.Spaces {
+		if s.Buffer != nil {
+			r.spaces = append(r.spaces, s)
+		}
+	}
+	slices.SortFunc(r.spaces, func(a, b Space) int { return cmp.Compare(a.Buffer.ID(), b.Buffer.ID()) })
+	for i := 1; i < len(r.spaces); i++ {
+		if a, b := r.spaces[i-1], r.spaces[i]; a.Buffer == b.Buffer && (a.written || b.written) {
+			return swapError("give each its own buffer", "one buffer would stand for two, and the recording writes one of them")
+		}
+	}
+	return nil
+}
+
+func (s *Swap) oldRange() (start, end uintptr) {
+	start = rawbytes.Address(s.oldHost)
+	return start, start + uintptr(len(s.oldHost))
+}
+
+// checkSlices moves the extents as the swaps say, and refuses written memory that then overlaps other memory.
+func (r *Replay) checkSlices(recorded []extent) error {
+	slices.SortFunc(r.slices, func(a, b Swap) int { return cmp.Compare(rawbytes.Address(a.oldHost), rawbytes.Address(b.oldHost)) })
+	r.extents = append(r.extents[:0], recorded...)
+	var next int
+	var previousEnd uintptr
+	for i := range r.slices {
+		start, end := r.slices[i].oldRange()
+		if start < previousEnd {
+			return swapError("swap each slice once", "two swaps replace the same memory")
+		}
+		for next < len(recorded) && recorded[next].end <= start {
+			next++
+		}
+		if previousEnd = end; next == len(recorded) || recorded[next].start >= end {
+			return swapError("name the recorded slice first, and then the one to use", "the recording does not use the slice that it replaces")
+		}
+		for shift := rawbytes.Address(r.slices[i].newHost) - start; next < len(recorded) && recorded[next].start < end; next++ {
+			e := &r.extents[next]
+			if e.start < start || e.end > end {
+				return swapError("swap all of it", "it replaces only a part of a slice that the recording uses")
+			}
+			e.start, e.end = e.start+shift, e.end+shift
+		}
+	}
+	slices.SortFunc(r.extents, byStart)
+	var usedTo, writtenTo uintptr
+	for _, e := range r.extents {
+		if e.start < writtenTo || e.written && e.start < usedTo {
+			return swapError("give each output its own memory", "an output would overlap another slice of the replay")
+		}
+		if usedTo = max(usedTo, e.end); e.written {
+			writtenTo = e.end
+		}
+	}
+	return nil
+}
+
+// swapped gives the bytes that stand for recorded ones.
+func (r *Replay) swapped(host []byte) []byte {
+	at := rawbytes.Address(host)
+	i := sort.Search(len(r.slices), func(i int) bool { _, end := r.slices[i].oldRange(); return end > at })
+	if len(host) == 0 || i == len(r.slices) {
+		return host
+	}
+	if start, _ := r.slices[i].oldRange(); start <= at {
+		return r.slices[i].newHost[at-start:][:len(host)]
+	}
+	return host
+}

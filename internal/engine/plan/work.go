@@ -1,0 +1,205 @@
+package plan
+
+import (
+	"reflect"
+	"sync"
+
+	"github.com/vkcompute/vkcompute/internal/engine/programs"
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/engine/reuse"
+)
+
+// Work is a list of steps that run as one job. Nothing is checked until it is planned.
+type Work struct {
+	// Timed asks for device time.
+	Timed bool
+	// RollBack undoes the writes to resident buffers if any step traps.
+	RollBack bool
+	// Budget caps the total bytes of the outputs, if HasBudget.
+	Budget    int64
+	HasBudget bool
+
+	steps     []step
+	args      []Arg
+	transfers []Transfer
+}
+
+var works = sync.Pool{New: func() any { return new(Work) }}
+
+// BorrowWork returns an empty Work, which spares a single call the allocations of its own.
+func BorrowWork() *Work { return works.Get().(*Work) }
+
+// GiveBack ends the use of a borrowed Work.
+func (w *Work) GiveBack() {
+	w.Reset()
+	works.Put(w)
+}
+
+// step is a dispatch, or else the transfer at args.First.
+type step struct {
+	isTransfer bool
+	kernel     *programs.Kernel
+	grid       Grid
+	args       Span
+}
+
+// Span is a part of a slice that may still grow.
+type Span struct {
+	First, Count int32
+}
+
+func spanFrom[T any](list []T, first int) Span { return Span{int32(first), int32(len(list) - first)} }
+
+func Part[T any](list []T, s Span) []T { return list[s.First : s.First+s.Count] }
+
+// Dispatch adds a step that runs a kernel. Its arguments follow, through Bind.
+func (w *Work) Dispatch(kernel *programs.Kernel, grid *Grid) {
+	s := reuse.Append(&w.steps)
+	s.kernel, s.args.First = kernel, int32(len(w.args))
+	s.grid = *grid
+}
+
+// Bind adds an argument to the dispatch that was added last.
+func (w *Work) Bind(arg *Arg) {
+	*reuse.Append(&w.args) = *arg
+	w.steps[len(w.steps)-1].args.Count++
+}
+
+// Transfer adds a step that moves bytes.
+func (w *Work) Transfer(t *Transfer) {
+	s := reuse.Append(&w.steps)
+	s.isTransfer, s.args = true, Span{int32(len(w.transfers)), 1}
+	*reuse.Append(&w.transfers) = *t
+}
+
+// Len counts the steps.
+func (w *Work) Len() int { return len(w.steps) }
+
+// Reset drops the steps, and with them every reference to the caller's memory.
+func (w *Work) Reset() {
+	w.steps, w.args, w.transfers = reuse.Emptied(w.steps), reuse.Emptied(w.args), reuse.Emptied(w.transfers)
+}
+
+// Mode is how an argument supplies a binding.
+type Mode uint8
+
+// The modes. The zero Mode is an argument that no constructor made.
+const (
+	In Mode = iota + 1
+	Out
+	InOut
+	// Kept is an Out without a destination: the caller takes the bytes from the result.
+	Kept
+	Resident
+)
+
+// Placement is where the kernel finds a host argument.
+type Placement uint8
+
+// The placements.
+const (
+	Automatic Placement = iota
+	OnDevice
+	InHostMemory
+)
+
+// Arg supplies one binding.
+type Arg struct {
+	Name      string
+	Mode      Mode
+	Placement Placement
+	// Zeroed clears a Resident argument first.
+	Zeroed bool
+	// Windowed says that Host stands at WindowOffset in a zeroed buffer of WindowSize bytes.
+	Windowed                 bool
+	WindowOffset, WindowSize int64
+
+	Element reflect.Type
+	// Length is in bytes. It is negative if the count was, or if it overflowed.
+	Length int64
+	Host   []byte
+	View   *resources.View
+}
+
+func (a *Arg) returned() bool { return a.Mode == Out || a.Mode == InOut || a.Mode == Kept }
+
+// GridKind is how a grid is given.
+type GridKind uint8
+
+// The kinds of grid. The zero GridKind is a grid that no constructor made.
+const (
+	Threads GridKind = iota + 1
+	Groups
+	FitOutputs
+	Indirect
+)
+
+// Grid says how many workgroups run, and how often.
+type Grid struct {
+	Kind GridKind
+	// Axes is how many sizes the caller gave.
+	Axes       int
+	Size       [3]int64
+	Iterations int
+	// Counts holds three workgroup counts at byte Size[0], for an Indirect grid.
+	Counts *resources.View
+}
+
+type transferKind uint8
+
+const (
+	transferWrite transferKind = iota + 1
+	transferReplace
+	transferRead
+	transferCopy
+	transferClear
+)
+
+// Transfer moves bytes to, from or between buffers. Its fields are private because resident.Transfer shares them.
+type Transfer struct {
+	kind   transferKind
+	// reachesPadding lets a write fill the rest of the buffer's last word.
+	reachesPadding bool
+	view   *resources.View
+	source *resources.View
+	offset int64
+	host   []byte
+	// err is what was wrong when the transfer was made.
+	err error
+}
+
+// Write stores whole words at a byte offset.
+func Write(to *resources.View, offset int64, data []byte) Transfer {
+	return Transfer{kind: transferWrite, reachesPadding: true, view: to, offset: offset, host: data}
+}
+
+// Replace stores data at the start and zeroes the rest.
+func Replace(to *resources.View, data []byte) Transfer {
+	return Transfer{kind: transferReplace, view: to, host: data}
+}
+
+// ReplaceRaw is Replace for untyped bytes, which as in vyre may run to the end of the buffer's last word.
+func ReplaceRaw(to *resources.View, data []byte) Transfer {
+	return Transfer{kind: transferReplace, reachesPadding: true, view: to, host: data}
+}
+
+// Read fills into from a byte offset.
+func Read(from *resources.View, offset int64, into []byte) Transfer {
+	return Transfer{kind: transferRead, view: from, offset: offset, host: into}
+}
+
+// Copy copies all of from to the start of to.
+func Copy(to, from *resources.View) Transfer {
+	return Transfer{kind: transferCopy, view: to, source: from}
+}
+
+// Clear zeroes a view.
+func Clear(view *resources.View) Transfer { return Transfer{kind: transferClear, view: view} }
+
+// Refused is a transfer that fails with err when it is planned.
+func Refused(of Transfer, err error) Transfer {
+	return Transfer{view: of.view, source: of.source, err: err}
+}
+
+// Views gives the buffers that a transfer names. Either may be nil.
+func Views(t *Transfer) [2]*resources.View { return [2]*resources.View{t.view, t.source} }

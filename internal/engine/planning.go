@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"sync"
+
+	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/programs"
+	"github.com/vkcompute/vkcompute/internal/engine/submission"
+)
+
+// planning is a planner with the library that it asks for programs.
+type planning struct {
+	planner plan.Planner
+	cache   *programs.Cache
+	// call bounds the wait for those programs. It is a copy, which keeps the original off the heap.
+	call device.Call
+}
+
+var plannings = sync.Pool{New: func() any { return new(planning) }}
+
+func (p *planning) Builtin(which programs.Builtin) (*programs.Program, error) {
+	return p.cache.Builtin(&p.call, which)
+}
+
+func (p *planning) Variant(of *programs.Program) (*programs.Program, error) {
+	if err := of.Pin(); err != nil {
+		return nil, err
+	}
+	defer of.Unpin()
+	return of.Variant(&p.call)
+}
+
+func (e *Engine) makePlan(c *device.Call, into *plan.Plan, work *plan.Work, why plan.Purpose) error {
+	adapter, t := e.device.Adapter, e.Tuning
+	limits := plan.Limits{Device: &adapter.Limits, Generation: e.device.Generation, ArenaBytes: e.lender.ArenaBytes,
+		StreamAbove: t.StreamAbove, ShareAbove: t.ShareAbove, HostLengthsFrom: t.HostLengthsFrom,
+		UnifiedMemory: t.UnifiedMemory, Timestamps: adapter.Features.Timestamps}
+	if adapter.VendorID == vendorNVIDIA {
+		limits.BrokenLengthsFrom = brokenArrayLengthFrom
+	}
+	p := plannings.Get().(*planning)
+	p.cache, p.call = e.programs, *c
+	err := p.planner.Make(into, work, why, &limits, p)
+	p.cache, p.call = nil, device.Call{}
+	plannings.Put(p)
+	return err
+}
+
+// newJob makes a checked job, which has changed nothing yet.
+func (e *Engine) newJob(c *device.Call, work *plan.Work, why plan.Purpose) (*submission.Job, error) {
+	return e.queue.NewJob(func(into *plan.Plan) error { return e.makePlan(c, into, work, why) })
+}

@@ -1,0 +1,155 @@
+package programs
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+
+	"github.com/vkcompute/vkcompute/internal/align"
+	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
+	"github.com/vkcompute/vkcompute/vk"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// Pipeline holds a program's Vulkan objects.
+type Pipeline struct {
+	SetLayout vk.DescriptorSetLayout
+	Layout    vk.PipelineLayout
+	Handle    vk.Pipeline
+}
+
+// realise makes a described program's objects. It starts from the driver's data of an earlier run, if any, and returns
+// this run's if keep is set.
+func (p *Program) realise(code []uint32, flags vk.Flags, driverData []byte, keep bool) ([]byte, error) {
+	d := p.device
+	cache := newPipelineCache(d, driverData, keep)
+	if cache != 0 {
+		defer d.Table.DestroyPipelineCache(d.Vulkan.Device, cache)
+	}
+	err := p.createLayouts()
+	if err == nil {
+		err = p.create(code, flags, cache)
+	}
+	if words := tableWords(p.Module); err == nil && len(words) > 0 {
+		p.Tables, err = p.cache.upload(rawbytes.Of(words))
+	}
+	if err != nil {
+		p.destroy()
+		return nil, err
+	}
+	if cache == 0 || !keep {
+		return nil, nil
+	}
+	driverData, result := d.Table.GetPipelineCacheData(d.Vulkan.Device, cache)
+	if d.Check("vkGetPipelineCacheData", result) != nil {
+		driverData = nil // cache trouble is only ever a miss
+	}
+	return driverData, nil
+}
+
+func (p *Program) createLayouts() error {
+	d := p.device
+	bindings := make([]vk.DescriptorSetLayoutBinding, len(p.Bindings), len(p.Bindings)+1)
+	for i, b := range p.Bindings {
+		bindings[i] = vk.DescriptorSetLayoutBinding{Binding: uint32(i), DescriptorType: b.Kind.Descriptor(),
+			DescriptorCount: 1, StageFlags: vk.ShaderStageCompute}
+	}
+	setInfo := vk.DescriptorSetLayoutCreateInfo{SType: vk.StructureTypeDescriptorSetLayoutCreateInfo,
+		BindingCount: uint32(len(bindings)), PBindings: &bindings[:1][0]}
+	var setLayout vk.DescriptorSetLayout
+	if err := d.Check("vkCreateDescriptorSetLayout", d.Table.CreateDescriptorSetLayout(d.Vulkan.Device, &setInfo, &setLayout)); err != nil {
+		return err
+	}
+	p.Pipeline.SetLayout = setLayout
+
+	info := vk.PipelineLayoutCreateInfo{SType: vk.StructureTypePipelineLayoutCreateInfo, SetLayoutCount: 1, PSetLayouts: &setLayout}
+	if size := pushBytes(p.Module); size > 0 {
+		info.PushConstantRangeCount = 1
+		info.PPushConstantRanges = &vk.PushConstantRange{StageFlags: vk.ShaderStageCompute, Size: uint32(size)}
+	}
+	var layout vk.PipelineLayout
+	if err := d.Check("vkCreatePipelineLayout", d.Table.CreatePipelineLayout(d.Vulkan.Device, &info, &layout)); err != nil {
+		return err
+	}
+	p.Pipeline.Layout = layout
+	return nil
+}
+
+func (p *Program) create(code []uint32, flags vk.Flags, cache vk.PipelineCache) error {
+	d := p.device
+	var shader vk.ShaderModule
+	source := vk.ShaderModuleCreateInfo{SType: vk.StructureTypeShaderModuleCreateInfo, CodeSize: uintptr(len(code) * align.Word), PCode: &code[0]}
+	if err := d.Check("vkCreateShaderModule", d.Table.CreateShaderModule(d.Vulkan.Device, &source, &shader)); err != nil {
+		return driverRefusal(err)
+	}
+	defer d.Table.DestroyShaderModule(d.Vulkan.Device, shader)
+
+	infos := []vk.ComputePipelineCreateInfo{{SType: vk.StructureTypeComputePipelineCreateInfo, Layout: p.Pipeline.Layout, BasePipelineIndex: -1,
+		Stage: vk.PipelineShaderStageCreateInfo{SType: vk.StructureTypePipelineShaderStageCreateInfo,
+			Flags: flags, Stage: vk.ShaderStageCompute, Module: shader, PName: &append([]byte(p.Module.Entry), 0)[0]}}}
+	handles := make([]vk.Pipeline, 1)
+	if err := d.Check("vkCreateComputePipelines", d.Table.CreateComputePipelines(d.Vulkan.Device, cache, infos, handles)); err != nil {
+		return driverRefusal(err)
+	}
+	p.Pipeline.Handle = handles[0]
+	return nil
+}
+
+// stageFlags lets the subgroup size vary. Otherwise Intel's driver says 32 while the code runs 8 or 16 wide.
+// Precompiled code that never asks for the size may have been written for the default one, so it keeps that.
+func stageFlags(d *device.Device, code []uint32, precompiled bool) vk.Flags {
+	if d.Adapter.Features.SubgroupSizeControl && (shaderfeature.ReadsSubgroupSize(code) || !precompiled && shaderfeature.UsesSubgroups(code)) {
+		return vk.PipelineShaderStageCreateAllowVaryingSubgroupSize
+	}
+	return 0
+}
+
+func driverRefusal(err error) error {
+	if failure, ok := errors.AsType[*vkerr.Error](err); ok && failure.Code == vkerr.CodeDispatchFailed {
+		failure.Code, failure.Fix = vkerr.CodeCompileFailed, "simplify the kernel or update the driver, which refused it"
+	}
+	return err
+}
+
+func (p *Program) destroy() {
+	d := p.device
+	if p.Tables != nil {
+		p.Tables.Buffer().Unpin()
+	}
+	if p.Pipeline.Handle != 0 {
+		d.Table.DestroyPipeline(d.Vulkan.Device, p.Pipeline.Handle)
+	}
+	if p.Pipeline.Layout != 0 {
+		d.Table.DestroyPipelineLayout(d.Vulkan.Device, p.Pipeline.Layout)
+	}
+	if p.Pipeline.SetLayout != 0 {
+		d.Table.DestroyDescriptorSetLayout(d.Vulkan.Device, p.Pipeline.SetLayout)
+	}
+}
+
+// newPipelineCache returns 0 if there is nothing to load or keep, or if the driver fails.
+func newPipelineCache(d *device.Device, driverData []byte, keep bool) vk.PipelineCache {
+	info := vk.PipelineCacheCreateInfo{SType: vk.StructureTypePipelineCacheCreateInfo}
+	if madeDriverData(d, driverData) {
+		info.InitialDataSize, info.PInitialData = uintptr(len(driverData)), rawbytes.Pointer(driverData)
+	} else if !keep {
+		return 0
+	}
+	var cache vk.PipelineCache
+	if d.Check("vkCreatePipelineCache", d.Table.CreatePipelineCache(d.Vulkan.Device, &info, &cache)) != nil {
+		return 0
+	}
+	return cache
+}
+
+// madeDriverData compares a pipeline cache's header with this device's.
+func madeDriverData(d *device.Device, data []byte) bool {
+	const headerBytes, headerVersion = 32, 1
+	var header []byte
+	for _, word := range [...]uint32{headerBytes, headerVersion, d.Adapter.VendorID, d.Adapter.DeviceID} {
+		header = binary.LittleEndian.AppendUint32(header, word)
+	}
+	return bytes.HasPrefix(data, append(header, d.Adapter.PipelineCacheUUID[:]...))
+}

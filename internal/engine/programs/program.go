@@ -1,0 +1,139 @@
+// Package programs makes kernels: it translates shaders, builds their pipelines, and caches both.
+//
+// A [Program] is a compiled entry point with one table of its bindings, which says for each who supplies it and what
+// kind of resource it is. A [Kernel] is a caller's handle on one. Nothing here knows what has been submitted:
+// whoever needs a program to outlast its handles pins it.
+package programs
+
+import (
+	"container/list"
+	"reflect"
+	"slices"
+	"sync/atomic"
+
+	"github.com/vkcompute/vkcompute/internal/align"
+	"github.com/vkcompute/vkcompute/internal/engine/coord"
+	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/layout"
+	"github.com/vkcompute/vkcompute/internal/spirvslots"
+	"github.com/vkcompute/vkcompute/internal/target"
+	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// Program is a compiled entry point. Its exported fields do not change once it is built.
+type Program struct {
+	ID       uint64
+	Module   *spirv.Module
+	Bindings BindingTable
+	// Tables holds the module's constant tables, or is nil.
+	Tables *resources.View
+	// HasEffect says that the kernel has a writable buffer or can trap.
+	HasEffect bool
+	// Precompiled says that the program came as SPIR-V, and so can have no variant.
+	Precompiled bool
+	Pipeline    Pipeline
+
+	device  *device.Device
+	cache   *Cache
+	key     cacheKey
+	source  string
+	options spirv.Options
+	layouts []layoutCache // by binding
+	// refs counts kernels, pins, the cache and the program whose variant this is.
+	refs coord.RefCount
+	// place is the program's entry in the cache's order, under the cache's lock.
+	place *list.Element
+	// variant is the same entry point for split grids and huge bindings, once one has needed it.
+	variant atomic.Pointer[Program]
+}
+
+// Describe decides how a module is bound, and gives the code for that. The program has one reference and no pipeline
+// yet, which is enough to plan work for it.
+func Describe(d *device.Device, module *spirv.Module) (p *Program, code []uint32) {
+	p = &Program{ID: d.NewID(), Module: module, Bindings: bindingsOf(module), device: d, layouts: make([]layoutCache, len(module.Bindings)),
+		HasEffect: module.Sidecar != nil || slices.ContainsFunc(module.Bindings, func(b spirv.Binding) bool { return b.Writable })}
+	p.refs.Start()
+	return p, spirvslots.Flatten(p.Bindings.fit(module, &d.Adapter.Limits), p.Bindings.slots())
+}
+
+// Variant gives the form of a WGSL program that takes its ids and lengths from the host. It is compiled on first need,
+// and lives as long as the program, which must be pinned.
+func (p *Program) Variant(c *device.Call) (*Program, error) {
+	if p.variant.Load() == nil {
+		variant, err := p.cache.program(c, p.cache.changedRecipe(p.source, p.options, func(t *target.Traits) { t.HostLaunch = true }))
+		if err != nil {
+			return nil, err
+		}
+		keepFirst(&p.variant, variant)
+	}
+	return p.variant.Load(), nil
+}
+
+// keepFirst moves the caller's reference to a program into a place, unless another goroutine has filled that.
+func keepFirst(place *atomic.Pointer[Program], p *Program) {
+	if !place.CompareAndSwap(nil, p) {
+		p.Unpin()
+	}
+}
+
+// Pin keeps the pipeline until Unpin. It fails if that is gone already.
+func (p *Program) Pin() error {
+	if !p.refs.Retain() {
+		return &vkerr.HandleError{Kind: "kernel", Owner: p.device.Generation, ID: p.ID, Reason: vkerr.Freed}
+	}
+	return nil
+}
+
+func (p *Program) Unpin() {
+	if !p.refs.Release() {
+		return
+	}
+	if variant := p.variant.Load(); variant != nil {
+		variant.Unpin()
+	}
+	if p.device.Enter() { // or else Close destroys it
+		defer p.device.Leave()
+		p.cache.forget(p)
+		p.destroy()
+	}
+}
+
+// bytes is about how much memory the program holds. Its tables are both on the host and on the device.
+func (p *Program) bytes() int {
+	return len(p.source) + align.Word*(len(p.Module.Code)+2*len(tableWords(p.Module)))
+}
+
+// CheckLayout refuses length bytes of a Go type for one of the module's bindings, unless they mean the same to both.
+func (p *Program) CheckLayout(binding int, element reflect.Type, length int64) error {
+	return p.layouts[binding].check(&p.Module.Bindings[binding], element, length)
+}
+
+// layoutCache remembers the Go types that a binding has accepted.
+type layoutCache struct {
+	accepted atomic.Pointer[[]acceptedType]
+}
+
+type acceptedType struct {
+	element reflect.Type
+	several bool
+}
+
+func (c *layoutCache) check(binding *spirv.Binding, element reflect.Type, length int64) error {
+	size := max(int64(element.Size()), 1)
+	this := acceptedType{element, length > size}
+	var known []acceptedType
+	if list := c.accepted.Load(); list != nil {
+		known = *list
+	}
+	if slices.Contains(known, this) {
+		return nil
+	}
+	if err := layout.Check(*binding, element, int(length/size)); err != nil {
+		return err
+	}
+	longer := append(slices.Clip(known), this)
+	c.accepted.Store(&longer)
+	return nil
+}

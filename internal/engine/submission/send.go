@@ -1,0 +1,97 @@
+package submission
+
+import (
+	"github.com/vkcompute/vkcompute/internal/engine/admission"
+	"github.com/vkcompute/vkcompute/internal/engine/coord"
+	"github.com/vkcompute/vkcompute/internal/engine/device"
+)
+
+// Send takes a checked job to the device. If it fails, it has changed no resident buffer, unless the driver failed,
+// the device was closed, or it stalled after the call's context had ended.
+func (j *Job) Send(c *device.Call) error {
+	if err := j.reserve(c); err != nil {
+		return err
+	}
+	defer c.Settle()
+	if err := j.streamIn(c); err != nil {
+		return err
+	}
+	return j.queue.submit(j)
+}
+
+// Run sends a checked job, waits for it and fills the caller's slices.
+func (j *Job) Run(c *device.Call) error {
+	j.awaitedAtOnce = len(j.plan.StreamsIn) == 0
+	if err := j.Send(c); err != nil {
+		return err
+	}
+	return j.collect(c)
+}
+
+// Start sends checked jobs in order, in one submit if there is room for all. It gives each to started once it is on
+// the device, and abandons those that never get there. From the first submit on, the call is committed to the rest.
+func (q *Queue) Start(c *device.Call, jobs []*Job, started func(*Job)) (err error) {
+	defer c.Settle()
+	unsent := jobs
+	defer func() {
+		for _, j := range unsent {
+			j.Abandon()
+		}
+	}()
+	sendUpTo := func(end int) error {
+		group := unsent[:end-(len(jobs)-len(unsent))]
+		if len(group) == 0 {
+			return nil
+		}
+		if err := q.submit(group...); err != nil {
+			return err
+		}
+		c.Commit()
+		q.watchAll()
+		unsent = unsent[len(group):]
+		for _, j := range group {
+			started(j)
+		}
+		return nil
+	}
+	if err := q.rehearse(c, jobs); err != nil {
+		return err
+	}
+	for i, j := range jobs {
+		j.done, j.need.IsResult = coord.NewEvent(), true
+		if len(jobs) > 1 && q.lender.TryLend(&j.need, &j.loan) {
+			err = j.moveIn()
+		} else if err = sendUpTo(i); err == nil { // a call must not wait while it holds what only it can give back
+			err = j.reserve(c)
+		}
+		if err == nil {
+			err = j.streamIn(c)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return sendUpTo(len(jobs))
+}
+
+// rehearse borrows and returns the scratch memory of the job that needs most, if that is not the first. So a job that
+// the device has no room for is refused before any other is sent.
+func (q *Queue) rehearse(c *device.Call, jobs []*Job) error {
+	var largest int
+	var most uint64
+	for i, j := range jobs {
+		var total uint64
+		for _, size := range j.need.Scratch {
+			total += size
+		}
+		if total > most {
+			largest, most = i, total
+		}
+	}
+	if largest == 0 {
+		return nil
+	}
+	var loan admission.Loan
+	defer q.lender.ReturnAllButArena(&loan)
+	return q.lender.Lend(c, &admission.Need{Places: 1, Scratch: jobs[largest].need.Scratch}, &loan)
+}
