@@ -6,7 +6,8 @@ type Stats struct {
 	Submits uint64
 	// InFlight is how many submissions the device has not been seen to finish.
 	InFlight int
-	// Recordings counts the command buffers recorded, and ReusedRecordings those that held the right commands already.
+	// Recordings counts the command buffers that had to be filled, and ReusedRecordings those that held the right
+	// commands already. Neither has to do with a [Recording].
 	Recordings, ReusedRecordings uint64
 
 	// RingLoans counts the submissions that got a ring slot, and RingStalls those that found the ring full and got
@@ -16,7 +17,8 @@ type Stats struct {
 	RingInUse, RingPeak int
 	// RingBytes is the size of all slots.
 	RingBytes uint64
-	// ResultsMovedToHeap counts the unawaited results that were copied to Go's heap to make room.
+	// ResultsMovedToHeap counts the unawaited results that were copied to Go's heap to make room, or because
+	// they were too large for staging memory.
 	ResultsMovedToHeap uint64
 	// StagingBytes is the ring and the staging pool together, which [WithStagingLimit] caps.
 	StagingBytes uint64

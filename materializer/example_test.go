@@ -48,5 +48,13 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(materializer.Result[uint32](completion, "total"))
-	// Output: [14] <nil>
+
+	total := make([]uint32, 1)
+	if _, err := instance.Run(ctx, bindings.Collect("total", materializer.Host(total)).SkipTiming()); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(total)
+	// Output:
+	// [14] <nil>
+	// [14]
 }

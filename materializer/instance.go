@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/layout"
 	"github.com/vkcompute/vkcompute/materializer/internal/model"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"
@@ -17,8 +18,10 @@ type Instance struct {
 	stages   []stage
 	// layouts holds each value's type on the host, or nil if no module has a variable for it.
 	layouts []*spirv.Type
-	halves  halfKernels
-	kernels []*vkcompute.Kernel
+	// accepted remembers the Go types that have fitted each value.
+	accepted []layout.Cache
+	halves   halfKernels
+	kernels  []*vkcompute.Kernel
 	// maxBinding is the most bytes that the device binds.
 	maxBinding uint64
 	// plans holds idle plans, for their memory.
@@ -61,7 +64,7 @@ func (a *Artifact) Materialize(device *vkcompute.Device) (*Instance, error) {
 		return nil, errUnmade("artifact", "Decode")
 	}
 	instance := &Instance{artifact: a, device: device, identity: device.Identity(),
-		maxBinding: uint64(device.Adapter().Limits.MaxStorageBufferRange), plans: new(sync.Pool)}
+		maxBinding: uint64(device.Adapter().Limits.MaxStorageBufferRange), accepted: make([]layout.Cache, len(a.model.Values)), plans: new(sync.Pool)}
 	for _, value := range a.model.Values {
 		instance.layouts = append(instance.layouts, value.Layout)
 	}

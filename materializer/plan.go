@@ -112,7 +112,7 @@ func (p *plan) bind(ctx context.Context, index model.ValueIndex, data Data) erro
 		}
 		p.places[index] = place{kind: inResident, buffer: data.buffer, size: uint64(data.buffer.Len())}
 	}
-	return checkElement(name, p.layouts[index], data.element, data.count)
+	return p.checkElement(index, data.element, data.count)
 }
 
 func (p *plan) addStage(s *stage) error {

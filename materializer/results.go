@@ -76,6 +76,6 @@ func (p *plan) destination(index model.ValueIndex, size uint64) ([]byte, error) 
 		return nil, &vkerr.ArgumentError{Name: name, Problem: fmt.Sprintf("the result has %d bytes, and the slice that collects it has %d", size, len(into.host)),
 			Fix: "give Collect a longer slice"}
 	default:
-		return into.host[:size:size], checkElement(name, p.layouts[index], into.element, into.count)
+		return into.host[:size:size], p.checkElement(index, into.element, into.count)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
 	"github.com/vkcompute/vkcompute/internal/layout"
 	"github.com/vkcompute/vkcompute/internal/rawbytes"
+	"github.com/vkcompute/vkcompute/materializer/internal/model"
 	"github.com/vkcompute/vkcompute/readback"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
@@ -165,7 +166,7 @@ func Result[T any](completion *Completion, name string) ([]T, error) {
 	}
 	index, err := completion.instance.artifact.find(name)
 	if err == nil {
-		err = checkElement(name, completion.instance.layouts[index], reflect.TypeFor[T](), len(data)/max(rawbytes.SizeOf[T](), 1))
+		err = completion.instance.checkElement(index, reflect.TypeFor[T](), len(data)/max(rawbytes.SizeOf[T](), 1))
 	}
 	if err != nil {
 		return nil, err
@@ -174,9 +175,10 @@ func Result[T any](completion *Completion, name string) ([]T, error) {
 }
 
 // checkElement refuses a Go type whose memory does not mean what the value's type says.
-func checkElement(name string, valueType *spirv.Type, element reflect.Type, count int) error {
-	if valueType == nil {
+func (in *Instance) checkElement(index model.ValueIndex, element reflect.Type, count int) error {
+	if in.layouts[index] == nil {
 		return layout.Plain(element)
 	}
-	return layout.Check(spirv.Binding{Name: name, Type: valueType}, element, count)
+	binding := spirv.Binding{Name: in.artifact.model.Values[index].Name, Type: in.layouts[index]}
+	return in.accepted[index].Check(&binding, element, int64(count)*int64(element.Size()))
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
@@ -92,7 +93,7 @@ func (e *Engine) newBuffer(c *device.Call, size int64, usage memory.Usage, conte
 
 // initialise does not wait, since whatever uses the buffer follows in the queue.
 func (e *Engine) initialise(c *device.Call, view *resources.View, contents []byte) error {
-	work, fill := plan.BorrowWork(), plan.Replace(view, contents)
+	work, fill := plan.BorrowWork(), plan.Replace(reflect.TypeFor[byte](), view, contents)
 	defer work.GiveBack()
 	work.Transfer(&fill)
 	j, err := e.newJob(c, work, plan.ForRun)

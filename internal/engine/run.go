@@ -89,10 +89,8 @@ func RunTransfers(ctx context.Context, count int, transfer func(int) *plan.Trans
 	for i := range count {
 		t := transfer(i)
 		work.Transfer(t)
-		for _, view := range plan.Views(t) {
-			if d == nil {
-				d, _ = view.Device() // if there is none, the first transfer says why
-			}
+		for side := 0; d == nil && side < 2; side++ {
+			d, _ = plan.Views(t)[side].Device() // if there is none, the first transfer says why
 		}
 	}
 	if d == nil {

@@ -60,7 +60,7 @@ type Pool struct {
 	helpers   sync.WaitGroup
 	awake     atomic.Int32
 
-	turn    sync.Mutex // held by the call that is sharing its work; guards the fields below
+	sharing sync.Mutex // held by the call that is sharing its work; guards the fields below
 	started int
 	ops     []Op
 	bounds  []int // piece i is ops[bounds[i]:bounds[i+1]]
@@ -90,13 +90,13 @@ func (p *Pool) Run(ops []Op) {
 	for i := range ops {
 		total += len(ops[i].Dst)
 	}
-	if total < p.threshold || !p.turn.TryLock() {
+	if total < p.threshold || !p.sharing.TryLock() {
 		for _, op := range ops {
 			op.run()
 		}
 		return
 	}
-	defer p.turn.Unlock()
+	defer p.sharing.Unlock()
 
 	pieces := p.cut(ops)
 	p.unfinished.Store(pieces)

@@ -14,9 +14,6 @@ var impurities sync.Map
 // Plain returns a *vkerr.LayoutError unless element is made of fixed-size numbers alone. It does not allocate for a
 // type that it has accepted before.
 func Plain(element reflect.Type) error {
-	if kind := element.Kind(); reflect.Int8 <= kind && kind <= reflect.Float64 && kind != reflect.Uint && kind != reflect.Uintptr {
-		return nil // every transfer asks, so numbers skip the map
-	}
 	found := impurity(element)
 	if found == nil && element.Size() == 0 {
 		found = &mismatch{problem: "has no size", fix: "use a type that holds data"}

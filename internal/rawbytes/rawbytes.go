@@ -4,6 +4,7 @@ package rawbytes
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"unsafe"
 
 	"github.com/vkcompute/vkcompute/vkerr"
@@ -54,3 +55,11 @@ func Address(b []byte) uintptr { return uintptr(Pointer(b)) }
 
 // Pointer is for a Vulkan struct that points at bytes.
 func Pointer(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
+
+// TypeAddress tells types apart as numbers. It is 0 for nil.
+func TypeAddress(t reflect.Type) uintptr {
+	if t == nil {
+		return 0
+	}
+	return reflect.ValueOf(t).Pointer()
+}

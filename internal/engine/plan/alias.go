@@ -20,6 +20,8 @@ type aliases struct {
 	chains  []chain
 	// minima is a binary tree over the steps of the writes, with its root at 1. It is built on first need.
 	minima []int32
+	// looks counts the pairs of writes or minima that reads have been compared with, which a test bounds.
+	looks int
 }
 
 // chain is the state of one host slice as the steps go by.
@@ -47,11 +49,21 @@ func compareRanges(a, b hostRange) int {
 	return cmp.Or(cmp.Compare(a.end, b.end), cmp.Compare(a.step, b.step))
 }
 
+// sortRanges is quick for the usual ranges, which are parts of one slice in order.
+func sortRanges(ranges []hostRange) {
+	for i := 1; i < len(ranges); i++ {
+		if ranges[i].start <= ranges[i-1].start {
+			slices.SortFunc(ranges, compareRanges)
+			return
+		}
+	}
+}
+
 // find fills in the chains, or returns an error and its step.
 func (a *aliases) find(work *Work) (int, error) {
 	a.collect(work)
-	slices.SortFunc(a.reads, compareRanges)
-	slices.SortFunc(a.writes, compareRanges)
+	sortRanges(a.reads)
+	sortRanges(a.writes)
 
 	// Leave the first step's range for each slice that is written.
 	distinct := a.writes[:0]
@@ -67,7 +79,7 @@ func (a *aliases) find(work *Work) (int, error) {
 		}
 		previous = w
 	}
-	a.writes, a.minima = distinct, a.minima[:0]
+	a.writes, a.minima, a.looks = distinct, a.minima[:0], 0
 
 	for i, r := range a.reads {
 		if i > 0 && r.same(a.reads[i-1]) {
@@ -105,6 +117,7 @@ func (a *aliases) earliestWrite(tail []hostRange, end uintptr) int32 {
 	earliest := int32(math.MaxInt32)
 	for from, to := 2*n-len(tail), 2*n-len(tail)+count; from < to; from, to = (from+1)/2, to/2 {
 		earliest = min(earliest, a.minima[from], a.minima[to-1])
+		a.looks++
 	}
 	return earliest
 }
@@ -133,12 +146,12 @@ func (a *aliases) note(host []byte, step int, arg int32, read, written bool) {
 	if len(host) == 0 {
 		return
 	}
-	r := hostRange{rawbytes.Address(host), rawbytes.Address(host) + uintptr(len(host)), int32(step), arg}
+	start := rawbytes.Address(host)
 	if read {
-		a.reads = append(a.reads, r)
+		a.reads = append(a.reads, hostRange{start, start + uintptr(len(host)), int32(step), arg})
 	}
 	if written {
-		a.writes = append(a.writes, r)
+		a.writes = append(a.writes, hostRange{start, start + uintptr(len(host)), int32(step), arg})
 	}
 }
 

@@ -12,11 +12,11 @@ import (
 )
 
 // bindArgs checks the supplied arguments, and sets p.bound to the use of each binding.
-func (p *Planner) bindArgs(d *dispatch, args Span) error {
+func (p *Planner) bindArgs(d *dispatch) error {
 	bindings := d.program.Module.Bindings
 	p.bound = slices.Grow(p.bound[:0], len(bindings))[:len(bindings)]
 	for i := range bindings {
-		binding, arg := &bindings[i], p.supplied[i]
+		binding, arg, from := &bindings[i], p.supplied[i], p.origins[i]
 		p.bound[i] = use{value: noValue}
 		if arg == nil {
 			continue
@@ -25,11 +25,11 @@ func (p *Planner) bindArgs(d *dispatch, args Span) error {
 		switch {
 		case err != nil:
 		case binding.Space == spirv.PushConstant:
-			err = p.bindPush(d, binding, arg, p.chainOf(args, arg))
+			err = p.bindPush(d, binding, arg, from)
 		case arg.Mode == Resident:
 			p.bound[i], err = p.bindView(binding, arg)
 		default:
-			p.bound[i], err = p.bindHost(binding, arg, p.chainOf(args, arg))
+			p.bound[i], err = p.bindHost(binding, arg, from)
 		}
 		if err != nil {
 			return err
@@ -38,19 +38,13 @@ func (p *Planner) bindArgs(d *dispatch, args Span) error {
 	// Only now, so that an input in the same slice as an output still has the earlier contents.
 	for i := range bindings {
 		if arg := p.supplied[i]; arg != nil && arg.returned() {
-			p.returnArg(arg, p.bound[i].value, p.chainOf(args, arg))
+			p.returnArg(arg, p.bound[i].value, p.origins[i])
 		}
 	}
 	return p.checkAliasing(bindings)
 }
 
-func (p *Planner) chainOf(args Span, arg *Arg) *chain {
-	at := args.First
-	for &p.work.args[at] != arg {
-		at++
-	}
-	return &p.aliases.chains[p.aliases.chainOf[at]]
-}
+func (p *Planner) chainOf(arg origin) *chain { return &p.aliases.chains[p.aliases.chainOf[arg-1]] }
 
 func argError(binding *spirv.Binding, problem, fix string) error {
 	return &vkerr.ArgumentError{Name: binding.Name, Problem: problem, Fix: fix}
@@ -96,11 +90,11 @@ func hostSize(binding *spirv.Binding, arg *Arg) (uint64, error) {
 	return size, nil
 }
 
-func (p *Planner) bindPush(d *dispatch, binding *spirv.Binding, arg *Arg, slice *chain) error {
+func (p *Planner) bindPush(d *dispatch, binding *spirv.Binding, arg *Arg, from origin) error {
 	if arg.Mode != In || arg.Windowed {
 		return argError(binding, "it is a push constant", "pass it with Value")
 	}
-	if slice.result >= 0 {
+	if p.chainOf(from).result >= 0 {
 		return argError(binding, "it is a push constant, which cannot see what an earlier step writes to its slice", "declare it var<uniform>")
 	}
 	size, err := hostSize(binding, arg)
@@ -110,12 +104,13 @@ func (p *Planner) bindPush(d *dispatch, binding *spirv.Binding, arg *Arg, slice 
 	declared := align.Words(binding.Type.Size)
 	size = min(size, declared)
 	d.push = Span{int32(p.plan.PushBytes), int32(declared)}
-	p.plan.Pushes = append(p.plan.Pushes, Move{Region{Offset: p.plan.PushBytes, Size: size}, arg.Host[:size]})
+	p.plan.Pushes = append(p.plan.Pushes, Move{Region{Offset: p.plan.PushBytes, Size: size}, arg.Host[:size], from})
 	p.plan.PushBytes += declared
 	return nil
 }
 
-func (p *Planner) bindHost(binding *spirv.Binding, arg *Arg, slice *chain) (use, error) {
+func (p *Planner) bindHost(binding *spirv.Binding, arg *Arg, from origin) (use, error) {
+	slice := p.chainOf(from)
 	size, err := hostSize(binding, arg)
 	if err != nil {
 		return use{}, err
@@ -132,7 +127,8 @@ func (p *Planner) bindHost(binding *spirv.Binding, arg *Arg, slice *chain) (use,
 		u.value = p.newValue(size)
 	case u.value == noValue:
 		u.value = p.newValue(size)
-		p.values[u.value].source, p.values[u.value].sourceAt = arg.Host, uint64(arg.WindowOffset)
+		v := &p.values[u.value]
+		v.source, v.origin, v.sourceAt = arg.Host, from, uint64(arg.WindowOffset)
 		slice.value = u.value
 	case slice.result >= 0 && (size > uint64(arg.Length) || arg.Mode == InOut && p.purpose != ForRun):
 		// The earlier step may have written where this one expects padding, or its own output may yet be asked for.
@@ -147,12 +143,16 @@ func (p *Planner) bindHost(binding *spirv.Binding, arg *Arg, slice *chain) (use,
 	return u, nil
 }
 
-func (p *Planner) returnArg(arg *Arg, id valueID, slice *chain) {
+func (p *Planner) returnArg(arg *Arg, id valueID, into origin) {
+	slice := p.chainOf(into)
 	if slice.result >= 0 {
-		p.results[slice.result].into = nil
+		p.results[slice.result].into = 0
 	}
 	slice.value, slice.result = id, len(p.results)
-	p.addResult(id, uint64(arg.WindowOffset), uint64(arg.Length), arg.Host)
+	if arg.Mode == Kept {
+		into = 0
+	}
+	p.addResult(id, uint64(arg.WindowOffset), uint64(arg.Length), into)
 	p.plan.HasKept = p.plan.HasKept || arg.Mode == Kept
 }
 

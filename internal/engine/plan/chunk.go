@@ -35,10 +35,10 @@ func (c *Chunker) Next(into *Plan, slot Region) {
 			m.Host = m.Host[c.done : c.done+size]
 		}
 		if c.Inwards {
-			into.Fills = append(into.Fills, Move{staged, m.Host})
+			into.Fills = append(into.Fills, Move{Region: staged, Host: m.Host})
 			into.Commands = append(into.Commands, Command{Kind: CommandCopy, To: device, From: staged})
 		} else {
-			into.Outputs = append(into.Outputs, Move{staged, m.Host})
+			into.Outputs = append(into.Outputs, Move{Region: staged, Host: m.Host})
 			into.Commands = append(into.Commands, Command{Kind: CommandCopy, To: staged, From: device})
 			into.HostAwaits = hazard.Transfer.Set()
 		}

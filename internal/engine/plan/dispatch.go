@@ -49,10 +49,10 @@ func (p *Planner) resolveDispatch(index int, s *step) error {
 		return &vkerr.Error{Code: vkerr.CodeInvalidProgram, Message: "the kernel has no writable buffer and no trap, so it can have no effect",
 			Fix: "declare an output as var<storage, read_write>"}
 	}
-	if err := p.matchArgs(module.Bindings, Part(p.work.args, s.args)); err != nil {
+	if err := p.matchArgs(module.Bindings, s.args); err != nil {
 		return err
 	}
-	if err := p.bindArgs(&d, s.args); err != nil {
+	if err := p.bindArgs(&d); err != nil {
 		return err
 	}
 	if err := p.resolveGrid(&d, &s.grid); err != nil {
@@ -151,8 +151,8 @@ func (p *Planner) addDispatch(d *dispatch, bound []use) error {
 				p.uses = append(p.uses, tables)
 			case programs.RoleSidecar:
 				p.uses = append(p.uses, sidecar)
-			case programs.RolePiece:
-				p.uses = append(p.uses, p.pieceBlock(d, piece, bound))
+			case programs.RoleLaunch:
+				p.uses = append(p.uses, p.launchBlock(d, piece, bound))
 			}
 		}
 		kind := operationDispatch
@@ -200,8 +200,8 @@ func (p *Planner) programFor(d *dispatch, bound []use, pieces uint64) (*programs
 	return d.program, nil
 }
 
-// pieceBlock writes the uniform block that target.Traits.HostLaunch describes.
-func (p *Planner) pieceBlock(d *dispatch, piece uint64, bound []use) use {
+// launchBlock writes the uniform block that target.Traits.HostLaunch describes.
+func (p *Planner) launchBlock(d *dispatch, piece uint64, bound []use) use {
 	first := len(p.plan.constants)
 	for axis := range d.groups {
 		base, _ := p.piece(d, piece, axis)

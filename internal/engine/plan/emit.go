@@ -35,7 +35,7 @@ func (p *Planner) emit() {
 func (p *Planner) initialise(v *value) {
 	if v.at.Space == Arena {
 		from := v.overwritten
-		p.plan.Fills = appendPadded(p.plan.Fills, v.at.Part(from, v.size-from), v.source, v.sourceAt)
+		p.plan.Fills = appendPadded(p.plan.Fills, v.at.Part(from, v.size-from), v, v.sourceAt)
 		return
 	}
 	// [from, to) are the words that the source reaches, or else those that need no zeros.
@@ -47,11 +47,11 @@ func (p *Planner) initialise(v *value) {
 			staged, ok = p.inArena(to - from)
 		}
 		if ok {
-			p.plan.Fills = appendPadded(p.plan.Fills, staged, v.source, v.sourceAt-from)
+			p.plan.Fills = appendPadded(p.plan.Fills, staged, v, v.sourceAt-from)
 			p.access(v, hazard.Transfer, from, to-from, true)
 			p.emitCopy(v.at.Part(from, to-from), staged)
 		} else {
-			p.plan.StreamsIn = appendPadded(p.plan.StreamsIn, v.at.Part(from, to-from), v.source, v.sourceAt-from)
+			p.plan.StreamsIn = appendPadded(p.plan.StreamsIn, v.at.Part(from, to-from), v, v.sourceAt-from)
 		}
 	}
 	if v.resident == nil {
@@ -60,8 +60,9 @@ func (p *Planner) initialise(v *value) {
 	}
 }
 
-// appendPadded fills a region with zeros, but for source at an offset in it.
-func appendPadded(moves []Move, to Region, source []byte, offset uint64) []Move {
+// appendPadded fills a region with zeros, but for a value's source at an offset in it.
+func appendPadded(moves []Move, to Region, v *value, offset uint64) []Move {
+	source := v.source
 	if len(source) == 0 {
 		offset = 0
 	}
@@ -70,7 +71,7 @@ func appendPadded(moves []Move, to Region, source []byte, offset uint64) []Move 
 		moves = append(moves, Move{Region: to.Part(0, offset)})
 	}
 	if len(source) > 0 {
-		moves = append(moves, Move{to.Part(offset, end-offset), source})
+		moves = append(moves, Move{to.Part(offset, end-offset), source, v.origin})
 	}
 	if end < to.Size {
 		moves = append(moves, Move{Region: to.Part(end, to.Size-end)})
@@ -179,7 +180,9 @@ func (p *Planner) emitReadback() {
 			}
 		}
 		out := reuse.Append(&p.plan.Outputs)
-		out.Region, out.Host = at, r.into
+		if out.Region, out.origin = at, r.into; r.into != 0 {
+			out.Host = p.work.host(r.into)
+		}
 	}
 }
 

@@ -11,7 +11,9 @@ import (
 )
 
 // matchArgs sets p.supplied to the argument of each binding. Only a binding that the kernel never uses may lack one.
-func (p *Planner) matchArgs(bindings []spirv.Binding, args []Arg) error {
+func (p *Planner) matchArgs(bindings []spirv.Binding, span Span) error {
+	args := Part(p.work.args, span)
+	p.origins = slices.Grow(p.origins[:0], len(bindings))[:len(bindings)]
 	p.supplied = slices.Grow(p.supplied[:0], len(bindings))[:len(bindings)]
 	clear(p.supplied)
 	for i := range args {
@@ -30,7 +32,7 @@ func (p *Planner) matchArgs(bindings []spirv.Binding, args []Arg) error {
 			return &vkerr.ArgumentError{Name: arg.Name, Problem: "it is given twice",
 				Fix: "give it once; InOut both sends a slice and gets it back"}
 		}
-		p.supplied[at] = arg
+		p.supplied[at], p.origins[at] = arg, origin(int(span.First)+i+1)
 	}
 	for i := range args {
 		if args[i].Name != "" {
@@ -40,7 +42,7 @@ func (p *Planner) matchArgs(bindings []spirv.Binding, args []Arg) error {
 		if at < 0 {
 			return &vkerr.ArgumentError{Problem: "there are more arguments than bindings", Fix: "pass only " + names(bindings)}
 		}
-		p.supplied[at] = &args[i]
+		p.supplied[at], p.origins[at] = &args[i], origin(int(span.First)+i+1)
 	}
 	for i := range bindings {
 		if b := &bindings[i]; p.supplied[i] == nil && b.Usage != 0 {

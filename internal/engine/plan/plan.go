@@ -44,10 +44,10 @@ type Plan struct {
 	Timestamps uint32
 	// HasKept says that some output was given no slice.
 	HasKept bool
-	// Serial is set by whoever keeps the plan. Plans with the same one, other than 0, have the same commands.
+	// Serial is 0 unless the plan is likely to come again. Plans with the same one have the same commands.
 	Serial uint64
 
-	constants []byte    // piece blocks and gather tables
+	constants []byte    // launch blocks and gather tables
 	sidecars  []sidecar // they lie at the start of the arena
 	extents   []extent  // set for a plan made ForReplay
 }
@@ -74,7 +74,8 @@ func (r Region) Part(offset, size uint64) Region { return Region{r.Space, r.Offs
 // Move pairs a region with host bytes. Towards the device, nil stands for zeros.
 type Move struct {
 	Region
-	Host []byte
+	Host   []byte
+	origin origin
 }
 
 type CommandKind uint8

@@ -72,10 +72,15 @@ type Planner struct {
 	// inScratch lists the values that go to scratch memory.
 	inScratch []valueID
 
-	aliases  aliases
+	shaper  shaper
+	memo    memo
+	aliases aliases
+	// These three are by binding of the dispatch in hand.
 	supplied []*Arg
+	origins  []origin
 	bound    []use
-	tracker  hazard.Tracker
+
+	tracker hazard.Tracker
 }
 
 type knownBuffer struct {
@@ -94,6 +99,7 @@ type value struct {
 
 	// Unless it is resident, the value starts as zeros with source, or a part of the constants, at sourceAt.
 	source    []byte
+	origin    origin
 	sourceAt  uint64
 	constants Span
 	// overwritten is how many leading bytes the first operation replaces without reading, which need no zeros.
@@ -149,7 +155,8 @@ type operation struct {
 // result is a part of a value that the caller gets back.
 type result struct {
 	use
-	into []byte
+	// into is the caller's slice, if that is where the result goes.
+	into origin
 	// copiedBy is the operation that made the value as a snapshot of a buffer, or -1.
 	copiedBy int
 }
@@ -160,6 +167,14 @@ func (p *Planner) Make(into *Plan, work *Work, why Purpose, limits *Limits, libr
 	p.limits, p.alignment, p.library = *limits, programs.Alignment(limits.Device), library
 	p.work, p.plan, p.purpose, p.sidecars = work, into, why, noValue
 
+	if step, err := p.aliases.find(work); err != nil {
+		return p.inStep(step, err)
+	}
+	known := p.lookUp()
+	if known != nil && known.plan != nil {
+		known.recall(into, work)
+		return nil
+	}
 	into.Spaces = append(into.Spaces, Space{})
 	if err := p.resolve(); err != nil {
 		return err
@@ -167,9 +182,23 @@ func (p *Planner) Make(into *Plan, work *Work, why Purpose, limits *Limits, libr
 	p.place()
 	p.emit()
 	if why == ForReplay {
-		into.extents = p.aliases.extents()
+		into.extents, into.Serial = p.aliases.extents(), lastSerial.Add(1)
+	} else if known != nil && len(p.operations) <= mostMemoOperations {
+		known.keep(into)
 	}
 	return nil
+}
+
+// lookUp returns the memo's entry for the work, if work of its shape has come lately.
+func (p *Planner) lookUp() *memoEntry {
+	if steps := p.work.Len(); steps < leastMemoSteps || steps > mostMemoOperations || p.purpose == ForReplay {
+		return nil
+	}
+	shape := p.shaper.shapeOf(p.work, p.purpose, p.aliases.chainOf, p.limits.Generation)
+	if shape == nil {
+		return nil
+	}
+	return p.memo.find(shape, &p.limits)
 }
 
 func (p *Planner) reset() {
@@ -185,9 +214,6 @@ func (p *Planner) reset() {
 }
 
 func (p *Planner) resolve() error {
-	if step, err := p.aliases.find(p.work); err != nil {
-		return p.inStep(step, err)
-	}
 	for i := 0; i < len(p.work.steps); i++ {
 		var err error
 		if s := &p.work.steps[i]; s.isTransfer {
@@ -313,7 +339,7 @@ func (p *Planner) add(kind operationKind, first int) *operation {
 	return op
 }
 
-func (p *Planner) addResult(id valueID, offset, size uint64, into []byte) {
+func (p *Planner) addResult(id valueID, offset, size uint64, into origin) {
 	r := reuse.Append(&p.results)
 	r.value, r.offset, r.size, r.into, r.copiedBy = id, offset, size, into, -1
 }

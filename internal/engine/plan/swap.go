@@ -100,7 +100,7 @@ func (r *Replay) Make(of *Plan, swaps Swaps, generation uint64) error {
 	if err := cmp.Or(r.checkBuffers(), r.checkSlices(of.extents)); err != nil {
 		return err
 	}
-	for _, moves := range [...][]Move{r.Pushes, r.Fills, r.StreamsIn, r.Outputs} {
+	for _, moves := range r.moves() {
 		for i := range moves {
 			moves[i].Host = r.swapped(moves[i].Host)
 		}

@@ -3,10 +3,12 @@ package plan
 import (
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/layout"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -37,11 +39,14 @@ func (p *Planner) viewUse(view *resources.View, offset, length int64) (use, erro
 // It returns the last step that it looked at.
 func (p *Planner) resolveTransfers(step int) (int, error) {
 	t := p.transferAt(step)
+	if err := t.checkElement(); err != nil {
+		return step, err
+	}
 	switch t.kind {
 	case transferRead:
 		return p.resolveReads(step)
 	case transferWrite, transferReplace:
-		return step, p.resolveWrite(t)
+		return step, p.resolveWrite(t, p.originAt(step))
 	case transferCopy:
 		return step, p.resolveCopy(step, t)
 	case transferClear:
@@ -51,10 +56,15 @@ func (p *Planner) resolveTransfers(step int) (int, error) {
 		}
 		return step, p.clearView(id, t.view, 0)
 	}
-	if t.err != nil {
-		return step, t.err
-	}
 	return step, transferError("it is the zero Transfer", "make it with Write, Read, Copy or Clear")
+}
+
+// checkElement is needed at every transfer, since a conversion can give a buffer any element type.
+func (t *Transfer) checkElement() error {
+	if t.kind == 0 {
+		return nil
+	}
+	return layout.Plain(t.element)
 }
 
 func (p *Planner) transferAt(step int) *Transfer {
@@ -63,6 +73,8 @@ func (p *Planner) transferAt(step int) *Transfer {
 	}
 	return &p.work.transfers[p.work.steps[step].args.First]
 }
+
+func (p *Planner) originAt(step int) origin { return origin(-p.work.steps[step].args.First - 1) }
 
 // clearView zeroes a view from a byte offset, rounded down to a word.
 func (p *Planner) clearView(id valueID, view *resources.View, from uint64) error {
@@ -73,7 +85,7 @@ func (p *Planner) clearView(id valueID, view *resources.View, from uint64) error
 	return nil
 }
 
-func (p *Planner) resolveWrite(t *Transfer) error {
+func (p *Planner) resolveWrite(t *Transfer, data origin) error {
 	if err := t.view.Check(); err != nil {
 		return err
 	}
@@ -87,7 +99,8 @@ func (p *Planner) resolveWrite(t *Transfer) error {
 		return err
 	}
 	room := t.view.Size()
-	if t.reachesPadding && room > 0 {
+	// A write takes whole words, so it needs the padding to reach the last bytes. Raw bytes may always fill it, as in vyre.
+	if room > 0 && (t.kind == transferWrite || t.element.Kind() == reflect.Uint8) {
 		room = t.view.PaddedSize()
 	}
 	if !resources.Within(t.offset, length, room) {
@@ -101,10 +114,10 @@ func (p *Planner) resolveWrite(t *Transfer) error {
 	switch v := &p.values[id]; {
 	case length == 0:
 	case (v.resident == nil || to.size > p.limits.StreamAbove) && p.canStartWith(v):
-		v.source, v.sourceAt, v.touched = t.host, to.offset, true
+		v.source, v.origin, v.sourceAt, v.touched = t.host, data, to.offset, true
 	default:
 		from := use{value: p.newValue(to.size), size: to.size}
-		p.values[from.value].source = t.host
+		p.values[from.value].source, p.values[from.value].origin = t.host, data
 		p.addCopy(to, from)
 	}
 	if t.kind == transferReplace {
@@ -162,10 +175,11 @@ func (p *Planner) resolveReads(step int) (int, error) {
 		if err != nil {
 			return step, err
 		}
-		p.addResult(from.value, from.offset, from.size, t.host)
+		p.addResult(from.value, from.offset, from.size, p.originAt(step))
 		total += from.size
 		next := p.transferAt(step + 1)
-		if next == nil || next.kind != transferRead || next.view == nil || next.view.Buffer() != start.view.Buffer() ||
+		if next == nil || next.kind != transferRead || next.element != start.element && next.checkElement() != nil ||
+			next.view == nil || next.view.Buffer() != start.view.Buffer() ||
 			max(len(t.host), len(next.host)) > gatherMaxRead || total > p.limits.StreamAbove/2 {
 			break
 		}

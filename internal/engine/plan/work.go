@@ -158,47 +158,37 @@ const (
 // Transfer moves bytes to, from or between buffers. Its fields are private because resident.Transfer shares them.
 type Transfer struct {
 	kind   transferKind
-	// reachesPadding lets a write fill the rest of the buffer's last word.
-	reachesPadding bool
 	view   *resources.View
 	source *resources.View
 	offset int64
 	host   []byte
-	// err is what was wrong when the transfer was made.
-	err error
+	// element is the Go type of the data, which planning checks.
+	element reflect.Type
 }
 
 // Write stores whole words at a byte offset.
-func Write(to *resources.View, offset int64, data []byte) Transfer {
-	return Transfer{kind: transferWrite, reachesPadding: true, view: to, offset: offset, host: data}
+func Write(element reflect.Type, to *resources.View, offset int64, data []byte) Transfer {
+	return Transfer{kind: transferWrite, element: element, view: to, offset: offset, host: data}
 }
 
 // Replace stores data at the start and zeroes the rest.
-func Replace(to *resources.View, data []byte) Transfer {
-	return Transfer{kind: transferReplace, view: to, host: data}
-}
-
-// ReplaceRaw is Replace for untyped bytes, which as in vyre may run to the end of the buffer's last word.
-func ReplaceRaw(to *resources.View, data []byte) Transfer {
-	return Transfer{kind: transferReplace, reachesPadding: true, view: to, host: data}
+func Replace(element reflect.Type, to *resources.View, data []byte) Transfer {
+	return Transfer{kind: transferReplace, element: element, view: to, host: data}
 }
 
 // Read fills into from a byte offset.
-func Read(from *resources.View, offset int64, into []byte) Transfer {
-	return Transfer{kind: transferRead, view: from, offset: offset, host: into}
+func Read(element reflect.Type, from *resources.View, offset int64, into []byte) Transfer {
+	return Transfer{kind: transferRead, element: element, view: from, offset: offset, host: into}
 }
 
 // Copy copies all of from to the start of to.
-func Copy(to, from *resources.View) Transfer {
-	return Transfer{kind: transferCopy, view: to, source: from}
+func Copy(element reflect.Type, to, from *resources.View) Transfer {
+	return Transfer{kind: transferCopy, element: element, view: to, source: from}
 }
 
 // Clear zeroes a view.
-func Clear(view *resources.View) Transfer { return Transfer{kind: transferClear, view: view} }
-
-// Refused is a transfer that fails with err when it is planned.
-func Refused(of Transfer, err error) Transfer {
-	return Transfer{view: of.view, source: of.source, err: err}
+func Clear(element reflect.Type, view *resources.View) Transfer {
+	return Transfer{kind: transferClear, element: element, view: view}
 }
 
 // Views gives the buffers that a transfer names. Either may be nil.

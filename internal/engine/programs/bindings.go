@@ -18,8 +18,8 @@ const (
 	RoleArgument Role = iota
 	RoleTables
 	RoleSidecar
-	// RolePiece is the block that tells a kernel its place in a split grid, and the lengths of its arrays.
-	RolePiece
+	// RoleLaunch is the block that tells a kernel its place in a split grid, and the lengths of its arrays.
+	RoleLaunch
 )
 
 // Kind is how a shader sees a binding.
@@ -83,7 +83,7 @@ func bindingsOf(module *spirv.Module) (table BindingTable) {
 		table = append(table, Binding{Role: RoleSidecar, Kind: storageBuffer, slot: *module.Sidecar})
 	}
 	if module.Launch != nil {
-		table = append(table, Binding{Role: RolePiece, Kind: uniformBuffer, slot: *module.Launch})
+		table = append(table, Binding{Role: RoleLaunch, Kind: uniformBuffer, slot: *module.Launch})
 	}
 	return table
 }

@@ -15,11 +15,11 @@ var ErrNilKernel = &vkerr.ArgumentError{Name: "kernel", Problem: "it is nil", Fi
 
 // Kernel is a caller's handle on a program, which other handles and the cache may share.
 type Kernel struct {
+	ID      uint64
 	Program *Program
 	// Tags names the trap codes that the shader writes itself.
 	Tags []string
 
-	id     uint64
 	closed atomic.Bool
 }
 
@@ -49,7 +49,7 @@ func (c *Cache) newKernel(call *device.Call, tags []string, r recipe) (*Kernel, 
 		return nil, &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: "trap tags were given, and the kernel has no trap sidecar",
 			Fix: "name the sidecar's slot, or call its variable vyre_wgpu_trap_sidecar"}
 	}
-	return &Kernel{Program: p, Tags: slices.Clone(tags), id: c.device.NewID()}, nil
+	return &Kernel{Program: p, Tags: slices.Clone(tags), ID: c.device.NewID()}, nil
 }
 
 // loadModule reflects on SPIR-V, taking the binding at options.Sidecar for the sidecar.
@@ -78,9 +78,9 @@ func (k *Kernel) UsableOn(generation uint64) error {
 	case k == nil:
 		return ErrNilKernel
 	case k.Device().Generation != generation:
-		return k.Device().Foreign("kernel", k.id)
+		return k.Device().Foreign("kernel", k.ID)
 	case k.closed.Load():
-		return &vkerr.HandleError{Kind: "kernel", Owner: generation, ID: k.id, Reason: vkerr.Freed}
+		return &vkerr.HandleError{Kind: "kernel", Owner: generation, ID: k.ID, Reason: vkerr.Freed}
 	}
 	return nil
 }

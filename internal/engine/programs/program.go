@@ -40,7 +40,7 @@ type Program struct {
 	key     cacheKey
 	source  string
 	options spirv.Options
-	layouts []layoutCache // by binding
+	layouts []layout.Cache // by binding
 	// refs counts kernels, pins, the cache and the program whose variant this is.
 	refs coord.RefCount
 	// place is the program's entry in the cache's order, under the cache's lock.
@@ -52,7 +52,7 @@ type Program struct {
 // Describe decides how a module is bound, and gives the code for that. The program has one reference and no pipeline
 // yet, which is enough to plan work for it.
 func Describe(d *device.Device, module *spirv.Module) (p *Program, code []uint32) {
-	p = &Program{ID: d.NewID(), Module: module, Bindings: bindingsOf(module), device: d, layouts: make([]layoutCache, len(module.Bindings)),
+	p = &Program{ID: d.NewID(), Module: module, Bindings: bindingsOf(module), device: d, layouts: make([]layout.Cache, len(module.Bindings)),
 		HasEffect: module.Sidecar != nil || slices.ContainsFunc(module.Bindings, func(b spirv.Binding) bool { return b.Writable })}
 	p.refs.Start()
 	return p, spirvslots.Flatten(p.Bindings.fit(module, &d.Adapter.Limits), p.Bindings.slots())
@@ -107,33 +107,5 @@ func (p *Program) bytes() int {
 
 // CheckLayout refuses length bytes of a Go type for one of the module's bindings, unless they mean the same to both.
 func (p *Program) CheckLayout(binding int, element reflect.Type, length int64) error {
-	return p.layouts[binding].check(&p.Module.Bindings[binding], element, length)
-}
-
-// layoutCache remembers the Go types that a binding has accepted.
-type layoutCache struct {
-	accepted atomic.Pointer[[]acceptedType]
-}
-
-type acceptedType struct {
-	element reflect.Type
-	several bool
-}
-
-func (c *layoutCache) check(binding *spirv.Binding, element reflect.Type, length int64) error {
-	size := max(int64(element.Size()), 1)
-	this := acceptedType{element, length > size}
-	var known []acceptedType
-	if list := c.accepted.Load(); list != nil {
-		known = *list
-	}
-	if slices.Contains(known, this) {
-		return nil
-	}
-	if err := layout.Check(*binding, element, int(length/size)); err != nil {
-		return err
-	}
-	longer := append(slices.Clip(known), this)
-	c.accepted.Store(&longer)
-	return nil
+	return p.layouts[binding].Check(&p.Module.Bindings[binding], element, length)
 }

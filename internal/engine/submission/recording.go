@@ -26,7 +26,6 @@ func (q *Queue) NewRecording(fill func(*plan.Plan) error) (*Recording, error) {
 	if err := pinPlan(&r.plan); err != nil {
 		return nil, err
 	}
-	r.plan.Serial = q.device.NewID()
 	return r, nil
 }
 

@@ -1,0 +1,128 @@
+package plan
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+	"testing"
+	"weak"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// variation is work whose every field changes its shape.
+type variation struct {
+	Words, Groups, Offset, Iterations, Window                         int
+	Chained, SameTemp, Timed, OnDevice, OtherBuffer, Replace, Swapped bool
+}
+
+// add builds the work on new slices and Temps.
+func (v variation) add(r *rig, buffers [2]*resources.View) {
+	in, mid, out := make([]byte, 4*v.Words), make([]byte, 4*v.Words), make([]byte, 8)
+	temps, buffer := [2]*resources.View{resources.NewTemp(256, nil), resources.NewTemp(256, nil)}, buffers[bit(v.OtherBuffer)]
+	src, dst := slice(In, in), slice(Out, mid)
+	src.Name, dst.Name, dst.Placement = "src", "dst", Placement(bit(v.OnDevice))
+	if v.Window > 0 {
+		src.Windowed, src.WindowOffset, src.WindowSize = true, int64(4*v.Window), 1024
+	}
+	r.work.Timed = v.Timed
+	r.work.Dispatch(r.copier, &Grid{Kind: Groups, Size: [3]int64{int64(v.Groups), 1, 1}, Iterations: v.Iterations})
+	if v.Swapped {
+		src, dst = dst, src
+	}
+	r.work.Bind(&src)
+	r.work.Bind(&dst)
+	if !v.Chained {
+		mid = slices.Clone(mid)
+	}
+	r.copy(slice(In, mid), bound(temps[0]))
+	r.copy(bound(temps[bit(v.SameTemp)]), bound(buffer))
+	if v.Replace {
+		r.transfer(Replace(word, buffer, in))
+	} else {
+		r.transfer(Write(word, buffer, 0, in))
+	}
+	for i := range out {
+		r.transfer(Read(word, buffer, int64(v.Offset+i), out[i:i+1]))
+	}
+}
+
+// describe gives all of a plan, with the caller's slices as addresses.
+func describe(p *Plan) (text string) {
+	for _, moves := range p.moves() {
+		for _, m := range moves {
+			if m.origin == 0 {
+				text += fmt.Sprintln(m.Region, m.Host)
+			} else {
+				text += fmt.Sprintln(m.Region, rawbytes.Address(m.Host), len(m.Host))
+			}
+		}
+	}
+	return text + fmt.Sprint(p.Spaces, p.Commands, p.Bindings, p.Programs, p.HostAwaits, p.Timestamps, p.Dispatches, p.StreamedOut)
+}
+
+func TestARememberedPlanIsTheOneThatPlanningWouldMake(t *testing.T) {
+	r := newRig(t)
+	r.limits.Timestamps = true
+	buffers := [2]*resources.View{r.buffer(256), r.buffer(256)}
+	base := variation{Words: 8, Groups: 1, Iterations: 1}
+	for field := range reflect.TypeFor[variation]().NumField() {
+		changed := base
+		if f := reflect.ValueOf(&changed).Elem().Field(field); f.CanInt() {
+			f.SetInt(f.Int() + 1)
+		} else {
+			f.SetBool(true)
+		}
+		var serials []uint64
+		for _, v := range []variation{base, base, base, changed, changed, changed, base} {
+			v.add(r, buffers)
+			var fresh Plan
+			require.NoError(t, new(Planner).Make(&fresh, &r.work, ForRun, &r.limits, r))
+			p := r.plan(ForRun)
+			require.Equal(t, describe(&fresh), describe(p), "%+v", v)
+			serials = append(serials, p.Serial)
+		}
+		assert.NotZero(t, serials[2])
+		assert.Equal(t, serials[2], serials[6], "it was not planned again")
+		assert.NotEqual(t, serials[2], serials[5], "%+v", changed)
+	}
+}
+
+func TestTheMemoHoldsNoSliceAndExcusesNoMistake(t *testing.T) {
+	r := newRig(t)
+	var first weak.Pointer[byte]
+	add := func(name string, element reflect.Type) {
+		for range leastMemoSteps {
+			src := slice(In, make([]byte, 256))
+			first, src.Element = weak.Make(&src.Host[0]), element
+			r.copy(src, slice(Out, make([]byte, 256)))
+			r.work.args[len(r.work.args)-2].Name = name
+		}
+	}
+	for range 3 {
+		add("src", word)
+		r.plan(ForRun)
+		runtime.GC()
+		assert.Nil(t, first.Value())
+	}
+	add("srd", word)
+	_, err := r.try(ForRun)
+	assert.ErrorContains(t, err, "no such binding")
+	add("src", reflect.TypeFor[float32]())
+	_, err = r.try(ForRun)
+	assert.ErrorAs(t, err, new(*vkerr.LayoutError))
+}
+
+// A field that the shaper does not know of would let different work share a plan.
+func TestTheShaperKnowsEveryFieldOfWork(t *testing.T) {
+	for kind, fields := range map[reflect.Type]int{reflect.TypeFor[Work](): 7, reflect.TypeFor[step](): 4, reflect.TypeFor[Arg](): 11,
+		reflect.TypeFor[Grid](): 5, reflect.TypeFor[Transfer](): 6} {
+		assert.Equal(t, fields, kind.NumField(), "add the new field of %v to shape.go", kind)
+	}
+}
