@@ -7,6 +7,8 @@ export CGO_ENABLED := 0
 TESTFLAGS ?=
 PACKAGES ?=
 SHARED ?= ../shared
+# The commit whose exported API and saved files must keep working.
+RELEASE := a29753f
 
 PLATFORMS := linux/amd64 linux/arm64 windows/amd64
 PROFILES ?= separate-memory non-coherent coarse-alignment minimum-limits no-extensions no-timestamps slow-fences all
@@ -29,7 +31,7 @@ device_packages = $(or $(PACKAGES),$(shell scripts/device-packages))
 go_test = scripts/on-lavapipe go test -count=1
 
 .PHONY: help demo vkc test race checkptr profiles test-mesa26 test-swiftshader test-compile-only test-windows test-glfw \
-	test-install corpus fuzz fuzz-binary soak lint cross dist bench clean test-needs all-needs swiftshader
+	test-install api corpus fuzz fuzz-binary soak lint cross dist bench clean test-needs all-needs swiftshader
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' Makefile
@@ -82,6 +84,9 @@ test-glfw: test-needs ## Test opening a device through GLFW, with and without a 
 
 test-install: test-needs ## Install the module as a new user would, and run the README's example
 	$(go_test) -tags install $(TESTFLAGS) ./tests/install
+
+api: ## Compare the exported API with that of the last release
+	scripts/check-api $(RELEASE)
 
 corpus: test-needs vkc ## Run the case files in ../shared, if they are there, on each software driver
 	scripts/test-corpus $(SHARED) '$(SOFTWARE_DRIVERS)'

@@ -4,6 +4,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -46,6 +47,19 @@ func TestVKC(t *testing.T) {
 				assert.NotContains(t, shell(t, dir, line), "[exit status", line)
 			}
 		}
+	})
+	t.Run("files of the last release", func(t *testing.T) {
+		const saved, inputs = "../compat/testdata", " --in src=1,2 --in settings=2,1"
+		assert.Equal(t, "2 passed, 0 failed, 0 skipped\n", shell(t, saved, "vkc test scale.jsonl"))
+		assert.Equal(t, "dst: 7 11\n", shell(t, saved, "vkc run twice.vkc"+inputs))
+		assert.Equal(t, "dst: 3 5\n", shell(t, saved, "vkc run scale.spv --threads 2 --size dst=2"+inputs))
+	})
+	t.Run("a huge raw file", func(t *testing.T) {
+		sparse := filepath.Join(t.TempDir(), "sparse.bin")
+		require.NoError(t, errors.Join(os.WriteFile(sparse, nil, 0o666), os.Truncate(sparse, 5<<30)))
+		// With less address space than the file has bytes, it cannot have been read.
+		assert.Contains(t, shell(t, "../compat/testdata", "ulimit -v 4000000 && vkc run scale.wgsl --threads 1 --size dst=1 --in settings=2,1 --in src=@"+sparse),
+			"past the limit of 4096 MiB")
 	})
 	t.Run("without Vulkan", func(t *testing.T) {
 		t.Setenv("VK_ICD_FILENAMES", filepath.Join(dir, "none.json"))
