@@ -101,6 +101,25 @@ func ExampleRecording() {
 	// [40]
 }
 
+func ExampleRecording_RunWith() {
+	device, err := vkcompute.Open()
+	check(err)
+	defer func() { check(device.Close()) }()
+	ctx := context.Background()
+	kernel, err := device.CompileContext(ctx, double)
+	check(err)
+	src, dst, batch := make([]uint32, 3), make([]uint32, 3), device.NewBatch()
+	batch.Dispatch(kernel, vkcompute.Threads(3), vkcompute.In("src", src), vkcompute.Out("dst", dst))
+	recording, err := batch.Record()
+	check(err)
+	defer recording.Close()
+
+	in, out := []uint32{4, 5, 6}, make([]uint32, 3)
+	check(recording.RunWith(ctx, vkcompute.SwapSlice(src, in), vkcompute.SwapSlice(dst, out)))
+	fmt.Println(out, dst)
+	// Output: [8 10 12] [0 0 0]
+}
+
 func ExampleDevice_Recover() {
 	device, err := vkcompute.Open()
 	check(err)
