@@ -17,8 +17,8 @@ func openPlain(tb testing.TB) *vkcompute.Device {
 	return device
 }
 
-// smallCalls returns a steady 1 KiB Run and the replay of the same.
-func smallCalls(tb testing.TB) (run, replay func()) {
+// smallCalls returns a steady 1 KiB Run and its replays on the same slices and on others.
+func smallCalls(tb testing.TB) (run, replay, swapped func()) {
 	device, ctx := openPlain(tb), tb.Context()
 	kernel, src, dst := gputest.Compile(tb, device, affineSource), ramp(256), make([]uint32, 256)
 	batch := device.NewBatch()
@@ -26,6 +26,7 @@ func smallCalls(tb testing.TB) (run, replay func()) {
 	recording, err := batch.Record()
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.Equal(tb, affine(src, 1), dst) })
+	other := ramp(256)
 	must := func(err error) {
 		if err != nil {
 			tb.Fatal(err)
@@ -34,11 +35,12 @@ func smallCalls(tb testing.TB) (run, replay func()) {
 	return func() {
 			must(kernel.Run(ctx, vkcompute.Threads(256), vkcompute.In("src", src), vkcompute.Out("dst", dst)))
 		},
-		func() { must(recording.Run(ctx)) }
+		func() { must(recording.Run(ctx)) },
+		func() { must(recording.RunWith(ctx, vkcompute.SwapSlice(src, other))) }
 }
 
 func BenchmarkSmallRun(b *testing.B) {
-	run, _ := smallCalls(b)
+	run, _, _ := smallCalls(b)
 	b.ReportAllocs()
 	for b.Loop() {
 		run()
@@ -46,7 +48,7 @@ func BenchmarkSmallRun(b *testing.B) {
 }
 
 func BenchmarkSmallReplay(b *testing.B) {
-	_, replay := smallCalls(b)
+	_, replay, _ := smallCalls(b)
 	b.ReportAllocs()
 	for b.Loop() {
 		replay()

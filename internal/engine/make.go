@@ -93,7 +93,9 @@ func (e *Engine) newBuffer(c *device.Call, size int64, usage memory.Usage, conte
 
 // initialise does not wait, since whatever uses the buffer follows in the queue.
 func (e *Engine) initialise(c *device.Call, view *resources.View, contents []byte) error {
-	work, fill := plan.BorrowWork(), plan.Replace(reflect.TypeFor[byte](), view, contents)
+	var fill plan.Transfer
+	plan.Replace(&fill, reflect.TypeFor[byte](), view, contents)
+	work := plan.BorrowWork()
 	defer work.GiveBack()
 	work.Transfer(&fill)
 	j, err := e.newJob(c, work, plan.ForRun)

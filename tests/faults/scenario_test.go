@@ -273,6 +273,10 @@ func (u user) replay() {
 		u.must(recording.Run(u.ctx))
 		u.expect(affine(affine(src)), dst)
 	}
+	other, in, out := u.buffer(noise(n)), noise(n), make([]uint32, n)
+	defer free(other)
+	u.must(recording.RunWith(u.ctx, vkcompute.SwapSlice(src, in), vkcompute.SwapSlice(dst, out), vkcompute.SwapBuffer(kept, other)))
+	u.expect(affine(affine(in)), out)
 }
 
 // artifact runs two modules, with a value that passes between them on the device.

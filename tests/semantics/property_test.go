@@ -174,6 +174,14 @@ func (w *world) runBatch(t *rapid.T) {
 	w.runNow(t, b, b.real(w.device).Run)
 }
 
+// repeatBatch builds one batch again and again, as a loop would, so that a long one's plan comes from the memo.
+func (w *world) repeatBatch(t *rapid.T) {
+	b := w.drawBatch(t)
+	for range 3 {
+		w.runNow(t, b, b.real(w.device).Run)
+	}
+}
+
 func (w *world) startBatches(t *rapid.T) {
 	var models []*modelBatch
 	var batches []*vkc.Batch
@@ -318,7 +326,7 @@ func TestRandomWorkAgreesWithTheModel(t *testing.T) {
 				w.allocate(t)
 				t.Repeat(map[string]func(*rapid.T){
 					"allocate": w.allocate, "inspect": w.inspect, "free": w.free, "run": w.runBatch, "start": w.startBatches,
-					"record": w.recordBatch, "replay": w.replay, "cancel": w.cancel, "crowd": w.crowd, "await": w.await,
+					"repeat": w.repeatBatch, "record": w.recordBatch, "replay": w.replay, "cancel": w.cancel, "crowd": w.crowd, "await": w.await,
 				})
 				for _, b := range w.buffers {
 					w.checkBuffer(t, b)

@@ -20,10 +20,10 @@ func TestAReadIsRefusedJustWhereAnEarlierStepWritesAPartOfIt(t *testing.T) {
 			if rapid.IntRange(0, 3).Draw(t, "read") == 0 {
 				from := 4 * rapid.IntRange(0, 63).Draw(t, "from")
 				to := from + 4*rapid.IntRange(1, 64-from/4).Draw(t, "words")
-				r.transfer(Write(word, view, 0, host[from:to]))
+				Write(r.transfer(), word, view, 0, host[from:to])
 				stale = stale || slices.Contains(written[from:to], true)
 			}
-			r.transfer(Read(word, view, 0, host[16*part:][:8]))
+			Read(r.transfer(), word, view, 0, host[16*part:][:8])
 			copy(written[16*part:], slices.Repeat([]bool{true}, 8))
 		}
 		_, err := r.try(ForRun)
@@ -39,7 +39,7 @@ func TestSharedInputIsCheckedInFewLooksForEachStep(t *testing.T) {
 		r.copy(slice(In, state), bound(next))
 	}
 	for i := range n {
-		r.transfer(Read(word, next, 0, state[4*i:][:4]))
+		Read(r.transfer(), word, next, 0, state[4*i:][:4])
 	}
 	r.plan(ForReplay)
 	assert.Positive(t, r.planner.aliases.looks)

@@ -38,12 +38,13 @@ func (d *dispatch) isSmall() bool {
 }
 
 func (p *Planner) resolveDispatch(index int, s *step) error {
-	if err := s.kernel.UsableOn(p.limits.Generation); err != nil {
+	kernel, grid := p.work.dispatches[s.dispatch].kernel, &p.work.dispatches[s.dispatch].grid
+	if err := kernel.UsableOn(p.limits.Generation); err != nil {
 		return err
 	}
-	p.listProgram(s.kernel.Program)
+	p.listProgram(kernel.Program)
 	var d dispatch
-	d.step, d.program, d.tags, d.timed = index, s.kernel.Program, s.kernel.Tags, true
+	d.step, d.program, d.tags, d.timed = index, kernel.Program, kernel.Tags, true
 	module := d.program.Module
 	if !d.program.HasEffect && len(module.Bindings) > 0 {
 		return &vkerr.Error{Code: vkerr.CodeInvalidProgram, Message: "the kernel has no writable buffer and no trap, so it can have no effect",
@@ -55,7 +56,7 @@ func (p *Planner) resolveDispatch(index int, s *step) error {
 	if err := p.bindArgs(&d); err != nil {
 		return err
 	}
-	if err := p.resolveGrid(&d, &s.grid); err != nil {
+	if err := p.resolveGrid(&d, grid); err != nil {
 		return err
 	}
 	for i := range module.Bindings {

@@ -44,12 +44,12 @@ func (v variation) add(r *rig, buffers [2]*resources.View) {
 	r.copy(slice(In, mid), bound(temps[0]))
 	r.copy(bound(temps[bit(v.SameTemp)]), bound(buffer))
 	if v.Replace {
-		r.transfer(Replace(word, buffer, in))
+		Replace(r.transfer(), word, buffer, in)
 	} else {
-		r.transfer(Write(word, buffer, 0, in))
+		Write(r.transfer(), word, buffer, 0, in)
 	}
 	for i := range out {
-		r.transfer(Read(word, buffer, int64(v.Offset+i), out[i:i+1]))
+		Read(r.transfer(), word, buffer, int64(v.Offset+i), out[i:i+1])
 	}
 }
 
@@ -121,7 +121,7 @@ func TestTheMemoHoldsNoSliceAndExcusesNoMistake(t *testing.T) {
 
 // A field that the shaper does not know of would let different work share a plan.
 func TestTheShaperKnowsEveryFieldOfWork(t *testing.T) {
-	for kind, fields := range map[reflect.Type]int{reflect.TypeFor[Work](): 7, reflect.TypeFor[step](): 4, reflect.TypeFor[Arg](): 11,
+	for kind, fields := range map[reflect.Type]int{reflect.TypeFor[Work](): 8, reflect.TypeFor[step](): 3, reflect.TypeFor[kernelAndGrid](): 2, reflect.TypeFor[Arg](): 11,
 		reflect.TypeFor[Grid](): 5, reflect.TypeFor[Transfer](): 6} {
 		assert.Equal(t, fields, kind.NumField(), "add the new field of %v to shape.go", kind)
 	}

@@ -40,7 +40,7 @@ func TestLargeSlicesGoInChunksUnlessAVisitorMayWantThem(t *testing.T) {
 func TestOnlyWorkThatRunsAloneStreamsStraightIntoABuffer(t *testing.T) {
 	r := newRig(t)
 	for why, direct := range map[Purpose]bool{ForRun: true, ForStart: true, ForStartAll: false} {
-		r.transfer(Write(word, r.buffer(9<<20), 0, make([]byte, 9<<20)))
+		Write(r.transfer(), word, r.buffer(9<<20), 0, make([]byte, 9<<20))
 		assert.Equal(t, direct, r.plan(why).StreamsIntoResidents())
 	}
 }
@@ -57,10 +57,10 @@ func TestBarriersStandOnlyBetweenStepsThatConflict(t *testing.T) {
 func TestATempThatIsWrittenOnceAndReadWholeIsAnOutput(t *testing.T) {
 	r, in, out := newRig(t), resources.NewTemp(256, nil), resources.NewTemp(256, nil)
 	r.copy(slice(In, make([]byte, 256)), bound(out))
-	r.transfer(Read(word, out, 0, make([]byte, 256)))
+	Read(r.transfer(), word, out, 0, make([]byte, 256))
 	assert.Equal(t, "dispatch", outline(r.plan(ForRun)))
 
-	r.transfer(Read(word, in, 0, make([]byte, 256)))
+	Read(r.transfer(), word, in, 0, make([]byte, 256))
 	r.copy(slice(In, make([]byte, 256)), bound(in))
 	assert.Equal(t, "fill barrier copy barrier dispatch", outline(r.plan(ForRun)), "a later write needs a snapshot")
 }

@@ -92,7 +92,11 @@ func (r *rig) copy(src, dst Arg) {
 	r.work.Bind(&dst)
 }
 
-func (r *rig) transfer(t Transfer) { r.work.Transfer(&t) }
+// transfer adds a transfer for the caller to fill.
+func (r *rig) transfer() *Transfer {
+	r.work.Transfer(new(Transfer))
+	return &r.work.transfers[len(r.work.transfers)-1]
+}
 
 // try plans the steps that were added, and removes them.
 func (r *rig) try(why Purpose) (*Plan, error) {
@@ -131,7 +135,7 @@ func BenchmarkPlan(b *testing.B) {
 	for name, addStep := range map[string]func(i int){
 		"slices": func(i int) { r.copy(slice(In, in[i*size:][:size]), slice(Out, out[i*size:][:size])) },
 		"chain":  func(i int) { r.copy(bound(views[i%2]), bound(views[1-i%2])) },
-		"reads":  func(i int) { r.transfer(Read(word, views[0], int64(i*4*size), out[i*size:][:size])) },
+		"reads":  func(i int) { Read(r.transfer(), word, views[0], int64(i*4*size), out[i*size:][:size]) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			var p Plan

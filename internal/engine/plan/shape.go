@@ -34,9 +34,9 @@ func (s *shaper) shapeOf(work *Work, why Purpose, chainOf []int32, generation ui
 		uint64(len(work.steps)), uint64(len(work.args)))
 	for i := range work.steps {
 		if step := &work.steps[i]; step.isTransfer {
-			s.addTransfer(&work.transfers[step.args.First])
+			s.addTransfer(work.transfers[:step.args.First+1])
 		} else {
-			s.addDispatch(step)
+			s.addDispatch(&work.dispatches[step.dispatch], step.args.Count)
 		}
 	}
 	for i := range work.args {
@@ -48,20 +48,29 @@ func (s *shaper) shapeOf(work *Work, why Purpose, chainOf []int32, generation ui
 	return s.words
 }
 
-func (s *shaper) addTransfer(t *Transfer) {
-	s.words = append(s.words, 1|uint64(t.kind)<<8, uint64(rawbytes.TypeAddress(t.element)), uint64(t.offset), uint64(len(t.host)))
+// addTransfer adds the last of a list. One that differs from the one before only in its range is written short.
+func (s *shaper) addTransfer(list []Transfer) {
+	const transferMark, repeatMark = 1, 2 // a dispatch has 0 in the same byte
+	t := &list[len(list)-1]
+	if len(list) > 1 {
+		if before := &list[len(list)-2]; t.kind == before.kind && t.view == before.view && t.source == before.source && t.element == before.element {
+			s.words = append(s.words, repeatMark|uint64(len(t.host))<<8, uint64(t.offset))
+			return
+		}
+	}
+	s.words = append(s.words, transferMark|uint64(t.kind)<<8, uint64(rawbytes.TypeAddress(t.element)), uint64(t.offset), uint64(len(t.host)))
 	if s.addView(t.view); t.kind == transferCopy {
 		s.addView(t.source)
 	}
 }
 
-func (s *shaper) addDispatch(d *step) {
+func (s *shaper) addDispatch(d *kernelAndGrid, args int32) {
 	if d.kernel.UsableOn(s.generation) != nil {
 		s.faulty = true
 		return
 	}
 	g := &d.grid
-	s.words = append(s.words, uint64(g.Kind)<<8|uint64(min(g.Axes, math.MaxUint8))<<16|uint64(d.args.Count)<<32, d.kernel.ID,
+	s.words = append(s.words, uint64(g.Kind)<<8|uint64(min(g.Axes, math.MaxUint8))<<16|uint64(args)<<32, d.kernel.ID,
 		uint64(g.Size[0]), uint64(g.Size[1]), uint64(g.Size[2]), uint64(g.Iterations))
 	if g.Kind == Indirect {
 		s.addView(g.Counts)

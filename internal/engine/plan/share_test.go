@@ -102,11 +102,11 @@ func TestSharedTempsBehaveAsSeparateOnes(t *testing.T) {
 				copy(model[b][:256], model[a])
 			case rapid.Bool().Draw(t, "write"):
 				data := bytes.Repeat([]byte{byte(1 + step)}, min(len(model[a]), 100+200*(step%2)))
-				r.transfer(Write(word, temps[a], 0, data))
+				Write(r.transfer(), word, temps[a], 0, data)
 				copy(model[a], data)
 			default:
 				got, want = append(got, make([]byte, len(model[a]))), append(want, slices.Clone(model[a]))
-				r.transfer(Read(word, temps[a], 0, got[len(got)-1]))
+				Read(r.transfer(), word, temps[a], 0, got[len(got)-1])
 			}
 		}
 		execute(r.plan(ForRun))

@@ -19,9 +19,10 @@ type Work struct {
 	Budget    int64
 	HasBudget bool
 
-	steps     []step
-	args      []Arg
-	transfers []Transfer
+	steps      []step
+	dispatches []kernelAndGrid
+	args       []Arg
+	transfers  []Transfer
 }
 
 var works = sync.Pool{New: func() any { return new(Work) }}
@@ -38,9 +39,14 @@ func (w *Work) GiveBack() {
 // step is a dispatch, or else the transfer at args.First.
 type step struct {
 	isTransfer bool
-	kernel     *programs.Kernel
-	grid       Grid
-	args       Span
+	// dispatch is the position of its kernel and grid.
+	dispatch int32
+	args     Span
+}
+
+type kernelAndGrid struct {
+	kernel *programs.Kernel
+	grid   Grid
 }
 
 // Span is a part of a slice that may still grow.
@@ -54,9 +60,9 @@ func Part[T any](list []T, s Span) []T { return list[s.First : s.First+s.Count] 
 
 // Dispatch adds a step that runs a kernel. Its arguments follow, through Bind.
 func (w *Work) Dispatch(kernel *programs.Kernel, grid *Grid) {
-	s := reuse.Append(&w.steps)
-	s.kernel, s.args.First = kernel, int32(len(w.args))
-	s.grid = *grid
+	w.steps = append(w.steps, step{dispatch: int32(len(w.dispatches)), args: Span{First: int32(len(w.args))}})
+	d := reuse.Append(&w.dispatches)
+	d.kernel, d.grid = kernel, *grid
 }
 
 // Bind adds an argument to the dispatch that was added last.
@@ -67,8 +73,7 @@ func (w *Work) Bind(arg *Arg) {
 
 // Transfer adds a step that moves bytes.
 func (w *Work) Transfer(t *Transfer) {
-	s := reuse.Append(&w.steps)
-	s.isTransfer, s.args = true, Span{int32(len(w.transfers)), 1}
+	w.steps = append(w.steps, step{isTransfer: true, args: Span{int32(len(w.transfers)), 1}})
 	*reuse.Append(&w.transfers) = *t
 }
 
@@ -77,7 +82,7 @@ func (w *Work) Len() int { return len(w.steps) }
 
 // Reset drops the steps, and with them every reference to the caller's memory.
 func (w *Work) Reset() {
-	w.steps, w.args, w.transfers = reuse.Emptied(w.steps), reuse.Emptied(w.args), reuse.Emptied(w.transfers)
+	w.steps, w.dispatches, w.args, w.transfers = w.steps[:0], reuse.Emptied(w.dispatches), reuse.Emptied(w.args), reuse.Emptied(w.transfers)
 }
 
 // Mode is how an argument supplies a binding.
@@ -166,29 +171,31 @@ type Transfer struct {
 	element reflect.Type
 }
 
+// The functions below fill a zero Transfer in place, which takes half as long as returning one.
+
 // Write stores whole words at a byte offset.
-func Write(element reflect.Type, to *resources.View, offset int64, data []byte) Transfer {
-	return Transfer{kind: transferWrite, element: element, view: to, offset: offset, host: data}
+func Write(t *Transfer, element reflect.Type, to *resources.View, offset int64, data []byte) {
+	t.kind, t.element, t.view, t.offset, t.host = transferWrite, element, to, offset, data
 }
 
 // Replace stores data at the start and zeroes the rest.
-func Replace(element reflect.Type, to *resources.View, data []byte) Transfer {
-	return Transfer{kind: transferReplace, element: element, view: to, host: data}
+func Replace(t *Transfer, element reflect.Type, to *resources.View, data []byte) {
+	t.kind, t.element, t.view, t.host = transferReplace, element, to, data
 }
 
 // Read fills into from a byte offset.
-func Read(element reflect.Type, from *resources.View, offset int64, into []byte) Transfer {
-	return Transfer{kind: transferRead, element: element, view: from, offset: offset, host: into}
+func Read(t *Transfer, element reflect.Type, from *resources.View, offset int64, into []byte) {
+	t.kind, t.element, t.view, t.offset, t.host = transferRead, element, from, offset, into
 }
 
 // Copy copies all of from to the start of to.
-func Copy(element reflect.Type, to, from *resources.View) Transfer {
-	return Transfer{kind: transferCopy, element: element, view: to, source: from}
+func Copy(t *Transfer, element reflect.Type, to, from *resources.View) {
+	t.kind, t.element, t.view, t.source = transferCopy, element, to, from
 }
 
 // Clear zeroes a view.
-func Clear(element reflect.Type, view *resources.View) Transfer {
-	return Transfer{kind: transferClear, element: element, view: view}
+func Clear(t *Transfer, element reflect.Type, view *resources.View) {
+	t.kind, t.element, t.view = transferClear, element, view
 }
 
 // Views gives the buffers that a transfer names. Either may be nil.

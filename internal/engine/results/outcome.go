@@ -207,13 +207,6 @@ func (o *outcome) outputSize(output int) int {
 	return int(o.job.Plan().Outputs[output].Size)
 }
 
-func (o *outcome) callersSlice(output int) []byte {
-	if o.job == nil {
-		return o.slices[output]
-	}
-	return o.job.CallersSlice(output)
-}
-
 // deliver copies every output to its destination, from wherever it is.
 func (o *outcome) deliver(c *device.Call, to submission.Destination) error {
 	if o.job != nil {
@@ -222,6 +215,9 @@ func (o *outcome) deliver(c *device.Call, to submission.Destination) error {
 		}
 		o.job.CopyStaged(to)
 		return nil
+	}
+	if to == nil {
+		to = func(i int) []byte { return o.slices[i] }
 	}
 	var copies []hostcopy.Op
 	for i, saved := range o.saved {

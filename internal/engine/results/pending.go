@@ -143,7 +143,7 @@ func (p *Pending) Wait(ctx context.Context, began time.Time) error {
 	if p.isMade() && p.outcome.hasKept {
 		return ErrKeptOutput
 	}
-	return p.await(ctx, began, func(c *device.Call, o *outcome) error { return o.deliver(c, o.callersSlice) })
+	return p.await(ctx, began, func(c *device.Call, o *outcome) error { return o.deliver(c, nil) })
 }
 
 // Bytes returns the outputs in reuse's storage, as far as that goes.

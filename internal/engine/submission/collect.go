@@ -9,8 +9,16 @@ import (
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
 )
 
-// Destination gives the memory that an output goes to. An empty one skips the output.
+// Destination gives the memory that an output goes to. Empty memory skips the output.
+// The nil Destination gives the slices that the work named.
 type Destination func(output int) []byte
+
+func (to Destination) of(i int, output *plan.Move) []byte {
+	if to == nil {
+		return output.Host
+	}
+	return to(i)
+}
 
 // Verdict says whether a finished job's outputs may be read, and makes them visible to the host.
 func (j *Job) Verdict() error {
@@ -44,18 +52,18 @@ func (j *Job) Staged(output int) []byte {
 
 // CopyStaged copies out the outputs that lie in the arena.
 func (j *Job) CopyStaged(to Destination) {
+	if j.staged.Size == 0 {
+		return
+	}
+	arena := j.memory[plan.Arena].Bytes()
 	for i := range j.plan.Outputs {
-		if j.plan.Outputs[i].Space == plan.Arena {
-			if into := to(i); len(into) > 0 {
-				j.copies = hostcopy.Append(j.copies, into, j.Staged(i))
-			}
+		output := &j.plan.Outputs[i]
+		if into := to.of(i, output); output.Space == plan.Arena && len(into) > 0 {
+			j.copies = hostcopy.Append(j.copies, into, arena[output.Offset:output.Offset+output.Size])
 		}
 	}
 	j.runCopies()
 }
-
-// CallersSlice is the Destination that the work named.
-func (j *Job) CallersSlice(output int) []byte { return j.plan.Outputs[output].Host }
 
 // Loan is the job's memory, for its owner to account for.
 func (j *Job) Loan() *admission.Loan { return &j.loan }
@@ -68,9 +76,9 @@ func (j *Job) collect(c *device.Call) error {
 	if err := j.Verdict(); err != nil {
 		return err
 	}
-	if err := j.Fetch(c, j.CallersSlice); err != nil {
+	if err := j.Fetch(c, nil); err != nil {
 		return err
 	}
-	j.CopyStaged(j.CallersSlice)
+	j.CopyStaged(nil)
 	return nil
 }

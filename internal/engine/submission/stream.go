@@ -55,7 +55,7 @@ func (j *Job) Fetch(c *device.Call, to Destination) error {
 	defer func() { j.fetches = reuse.Emptied(j.fetches) }()
 	for i, output := range j.plan.Outputs {
 		if output.Space != plan.Arena {
-			if output.Host = to(i); len(output.Host) > 0 {
+			if output.Host = to.of(i, &output); len(output.Host) > 0 {
 				j.fetches = append(j.fetches, output)
 			}
 		}
