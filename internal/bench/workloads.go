@@ -34,10 +34,16 @@ const (
 )
 
 func workloads() []Workload {
-	all := []Workload{
-		{Name: "roundtrip-1k", setUp: roundTrip(kib)},
-		{Name: "roundtrip-1m", setUp: roundTrip(mib)},
-		{Name: "roundtrip-32m", setUp: roundTrip(32 * mib)},
+	var all []Workload
+	for _, size := range []struct {
+		name  string
+		words int
+	}{{"1k", kib}, {"1m", mib}, {"32m", 32 * mib}} {
+		all = append(all, Workload{Name: "roundtrip-" + size.name, setUp: roundTrip(size.words)},
+			Workload{Name: "artifact-" + size.name, setUp: artifact(size.words, true)},
+			Workload{Name: "artifact-" + size.name + "/allocating", setUp: artifact(size.words, false)})
+	}
+	all = append(all, []Workload{
 		{Name: "roundtrip-128m", setUp: roundTrip(128 * mib)},
 		{Name: "roundtrip-128m/mapped", setUp: mappedRoundTrip},
 		{Name: "ranges-256", setUp: ranges},
@@ -49,14 +55,7 @@ func workloads() []Workload {
 		{Name: "matmul-2048", GPUOnly: true, setUp: residentMatmul},
 		{Name: "goroutines-1", GPUOnly: true, setUp: concurrent(1)},
 		{Name: "goroutines-16", GPUOnly: true, setUp: concurrent(16)},
-	}
-	for _, size := range []struct {
-		name  string
-		words int
-	}{{"1k", kib}, {"1m", mib}, {"32m", 32 * mib}} {
-		all = append(all, Workload{Name: "artifact-" + size.name, setUp: artifact(size.words, true)},
-			Workload{Name: "artifact-" + size.name + "/allocating", setUp: artifact(size.words, false)})
-	}
+	}...)
 	placed := func(name string, setUp func(vkcompute.Placement) func(*fixture) trial) {
 		all = append(all, Workload{name, true, setUp(vkcompute.Automatic)},
 			Workload{name + "/on-device", true, setUp(vkcompute.OnDevice)}, Workload{name + "/in-host", true, setUp(vkcompute.InHostMemory)})
