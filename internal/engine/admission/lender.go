@@ -170,8 +170,7 @@ func (l *Lender) allocate(need *Need, loan *Loan) (err error) {
 		loan.Window, err = l.staging.Take(need.Window)
 	}
 	if err != nil {
-		l.ReturnAllButArena(loan)
-		l.ReturnArena(loan)
+		l.Return(loan)
 	}
 	return l.device.Failure(err)
 }
@@ -185,7 +184,13 @@ func (l *Lender) ReturnAllButArena(loan *Loan) {
 	l.giveBack(&loan.Window, &loan.forRest)
 }
 
-func (l *Lender) ReturnArena(loan *Loan) { l.giveBack(&loan.Arena, &loan.forArena) }
+// Return ends what is left of a loan.
+func (l *Lender) Return(loan *Loan) {
+	l.giveBack(&loan.Arena, &Amounts{})
+	loan.forRest.add(&loan.forArena)
+	loan.forArena = Amounts{}
+	l.ReturnAllButArena(loan)
+}
 
 func (l *Lender) giveBack(ticket *ring.Ticket, amounts *Amounts) {
 	if ticket.Buffer != nil {

@@ -111,8 +111,10 @@ func (j *Job) finish() {
 		j.deviceTime, j.err = j.frame.deviceTime(q.device, j.plan.Timestamps)
 	}
 	j.dropFrame()
-	if j.plan.StreamedOut == 0 {
-		j.dropAllButArena()
+	// An owner that is waiting gives everything back at once, which keeps that work off the one goroutine that watches.
+	if j.plan.StreamedOut == 0 && !j.awaitedAtOnce {
+		j.unpin()
+		q.lender.ReturnAllButArena(&j.loan)
 	}
 	wake, done := j.wake, j.done // once it has finished, the job may be somebody else's
 	if !j.state.try(sent, finished) {
@@ -161,15 +163,10 @@ func (j *Job) dropFrame() {
 	}
 }
 
-func (j *Job) dropAllButArena() {
-	j.unpin()
-	j.queue.lender.ReturnAllButArena(&j.loan)
-}
-
 func (j *Job) release() {
 	j.dropFrame()
-	j.dropAllButArena()
-	j.queue.lender.ReturnArena(&j.loan)
+	j.unpin()
+	j.queue.lender.Return(&j.loan)
 	j.state.move(orphaned, idle)
 	j.recycle()
 }

@@ -92,6 +92,6 @@ func (q *Queue) rehearse(c *device.Call, jobs []*Job) error {
 		return nil
 	}
 	var loan admission.Loan
-	defer q.lender.ReturnAllButArena(&loan)
+	defer q.lender.Return(&loan)
 	return q.lender.Lend(c, &admission.Need{Places: 1, Scratch: jobs[largest].need.Scratch}, &loan)
 }
