@@ -300,7 +300,8 @@ func TestOpenAndCloseFrom32Goroutines(t *testing.T) {
 			inner.DestroyInstance(instance)
 		}
 	}))
-	options = append(options, vkcompute.WithTimeout(5*time.Minute))
+	// With the validation layer, a call on one device now and then crashes while another device comes or goes.
+	options = append(options, vkcompute.WithTimeout(5*time.Minute), vkcompute.WithValidation(nil))
 	inParallel(scale(4, 32, 32), func(id int) {
 		for round := range scale(1, 1, 10) {
 			device, err := vkcompute.Open(options...)
