@@ -59,7 +59,8 @@ func TestRunningOutOfMemoryMovesUnawaitedResultsFirst(t *testing.T) {
 }
 
 func TestLongBatchesAreNotRememberedForEver(t *testing.T) {
-	device := openBare(t)
+	// Simulated hardware keeps its own account of commands on the heap, so no profile applies.
+	device := gputest.Open(t, vkcompute.WithLoader(vk.Load), vkcompute.WithValidation(nil))
 	increment, buffer := gputest.Compile(t, device, incrementSource), newBuffer[uint32](t, device, 64)
 	before := heapBytes()
 	for i := range 16 {
