@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 )
 
 // openPlain opens a device as a user would, without the checks that would distort a measurement.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/engine"
-	"github.com/vkcompute/vkcompute/internal/gputest"
 	"github.com/vkcompute/vkcompute/internal/rawbytes"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 	"github.com/vkcompute/vkcompute/vkerr"

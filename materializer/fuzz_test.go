@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/vkcompute/vkcompute/internal/vyretest"
+	"github.com/vkcompute/vkcompute/internal/testrig/vyretest"
 	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/materializer/internal/native"
 	"github.com/vkcompute/vkcompute/spirv"

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vkcompute/vkcompute/internal/gputest"
-	"github.com/vkcompute/vkcompute/internal/vyretest"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/vyretest"
 	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/vkcompute/vkcompute/internal/spirvtest"
 	"github.com/vkcompute/vkcompute/internal/target"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/vk"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vkcompute/vkcompute/internal/vyretest"
+	"github.com/vkcompute/vkcompute/internal/testrig/vyretest"
 )
 
 const doubleWGSL = `@group(0) @binding(0) var<storage> a: array<f32>;

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vkcompute/vkcompute/internal/bench"
+	"github.com/vkcompute/vkcompute/cmd/vkc/internal/bench"
 )
 
 func init() {

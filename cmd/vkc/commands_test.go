@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vkcompute/vkcompute/internal/gputest"
-	"github.com/vkcompute/vkcompute/internal/spirvtest"
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 

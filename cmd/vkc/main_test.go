@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 )
 
 // outcome is what a user sees of a command.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/vkcompute/vkcompute/internal/gputest"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/vk"
 )
 

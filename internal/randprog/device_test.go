@@ -3,7 +3,7 @@ package randprog
 import (
 	"testing"
 
-	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 )
 
 // TestGeneratedPrograms is the short form of `make fuzz`.

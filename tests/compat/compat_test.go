@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/tests/compat/generated"
 	"github.com/vkcompute/vkcompute/trapsidecar"

@@ -18,9 +18,9 @@ import (
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/casefile"
-	"github.com/vkcompute/vkcompute/internal/gputest"
 	"github.com/vkcompute/vkcompute/internal/randprog"
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/shaders"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"

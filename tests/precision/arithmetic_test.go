@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/vkcompute/vkcompute/internal/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 )
 
 // mul rounds a product, which Go would otherwise be free to fuse with a sum.

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/vkcompute/vkcompute/internal/gputest"
 	"github.com/vkcompute/vkcompute/internal/half"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 )
 
 var extraRounds = flag.Int("rounds", 0, "sweep each function over `N` more sets of random arguments")

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/gputest"
-	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	vkc "github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 	"github.com/vkcompute/vkcompute/vk"

@@ -8,8 +8,8 @@ import (
 
 	vkc "github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
-	"github.com/vkcompute/vkcompute/internal/spirvtest"
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	vkc "github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/spirvtest"
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"

@@ -10,10 +10,10 @@ import (
 
 	vkc "github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/engine"
-	"github.com/vkcompute/vkcompute/internal/gputest"
-	"github.com/vkcompute/vkcompute/internal/spirvtest"
 	"github.com/vkcompute/vkcompute/internal/target"
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	vkc "github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/readback"
 	"github.com/vkcompute/vkcompute/resident"

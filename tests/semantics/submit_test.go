@@ -12,7 +12,7 @@ import (
 
 	vkc "github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/engine"
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/readback"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/vk"

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	vkc "github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/readback"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/spirv"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
-	"github.com/vkcompute/vkcompute/internal/spirvtest"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"

@@ -15,7 +15,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
 	"github.com/vkcompute/vkcompute/internal/hazard"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
-	"github.com/vkcompute/vkcompute/internal/vksim"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
