@@ -22,6 +22,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
+	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 //go:embed testdata/execute
@@ -92,6 +93,10 @@ func TestExecutionCases(t *testing.T) {
 				if variant.checked && c.Name == *overrunningCase && result.Lacks == "" {
 					assert.True(t, trap != nil && trap.Kind == trapsidecar.OutOfBounds, "%s must trap on its index: %v", c, result.Err)
 					continue
+				}
+				// WebGPU promises workgroups of 256, and Vulkan only 128.
+				if limit, refused := errors.AsType[*vkerr.LimitError](result.Err); refused && strings.HasPrefix(limit.Limit, "maxComputeWorkGroup") && limit.Max == 128 {
+					result = casefile.Result{Lacks: "a larger " + limit.Limit}
 				}
 				if result.Lacks != "" {
 					skipped[result.Lacks]++

@@ -124,7 +124,7 @@ func (c *Case) judge() error {
 // inPart gives the features of which a device has enough for some WGSL to use them.
 func inPart(adapter vk.Adapter) vk.Features {
 	f, offered := adapter.Features, adapter.ShaderFeatures
-	f.Float16, f.Subgroups = offered.Has(shaderfeature.Float16), offered.Has(shaderfeature.SubgroupBasic)
+	f.Float16, f.Subgroups = offered.Has(shaderfeature.Float16), offered.Has(shaderfeature.SubgroupBallot)
 	f.Int64Atomics = f.Int64 && offered&shaderfeature.Atomics64 != 0
 	return f
 }
