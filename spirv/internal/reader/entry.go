@@ -1,10 +1,11 @@
 package reader
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/vkcompute/vkcompute/internal/remedy"
 )
 
 const (
@@ -74,11 +75,11 @@ func (b *Binary) chooseEntry(name string) (Instruction, error) {
 	}
 	switch list := strings.Join(names, ", "); {
 	case len(names) == 0:
-		return nil, errors.New("the SPIR-V has no compute entry point. Fix: compile a compute shader")
+		return nil, remedy.Errorf("compile a compute shader", "the SPIR-V has no compute entry point")
 	case name != "":
-		return nil, fmt.Errorf("the SPIR-V has no compute entry point %q. Fix: choose one of: %s", name, list)
+		return nil, remedy.Errorf("choose one of: "+list, "the SPIR-V has no compute entry point %q", name)
 	case len(names) > 1:
-		return nil, fmt.Errorf("the SPIR-V has %d compute entry points. Fix: choose one of: %s", len(names), list)
+		return nil, remedy.Errorf("choose one of: "+list, "the SPIR-V has %d compute entry points", len(names))
 	}
 	return last, nil
 }

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"math/bits"
 	"strings"
+
+	"github.com/vkcompute/vkcompute/internal/remedy"
 )
 
 const (
@@ -80,13 +82,13 @@ type Binary struct {
 
 // Malformed returns the error for a module that breaks SPIR-V's rules.
 func Malformed(format string, args ...any) error {
-	return fmt.Errorf("the SPIR-V is malformed: %s. Fix: compile it again, and check the file with spirv-val",
+	return remedy.Errorf("compile it again, and check the file with spirv-val", "the SPIR-V is malformed: %s",
 		fmt.Sprintf(format, args...))
 }
 
 // Unsupported returns the error for a valid module that cannot be run.
 func Unsupported(what, fix string) error {
-	return fmt.Errorf("the SPIR-V uses %s, which is not supported. Fix: %s", what, fix)
+	return remedy.Errorf(fix, "the SPIR-V uses %s, which is not supported", what)
 }
 
 // Parse reads a module in either byte order.
@@ -121,12 +123,12 @@ func decodeWords(file []byte) ([]uint32, error) {
 	var order binary.ByteOrder = binary.LittleEndian
 	switch {
 	case len(file) > MaxBytes:
-		return nil, fmt.Errorf("the SPIR-V has %d bytes, over the limit of 64 MiB. Fix: split the shader", len(file))
+		return nil, remedy.Errorf("split the shader", "the SPIR-V has %d bytes, over the limit of 64 MiB", len(file))
 	case len(file) >= 4 && order.Uint32(file) == bits.ReverseBytes32(magic):
 		order = binary.BigEndian
 	case len(file) < 4 || order.Uint32(file) != magic:
-		return nil, fmt.Errorf("this is not SPIR-V: it does not start with the number %#08x. "+
-			"Fix: pass a binary .spv file, not source or assembly text", magic)
+		return nil, remedy.Errorf("pass a binary .spv file, not source or assembly text",
+			"this is not SPIR-V: it does not start with the number %#08x", magic)
 	}
 	if len(file)%4 != 0 || len(file) < 4*headerWords {
 		return nil, Malformed("%d bytes are not a header and whole words", len(file))
