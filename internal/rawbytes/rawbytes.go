@@ -1,4 +1,4 @@
-// Package rawbytes views Go values as bytes and back. It holds all of the runtime's unsafe code.
+// Package rawbytes views Go values as bytes and back. It holds all of the engine's unsafe code.
 package rawbytes
 
 import (

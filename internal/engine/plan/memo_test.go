@@ -20,18 +20,20 @@ import (
 type variation struct {
 	Words, Groups, Offset, Iterations, Window                         int
 	Chained, SameTemp, Timed, OnDevice, OtherBuffer, Replace, Swapped bool
+	TempWords                                                         int
+	RollBack, HasBudget                                               bool
 }
 
 // add builds the work on new slices and Temps.
 func (v variation) add(r *rig, buffers [2]*resources.View) {
 	in, mid, out := make([]byte, 4*v.Words), make([]byte, 4*v.Words), make([]byte, 8)
-	temps, buffer := [2]*resources.View{resources.NewTemp(256, nil), resources.NewTemp(256, nil)}, buffers[bit(v.OtherBuffer)]
+	temps, buffer := [2]*resources.View{resources.NewTemp(256+4*int64(v.TempWords), nil), resources.NewTemp(256, nil)}, buffers[bit(v.OtherBuffer)]
 	src, dst := slice(In, in), slice(Out, mid)
 	src.Name, dst.Name, dst.Placement = "src", "dst", Placement(bit(v.OnDevice))
 	if v.Window > 0 {
 		src.Windowed, src.WindowOffset, src.WindowSize = true, int64(4*v.Window), 1024
 	}
-	r.work.Timed = v.Timed
+	r.work.Timed, r.work.RollBack, r.work.HasBudget, r.work.Budget = v.Timed, v.RollBack, v.HasBudget, 1<<20
 	r.work.Dispatch(r.copier, &Grid{Kind: Groups, Size: [3]int64{int64(v.Groups), 1, 1}, Iterations: v.Iterations})
 	if v.Swapped {
 		src, dst = dst, src
@@ -125,4 +127,19 @@ func TestTheShaperKnowsEveryFieldOfWork(t *testing.T) {
 		reflect.TypeFor[Grid](): 5, reflect.TypeFor[Transfer](): 6} {
 		assert.Equal(t, fields, kind.NumField(), "add the new field of %v to shape.go", kind)
 	}
+}
+
+// Swaps are checked by address, so a slice that was collected would make a new one at its address look like it.
+func TestAPlanForReplayKeepsEvenUnusedSlices(t *testing.T) {
+	r := newRig(t)
+	var unused weak.Pointer[byte]
+	func() {
+		src := slice(In, make([]byte, 256))
+		unused = weak.Make(&src.Host[0])
+		r.copy(src, slice(Out, make([]byte, 256)))
+	}()
+	named := r.plan(ForReplay).named
+	runtime.GC()
+	assert.NotNil(t, unused.Value())
+	assert.Len(t, named, 2)
 }

@@ -1,5 +1,5 @@
-// Package plan turns work into the commands that do it. It is pure: it makes no Vulkan call, takes no lock and holds
-// nothing, so a refused plan leaves no trace.
+// Package plan turns work into the commands that do it. It makes no Vulkan call and borrows no memory of the
+// device's, so a refused plan leaves no trace.
 //
 // [Work] is a list of steps. A [Planner] checks them and makes a [Plan] in three passes. Resolving reduces each step
 // to operations on values, a value being a buffer as the steps see it. Placing gives every value its memory. Emitting
@@ -50,6 +50,8 @@ type Plan struct {
 	constants []byte    // launch blocks and gather tables
 	sidecars  []sidecar // they lie at the start of the arena
 	extents   []extent  // set for a plan made ForReplay
+	// named keeps the slices of the extents alive, even unused ones, so that no other slice comes to have their addresses.
+	named [][]byte
 }
 
 // Arena is the space of a job's staging memory.

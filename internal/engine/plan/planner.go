@@ -182,7 +182,7 @@ func (p *Planner) Make(into *Plan, work *Work, why Purpose, limits *Limits, libr
 	p.place()
 	p.emit()
 	if why == ForReplay {
-		into.extents, into.Serial = p.aliases.extents(), lastSerial.Add(1)
+		into.extents, into.named, into.Serial = p.aliases.extents(), work.hostSlices(), lastSerial.Add(1)
 	} else if known != nil && len(p.operations) <= mostMemoOperations {
 		known.keep(into)
 	}

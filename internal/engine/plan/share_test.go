@@ -29,6 +29,17 @@ func TestAChainOfTempsTakesTheMemoryOfAFew(t *testing.T) {
 	}
 }
 
+func TestTempsThatBeginWithASmallWriteShareMemory(t *testing.T) {
+	r, from := newRig(t), resources.NewTemp(4<<20, nil)
+	for range 100 {
+		to := resources.NewTemp(4<<20, nil)
+		Write(r.transfer(), word, to, 0, make([]byte, 16))
+		r.copy(bound(from), bound(to))
+		from = to
+	}
+	assert.LessOrEqual(t, scratchBytes(r.plan(ForRun)), uint64(20<<20))
+}
+
 func TestSmallTempsKeepIndependentStepsIndependent(t *testing.T) {
 	r := newRig(t)
 	for range 4 {

@@ -113,7 +113,8 @@ func (p *Planner) resolveWrite(t *Transfer, data origin) error {
 
 	switch v := &p.values[id]; {
 	case length == 0:
-	case (v.resident == nil || to.size > p.limits.StreamAbove) && p.canStartWith(v):
+	// A temporary that starts with host bytes cannot share memory, which is not worth it for a small part.
+	case (v.resident == nil && 2*to.size >= v.size || to.size > p.limits.StreamAbove) && p.canStartWith(v):
 		v.source, v.origin, v.sourceAt, v.touched = t.host, data, to.offset, true
 	default:
 		from := use{value: p.newValue(to.size), size: to.size}

@@ -77,6 +77,21 @@ func (w *Work) Transfer(t *Transfer) {
 	*reuse.Append(&w.transfers) = *t
 }
 
+// hostSlices lists the caller's slices.
+func (w *Work) hostSlices() (all [][]byte) {
+	for i := range w.args {
+		if host := w.args[i].Host; len(host) > 0 {
+			all = append(all, host)
+		}
+	}
+	for i := range w.transfers {
+		if host := w.transfers[i].host; len(host) > 0 {
+			all = append(all, host)
+		}
+	}
+	return all
+}
+
 // Len counts the steps.
 func (w *Work) Len() int { return len(w.steps) }
 
