@@ -94,7 +94,8 @@ func (b *Batch) Start(ctx context.Context) (*readback.Pending, error) {
 }
 
 // StartAll starts batches together, in order. Each has its own result, so a trap in one does not fail the others.
-// If one is refused, none is started. Once the first has started, ctx stops the rest only if the device stalls.
+// If one is refused, none is started. Once the first has started, ctx stops the rest only if the device finishes nothing
+// for its whole timeout.
 func (d *Device) StartAll(ctx context.Context, batches ...*Batch) ([]*readback.Pending, error) {
 	works := make([]*plan.Work, len(batches))
 	for i, b := range batches {

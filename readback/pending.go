@@ -29,7 +29,8 @@ type Pending results.Pending
 
 func (p *Pending) pending() *results.Pending { return (*results.Pending)(p) }
 
-// Ready reports, without blocking, whether the work has ended, well or badly, or its device is lost or closed.
+// Ready reports, without blocking, whether the work has ended, well or badly, and its outputs have reached the host, or
+// its device is lost or closed.
 func (p *Pending) Ready() bool { return p.pending().Ready() }
 
 // Done returns a channel that is closed when the result becomes ready.

@@ -1,19 +1,20 @@
 package faults_test
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/engine/admission"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/resident"
@@ -113,33 +114,39 @@ func TestABatchRefusedForALimitWritesNothing(t *testing.T) {
 	assert.Zero(t, slices.Max(contents(t, large)))
 }
 
-// wholeOrStalled accepts an interruption only from a device that a busy machine has made look stalled.
-func wholeOrStalled(t *testing.T, try func() error) {
-	var err error
-	for range 3 {
-		if err = try(); !errors.Is(err, context.Canceled) {
-			break
+// busyFor is longer than a cancelled call would wait if it took a busy device for a stalled one.
+const busyFor = 300 * time.Millisecond
+
+// cancelAtSubmit returns a context that ends at the nth submit from now, when the device also becomes busy for a while.
+func cancelAtSubmit(t *testing.T, hook *afterSubmit, gate *vksim.Gate, n int) context.Context {
+	ctx, cancel := context.WithCancel(t.Context())
+	t.Cleanup(cancel)
+	hook.Store(new(func() {
+		if n--; n == 0 {
+			cancel()
+			gate.Shut()
+			time.AfterFunc(busyFor, gate.Open)
 		}
-	}
-	require.NoError(t, err)
+	}))
+	return ctx
 }
 
 func TestACancelledTransferIsFinished(t *testing.T) {
 	var hook afterSubmit
-	device := gputest.OpenOver(t, []vksim.Layer{&hook}, vkcompute.WithStagingLimit(stagingLimit))
+	var gate vksim.Gate
+	device := openBareWith(t, []vksim.Layer{&gate, &hook}, vkcompute.WithStagingLimit(stagingLimit))
 	streamSmallTransfers(device)
-	buffer, data := newBuffer[uint32](t, device, mib/2), noise(mib/2)
-	wholeOrStalled(t, func() error {
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		hook.Store((*func())(&cancel))
-		// Only the wait for the last chunks is cut short, and they are on the device by then.
-		err := buffer.Upload(ctx, data)
-		if hook.Store(nil); slices.Equal(data, contents(t, buffer)) {
-			return nil
-		}
-		return cmp.Or(err, errWrong)
-	})
+	buffer, data := newBuffer[uint32](t, device, mib), noise(mib)
+	require.NoError(t, device.Flush(t.Context()))
+	// Only the wait for the last chunks may be cut short, and they are on the device by then.
+	if err := buffer.Upload(cancelAtSubmit(t, &hook, &gate, 3), data); err != nil {
+		require.ErrorIs(t, err, context.Canceled)
+	}
+	require.True(t, slices.Equal(data, contents(t, buffer)))
+
+	back := make([]uint32, len(data))
+	require.NoError(t, buffer.DownloadAt(cancelAtSubmit(t, &hook, &gate, admission.WindowChunks+2), 0, back))
+	require.True(t, slices.Equal(data, back))
 }
 
 func TestAnUploadBehindALongKernelIsCancelledBeforeItBegins(t *testing.T) {
@@ -159,21 +166,23 @@ func TestAnUploadBehindALongKernelIsCancelledBeforeItBegins(t *testing.T) {
 
 func TestACancelledStartAllStartsTheRest(t *testing.T) {
 	var hook afterSubmit
-	device := openBareWith(t, []vksim.Layer{&hook})
-	increment := gputest.Compile(t, device, incrementSource)
-	wholeOrStalled(t, func() error {
-		counter := newBuffer[uint32](t, device, 1)
-		batch := batchOf(device, increment, vkcompute.Resident("data", counter))
-		require.NoError(t, batch.Run(t.Context()))
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		hook.Store((*func())(&cancel))
-		_, err := device.StartAll(ctx, slices.Repeat([]*vkcompute.Batch{batch}, 600)...)
-		if err == nil {
-			assert.EqualValues(t, 601, contents(t, counter)[0])
-		}
-		return err
-	})
+	var gate vksim.Gate
+	device := openBareWith(t, []vksim.Layer{&gate, &hook})
+	counter := newBuffer[uint32](t, device, 1)
+	batch := batchOf(device, gputest.Compile(t, device, incrementSource), vkcompute.Resident("data", counter))
+	require.NoError(t, batch.Run(t.Context()))
+	_, err := device.StartAll(cancelAtSubmit(t, &hook, &gate, 1), slices.Repeat([]*vkcompute.Batch{batch}, 900)...)
+	require.NoError(t, err)
+	assert.EqualValues(t, 901, contents(t, counter)[0])
+}
+
+func TestAStartAllWithoutRoomForALaterOutputStartsNothing(t *testing.T) {
+	device := gputest.OpenOver(t, []vksim.Layer{vksim.Hardware{HeapSize: 64 * mib}})
+	increment, counter := gputest.Compile(t, device, incrementSource), newBuffer[uint32](t, device, 1)
+	_, err := device.StartAll(t.Context(), batchOf(device, increment, vkcompute.Resident("data", counter)),
+		batchOf(device, increment, vkcompute.OutLen[byte]("data", 70*mib)))
+	require.ErrorIs(t, err, vkerr.ErrOutOfMemory)
+	assert.Zero(t, contents(t, counter)[0])
 }
 
 func TestAnUploadPastTheEndIsRefused(t *testing.T) {

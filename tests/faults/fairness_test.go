@@ -161,3 +161,18 @@ func TestAFinishedLargeResultWinsOverTheDeadline(t *testing.T) {
 	assert.NoError(t, errs[1])
 	assert.True(t, slices.Equal(affine(src), dst))
 }
+
+func TestAVisitorOfALargeResultMayFlush(t *testing.T) {
+	s := newStall(t)
+	s.Shut()
+	pending, err := s.kernel.Start(t.Context(), once, vkcompute.In("src", noise(1)), vkcompute.OutLen[uint32]("dst", mib))
+	require.NoError(t, err)
+	visited := untilItWaits(t.Context(), t, func(ctx context.Context) error {
+		return pending.Visit(ctx, func(int, []byte) error {
+			assert.True(t, pending.Ready())
+			return s.device.Flush(ctx)
+		})
+	})
+	s.Open()
+	require.NoError(t, <-visited)
+}

@@ -144,7 +144,7 @@ func (l *Ledger) advance(c *device.Call, w *waiter, isFirst bool) error {
 	if isFirst {
 		if room := l.bounds[Staging] - l.held[Shown]; w.want[Staging] > room {
 			return &vkerr.LimitError{Limit: "staging bytes that no visitor is using", Need: w.want[Staging], Max: room,
-				Fix: "run the batch outside Visit, or raise the staging limit"}
+				Fix: "raise the staging limit, or run the batch when no Visit is under way"}
 		}
 		if short, _ := l.lacking(&w.want); l.evictOldest(&short, nil) {
 			return nil

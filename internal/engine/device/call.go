@@ -10,9 +10,6 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-// stall is how long the device must finish nothing before a committed call heeds a context that has ended.
-const stall = 100 * time.Millisecond
-
 // Call is one entry into the engine, with its deadline. It keeps the device from being destroyed until it ends.
 type Call struct {
 	// Started is when the device's timeout began to run.
@@ -78,7 +75,7 @@ func (c *Call) EnterCallback() {
 }
 
 // Commit says that the call has begun to change what its caller can see, and must not stop half way. Until Settle,
-// its context and timeout count only if the device stalls.
+// its context and timeout count only if the device stalls: if it finishes nothing for its whole timeout.
 func (c *Call) Commit() { c.committed = true }
 
 // Settle says that the change is whole.
@@ -139,7 +136,7 @@ func (c *Call) Block(ready <-chan struct{}) error {
 	}
 	for moving := c.committed; moving; {
 		before := d.progress.Load()
-		timer.Reset(stall)
+		timer.Reset(d.Timeout)
 		select {
 		case <-ready:
 			return nil

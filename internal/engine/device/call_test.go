@@ -26,24 +26,17 @@ func begin(ctx context.Context, t *testing.T) (*Device, *Call) {
 func TestACommittedCallHeedsItsContextOnlyOnAStalledDevice(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	d, c := begin(ctx, t)
+	d.Timeout = time.Millisecond
 	cancel()
 	assert.ErrorIs(t, c.Expired(), context.Canceled)
 	c.Commit()
 	assert.NoError(t, c.Expired())
 	assert.ErrorIs(t, c.Block(nil), context.Canceled, "nothing moves")
 
+	d.Timeout = time.Minute
 	ready := make(chan struct{})
-	go func() {
-		for range 3 * stall / time.Millisecond {
-			d.NoteProgress()
-			time.Sleep(time.Millisecond)
-		}
-		close(ready)
-	}()
-	// A machine that is busy enough can hold that goroutine up for a whole stall, though hardly twice.
-	if c.Block(ready) != nil {
-		assert.NoError(t, c.Block(ready))
-	}
+	time.AfterFunc(200*time.Millisecond, func() { close(ready) })
+	assert.NoError(t, c.Block(ready), "a long kernel is no stall")
 	c.Settle()
 	assert.ErrorIs(t, c.Expired(), context.Canceled)
 }

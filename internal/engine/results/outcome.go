@@ -58,6 +58,7 @@ func (k *Keeper) Drain(c *device.Call) error {
 type outcome struct {
 	keeper  *Keeper
 	ready   <-chan struct{}
+	fetched *coord.Event // closes ready, if there are outputs in device memory
 	started time.Time
 	hasKept bool
 	// claimed is set during an await, and for good once one has run its course or the result is discarded.
@@ -94,8 +95,9 @@ func (k *Keeper) Keep(j *submission.Job, started time.Time) *Pending {
 
 // fetchInBackground makes the outcome ready only once its outputs are on the host.
 func (o *outcome) fetchInBackground() {
-	k, finished, ready := o.keeper, o.ready, make(chan struct{})
-	o.ready = ready
+	k, finished := o.keeper, o.ready
+	o.fetched = coord.NewEvent()
+	o.ready = o.fetched.Done()
 	k.mu.Lock()
 	k.fetching[o] = struct{}{}
 	k.mu.Unlock()
@@ -107,7 +109,7 @@ func (o *outcome) fetchInBackground() {
 			c.End()
 		}
 		o.unlock()
-		close(ready)
+		o.fetched.Fire()
 		k.mu.Lock()
 		defer k.mu.Unlock()
 		delete(k.fetching, o)
@@ -190,6 +192,9 @@ func (o *outcome) save(c *device.Call) error {
 	o.keeper.moved.Add(1)
 	o.slices, o.saved = callers, saved
 	o.dropJob()
+	if o.fetched != nil {
+		o.fetched.Fire() // now, as a visitor keeps the lock and may wait for this
+	}
 	return nil
 }
 

@@ -73,6 +73,11 @@ func (j *Job) collect(c *device.Call) error {
 	if err := j.Await(c); err != nil {
 		return err
 	}
+	return j.deliver(c)
+}
+
+// deliver fills the caller's slices from a finished job.
+func (j *Job) deliver(c *device.Call) error {
 	if err := j.Verdict(); err != nil {
 		return err
 	}

@@ -74,24 +74,31 @@ func (q *Queue) Start(c *device.Call, jobs []*Job, started func(*Job)) (err erro
 	return sendUpTo(len(jobs))
 }
 
-// rehearse borrows and returns the scratch memory of the job that needs most, if that is not the first. So a job that
-// the device has no room for is refused before any other is sent.
+// rehearse borrows and returns the memory of the jobs that need most scratch and most staging memory. So a job that the
+// device has no room for is refused before any other is sent. The first job needs no rehearsal.
 func (q *Queue) rehearse(c *device.Call, jobs []*Job) error {
-	var largest int
-	var most uint64
-	for i, j := range jobs {
-		var total uint64
-		for _, size := range j.need.Scratch {
+	scratch := func(need *admission.Need) (total uint64) {
+		for _, size := range need.Scratch {
 			total += size
 		}
-		if total > most {
-			largest, most = i, total
+		return total
+	}
+	staging := func(need *admission.Need) uint64 { return need.Arena + need.Window }
+	for _, weigh := range []func(*admission.Need) uint64{scratch, staging} {
+		largest := 0
+		for i, j := range jobs {
+			if weigh(&j.need) > weigh(&jobs[largest].need) {
+				largest = i
+			}
 		}
+		if largest == 0 {
+			continue
+		}
+		var loan admission.Loan
+		if err := q.lender.Lend(c, &jobs[largest].need, &loan); err != nil {
+			return err
+		}
+		q.lender.Return(&loan)
 	}
-	if largest == 0 {
-		return nil
-	}
-	var loan admission.Loan
-	defer q.lender.Return(&loan)
-	return q.lender.Lend(c, &admission.Need{Places: 1, Scratch: jobs[largest].need.Scratch}, &loan)
+	return nil
 }

@@ -27,9 +27,8 @@ func (j *Job) streamIn(c *device.Call) error {
 		return nil
 	}
 	if j.plan.StreamsIntoResidents() {
-		// Chunks that had to wait behind a long kernel would look like a stall. So wait now, while giving up costs nothing.
 		if plan.StreamedBytes(j.plan.StreamsIn) > j.need.Window {
-			if err := j.queue.Drain(c); err != nil {
+			if err := j.probe(c); err != nil {
 				return err
 			}
 		}
@@ -42,12 +41,19 @@ func (j *Job) streamIn(c *device.Call) error {
 	return s.pump(c)
 }
 
+// probe reads one word of the job's memory. So the call waits for a busy or hung device while giving up costs nothing.
+func (j *Job) probe(c *device.Call) error {
+	word := plan.Move{Region: j.plan.StreamsIn[0].Part(0, align.Word), Host: make([]byte, align.Word)}
+	s := stream{job: j, Chunker: plan.Chunker{Moves: []plan.Move{word}}}
+	return s.pump(c)
+}
+
 // Fetch copies out the outputs that a finished job has left in device memory. It may be repeated after a failure.
+// The arrival of the first chunk is the call's commit point.
 func (j *Job) Fetch(c *device.Call, to Destination) error {
 	if j.plan.StreamedOut == 0 {
 		return nil
 	}
-	c.Commit()
 	defer c.Settle()
 	if err := j.queue.awaitFlight(c, j.lastChunk); err != nil { // those of a fetch that was cut short
 		return err
@@ -99,7 +105,11 @@ func (s *stream) vacate(c *device.Call, slot uint64) error {
 	}
 	s.slots[slot] = nil
 	defer chunk.Abandon()
-	return chunk.collect(c)
+	if err := chunk.Await(c); err != nil {
+		return err
+	}
+	c.Commit()
+	return chunk.deliver(c)
 }
 
 // send puts the next chunk through a slot. A chunk has no loan or pins of its own.
