@@ -17,11 +17,10 @@ const (
 	onlyU32       scalarSet = 1 << types.KindU32
 	onlyF32       scalarSet = 1 << types.KindF32
 	abstracts     scalarSet = 1<<types.KindAbstractInt | 1<<types.KindAbstractFloat
-	words                   = onlyI32 | onlyU32
-	narrowFloats            = 1<<types.KindAbstractFloat | onlyF32 | 1<<types.KindF16
-	floats                  = narrowFloats | 1<<types.KindF64
+	integers                = onlyI32 | onlyU32 | 1<<types.KindI64 | 1<<types.KindU64
+	floats                  = 1<<types.KindAbstractFloat | onlyF32 | 1<<types.KindF16 | 1<<types.KindF64
 	signedNumbers           = floats | abstracts | onlyI32 | 1<<types.KindI64
-	numbers                 = signedNumbers | onlyU32 | 1<<types.KindU64
+	numbers                 = signedNumbers | integers
 	wideScalars   scalarSet = 1<<types.KindI64 | 1<<types.KindU64 | 1<<types.KindF64
 )
 
@@ -100,12 +99,10 @@ var builtinOverloads = func() (table [sem.BuiltinCount]overloads) {
 	generic := func(params []slot, result slot, scalars scalarSet, s shape, builtins ...sem.Builtin) {
 		define(overloads{params: params, result: result, scalars: scalars, shape: s}, builtins...)
 	}
-	generic(t1, slotT, narrowFloats, scalarOrVector, sem.Acos, sem.Acosh, sem.Asin, sem.Asinh, sem.Atan, sem.Atanh, sem.Cos,
-		sem.Cosh, sem.Degrees, sem.Exp, sem.Exp2, sem.Log, sem.Log2, sem.Radians, sem.Sin, sem.Sinh, sem.Tan, sem.Tanh)
-	generic(t1, slotT, floats, scalarOrVector, sem.Ceil, sem.Floor, sem.Fract, sem.InverseSqrt, sem.Round, sem.Saturate,
-		sem.Sqrt, sem.Trunc)
-	generic(t2, slotT, narrowFloats, scalarOrVector, sem.Atan2, sem.Pow)
-	generic(t2, slotT, floats, scalarOrVector, sem.Step)
+	generic(t1, slotT, floats, scalarOrVector, sem.Acos, sem.Acosh, sem.Asin, sem.Asinh, sem.Atan, sem.Atanh, sem.Cos,
+		sem.Cosh, sem.Degrees, sem.Exp, sem.Exp2, sem.Log, sem.Log2, sem.Radians, sem.Sin, sem.Sinh, sem.Tan, sem.Tanh,
+		sem.Ceil, sem.Floor, sem.Fract, sem.InverseSqrt, sem.Round, sem.Saturate, sem.Sqrt, sem.Trunc)
+	generic(t2, slotT, floats, scalarOrVector, sem.Atan2, sem.Pow, sem.Step)
 	generic(t3, slotT, floats, scalarOrVector, sem.Fma, sem.Smoothstep)
 	generic([]slot{slotT, slotT, slotBlend}, slotT, floats, scalarOrVector, sem.Mix)
 	generic([]slot{slotT, slotExponent}, slotT, floats, scalarOrVector, sem.Ldexp)
@@ -119,10 +116,10 @@ var builtinOverloads = func() (table [sem.BuiltinCount]overloads) {
 	generic([]slot{slotT, slotT, slotMask}, slotT, numbers|bools, scalarOrVector, sem.Select)
 	generic(t1, slotBool, bools, scalarOrVector, sem.All, sem.Any)
 
-	generic(t1, slotT, words, scalarOrVector, sem.CountLeadingZeros, sem.CountOneBits, sem.CountTrailingZeros,
+	generic(t1, slotT, integers, scalarOrVector, sem.CountLeadingZeros, sem.CountOneBits, sem.CountTrailingZeros,
 		sem.FirstLeadingBit, sem.FirstTrailingBit, sem.ReverseBits)
-	generic([]slot{slotT, slotU32, slotU32}, slotT, words, scalarOrVector, sem.ExtractBits)
-	generic([]slot{slotT, slotT, slotU32, slotU32}, slotT, words, scalarOrVector, sem.InsertBits)
+	generic([]slot{slotT, slotU32, slotU32}, slotT, integers, scalarOrVector, sem.ExtractBits)
+	generic([]slot{slotT, slotT, slotU32, slotU32}, slotT, integers, scalarOrVector, sem.InsertBits)
 
 	generic(t1, slotScalar, floats, scalarOrVector, sem.Length)
 	generic(t2, slotScalar, floats, scalarOrVector, sem.Distance)
