@@ -22,12 +22,15 @@ const maxLoadedVariables = 1 << 14
 // Load refuses images, samplers, arrays of buffers, capabilities beyond [Features], and code over 64 MiB. It checks the
 // module's structure, but is no validator and adds no bounds checks: a driver may crash on invalid code, so run
 // spirv-val on any that you do not trust.
-func Load(code []byte, entry string) (*Module, error) {
+func Load(code []byte, entry string) (*Module, error) { return LoadWith(code, Options{Entry: entry}) }
+
+// LoadWith is [Load] with the entry point taken from options.
+func LoadWith(code []byte, options Options) (*Module, error) {
 	binary, err := reader.Parse(code)
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := binary.Entry(entry)
+	chosen, err := binary.Entry(options.Entry)
 	if err != nil {
 		return nil, err
 	}
