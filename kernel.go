@@ -3,6 +3,7 @@ package vkcompute
 import (
 	"context"
 	"maps"
+	"math/big"
 
 	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
@@ -32,7 +33,7 @@ type kernelSettings struct {
 func WithCompilerOptions(options spirv.Options) KernelOption {
 	return KernelOption{func(s *kernelSettings) {
 		s.Options = options
-		s.Constants, s.Target = maps.Clone(options.Constants), spirv.Options{}.Target
+		s.Constants, s.Integers, s.Target = maps.Clone(options.Constants), maps.Clone(options.Integers), spirv.Options{}.Target
 	}}
 }
 
@@ -46,14 +47,29 @@ func WithFile(name string) KernelOption {
 	return KernelOption{func(s *kernelSettings) { s.File = name }}
 }
 
-// WithConstant sets an override, by its name or its decimal @id. A bool is 0 or 1.
+// WithConstant sets an override, by its name or its decimal @id, or likewise a specialisation constant of loaded SPIR-V.
+// A bool is 0 or 1. A float64 rounds integers from 2^53 on: give those to [WithIntegerConstant].
 func WithConstant(name string, value float64) KernelOption {
 	return KernelOption{func(s *kernelSettings) {
-		if s.Constants == nil {
-			s.Constants = map[string]float64{}
-		}
-		s.Constants[name] = value
+		put(&s.Constants, name, value)
+		delete(s.Integers, name)
 	}}
+}
+
+// WithIntegerConstant is [WithConstant] with an exact value, for an override of 64 bits.
+func WithIntegerConstant[T ~int | ~int64 | ~uint | ~uint64](name string, value T) KernelOption {
+	exact := new(big.Int).SetUint64(uint64(value))
+	if value < 0 {
+		exact.SetInt64(int64(value))
+	}
+	return KernelOption{func(s *kernelSettings) { put(&s.Integers, name, exact) }}
+}
+
+func put[V any](m *map[string]V, key string, value V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = value
 }
 
 // WithChecks compiles in checked mode, where a bad index, a zero divisor or a loop past its budget traps with its

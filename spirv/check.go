@@ -3,6 +3,7 @@ package spirv
 import (
 	"cmp"
 
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/spirv/internal/check"
 )
 
@@ -18,6 +19,6 @@ func checkConfig(options Options) check.Config {
 		Strict:    options.Strict,
 		Precise:   options.Precise,
 		Entry:     options.Entry,
-		Constants: options.Constants,
+		Constants: override.Merge(options.Constants, options.Integers),
 	}
 }

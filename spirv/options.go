@@ -1,6 +1,10 @@
 package spirv
 
-import "github.com/vkcompute/vkcompute/internal/target"
+import (
+	"math/big"
+
+	"github.com/vkcompute/vkcompute/internal/target"
+)
 
 // Options says how to compile. The zero value compiles the only compute entry point in default mode.
 type Options struct {
@@ -8,8 +12,10 @@ type Options struct {
 	File string
 	// Entry picks the compute entry point. It may be empty when there is only one.
 	Entry string
-	// Constants sets overrides, by name or by decimal @id.
+	// Constants sets overrides, by name or by decimal @id, and likewise the specialisation constants of SPIR-V.
 	Constants map[string]float64
+	// Integers does the same exactly, which a float64 cannot from 2^53 on. A name that is in both has this value.
+	Integers map[string]*big.Int
 	// Strict gives the WGSL specification's verdicts, refusing naga's dialect and the trap builtins.
 	Strict bool
 	// Checked makes a bad index, a zero divisor or a loop past its budget trap.

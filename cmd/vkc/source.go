@@ -3,12 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -58,38 +57,15 @@ func (c *compileFlags) options(path string) (spirv.Options, error) {
 	if c.budget != 0 && !c.checked {
 		return options, usagef("--loop-budget needs --checked")
 	}
-	constants, err := parseAssignments("--set", "NAME=VALUE", c.set)
-	if len(constants) > 0 {
-		options.Constants = map[string]float64{}
-	}
-	for _, constant := range constants {
-		if options.Constants[constant.name], err = parseConstant(constant.value); err != nil {
-			return options, usagef("--set %s: %v", constant.name, err)
+	assignments, err := parseAssignments("--set", "NAME=VALUE", c.set)
+	values := map[string]override.Value{}
+	for _, set := range assignments {
+		if values[set.name], err = override.Parse(set.value); err != nil {
+			return options, usagef("--set %s: %v", set.name, err)
 		}
 	}
+	options.Constants, options.Integers = override.Split(values)
 	return options, err
-}
-
-// parseConstant takes true, false and numbers, with or without WGSL's suffixes.
-func parseConstant(text string) (float64, error) {
-	if text == "true" || text == "false" {
-		return map[string]float64{"true": 1}[text], nil
-	}
-	for _, suffix := range []string{"", "u", "i", "f", "h"} {
-		number := strings.TrimSuffix(text, suffix)
-		if strings.Contains(strings.ToLower(number), "0x") && !strings.ContainsAny(number, "pP") {
-			number += "p0" // ParseFloat reads hexadecimal only with an exponent
-		}
-		value, err := strconv.ParseFloat(number, 64)
-		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-			continue
-		}
-		if !strings.ContainsAny(text, ".eEpP") && math.Abs(value) >= 1<<53 {
-			return 0, fmt.Errorf("%s has more digits than an override's value can carry (53 bits)", text)
-		}
-		return value, nil
-	}
-	return 0, fmt.Errorf("%q is not a finite number, true or false", text)
 }
 
 func displayName(path string) string {

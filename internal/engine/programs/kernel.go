@@ -30,13 +30,13 @@ func (c *Cache) Compile(call *device.Call, source string, options spirv.Options,
 
 // Load makes a kernel from SPIR-V. Of the options, only Entry and Sidecar apply.
 func (c *Cache) Load(call *device.Call, code []byte, options spirv.Options, tags []string) (*Kernel, error) {
-	if len(options.Constants) > 0 || options.Checked || options.Precise || options.Strict || options.LoopBudget != 0 {
+	if len(options.Constants)+len(options.Integers) > 0 || options.Checked || options.Precise || options.Strict || options.LoopBudget != 0 {
 		return nil, &vkerr.ArgumentError{Name: "options", Problem: "constants, checks, precise mode and strict mode act when WGSL is compiled, and this is SPIR-V",
 			Fix: "give them to the compiler that made it, or compile the WGSL here"}
 	}
-	owned := string(code)
-	return c.newKernel(call, tags, recipe{key: c.cacheKey("spirv", owned, options), options: options,
-		translate: func() (*spirv.Module, error) { return loadModule([]byte(owned), options) }})
+	text := string(code)
+	return c.newKernel(call, tags, recipe{key: c.cacheKey("spirv", text, options), options: options,
+		translate: func() (*spirv.Module, error) { return loadModule([]byte(text), options) }})
 }
 
 func (c *Cache) newKernel(call *device.Call, tags []string, r recipe) (*Kernel, error) {

@@ -3,12 +3,12 @@ package programs
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"runtime/debug"
 
 	"github.com/zeebo/blake3"
 
 	"github.com/vkcompute/vkcompute/internal/diskcache"
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
@@ -33,18 +33,27 @@ func (c *Cache) cacheKey(language, source string, options spirv.Options) cacheKe
 	if options.Sidecar != nil {
 		sidecar, options.Sidecar = *options.Sidecar, nil
 	}
+	constants := override.Merge(options.Constants, options.Integers)
+	options.Constants, options.Integers = nil, nil
 	adapter := *c.device.Adapter
 	adapter.Index = 0
 	hasher := blake3.New()
 	fmt.Fprintf(hasher, "%q %q %#v %#v %#v %v\n", language, diskcache.BuildID(), options, sidecar, adapter, c.device.Vulkan.Robust)
+	fmt.Fprintf(hasher, "%q\n", constants)
 	_, _ = hasher.WriteString(source) // a hash cannot fail
 	return cacheKey(hasher.Sum(nil))
 }
 
 // deviceRecipe is for WGSL that is adapted to this device.
 func (c *Cache) deviceRecipe(source string, options spirv.Options) recipe {
-	options.Target, options.Constants = target.Seal(c.device.Tuning.Target), maps.Clone(options.Constants)
-	return c.wgslRecipe(source, options)
+	options.Target = target.Seal(c.device.Tuning.Target)
+	return c.wgslRecipe(source, owned(options))
+}
+
+// owned copies what the caller could change once its call has returned.
+func owned(options spirv.Options) spirv.Options {
+	options.Constants, options.Integers = override.Split(override.Merge(options.Constants, options.Integers))
+	return options
 }
 
 // changedRecipe is for the same WGSL with other traits.

@@ -8,6 +8,7 @@ package check
 import (
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/spirv/internal/alias"
 	"github.com/vkcompute/vkcompute/spirv/internal/consteval"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
@@ -26,7 +27,7 @@ type Config struct {
 	Precise bool
 	// Entry and Constants matter only to [Program].
 	Entry     string
-	Constants map[string]float64
+	Constants map[string]override.Value
 }
 
 // Module gives the verdict on a whole module.

@@ -1,20 +1,17 @@
 package check
 
 import (
-	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
-	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
 
 // pipeline narrows a valid module to one entry point, with the checks that WebGPU makes when it creates a pipeline.
-func (c *checker) pipeline(name string, constants map[string]float64) *sem.Program {
+func (c *checker) pipeline(name string, constants map[string]override.Value) *sem.Program {
 	entry, given := c.chooseEntry(name), c.setOverrides(constants)
 	if c.list.Failed() {
 		return nil
@@ -91,75 +88,6 @@ func choices(name string, names []string) string {
 		return hint + " The shader has: " + strings.Join(names, ", ")
 	}
 	return "; the shader has: " + strings.Join(names, ", ")
-}
-
-// setOverrides replaces the initialisers of the overrides that are given values, and returns those.
-func (c *checker) setOverrides(constants map[string]float64) map[*global]bool {
-	if len(constants) == 0 {
-		return nil
-	}
-	byKey, given := map[string]*global{}, map[*global]bool{}
-	var names []string
-	for _, g := range c.globals {
-		if g.decl.Kind == syntax.DeclOverride {
-			byKey[g.variable.Name], names = g, append(names, g.variable.Name)
-		}
-	}
-	for id, g := range c.overrideIDs {
-		byKey[strconv.Itoa(int(id))] = g
-	}
-	for _, key := range slices.Sorted(maps.Keys(constants)) {
-		switch g := byKey[key]; {
-		case c.list.Full():
-		case g == nil:
-			c.unknownOverride(key, names)
-		case given[g]:
-			c.errorf(g.decl.Span, "the override '%s' is set both by name and by @id", key)
-		default:
-			given[g] = true
-			g.variable.Init = c.overrideValue(g.variable, constants[key])
-		}
-	}
-	return given
-}
-
-func (c *checker) unknownOverride(key string, names []string) {
-	for _, g := range c.globals {
-		if g.decl.Kind == syntax.DeclConst && g.variable.Name == key {
-			c.errorf(g.decl.Span, "'%s' is a const, so it cannot be set; declare it with 'override'", key)
-			return
-		}
-	}
-	c.errorf(diag.Span{}, "there is no override '%s'%s", key, choices(key, names))
-}
-
-func (c *checker) overrideValue(v *sem.Var, f float64) *sem.Expr {
-	t := v.Type
-	least, limit := 0.0, math.Ldexp(1, int(t.Bits()))
-	if t.IsSigned() {
-		least, limit = -limit/2, limit/2
-	}
-	var value *sem.Value
-	switch {
-	case math.IsNaN(f):
-	case t == types.Bool:
-		value = c.eval.Bool(f != 0)
-	case t.IsFloat():
-		value = c.eval.Float(t, f)
-	case f != math.Trunc(f) || f < least || f >= limit:
-	case t.IsSigned():
-		value = c.eval.Scalar(t, uint64(int64(f)))
-	default:
-		value = c.eval.Scalar(t, uint64(f))
-	}
-	if c.eval.TakeFault() != "" || value == nil {
-		format := byte('f')
-		if math.Abs(f) > 1e21 {
-			format = 'g'
-		}
-		return c.badf(v.Span, "the override '%s' has type %s, which cannot hold %s", v.Name, t, strconv.FormatFloat(f, format, -1, 64))
-	}
-	return c.constExpr(value, v.Span)
 }
 
 func (c *checker) settleOverride(v *sem.Var) {
