@@ -55,6 +55,8 @@ type Adapter struct {
 	// them as Vulkan spells them.
 	ShaderFeatures shaderfeature.Set
 	FloatControls  FloatControls
+	// FloatModes is exactly what loaded SPIR-V may ask of float arithmetic. Its method Names lists that as Vulkan spells it.
+	FloatModes shaderfeature.FloatModes
 }
 
 // String returns the adapter as "0: NAME (discrete, Vulkan 1.3.230)".
@@ -69,6 +71,11 @@ type Limits struct {
 	MaxComputeWorkGroupInvocations uint32
 	MaxComputeSharedMemorySize     uint32
 	SubgroupSize                   uint32 // the default; with Features.SubgroupSizeControl, a kernel may get another
+
+	// A kernel may require any subgroup size that is a power of two in this range, if its workgroup is then at most
+	// MaxComputeWorkgroupSubgroups subgroups. All three are 0 on a device that lets no kernel choose.
+	MinSubgroupSize, MaxSubgroupSize uint32
+	MaxComputeWorkgroupSubgroups     uint32
 
 	MaxStorageBufferRange           uint32
 	MaxUniformBufferRange           uint32

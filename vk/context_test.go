@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/vk"
 )
@@ -70,7 +71,7 @@ func TestPipelineCacheDataNamesTheAdapter(t *testing.T) {
 
 func TestAdaptersDescribesWhatOpenOpens(t *testing.T) {
 	c := validated(t, vk.Load)
-	adapters, err := vk.Adapters(vk.Config{})
+	adapters, err := vk.Adapters(vk.Config{Validate: validator(t)})
 	require.NoError(t, err)
 	assert.Equal(t, c.Adapter, adapters[c.Adapter.Index])
 	assert.NotEmpty(t, c.Adapter.Name)
@@ -82,7 +83,12 @@ func TestAdaptersDescribesWhatOpenOpens(t *testing.T) {
 func TestVulkan11GetsItsFeaturesThroughExtensions(t *testing.T) {
 	c := validated(t, vksim.Over(vk.Load, vksim.Hardware{Vulkan11: true}))
 	assert.Equal(t, "1.1.0", c.Adapter.APIVersion.String())
-	assert.Equal(t, validated(t, vk.Load).Adapter.Features, c.Adapter.Features)
+	core := validated(t, vk.Load).Adapter
+	assert.Equal(t, core.Features, c.Adapter.Features)
+	const unlisted = shaderfeature.NonSemanticInfo // Mesa 22 has it only as a part of Vulkan 1.3
+	assert.Equal(t, (core.ShaderFeatures | unlisted).Names(), (c.Adapter.ShaderFeatures | unlisted).Names())
+	assert.Equal(t, core.FloatModes, c.Adapter.FloatModes)
+	assert.Equal(t, core.Limits.MaxSubgroupSize, c.Adapter.Limits.MaxSubgroupSize)
 	newRig(t, c).roundTrip()
 }
 

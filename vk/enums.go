@@ -102,6 +102,7 @@ const (
 	SubgroupFeatureBallot          SubgroupFeatureFlags = 0x8
 	SubgroupFeatureShuffle         SubgroupFeatureFlags = 0x10
 	SubgroupFeatureShuffleRelative SubgroupFeatureFlags = 0x20
+	SubgroupFeatureClustered       SubgroupFeatureFlags = 0x40
 	SubgroupFeatureQuad            SubgroupFeatureFlags = 0x80
 )
 
@@ -129,14 +130,18 @@ type BufferUsageFlags uint32
 
 // Values of BufferUsageFlags.
 const (
-	BufferUsageTransferSrc        BufferUsageFlags = 0x1
-	BufferUsageTransferDst        BufferUsageFlags = 0x2
-	BufferUsageUniformTexelBuffer BufferUsageFlags = 0x4
-	BufferUsageStorageTexelBuffer BufferUsageFlags = 0x8
-	BufferUsageUniformBuffer      BufferUsageFlags = 0x10
-	BufferUsageStorageBuffer      BufferUsageFlags = 0x20
-	BufferUsageIndirectBuffer     BufferUsageFlags = 0x100
+	BufferUsageTransferSrc         BufferUsageFlags = 0x1
+	BufferUsageTransferDst         BufferUsageFlags = 0x2
+	BufferUsageUniformTexelBuffer  BufferUsageFlags = 0x4
+	BufferUsageStorageTexelBuffer  BufferUsageFlags = 0x8
+	BufferUsageUniformBuffer       BufferUsageFlags = 0x10
+	BufferUsageStorageBuffer       BufferUsageFlags = 0x20
+	BufferUsageIndirectBuffer      BufferUsageFlags = 0x100
+	BufferUsageShaderDeviceAddress BufferUsageFlags = 0x20000
 )
+
+// MemoryAllocateDeviceAddress is a flag of MemoryAllocateFlagsInfo.
+const MemoryAllocateDeviceAddress Flags = 0x2
 
 // Format is VkFormat.
 type Format int32
@@ -170,8 +175,11 @@ const (
 	ShaderStageCompute ShaderStageFlags = 0x20
 )
 
-// PipelineShaderStageCreateAllowVaryingSubgroupSize is a flag of PipelineShaderStageCreateInfo.
-const PipelineShaderStageCreateAllowVaryingSubgroupSize Flags = 0x1
+// Flags of PipelineShaderStageCreateInfo.
+const (
+	PipelineShaderStageCreateAllowVaryingSubgroupSize Flags = 0x1
+	PipelineShaderStageCreateRequireFullSubgroups     Flags = 0x2
+)
 
 // DescriptorType is VkDescriptorType.
 type DescriptorType int32
@@ -270,6 +278,7 @@ const (
 	StructureTypeMemoryBarrier                                     StructureType = 46
 	StructureTypePhysicalDeviceFeatures2                           StructureType = 1000059000
 	StructureTypePhysicalDeviceProperties2                         StructureType = 1000059001
+	StructureTypeMemoryAllocateFlagsInfo                           StructureType = 1000060000
 	StructureTypePhysicalDeviceShaderFloat16Int8Features           StructureType = 1000082000
 	StructureTypePhysicalDevice16BitStorageFeatures                StructureType = 1000083000
 	StructureTypePhysicalDeviceSubgroupProperties                  StructureType = 1000094000
@@ -280,7 +289,9 @@ const (
 	StructureTypePhysicalDeviceShaderAtomicInt64Features           StructureType = 1000180000
 	StructureTypePhysicalDeviceDriverProperties                    StructureType = 1000196000
 	StructureTypePhysicalDeviceScalarBlockLayoutFeatures           StructureType = 1000221000
+	StructureTypePipelineShaderStageRequiredSubgroupSizeCreateInfo StructureType = 1000225001
 	StructureTypePhysicalDeviceSubgroupSizeControlFeatures         StructureType = 1000225002
+	StructureTypeBufferDeviceAddressInfo                           StructureType = 1000244001
 	StructureTypeValidationFeaturesEXT                             StructureType = 1000247000
 	StructureTypePhysicalDeviceUniformBufferStandardLayoutFeatures StructureType = 1000253000
 	StructureTypePhysicalDeviceRobustness2FeaturesEXT              StructureType = 1000286000

@@ -3,6 +3,8 @@ package vk
 import (
 	"structs"
 	"unsafe"
+
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 )
 
 // floatControlsProperties is VkPhysicalDeviceFloatControlsProperties.
@@ -45,6 +47,24 @@ func (p *floatControlsProperties) offered() FloatControls {
 		RoundingModeRTE: p.roundingModeIndependence.usable(
 			p.shaderRoundingModeRTEFloat16, p.shaderRoundingModeRTEFloat32, p.shaderRoundingModeRTEFloat64),
 	}
+}
+
+func (p *floatControlsProperties) modes() shaderfeature.FloatModes {
+	widths := independenceAll.usable
+	return shaderfeature.FloatModes{
+		DenormPreserve:           widths(p.shaderDenormPreserveFloat16, p.shaderDenormPreserveFloat32, p.shaderDenormPreserveFloat64),
+		DenormFlushToZero:        widths(p.shaderDenormFlushToZeroFloat16, p.shaderDenormFlushToZeroFloat32, p.shaderDenormFlushToZeroFloat64),
+		SignedZeroInfNanPreserve: p.offered().SignedZeroInfNanPreserve,
+		RoundingModeRTE:          widths(p.shaderRoundingModeRTEFloat16, p.shaderRoundingModeRTEFloat32, p.shaderRoundingModeRTEFloat64),
+		RoundingModeRTZ:          widths(p.shaderRoundingModeRTZFloat16, p.shaderRoundingModeRTZFloat32, p.shaderRoundingModeRTZFloat64),
+		DenormTies:               p.denormBehaviorIndependence.ties(),
+		RoundingTies:             p.roundingModeIndependence.ties(),
+	}
+}
+
+// ties marks the widths that must share a mode.
+func (i floatIndependence) ties() [3]bool {
+	return [3]bool{i != independenceAll, i != independenceAll && i != independence32BitOnly, i != independenceAll}
 }
 
 func (i floatIndependence) usable(offers16, offers32, offers64 Bool32) [3]bool {

@@ -15,6 +15,8 @@ type instance struct {
 	handle     Instance
 	messenger  DebugUtilsMessengerEXT
 	listenerID uintptr
+	// layerVersion is the release of Vulkan that the validation layer knows, or 0 if that is off.
+	layerVersion Version
 }
 
 // create may fail half way; destroy then releases what there is.
@@ -89,7 +91,7 @@ func (in *instance) candidates() ([]*candidate, error) {
 	}
 	candidates := make([]*candidate, len(handles))
 	for i, handle := range handles {
-		if candidates[i], r = probe(in.table, i, handle); r != Success {
+		if candidates[i], r = probe(in.table, i, handle, in.layerVersion); r != Success {
 			candidates[i].failure = in.table.failure("vkEnumerateDeviceExtensionProperties", r)
 		}
 	}

@@ -137,6 +137,15 @@ func (t *Table) bindCreation(e *entryPoints) {
 		}
 		return Success
 	}
+	// A device need not have this one, and before Vulkan 1.2 has it under the extension's name.
+	getAddress := &entryPoint{name: "vkGetBufferDeviceAddress"}
+	t.GetBufferDeviceAddress = func(device Device, info *BufferDeviceAddressInfo) uint64 {
+		if getAddress.address == 0 {
+			return 0
+		}
+		address, _, _ := purego.SyscallN(getAddress.address, uintptr(device), uintptr(unsafe.Pointer(info)))
+		return uint64(address)
+	}
 	t.CreateDevice = func(physical PhysicalDevice, info *DeviceCreateInfo, out *Device) Result {
 		if r := createDevice.call4(uintptr(physical), uintptr(unsafe.Pointer(info)), 0, uintptr(unsafe.Pointer(out))); r != Success {
 			return r
@@ -146,6 +155,11 @@ func (t *Table) bindCreation(e *entryPoints) {
 			*out = 0
 			return abandon(e.device.find("vkDestroyDevice"), device)
 		}
+		name := getAddress.name
+		if listsName(info.EnabledExtensionCount, info.PPEnabledExtensionNames, extBufferDeviceAddress) {
+			name += "KHR"
+		}
+		getAddress.address, _, _ = purego.SyscallN(getDeviceProcAddr.address, device, uintptr(unsafe.Pointer(cString(name))))
 		return Success
 	}
 }

@@ -3,6 +3,8 @@ package vk
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 )
 
 // A candidate is an adapter together with what it takes to open it.
@@ -15,6 +17,8 @@ type candidate struct {
 	offered     map[string]bool // extensions
 	extensions  []string        // those to enable
 	features    featureChain
+	// layerVersion is the release of Vulkan that the validation layer knows, or 0 if that is off.
+	layerVersion Version
 }
 
 // featureChain is filled by the driver, then handed back to enable what it offered. The separate structs serve every
@@ -31,6 +35,14 @@ type featureChain struct {
 	maintenance4  PhysicalDeviceMaintenance4Features
 	sizeControl   PhysicalDeviceSubgroupSizeControlFeatures
 	robustness2   PhysicalDeviceRobustness2FeaturesEXT
+	pointers      physicalDeviceVariablePointersFeatures
+	memoryModel   physicalDeviceVulkanMemoryModelFeatures
+	addresses     physicalDeviceBufferDeviceAddressFeatures
+	atomicFloat   physicalDeviceShaderAtomicFloatFeaturesEXT
+	atomicFloat2  physicalDeviceShaderAtomicFloat2FeaturesEXT
+	dotProduct    physicalDeviceShaderIntegerDotProductFeatures
+	zeroed        physicalDeviceZeroInitializeWorkgroupMemoryFeatures
+	rotate        physicalDeviceShaderSubgroupRotateFeaturesKHR
 }
 
 // chainLink is how every extensible struct starts.
@@ -48,10 +60,19 @@ func chain(head *unsafe.Pointer, sType *StructureType, value StructureType) {
 
 const neverCore = ^Version(0)
 
+const extBufferDeviceAddress = "VK_KHR_buffer_device_address"
+
+// recentExtensions gives the release of Vulkan from which the validation layer knows an extension. An older layer
+// reports its structs as errors, so under that it is left off.
+var recentExtensions = map[string]Version{"VK_KHR_shader_subgroup_rotate": APIVersion13 + 277}
+
 // use reports whether the device has an extension or the version that absorbed it, and notes what to enable.
 func (c *candidate) use(extension string, core Version) bool {
 	if c.APIVersion >= core {
 		return true
+	}
+	if c.layerVersion != 0 && c.layerVersion < recentExtensions[extension] {
+		return false
 	}
 	if c.offered[extension] && !slices.Contains(c.extensions, extension) {
 		c.extensions = append(c.extensions, extension)
@@ -59,10 +80,10 @@ func (c *candidate) use(extension string, core Version) bool {
 	return c.offered[extension]
 }
 
-func probe(t *Table, index int, handle PhysicalDevice) (*candidate, Result) {
+func probe(t *Table, index int, handle PhysicalDevice, layerVersion Version) (*candidate, Result) {
 	var p PhysicalDeviceProperties
 	t.GetPhysicalDeviceProperties(handle, &p)
-	c := &candidate{handle: handle, Adapter: Adapter{
+	c := &candidate{handle: handle, layerVersion: layerVersion, Adapter: Adapter{
 		Index: index, Name: fixedString(p.DeviceName[:]), Type: p.DeviceType, VendorID: p.VendorID, DeviceID: p.DeviceID,
 		DriverVersion: p.DriverVersion, APIVersion: Version(p.APIVersion), PipelineCacheUUID: p.PipelineCacheUUID,
 		Limits: coreLimits(&p.Limits),
@@ -123,12 +144,24 @@ func (c *candidate) readFeatures(t *Table) {
 		{"VK_KHR_maintenance4", APIVersion13, &f.maintenance4.SType, StructureTypePhysicalDeviceMaintenance4Features},
 		{"VK_EXT_subgroup_size_control", APIVersion13, &f.sizeControl.SType, StructureTypePhysicalDeviceSubgroupSizeControlFeatures},
 		{"VK_EXT_robustness2", neverCore, &f.robustness2.SType, StructureTypePhysicalDeviceRobustness2FeaturesEXT},
+		{"VK_KHR_variable_pointers", APIVersion11, &f.pointers.sType, structureTypePhysicalDeviceVariablePointersFeatures},
+		{"VK_KHR_vulkan_memory_model", APIVersion12, &f.memoryModel.sType, structureTypePhysicalDeviceVulkanMemoryModelFeatures},
+		{extBufferDeviceAddress, APIVersion12, &f.addresses.sType, structureTypePhysicalDeviceBufferDeviceAddressFeatures},
+		{"VK_EXT_shader_atomic_float", neverCore, &f.atomicFloat.sType, structureTypePhysicalDeviceShaderAtomicFloatFeaturesEXT},
+		{"VK_EXT_shader_atomic_float2", neverCore, &f.atomicFloat2.sType, structureTypePhysicalDeviceShaderAtomicFloat2FeaturesEXT},
+		{"VK_KHR_shader_integer_dot_product", APIVersion13, &f.dotProduct.sType, structureTypePhysicalDeviceShaderIntegerDotProductFeatures},
+		{"VK_KHR_zero_initialize_workgroup_memory", APIVersion13, &f.zeroed.sType, structureTypePhysicalDeviceZeroInitializeWorkgroupMemoryFeatures},
+		{"VK_KHR_shader_subgroup_rotate", neverCore, &f.rotate.sType, structureTypePhysicalDeviceShaderSubgroupRotateFeaturesKHR},
 	} {
 		if c.use(part.extension, part.core) {
 			chain(&f.head.PNext, part.sType, part.value)
 		}
 	}
 	t.GetPhysicalDeviceFeatures2(c.handle, &f.head)
+	if f.memoryModel.vulkanMemoryModelDeviceScope == False {
+		// The model alone would forbid device scope in every kernel, and those outside the model use it for atomics.
+		f.memoryModel.vulkanMemoryModel, f.memoryModel.vulkanMemoryModelAvailabilityVisibilityChains = False, False
+	}
 
 	all := func(flags ...Bool32) bool { return !slices.Contains(flags, False) }
 	core := &f.head.Features
@@ -145,6 +178,10 @@ func (f *featureChain) keepWanted(robust bool) {
 		ShaderFloat64: offered.ShaderFloat64, ShaderInt64: offered.ShaderInt64, ShaderInt16: offered.ShaderInt16,
 	}
 	f.robustness2.RobustBufferAccess2, f.robustness2.RobustImageAccess2, f.robustness2.NullDescriptor = False, False, False
+	f.addresses.bufferDeviceAddressCaptureReplay, f.addresses.bufferDeviceAddressMultiDevice = False, False
+	f.atomicFloat.shaderImageFloat32Atomics, f.atomicFloat.shaderImageFloat32AtomicAdd = False, False
+	f.atomicFloat.sparseImageFloat32Atomics, f.atomicFloat.sparseImageFloat32AtomicAdd = False, False
+	f.atomicFloat2.shaderImageFloat32AtomicMinMax, f.atomicFloat2.sparseImageFloat32AtomicMinMax = False, False
 	if robust {
 		f.head.Features.RobustBufferAccess, f.robustness2.RobustBufferAccess2 = True, True
 	}
@@ -159,6 +196,7 @@ func (c *candidate) readProperties(t *Table) {
 		driver       PhysicalDeviceDriverProperties
 		robustness2  PhysicalDeviceRobustness2PropertiesEXT
 		floats       floatControlsProperties
+		sizes        physicalDeviceSubgroupSizeControlProperties
 	)
 	chain(&head.PNext, &subgroup.SType, StructureTypePhysicalDeviceSubgroupProperties)
 	chain(&head.PNext, &maintenance3.SType, StructureTypePhysicalDeviceMaintenance3Properties)
@@ -174,13 +212,23 @@ func (c *candidate) readProperties(t *Table) {
 	if c.use("VK_KHR_shader_float_controls", APIVersion12) {
 		chain(&head.PNext, &floats.sType, structureTypeFloatControlsProperties)
 	}
+	if c.Features.SubgroupSizeControl && c.features.sizeControl.ComputeFullSubgroups != False {
+		chain(&head.PNext, &sizes.sType, structureTypePhysicalDeviceSubgroupSizeControlProperties)
+	}
 	t.GetPhysicalDeviceProperties2(c.handle, &head)
-	c.FloatControls = floats.offered()
+	c.FloatControls, c.FloatModes = floats.offered(), floats.modes()
 
-	c.setShaderFeatures(c.features.shaderFeatures() | subgroupFeatures(&subgroup))
+	offered := c.features.shaderFeatures() | subgroupFeatures(&subgroup)
+	if c.use("VK_KHR_shader_non_semantic_info", APIVersion13) {
+		offered |= shaderfeature.NonSemanticInfo
+	}
+	c.setShaderFeatures(offered)
 	c.DriverID, c.DriverName, c.DriverInfo = driver.DriverID, fixedString(driver.DriverName[:]), fixedString(driver.DriverInfo[:])
 	l := &c.Limits
 	l.SubgroupSize = subgroup.SubgroupSize
+	if sizes.requiredSubgroupSizeStages&ShaderStageCompute != 0 {
+		l.MinSubgroupSize, l.MaxSubgroupSize, l.MaxComputeWorkgroupSubgroups = sizes.minSubgroupSize, sizes.maxSubgroupSize, sizes.maxComputeWorkgroupSubgroups
+	}
 	l.RobustStorageBufferAccessSizeAlignment = robustness2.RobustStorageBufferAccessSizeAlignment
 	l.RobustUniformBufferAccessSizeAlignment = robustness2.RobustUniformBufferAccessSizeAlignment
 	l.MaxMemoryAllocationSize, l.MaxBufferSize = maintenance3.MaxMemoryAllocationSize, maintenance3.MaxMemoryAllocationSize

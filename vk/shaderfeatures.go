@@ -19,6 +19,36 @@ func (f *featureChain) shaderFeatures() (offered shaderfeature.Set) {
 		shaderfeature.BufferAtomics64:       f.atomicInt64.ShaderBufferInt64Atomics,
 		shaderfeature.WorkgroupAtomics64:    f.atomicInt64.ShaderSharedInt64Atomics,
 		shaderfeature.SubgroupExtendedTypes: f.extendedTypes.ShaderSubgroupExtendedTypes,
+
+		shaderfeature.SubgroupRotate:                f.rotate.shaderSubgroupRotate,
+		shaderfeature.SubgroupRotateClustered:       f.rotate.shaderSubgroupRotateClustered,
+		shaderfeature.MemoryModel:                   f.memoryModel.vulkanMemoryModel,
+		shaderfeature.MemoryModelDeviceScope:        f.memoryModel.vulkanMemoryModelDeviceScope,
+		shaderfeature.VariablePointersStorageBuffer: f.pointers.variablePointersStorageBuffer,
+		shaderfeature.VariablePointers:              f.pointers.variablePointers,
+		shaderfeature.IntegerDotProduct:             f.dotProduct.shaderIntegerDotProduct,
+		shaderfeature.ScalarBlockLayout:             f.scalarLayout.ScalarBlockLayout,
+		shaderfeature.BufferAddresses:               f.addresses.bufferDeviceAddress,
+		shaderfeature.ZeroedWorkgroupMemory:         f.zeroed.shaderZeroInitializeWorkgroupMemory,
+
+		shaderfeature.BufferFloat16Atomics:         f.atomicFloat2.shaderBufferFloat16Atomics,
+		shaderfeature.BufferFloat16AtomicAdd:       f.atomicFloat2.shaderBufferFloat16AtomicAdd,
+		shaderfeature.BufferFloat16AtomicMinMax:    f.atomicFloat2.shaderBufferFloat16AtomicMinMax,
+		shaderfeature.BufferFloat32Atomics:         f.atomicFloat.shaderBufferFloat32Atomics,
+		shaderfeature.BufferFloat32AtomicAdd:       f.atomicFloat.shaderBufferFloat32AtomicAdd,
+		shaderfeature.BufferFloat32AtomicMinMax:    f.atomicFloat2.shaderBufferFloat32AtomicMinMax,
+		shaderfeature.BufferFloat64Atomics:         f.atomicFloat.shaderBufferFloat64Atomics,
+		shaderfeature.BufferFloat64AtomicAdd:       f.atomicFloat.shaderBufferFloat64AtomicAdd,
+		shaderfeature.BufferFloat64AtomicMinMax:    f.atomicFloat2.shaderBufferFloat64AtomicMinMax,
+		shaderfeature.WorkgroupFloat16Atomics:      f.atomicFloat2.shaderSharedFloat16Atomics,
+		shaderfeature.WorkgroupFloat16AtomicAdd:    f.atomicFloat2.shaderSharedFloat16AtomicAdd,
+		shaderfeature.WorkgroupFloat16AtomicMinMax: f.atomicFloat2.shaderSharedFloat16AtomicMinMax,
+		shaderfeature.WorkgroupFloat32Atomics:      f.atomicFloat.shaderSharedFloat32Atomics,
+		shaderfeature.WorkgroupFloat32AtomicAdd:    f.atomicFloat.shaderSharedFloat32AtomicAdd,
+		shaderfeature.WorkgroupFloat32AtomicMinMax: f.atomicFloat2.shaderSharedFloat32AtomicMinMax,
+		shaderfeature.WorkgroupFloat64Atomics:      f.atomicFloat.shaderSharedFloat64Atomics,
+		shaderfeature.WorkgroupFloat64AtomicAdd:    f.atomicFloat.shaderSharedFloat64AtomicAdd,
+		shaderfeature.WorkgroupFloat64AtomicMinMax: f.atomicFloat2.shaderSharedFloat64AtomicMinMax,
 	} {
 		if flag != False {
 			offered |= feature
@@ -36,6 +66,7 @@ func subgroupFeatures(p *PhysicalDeviceSubgroupProperties) (offered shaderfeatur
 		shaderfeature.SubgroupShuffle:         SubgroupFeatureShuffle,
 		shaderfeature.SubgroupShuffleRelative: SubgroupFeatureShuffleRelative,
 		shaderfeature.SubgroupQuad:            SubgroupFeatureQuad,
+		shaderfeature.SubgroupClustered:       SubgroupFeatureClustered,
 	} {
 		if p.SupportedStages&ShaderStageCompute != 0 && p.SupportedOperations&class != 0 {
 			offered |= feature

@@ -47,6 +47,23 @@ type MemoryAllocateInfo struct {
 	MemoryTypeIndex uint32
 }
 
+// MemoryAllocateFlagsInfo is VkMemoryAllocateFlagsInfo.
+type MemoryAllocateFlagsInfo struct {
+	_          structs.HostLayout
+	SType      StructureType
+	PNext      unsafe.Pointer
+	Flags      Flags
+	DeviceMask uint32
+}
+
+// BufferDeviceAddressInfo is VkBufferDeviceAddressInfo.
+type BufferDeviceAddressInfo struct {
+	_      structs.HostLayout
+	SType  StructureType
+	PNext  unsafe.Pointer
+	Buffer Buffer
+}
+
 // MappedMemoryRange is VkMappedMemoryRange.
 type MappedMemoryRange struct {
 	_      structs.HostLayout
@@ -235,6 +252,14 @@ type PipelineShaderStageCreateInfo struct {
 	Module              ShaderModule
 	PName               *byte
 	PSpecializationInfo *SpecializationInfo
+}
+
+// PipelineShaderStageRequiredSubgroupSizeCreateInfo is VkPipelineShaderStageRequiredSubgroupSizeCreateInfo.
+type PipelineShaderStageRequiredSubgroupSizeCreateInfo struct {
+	_                    structs.HostLayout
+	SType                StructureType
+	PNext                unsafe.Pointer
+	RequiredSubgroupSize uint32
 }
 
 // ComputePipelineCreateInfo is VkComputePipelineCreateInfo.

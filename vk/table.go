@@ -61,6 +61,8 @@ type Table struct {
 	MapMemory                    func(device Device, memory DeviceMemory, offset, size uint64, flags Flags, out *unsafe.Pointer) Result
 	FlushMappedMemoryRanges      func(device Device, ranges []MappedMemoryRange) Result
 	InvalidateMappedMemoryRanges func(device Device, ranges []MappedMemoryRange) Result
+	// GetBufferDeviceAddress needs the feature bufferDeviceAddress. It gives 0 if the driver lacks the function.
+	GetBufferDeviceAddress func(device Device, info *BufferDeviceAddressInfo) uint64
 
 	// Fences.
 

@@ -38,9 +38,11 @@ func (in *instance) listen(listener func(string)) (*DebugUtilsMessengerCreateInf
 	if r != Success {
 		return nil, in.table.failure("vkEnumerateInstanceLayerProperties", r)
 	}
-	if !slices.ContainsFunc(layers, func(l LayerProperties) bool { return fixedString(l.LayerName[:]) == validationLayer }) {
+	at := slices.IndexFunc(layers, func(l LayerProperties) bool { return fixedString(l.LayerName[:]) == validationLayer })
+	if at < 0 {
 		return nil, remedy.Errorf(installLayer, "validation needs the layer %s: %w", validationLayer, ErrorLayerNotPresent)
 	}
+	in.layerVersion = Version(layers[at].SpecVersion)
 	in.listenerID = lastListenerID.Add(1)
 	listeners.Store(in.listenerID, listener)
 	return &DebugUtilsMessengerCreateInfoEXT{

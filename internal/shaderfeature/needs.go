@@ -1,13 +1,21 @@
 package shaderfeature
 
 import (
+	"bytes"
+	"encoding/binary"
 	"iter"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
 )
 
 const (
+	opString    spirvcode.Op = 7
+	opExtension spirvcode.Op = 10
+	opRotate    spirvcode.Op = 4431
+
 	capabilityInt64Atomics = 12
+	capabilityAddresses    = 5347
+	capabilityRotate       = 6026
 	classWorkgroup         = 4
 	decorationBuiltIn      = 11
 	builtInSubgroupSize    = 36
@@ -20,24 +28,62 @@ var capabilityNeeds = map[uint32]Set{
 	4448: Storage8, 4449: Storage8 | Uniform8, 4450: PushConstant8,
 	61: SubgroupBasic, 62: SubgroupBasic | SubgroupVote, 63: SubgroupBasic | SubgroupArithmetic, 64: SubgroupBasic | SubgroupBallot,
 	65: SubgroupBasic | SubgroupShuffle, 66: SubgroupBasic | SubgroupShuffleRelative, 68: SubgroupBasic | SubgroupQuad,
+	67: SubgroupBasic | SubgroupClustered, capabilityRotate: SubgroupBasic | SubgroupRotate,
+	4441: VariablePointersStorageBuffer, 4442: VariablePointersStorageBuffer | VariablePointers,
+	5345: MemoryModel, 5346: MemoryModelDeviceScope, capabilityAddresses: BufferAddresses,
+	6016: IntegerDotProduct, 6017: IntegerDotProduct | Int8, 6018: IntegerDotProduct, 6019: IntegerDotProduct,
 }
 
-// Missing gives the features that a module needs beyond those offered, but for SubgroupExtendedTypes, which has no
-// capability and which spirv.Features has exactly.
+// extensionNeeds holds the extensions that need something though they have no capability.
+var extensionNeeds = map[string]Set{"SPV_KHR_non_semantic_info": NonSemanticInfo}
+
+// Missing gives the features that a module needs beyond those offered, but for SubgroupExtendedTypes and
+// ScalarBlockLayout, which have no capability and which reflection finds. [FloatModes.Missing] covers float controls.
 func Missing(code []uint32, offered Set) Set {
-	var needs Set
+	needs := atomicNeeds(code) | instructionNeeds(code)
 	for capability := range capabilities(code) {
 		needs |= capabilityNeeds[capability]
-		if capability != capabilityInt64Atomics {
-			continue
+		if either, ok := atomicCapabilities[capability]; ok && (needs|offered)&(either.buffer|either.workgroup) == 0 {
+			needs |= either.buffer
 		}
-		used := wideAtomics(code)
-		if used == 0 && offered&Atomics64 == 0 { // either feature allows the bare capability
-			used = BufferAtomics64
-		}
-		needs |= used
 	}
 	return needs &^ offered
+}
+
+// instructionNeeds finds the features that have no capability of their own.
+func instructionNeeds(code []uint32) (needs Set) {
+	const withInitialiser, withClusterSize = 5, 7 // lengths in words
+	for in := range spirvcode.All(code) {
+		switch op := in.Op(); {
+		case op == opExtension:
+			needs |= extensionNeeds[literal(in[1:])]
+		case op == spirvcode.OpVariable && len(in) == withInitialiser && in[3] == classWorkgroup:
+			needs |= ZeroedWorkgroupMemory
+		case op == opRotate && len(in) == withClusterSize:
+			needs |= SubgroupRotateClustered
+		}
+	}
+	return needs
+}
+
+// literal decodes a string operand.
+func literal(words []uint32) string {
+	var text []byte
+	for _, word := range words {
+		text = binary.LittleEndian.AppendUint32(text, word)
+	}
+	text, _, _ = bytes.Cut(text, []byte{0})
+	return string(text)
+}
+
+// UsesAddresses reports whether a module can reach buffers by their addresses.
+func UsesAddresses(code []uint32) bool {
+	for capability := range capabilities(code) {
+		if capability == capabilityAddresses {
+			return true
+		}
+	}
+	return false
 }
 
 // UsesSubgroups reports whether a module has any subgroup operation or built-in value.
@@ -68,26 +114,4 @@ func capabilities(code []uint32) iter.Seq[uint32] {
 			}
 		}
 	}
-}
-
-// wideAtomics finds in which memory a module has 64-bit atomics.
-func wideAtomics(code []uint32) (used Set) {
-	integers := map[uint32]bool{}
-	// What an atomic operation would need, by the id of a pointer to a 64-bit integer and of such a pointer's type.
-	pointers, pointerTypes := map[uint32]Set{}, map[uint32]Set{}
-	for in := range spirvcode.All(code) {
-		switch op := in.Op(); {
-		case op == spirvcode.OpTypeInt:
-			integers[in.Word(1)] = in.Word(2) == 64
-		case op == spirvcode.OpTypePointer && integers[in.Word(3)] && in.Word(2) == classWorkgroup:
-			pointerTypes[in.Word(1)] = WorkgroupAtomics64
-		case op == spirvcode.OpTypePointer && integers[in.Word(3)]:
-			pointerTypes[in.Word(1)] = BufferAtomics64
-		case in.AtomicPointer() != 0:
-			used |= pointers[in.Word(in.AtomicPointer())]
-		case pointerTypes[in.Word(1)] != 0: // a result's type comes just before its id
-			pointers[in.Word(2)] = pointerTypes[in.Word(1)]
-		}
-	}
-	return used
 }

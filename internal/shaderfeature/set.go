@@ -5,7 +5,7 @@ package shaderfeature
 import "strings"
 
 // Set is a set of optional features that shaders can need.
-type Set uint32
+type Set uint64
 
 // The features.
 const (
@@ -30,6 +30,36 @@ const (
 	SubgroupShuffleRelative
 	SubgroupQuad
 	SubgroupExtendedTypes
+	SubgroupClustered
+	SubgroupRotate
+	SubgroupRotateClustered
+	MemoryModel
+	MemoryModelDeviceScope
+	VariablePointersStorageBuffer
+	VariablePointers
+	IntegerDotProduct
+	ScalarBlockLayout
+	BufferAddresses
+	ZeroedWorkgroupMemory
+	NonSemanticInfo
+	BufferFloat16Atomics
+	BufferFloat16AtomicAdd
+	BufferFloat16AtomicMinMax
+	BufferFloat32Atomics
+	BufferFloat32AtomicAdd
+	BufferFloat32AtomicMinMax
+	BufferFloat64Atomics
+	BufferFloat64AtomicAdd
+	BufferFloat64AtomicMinMax
+	WorkgroupFloat16Atomics
+	WorkgroupFloat16AtomicAdd
+	WorkgroupFloat16AtomicMinMax
+	WorkgroupFloat32Atomics
+	WorkgroupFloat32AtomicAdd
+	WorkgroupFloat32AtomicMinMax
+	WorkgroupFloat64Atomics
+	WorkgroupFloat64AtomicAdd
+	WorkgroupFloat64AtomicMinMax
 )
 
 // The groups that have one name in vk.Features.
@@ -65,6 +95,36 @@ var descriptions = [...]struct {
 	{SubgroupShuffleRelative, "VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT", "subgroup shuffles up and down"},
 	{SubgroupQuad, "VK_SUBGROUP_FEATURE_QUAD_BIT", "quad operations"},
 	{SubgroupExtendedTypes, "shaderSubgroupExtendedTypes", "subgroup operations on values that are not 32 bits wide"},
+	{SubgroupClustered, "VK_SUBGROUP_FEATURE_CLUSTERED_BIT", "clustered subgroup operations"},
+	{SubgroupRotate, "shaderSubgroupRotate", "subgroup rotations"},
+	{SubgroupRotateClustered, "shaderSubgroupRotateClustered", "clustered subgroup rotations"},
+	{MemoryModel, "vulkanMemoryModel", "the Vulkan memory model"},
+	{MemoryModelDeviceScope, "vulkanMemoryModelDeviceScope", "device scope in the Vulkan memory model"},
+	{VariablePointersStorageBuffer, "variablePointersStorageBuffer", "variable pointers into storage buffers"},
+	{VariablePointers, "variablePointers", "variable pointers"},
+	{IntegerDotProduct, "shaderIntegerDotProduct", "integer dot products"},
+	{ScalarBlockLayout, "scalarBlockLayout", "scalar block layout"},
+	{BufferAddresses, "bufferDeviceAddress", "buffer addresses"},
+	{ZeroedWorkgroupMemory, "shaderZeroInitializeWorkgroupMemory", "initialisers of workgroup variables"},
+	{NonSemanticInfo, "VK_KHR_shader_non_semantic_info", "non-semantic instructions"},
+	{BufferFloat16Atomics, "shaderBufferFloat16Atomics", "atomic loads, stores and exchanges of f16 in buffers"},
+	{BufferFloat16AtomicAdd, "shaderBufferFloat16AtomicAdd", "atomic addition of f16 in buffers"},
+	{BufferFloat16AtomicMinMax, "shaderBufferFloat16AtomicMinMax", "atomic minima and maxima of f16 in buffers"},
+	{BufferFloat32Atomics, "shaderBufferFloat32Atomics", "atomic loads, stores and exchanges of f32 in buffers"},
+	{BufferFloat32AtomicAdd, "shaderBufferFloat32AtomicAdd", "atomic addition of f32 in buffers"},
+	{BufferFloat32AtomicMinMax, "shaderBufferFloat32AtomicMinMax", "atomic minima and maxima of f32 in buffers"},
+	{BufferFloat64Atomics, "shaderBufferFloat64Atomics", "atomic loads, stores and exchanges of f64 in buffers"},
+	{BufferFloat64AtomicAdd, "shaderBufferFloat64AtomicAdd", "atomic addition of f64 in buffers"},
+	{BufferFloat64AtomicMinMax, "shaderBufferFloat64AtomicMinMax", "atomic minima and maxima of f64 in buffers"},
+	{WorkgroupFloat16Atomics, "shaderSharedFloat16Atomics", "atomic loads, stores and exchanges of f16 in workgroup memory"},
+	{WorkgroupFloat16AtomicAdd, "shaderSharedFloat16AtomicAdd", "atomic addition of f16 in workgroup memory"},
+	{WorkgroupFloat16AtomicMinMax, "shaderSharedFloat16AtomicMinMax", "atomic minima and maxima of f16 in workgroup memory"},
+	{WorkgroupFloat32Atomics, "shaderSharedFloat32Atomics", "atomic loads, stores and exchanges of f32 in workgroup memory"},
+	{WorkgroupFloat32AtomicAdd, "shaderSharedFloat32AtomicAdd", "atomic addition of f32 in workgroup memory"},
+	{WorkgroupFloat32AtomicMinMax, "shaderSharedFloat32AtomicMinMax", "atomic minima and maxima of f32 in workgroup memory"},
+	{WorkgroupFloat64Atomics, "shaderSharedFloat64Atomics", "atomic loads, stores and exchanges of f64 in workgroup memory"},
+	{WorkgroupFloat64AtomicAdd, "shaderSharedFloat64AtomicAdd", "atomic addition of f64 in workgroup memory"},
+	{WorkgroupFloat64AtomicMinMax, "shaderSharedFloat64AtomicMinMax", "atomic minima and maxima of f64 in workgroup memory"},
 }
 
 // Has reports whether s holds all of other.

@@ -74,6 +74,16 @@ func declarations(t *testing.T) *types.Scope {
 // goOnly lists the exported structs that C does not have.
 var goOnly = []string{"Adapter", "Config", "Context", "Features", "FloatControls", "Limits", "Table"}
 
+// mirrorsC picks what is exported, and the probe's own structs with their constants. Debian 12's headers are older than
+// one of those.
+func mirrorsC(object types.Object, header string) bool {
+	name := object.Name()
+	if strings.Contains(name, "SubgroupRotate") {
+		return strings.Contains(header, "SubgroupRotate")
+	}
+	return object.Exported() || strings.HasPrefix(name, "physicalDevice") || strings.HasPrefix(name, "structureTypePhysicalDevice")
+}
+
 // assertions states in C what the Go declarations imply.
 func assertions(t *testing.T, header string, sizes types.Sizes) (source string, structs, constants int) {
 	t.Helper()
@@ -88,7 +98,7 @@ func assertions(t *testing.T, header string, sizes types.Sizes) (source string, 
 	for _, name := range scope.Names() {
 		switch object := scope.Lookup(name); object := object.(type) {
 		case *types.Const:
-			if !object.Exported() {
+			if !mirrorsC(object, header) {
 				continue
 			}
 			require.Contains(t, macros, fold(name), "the headers have no constant %s", name)
@@ -99,10 +109,10 @@ func assertions(t *testing.T, header string, sizes types.Sizes) (source string, 
 			assert(macros[fold(name)], literal)
 			constants++
 		case *types.TypeName:
-			if !object.Exported() || slices.Contains(goOnly, name) || name == "Loader" || name == "Version" {
+			if !mirrorsC(object, header) || slices.Contains(goOnly, name) || name == "Loader" || name == "Version" {
 				continue
 			}
-			cType := "Vk" + strings.ReplaceAll(name, "DriverID", "DriverId")
+			cType := "Vk" + strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], "riverID", "riverId")
 			assert("sizeof("+cType+")", sizes.Sizeof(object.Type()))
 			if s, ok := object.Type().Underlying().(*types.Struct); ok {
 				require.Equal(t, "structs.HostLayout", s.Field(0).Type().String(), name)

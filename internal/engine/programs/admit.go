@@ -16,8 +16,10 @@ func checkFits(adapter *vk.Adapter, module *spirv.Module, table BindingTable) er
 		missing |= shaderfeature.SubgroupExtendedTypes &^ adapter.ShaderFeatures
 	}
 	if missing != 0 {
-		return &vkerr.Error{Code: vkerr.CodeUnsupported, Message: fmt.Sprintf("the kernel needs %s, which %s lacks", missing, adapter.Name),
-			Fix: "do without, or pick another device", Err: vkerr.ErrUnsupported}
+		return lacks(adapter, missing.String())
+	}
+	if modes := adapter.FloatModes.Missing(module.Code); modes != "" {
+		return lacks(adapter, modes)
 	}
 
 	const smaller, fewer = "use a smaller @workgroup_size", "merge buffers"
@@ -41,6 +43,38 @@ func checkFits(adapter *vk.Adapter, module *spirv.Module, table BindingTable) er
 		if limit.need > uint64(limit.most) {
 			return &vkerr.LimitError{Limit: limit.name, Need: limit.need, Max: uint64(limit.most), Fix: limit.fix}
 		}
+	}
+	return checkSubgroupSize(adapter, module)
+}
+
+func lacks(adapter *vk.Adapter, needs string) error {
+	return unsupported("do without, or pick another device", "the kernel needs %s, which %s lacks", needs, adapter.Name)
+}
+
+func unsupported(fix, format string, args ...any) error {
+	return &vkerr.Error{Code: vkerr.CodeUnsupported, Message: fmt.Sprintf(format, args...), Fix: fix, Err: vkerr.ErrUnsupported}
+}
+
+// checkSubgroupSize refuses a required subgroup size that the device cannot give, in full subgroups, to this workgroup.
+func checkSubgroupSize(adapter *vk.Adapter, module *spirv.Module) error {
+	size := shaderfeature.RequiredSubgroupSize(module.Code)
+	limits, workgroup := &adapter.Limits, module.WorkgroupSize
+	switch {
+	case size == 0:
+		return nil
+	case limits.MaxSubgroupSize == 0:
+		return unsupported("remove @subgroup_size and read the built-in value subgroup_size, or pick another device",
+			"the kernel needs subgroups of %d (subgroupSizeControl), and %s lets no kernel choose: its default is %d", size, adapter.Name, limits.SubgroupSize)
+	case size < limits.MinSubgroupSize || size > limits.MaxSubgroupSize || size&(size-1) != 0:
+		return unsupported("give @subgroup_size a power of two in that range, which Adapter.Limits has as MinSubgroupSize and MaxSubgroupSize",
+			"the kernel needs subgroups of %d, and %s has subgroup sizes from %d to %d", size, adapter.Name, limits.MinSubgroupSize, limits.MaxSubgroupSize)
+	case workgroup[0]%size != 0:
+		return &vkerr.Error{Code: vkerr.CodeCompileFailed, Fix: "make it a multiple",
+			Message: fmt.Sprintf("the workgroup's x size of %d is not a multiple of the subgroup size of %d", workgroup[0], size)}
+	}
+	if subgroups := uint64(workgroup[0]/size) * uint64(workgroup[1]) * uint64(workgroup[2]); subgroups > uint64(limits.MaxComputeWorkgroupSubgroups) {
+		return &vkerr.LimitError{Limit: "maxComputeWorkgroupSubgroups", Need: subgroups, Max: uint64(limits.MaxComputeWorkgroupSubgroups),
+			Fix: fmt.Sprintf("use a smaller @workgroup_size, or a larger @subgroup_size: the device has sizes from %d to %d", limits.MinSubgroupSize, limits.MaxSubgroupSize)}
 	}
 	return nil
 }

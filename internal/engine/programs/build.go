@@ -100,7 +100,7 @@ func (c *Cache) build(r recipe) (*Program, error) {
 	}
 	p.cache = c
 	keep := !cached && c.hasDisk
-	driverData, err := p.realise(code, stageFlags(c.device, code, r.source == ""), entry.Pipeline, keep)
+	driverData, err := p.realise(code, stageFor(c.device, code, r.source == ""), entry.Pipeline, keep)
 	if err != nil {
 		return nil, err
 	}

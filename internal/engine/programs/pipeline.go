@@ -22,7 +22,7 @@ type Pipeline struct {
 
 // realise makes a described program's objects. It starts from the driver's data of an earlier run, if any, and returns
 // this run's if keep is set.
-func (p *Program) realise(code []uint32, flags vk.Flags, driverData []byte, keep bool) ([]byte, error) {
+func (p *Program) realise(code []uint32, stage vk.PipelineShaderStageCreateInfo, driverData []byte, keep bool) ([]byte, error) {
 	d := p.device
 	cache := newPipelineCache(d, driverData, keep)
 	if cache != 0 {
@@ -30,7 +30,7 @@ func (p *Program) realise(code []uint32, flags vk.Flags, driverData []byte, keep
 	}
 	err := p.createLayouts()
 	if err == nil {
-		err = p.create(code, flags, cache)
+		err = p.create(code, stage, cache)
 	}
 	if words := tableWords(p.Module); err == nil && len(words) > 0 {
 		p.Tables, err = p.cache.upload(rawbytes.Of(words))
@@ -77,7 +77,7 @@ func (p *Program) createLayouts() error {
 	return nil
 }
 
-func (p *Program) create(code []uint32, flags vk.Flags, cache vk.PipelineCache) error {
+func (p *Program) create(code []uint32, stage vk.PipelineShaderStageCreateInfo, cache vk.PipelineCache) error {
 	d := p.device
 	var shader vk.ShaderModule
 	source := vk.ShaderModuleCreateInfo{SType: vk.StructureTypeShaderModuleCreateInfo, CodeSize: uintptr(len(code) * align.Word), PCode: &code[0]}
@@ -86,9 +86,8 @@ func (p *Program) create(code []uint32, flags vk.Flags, cache vk.PipelineCache) 
 	}
 	defer d.Table.DestroyShaderModule(d.Vulkan.Device, shader)
 
-	infos := []vk.ComputePipelineCreateInfo{{SType: vk.StructureTypeComputePipelineCreateInfo, Layout: p.Pipeline.Layout, BasePipelineIndex: -1,
-		Stage: vk.PipelineShaderStageCreateInfo{SType: vk.StructureTypePipelineShaderStageCreateInfo,
-			Flags: flags, Stage: vk.ShaderStageCompute, Module: shader, PName: &append([]byte(p.Module.Entry), 0)[0]}}}
+	stage.Module, stage.PName = shader, &append([]byte(p.Module.Entry), 0)[0]
+	infos := []vk.ComputePipelineCreateInfo{{SType: vk.StructureTypeComputePipelineCreateInfo, Layout: p.Pipeline.Layout, BasePipelineIndex: -1, Stage: stage}}
 	handles := make([]vk.Pipeline, 1)
 	if err := d.Check("vkCreateComputePipelines", d.Table.CreateComputePipelines(d.Vulkan.Device, cache, infos, handles)); err != nil {
 		return driverRefusal(err)
@@ -97,13 +96,19 @@ func (p *Program) create(code []uint32, flags vk.Flags, cache vk.PipelineCache) 
 	return nil
 }
 
-// stageFlags lets the subgroup size vary. Otherwise Intel's driver says 32 while the code runs 8 or 16 wide.
-// Precompiled code that never asks for the size may have been written for the default one, so it keeps that.
-func stageFlags(d *device.Device, code []uint32, precompiled bool) vk.Flags {
-	if d.Adapter.Features.SubgroupSizeControl && (shaderfeature.ReadsSubgroupSize(code) || !precompiled && shaderfeature.UsesSubgroups(code)) {
-		return vk.PipelineShaderStageCreateAllowVaryingSubgroupSize
+// stageFor gives code the subgroup size that it requires, or else lets the size vary. Otherwise Intel's driver says 32
+// while the code runs 8 or 16 wide. Precompiled code that never asks for the size may have been written for the default
+// one, so it keeps that.
+func stageFor(d *device.Device, code []uint32, precompiled bool) vk.PipelineShaderStageCreateInfo {
+	stage := vk.PipelineShaderStageCreateInfo{SType: vk.StructureTypePipelineShaderStageCreateInfo, Stage: vk.ShaderStageCompute}
+	if size := shaderfeature.RequiredSubgroupSize(code); size != 0 {
+		stage.Flags = vk.PipelineShaderStageCreateRequireFullSubgroups
+		stage.PNext = rawbytes.Pointer(rawbytes.Of([]vk.PipelineShaderStageRequiredSubgroupSizeCreateInfo{
+			{SType: vk.StructureTypePipelineShaderStageRequiredSubgroupSizeCreateInfo, RequiredSubgroupSize: size}}))
+	} else if d.Adapter.Features.SubgroupSizeControl && (shaderfeature.ReadsSubgroupSize(code) || !precompiled && shaderfeature.UsesSubgroups(code)) {
+		stage.Flags = vk.PipelineShaderStageCreateAllowVaryingSubgroupSize
 	}
-	return 0
+	return stage
 }
 
 func driverRefusal(err error) error {

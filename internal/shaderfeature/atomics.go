@@ -1,0 +1,103 @@
+package shaderfeature
+
+import "github.com/vkcompute/vkcompute/internal/spirvcode"
+
+const (
+	opTypeFloat  spirvcode.Op = 22
+	opAtomicFMin spirvcode.Op = 5614
+	opAtomicFMax spirvcode.Op = 5615
+	opAtomicFAdd spirvcode.Op = 6035
+)
+
+// byMemory holds the features that allow one kind of atomic operation.
+type byMemory struct{ buffer, workgroup Set }
+
+// atomicFeatures holds the features for the atomic operations on one type of number.
+type atomicFeatures struct{ plain, add, minMax byMemory }
+
+var (
+	int64Atomics = atomicFeatures{plain: byMemory{BufferAtomics64, WorkgroupAtomics64}}
+	floatAtomics = map[uint32]*atomicFeatures{
+		16: {byMemory{BufferFloat16Atomics, WorkgroupFloat16Atomics}, byMemory{BufferFloat16AtomicAdd, WorkgroupFloat16AtomicAdd},
+			byMemory{BufferFloat16AtomicMinMax, WorkgroupFloat16AtomicMinMax}},
+		32: {byMemory{BufferFloat32Atomics, WorkgroupFloat32Atomics}, byMemory{BufferFloat32AtomicAdd, WorkgroupFloat32AtomicAdd},
+			byMemory{BufferFloat32AtomicMinMax, WorkgroupFloat32AtomicMinMax}},
+		64: {byMemory{BufferFloat64Atomics, WorkgroupFloat64Atomics}, byMemory{BufferFloat64AtomicAdd, WorkgroupFloat64AtomicAdd},
+			byMemory{BufferFloat64AtomicMinMax, WorkgroupFloat64AtomicMinMax}},
+	}
+)
+
+// atomicCapabilities holds the capabilities that either of two features allows, so long as no instruction uses them.
+var atomicCapabilities = map[uint32]byMemory{
+	capabilityInt64Atomics: int64Atomics.plain,
+
+	6095: floatAtomics[16].add, 6033: floatAtomics[32].add, 6034: floatAtomics[64].add,
+	5616: floatAtomics[16].minMax, 5612: floatAtomics[32].minMax, 5613: floatAtomics[64].minMax,
+}
+
+// atomicTarget is what a pointer to a float or to a 64-bit integer leads to.
+type atomicTarget struct {
+	features    *atomicFeatures
+	inWorkgroup bool
+}
+
+func (t atomicTarget) needs(op spirvcode.Op) Set {
+	if t.features == nil {
+		return 0
+	}
+	features := t.features.plain
+	switch op {
+	case opAtomicFAdd:
+		features = t.features.add
+	case opAtomicFMin, opAtomicFMax:
+		features = t.features.minMax
+	}
+	if t.inWorkgroup {
+		return features.workgroup
+	}
+	return features.buffer
+}
+
+// atomicPointer gives the id that an atomic operation works through, or 0 for any other instruction.
+func atomicPointer(in spirvcode.Instruction) uint32 {
+	if op := in.Op(); op == opAtomicFAdd || op == opAtomicFMin || op == opAtomicFMax {
+		return in.Word(3)
+	}
+	if at := in.AtomicPointer(); at != 0 {
+		return in.Word(at)
+	}
+	return 0
+}
+
+func hasAtomics(code []uint32) bool {
+	for in := range spirvcode.All(code) {
+		if atomicPointer(in) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// atomicNeeds finds the features for a module's atomic operations, by their kind, their type and the memory they are in.
+func atomicNeeds(code []uint32) (needs Set) {
+	if !hasAtomics(code) {
+		return 0
+	}
+	numbers := map[uint32]*atomicFeatures{}
+	pointers, pointerTypes := map[uint32]atomicTarget{}, map[uint32]atomicTarget{}
+	for in := range spirvcode.All(code) {
+		switch op := in.Op(); {
+		case op == spirvcode.OpTypeInt && in.Word(2) == 64:
+			numbers[in.Word(1)] = &int64Atomics
+		case op == opTypeFloat:
+			numbers[in.Word(1)] = floatAtomics[in.Word(2)]
+		case op == spirvcode.OpTypePointer:
+			pointerTypes[in.Word(1)] = atomicTarget{numbers[in.Word(3)], in.Word(2) == classWorkgroup}
+		case atomicPointer(in) != 0:
+			needs |= pointers[atomicPointer(in)].needs(op)
+		case pointerTypes[in.Word(1)].features != nil: // a result's type comes just before its id
+			pointers[in.Word(2)] = pointerTypes[in.Word(1)]
+		}
+	}
+	return needs
+}
