@@ -2,7 +2,10 @@
 // The code must come from spirv.Compile or spirv.Load, which have checked its structure.
 package spirvcode
 
-import "iter"
+import (
+	"iter"
+	"strings"
+)
 
 // HeaderWords is the length of a module's header, whose word BoundWord is above every id.
 const (
@@ -17,11 +20,18 @@ type Op uint16
 const (
 	OpName                Op = 5
 	OpExtInst             Op = 12
+	OpMemoryModel         Op = 14
 	OpCapability          Op = 17
 	OpTypeInt             Op = 21
+	OpTypeFloat           Op = 22
 	OpTypeVector          Op = 23
+	OpTypeMatrix          Op = 24
 	OpTypeImage           Op = 25
+	OpTypeArray           Op = 28
+	OpTypeRuntimeArray    Op = 29
+	OpTypeStruct          Op = 30
 	OpTypePointer         Op = 32
+	OpTypeForwardPointer  Op = 39
 	OpConstant            Op = 43
 	OpFunction            Op = 54
 	OpFunctionCall        Op = 57
@@ -45,6 +55,9 @@ const (
 	OpAtomicLoad          Op = 227
 	OpAtomicStore         Op = 228
 	OpAtomicXor           Op = 242
+	OpAtomicFMin          Op = 5614
+	OpAtomicFMax          Op = 5615
+	OpAtomicFAdd          Op = 6035
 )
 
 // Instruction is a view of one instruction. Word 0 holds its length and opcode.
@@ -66,12 +79,27 @@ func (in Instruction) Word(i int) uint32 {
 	return 0
 }
 
+// Text gives the string that starts at word i.
+func (in Instruction) Text(i int) string {
+	var text strings.Builder
+	for _, word := range in[min(i, len(in)):] {
+		for range 4 {
+			if byte(word) == 0 {
+				return text.String()
+			}
+			text.WriteByte(byte(word))
+			word >>= 8
+		}
+	}
+	return text.String()
+}
+
 // AtomicPointer gives the position of an atomic operation's pointer, or 0 for any other instruction.
 func (in Instruction) AtomicPointer() int {
 	switch op := in.Op(); {
 	case op == OpAtomicStore:
 		return 1
-	case OpAtomicLoad <= op && op <= OpAtomicXor:
+	case OpAtomicLoad <= op && op <= OpAtomicXor, op == OpAtomicFMin, op == OpAtomicFMax, op == OpAtomicFAdd:
 		return 3
 	}
 	return 0

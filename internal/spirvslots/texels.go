@@ -9,16 +9,20 @@ import (
 )
 
 const (
-	capabilitySampledBuffer = 46
-	capabilityImageBuffer   = 47
-	capabilityImageQuery    = 50
-	classUniformConstant    = 0
-	classImage              = 11
-	dimensionBuffer         = 5
-	formatR32Uint           = 33
-	decorationCoherent      = 23
-	scopeDevice             = 1
-	orderRelaxed            = 0
+	capabilitySampledBuffer  = 46
+	capabilityImageBuffer    = 47
+	capabilityImageQuery     = 50
+	capabilityBufferPointers = 4441
+	capabilityPointers       = 4442
+	classUniformConstant     = 0
+	classImage               = 11
+	dimensionBuffer          = 5
+	formatR32Uint            = 33
+	decorationCoherent       = 23
+	scopeDevice              = 1
+	scopeQueueFamily         = 5
+	memoryVulkan             = 3
+	orderRelaxed             = 0
 )
 
 // ErrNotWords is the refusal of a buffer that a texel buffer cannot stand in for.
@@ -30,7 +34,15 @@ var ErrNotWords = errors.New("the buffer is not an array of u32 or vec4<u32> tha
 // A pointer into the buffer becomes the number of a word. A load becomes a fetch, and an atomic operation works on an
 // OpImageTexelPointer. Every Vulkan device can do both.
 func ToTexels(code []uint32, slot spirv.Slot, writable bool) ([]uint32, error) {
-	r := texelRewrite{editor: newEditor(code), writable: writable, pointers: map[uint32]place{}}
+	r := texelRewrite{editor: newEditor(code), writable: writable, pointers: map[uint32]place{}, scope: scopeDevice}
+	for _, in := range r.globals {
+		switch op := in.Op(); {
+		case op == spirvcode.OpCapability && (in.Word(1) == capabilityBufferPointers || in.Word(1) == capabilityPointers):
+			return nil, ErrNotWords // a pointer that is selected or stored cannot be followed
+		case op == spirvcode.OpMemoryModel && in.Word(2) == memoryVulkan:
+			r.scope = scopeQueueFamily // in that model, the device's scope is a feature of its own
+		}
+	}
 	if err := r.replaceVariable(variablesAt(code, slot)); err != nil {
 		return nil, err
 	}
@@ -72,6 +84,8 @@ type texelRewrite struct {
 	elementWords        uint32
 	wordType, imageType uint32
 	pointers            map[uint32]place
+	// scope is that of the atomic operations that stand for loads and stores.
+	scope uint32
 }
 
 func (r *texelRewrite) replaceVariable(variables []uint32) error {
@@ -150,9 +164,9 @@ func (r *texelRewrite) rewrite(in spirvcode.Instruction) bool {
 	case !r.writable:
 		return false
 	case op == spirvcode.OpLoad:
-		r.emit(spirvcode.New(spirvcode.OpAtomicLoad, in[1], in[2], r.texelPointer(at), r.constant(scopeDevice), r.constant(orderRelaxed)))
+		r.emit(spirvcode.New(spirvcode.OpAtomicLoad, in[1], in[2], r.texelPointer(at), r.constant(r.scope), r.constant(orderRelaxed)))
 	case op == spirvcode.OpStore:
-		r.emit(spirvcode.New(spirvcode.OpAtomicStore, r.texelPointer(at), r.constant(scopeDevice), r.constant(orderRelaxed), in.Word(2)))
+		r.emit(spirvcode.New(spirvcode.OpAtomicStore, r.texelPointer(at), r.constant(r.scope), r.constant(orderRelaxed), in.Word(2)))
 	case position == in.AtomicPointer():
 		atomic := slices.Clone(in)
 		atomic[position] = r.texelPointer(at)
@@ -163,8 +177,8 @@ func (r *texelRewrite) rewrite(in spirvcode.Instruction) bool {
 	return true
 }
 
-// pointerIn finds an operand that points into the buffer, or gives position 0. Without variable pointers, which Load
-// refuses, only these instructions can take a pointer.
+// pointerIn finds an operand that points into the buffer, or gives position 0. Without variable pointers,
+// only these instructions can take a pointer.
 func (r *texelRewrite) pointerIn(in spirvcode.Instruction) (position int, at place) {
 	first, last := in.AtomicPointer(), in.AtomicPointer()
 	switch in.Op() {
