@@ -3,6 +3,7 @@ module github.com/vkcompute/vkcompute
 go 1.26.0
 
 require (
+	github.com/BurntSushi/toml v1.6.0
 	github.com/ebitengine/purego v0.11.3
 	github.com/go-gl/glfw/v3.3/glfw v0.0.0-20260823155953-d41da22a9587
 	github.com/spf13/pflag v1.0.10

@@ -2,8 +2,7 @@ package vkcompute
 
 import (
 	"context"
-	"maps"
-	"math/big"
+	"io/fs"
 
 	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
@@ -11,102 +10,12 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/results"
 	"github.com/vkcompute/vkcompute/readback"
 	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 // Kernel is a compute entry point that is ready to run. It lives until it or its device is closed.
 type Kernel struct {
 	kernel *programs.Kernel
-}
-
-// KernelOption changes how a kernel is compiled or loaded.
-type KernelOption struct {
-	apply func(*kernelSettings)
-}
-
-type kernelSettings struct {
-	spirv.Options
-	tags []string
-}
-
-// WithCompilerOptions sets all of the compiler's options at once, in place of any given before it. Their Target is
-// ignored, since the device chooses that.
-func WithCompilerOptions(options spirv.Options) KernelOption {
-	return KernelOption{func(s *kernelSettings) {
-		s.Options = options
-		s.Constants, s.Integers, s.Target = maps.Clone(options.Constants), maps.Clone(options.Integers), spirv.Options{}.Target
-	}}
-}
-
-// WithEntry picks the entry point. It is needed only if there are several.
-func WithEntry(name string) KernelOption {
-	return KernelOption{func(s *kernelSettings) { s.Entry = name }}
-}
-
-// WithFile names the source in errors and traps. The default is "shader.wgsl".
-func WithFile(name string) KernelOption {
-	return KernelOption{func(s *kernelSettings) { s.File = name }}
-}
-
-// WithConstant sets an override, by its name or its decimal @id, or likewise a specialisation constant of loaded SPIR-V.
-// A bool is 0 or 1. A float64 rounds integers from 2^53 on: give those to [WithIntegerConstant].
-func WithConstant(name string, value float64) KernelOption {
-	return KernelOption{func(s *kernelSettings) {
-		put(&s.Constants, name, value)
-		delete(s.Integers, name)
-	}}
-}
-
-// WithIntegerConstant is [WithConstant] with an exact value, for an override of 64 bits.
-func WithIntegerConstant[T ~int | ~int64 | ~uint | ~uint64](name string, value T) KernelOption {
-	exact := new(big.Int).SetUint64(uint64(value))
-	if value < 0 {
-		exact.SetInt64(int64(value))
-	}
-	return KernelOption{func(s *kernelSettings) { put(&s.Integers, name, exact) }}
-}
-
-func put[V any](m *map[string]V, key string, value V) {
-	if *m == nil {
-		*m = map[string]V{}
-	}
-	(*m)[key] = value
-}
-
-// WithChecks compiles in checked mode, where a bad index, a zero divisor or a loop past its budget traps with its
-// source position. Otherwise a bad load gives zero and a bad store does nothing.
-func WithChecks() KernelOption { return KernelOption{func(s *kernelSettings) { s.Checked = true }} }
-
-// WithLoopBudget sets how many passes one run of a loop may make in checked mode. The default is 1<<24.
-func WithLoopBudget(passes uint32) KernelOption {
-	return KernelOption{func(s *kernelSettings) { s.LoopBudget = passes }}
-}
-
-// WithPrecise compiles in precise mode, where float arithmetic is neither reordered nor fused, and keeps NaN, infinities
-// and signed zeros. Division, sqrt, pow, exp, log, sin, cos, tan and tanh follow package math over their whole domain,
-// and give the same bits on every device. docs/precision.md has the bounds and the cost.
-func WithPrecise() KernelOption { return KernelOption{func(s *kernelSettings) { s.Precise = true }} }
-
-// WithStrict accepts only what the WGSL specification does.
-func WithStrict() KernelOption { return KernelOption{func(s *kernelSettings) { s.Strict = true }} }
-
-// WithSidecar says where the shader declares its own trap sidecar.
-// By default, a variable named vyre_wgpu_trap_sidecar is taken to be it.
-func WithSidecar(slot spirv.Slot) KernelOption {
-	return KernelOption{func(s *kernelSettings) { s.Sidecar = &slot }}
-}
-
-// WithTrapTags names the codes, from 1, that the shader writes to its own sidecar.
-func WithTrapTags(tags ...string) KernelOption {
-	return KernelOption{func(s *kernelSettings) { s.tags = tags }}
-}
-
-func kernelSettingsOf(options []KernelOption) (s kernelSettings) {
-	for _, option := range options {
-		if option.apply != nil {
-			option.apply(&s)
-		}
-	}
-	return s
 }
 
 // Compile makes a kernel from WGSL. Compiling the same again is answered from a cache, in memory or on disk.
@@ -119,6 +28,22 @@ func (d *Device) Compile(source string, options ...KernelOption) (*Kernel, error
 func (d *Device) CompileContext(ctx context.Context, source string, options ...KernelOption) (*Kernel, error) {
 	s := kernelSettingsOf(options)
 	return newKernel(d.current().Compile(ctx, source, s.Options, s.tags))
+}
+
+// CompileFS is [Device.Compile] for the shader at a path in a file system, such as an [embed.FS], from which it may
+// import other files. docs/imports.md says how they are found. They are read on every call, so a changed file is seen.
+func (d *Device) CompileFS(ctx context.Context, fsys fs.FS, path string, options ...KernelOption) (*Kernel, error) {
+	if fsys == nil {
+		return nil, &vkerr.ArgumentError{Name: "fsys", Problem: "it is nil", Fix: "pass an embed.FS, or a folder from os.DirFS"}
+	}
+	source, err := fs.ReadFile(fsys, path)
+	if err != nil {
+		return nil, &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: "cannot read the shader: " + err.Error(), Err: err,
+			Fix: "give its whole path within the file system, with forward slashes and no leading ./"}
+	}
+	s := kernelSettingsOf(options)
+	s.Root, s.File = fsys, path
+	return newKernel(d.current().Compile(ctx, string(source), s.Options, s.tags))
 }
 
 // Load makes a kernel from the contents of a .spv file. The code runs as it is: it must be valid for Vulkan 1.1 and

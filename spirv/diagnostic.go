@@ -51,7 +51,7 @@ func (d Diagnostic) String() string {
 }
 
 func (d Diagnostic) write(b *strings.Builder, label string) {
-	b.WriteString(d.File)
+	b.WriteString(printable(d.File))
 	if d.Line > 0 {
 		fmt.Fprintf(b, ":%d:%d", d.Line, d.Column)
 	}
@@ -103,11 +103,12 @@ const (
 )
 
 func newDiagnostic(source *diag.Source, severity Severity, span diag.Span, text string) Diagnostic {
-	d := Diagnostic{Severity: severity, File: source.File, Message: printable(abridge(text))}
+	d := Diagnostic{Severity: severity, File: source.Name(), Message: printable(abridge(text))}
 	if span == (diag.Span{}) {
 		return d
 	}
-	d.Line, d.Column = source.Position(span)
+	at := source.Position(span)
+	d.File, d.Line, d.Column = at.File, at.Line, at.Column
 	before, marked, after := source.Excerpt(span)
 	before, marked, after = printable(tail(before, maxExcerpt)), printable(head(marked, maxExcerpt)), printable(head(after, maxExcerpt))
 	d.excerpt = "\n" + before + marked + after + "\n" + underline(before, " ") + "^" +

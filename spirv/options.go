@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"io/fs"
 	"math/big"
 
 	"github.com/vkcompute/vkcompute/internal/target"
@@ -10,6 +11,14 @@ import (
 type Options struct {
 	// File names the source in diagnostics and traps. The default is "shader.wgsl".
 	File string
+	// Root is the file system in which the source has the path File, for imports that start with package or super.
+	// They start from the folder that the nearest wesl.toml names, or else from the file's own.
+	Root fs.FS
+	// Packages holds the other packages that imports may name. Each has its modules at its top, or a wesl.toml there.
+	Packages map[string]fs.FS
+	// Defines sets the flags that @if tests, and the values of constants::NAME. A value is true, false or a number as
+	// WGSL spells it, and "" is true. A flag is true if it is here and not false.
+	Defines map[string]string
 	// Entry picks the compute entry point. It may be empty when there is only one.
 	Entry string
 	// Constants sets overrides, by name or by decimal @id, and likewise the specialisation constants of SPIR-V.

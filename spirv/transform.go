@@ -41,7 +41,7 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 		passes.Instrument(m, passes.Instrumentation{
 			LoopBudget: cmp.Or(c.options.LoopBudget, defaultLoopBudget),
 			LoopLimit:  traits.LoopLimit,
-			File:       c.program.Source.File,
+			File:       c.program.Source.Name(),
 			Shared:     own != 0,
 			Sidecar:    func() ir.Value { return c.fullSidecar(own) },
 		})

@@ -24,8 +24,11 @@ type artifactProgram struct {
 
 func loadArtifact(_ *invocation, request runRequest) (program, error) {
 	file := request.options.File
-	if request.options.Entry != "" || request.options.Constants != nil || request.options.Checked || request.options.Precise {
+	if o := request.options; o.Entry != "" || o.Constants != nil || o.Integers != nil || o.Checked || o.Precise {
 		return nil, usagef("--entry, --set, --precise and --checked need a shader, and %s is an artifact. Fix: put them in its manifest", file)
+	}
+	if links(request.options) {
+		return nil, usagef("--package and --define need a shader, and %s is an artifact. Fix: give them to vkc pack", file)
 	}
 	artifact, err := materializer.Decode(request.contents)
 	if err != nil {

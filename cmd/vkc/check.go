@@ -13,21 +13,25 @@ func init() {
 		name:     "check",
 		rank:     20,
 		summary:  "Report the errors and warnings in WGSL files",
-		synopsis: "[--strict] [--precise] FILE...",
+		synopsis: "[--strict] [--precise] [--package NAME=DIR]... [--define NAME[=VALUE]]... FILE...",
 		details:  "Prints nothing for a clean file. Warnings do not fail the command. Needs no Vulkan.",
 		examples: []string{"vkc check add.wgsl", "vkc check --strict add.wgsl scale.wgsl"},
 		setup: func(flags *pflag.FlagSet) action {
-			var options spirv.Options
-			flags.BoolVar(&options.Strict, "strict", false, "give the WGSL specification's verdicts, refusing naga's dialect and the trap builtins")
-			flags.BoolVar(&options.Precise, "precise", false, "give precise mode's verdicts, in which a constant may be infinite or NaN")
-			return func(ctx context.Context, inv *invocation, paths []string) error {
-				return checkFiles(ctx, inv, paths, options)
-			}
+			var c checkCommand
+			flags.BoolVar(&c.strict, "strict", false, "give the WGSL specification's verdicts, refusing naga's dialect and the trap builtins")
+			flags.BoolVar(&c.precise, "precise", false, "give precise mode's verdicts, in which a constant may be infinite or NaN")
+			c.link.declare(flags)
+			return c.run
 		},
 	})
 }
 
-func checkFiles(ctx context.Context, inv *invocation, paths []string, options spirv.Options) error {
+type checkCommand struct {
+	link            linkFlags
+	strict, precise bool
+}
+
+func (c *checkCommand) run(ctx context.Context, inv *invocation, paths []string) error {
 	if len(paths) == 0 {
 		return usagef("no FILE is given")
 	}
@@ -39,6 +43,11 @@ func checkFiles(ctx context.Context, inv *invocation, paths []string, options sp
 			return err
 		}
 		progress.setf("checking %d of %d: %s", i+1, len(paths), path)
+		options, err := c.link.options(path, displayName(path))
+		if err != nil {
+			return err
+		}
+		options.Strict, options.Precise = c.strict, c.precise
 		if err := checkFile(inv, path, options); err != nil {
 			inv.showError(err)
 			result = errReported
@@ -52,7 +61,6 @@ func checkFile(inv *invocation, path string, options spirv.Options) error {
 	if err != nil {
 		return err
 	}
-	options.File = displayName(path)
 	warnings, err := spirv.Check(source, options)
 	if err == nil {
 		inv.showDiagnostics(warnings)

@@ -14,13 +14,14 @@ func init() {
 		name:     "compile",
 		rank:     30,
 		summary:  "Compile one entry point of a WGSL file to SPIR-V",
-		synopsis: "FILE -o OUT.spv [--entry NAME] [--set NAME=VALUE]... [--precise]",
+		synopsis: "FILE -o OUT.spv [--entry NAME] [--set NAME=VALUE]... [--package NAME=DIR]... [--define NAME[=VALUE]]...",
 		details:  "The SPIR-V runs on any Vulkan 1.1 device that has the features it uses. Needs no Vulkan.",
 		examples: []string{"vkc compile add.wgsl -o add.spv", "vkc compile scale.wgsl -o scale.spv --set factor=0.5"},
 		setup: func(flags *pflag.FlagSet) action {
 			var c compileCommand
 			flags.StringVarP(&c.output, "output", "o", "", "write the SPIR-V to `FILE`")
 			c.declare(flags)
+			c.link.declare(flags)
 			flags.BoolVar(&c.strict, "strict", false, "accept only what the WGSL specification does")
 			return c.run
 		},

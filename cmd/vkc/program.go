@@ -34,7 +34,7 @@ type port struct {
 type runRequest struct {
 	path     string
 	contents []byte
-	// options holds --entry, --set, --precise and --checked.
+	// options holds the flags of compileFlags.
 	options spirv.Options
 	// threads and groups hold --threads and --groups, with all three axes. At most one is not nil.
 	threads, groups *[3]uint32

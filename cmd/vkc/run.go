@@ -36,6 +36,7 @@ An artifact has its own grid. After a trap, the exit status is 3 and nothing is 
 			flags.StringArrayVar(&c.size, "size", nil, "give a runtime-sized array its length, as `NAME=ELEMENTS`")
 			flags.StringArrayVar(&c.out, "out", nil, "write a buffer to a file, as `NAME=FILE`")
 			c.declare(flags)
+			c.link.declare(flags)
 			c.declareChecked(flags)
 			flags.Func("timeout", "stop waiting for the device after `D`, such as 500ms or 2m; 0 is never (default 30s)", durationFlag(&c.timeout))
 			return c.run

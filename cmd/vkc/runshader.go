@@ -12,6 +12,8 @@ import (
 // mistake in it or in the flags is found even where there is no Vulkan.
 type shader struct {
 	runRequest
+	// source is the WGSL with its imports.
+	source string
 	module *spirv.Module
 }
 
@@ -23,13 +25,16 @@ func loadShader(inv *invocation, request runRequest) (program, error) {
 	var err error
 	switch {
 	case !isSPIRV(s.contents):
-		s.module, err = inv.compile(string(s.contents), s.options)
-	case s.options.Checked || s.options.Constants != nil:
-		err = usagef("--checked and --set need WGSL, and %s is SPIR-V", s.options.File)
+		// Linked once, the shader cannot change between the two compiles.
+		if s.source, err = spirv.Link(string(s.contents), s.options); err == nil {
+			s.module, err = inv.compile(s.source, s.options)
+		}
+	case s.options.Checked || links(s.options):
+		err = usagef("--checked, --package and --define need WGSL, and %s is SPIR-V", s.options.File)
 	case s.options.Precise:
 		err = usagef("--precise needs WGSL, and %s is SPIR-V. Fix: give it to vkc compile", s.options.File)
 	default:
-		if s.module, err = spirv.Load(s.contents, s.options.Entry); err != nil {
+		if s.module, err = spirv.LoadWith(s.contents, s.options); err != nil {
 			err = fmt.Errorf("%s: %w", s.options.File, err)
 		}
 	}
@@ -52,9 +57,9 @@ func (s *shader) run(ctx context.Context, inv *invocation, data map[string][]byt
 	}
 	var kernel *vkcompute.Kernel
 	if isSPIRV(s.contents) {
-		kernel, err = device.Load(s.contents, vkcompute.WithFile(s.options.File), vkcompute.WithEntry(s.options.Entry))
+		kernel, err = device.Load(s.contents, vkcompute.WithCompilerOptions(s.options))
 	} else {
-		kernel, err = device.Compile(string(s.contents), vkcompute.WithCompilerOptions(s.options))
+		kernel, err = device.Compile(s.source, vkcompute.WithCompilerOptions(s.options))
 	}
 	if err != nil {
 		return nil, err

@@ -34,6 +34,7 @@ func parseAssignments(flag, form string, values []string) ([]assignment, error) 
 
 // compileFlags are the flags of every command that compiles an entry point.
 type compileFlags struct {
+	link    linkFlags
 	entry   string
 	set     []string
 	precise bool
@@ -41,9 +42,10 @@ type compileFlags struct {
 	budget  uint32
 }
 
+// declare leaves out the flags of link, as gen's --package has a second meaning.
 func (c *compileFlags) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&c.entry, "entry", "", "use the compute entry point `NAME`; needed if there are several")
-	flags.StringArrayVar(&c.set, "set", nil, "give an override its value, as `NAME=VALUE`; NAME may be its @id")
+	flags.StringArrayVar(&c.set, "set", nil, "give an override or a specialisation constant its value, as `NAME=VALUE`; NAME may be its id")
 	flags.BoolVar(&c.precise, "precise", false, "keep float arithmetic as written, and make pow, exp, log, sin and the like follow Go's math")
 }
 
@@ -53,7 +55,11 @@ func (c *compileFlags) declareChecked(flags *pflag.FlagSet) {
 }
 
 func (c *compileFlags) options(path string) (spirv.Options, error) {
-	options := spirv.Options{File: displayName(path), Entry: c.entry, Precise: c.precise, Checked: c.checked, LoopBudget: c.budget}
+	options, err := c.link.options(path, displayName(path))
+	if err != nil {
+		return options, err
+	}
+	options.Entry, options.Precise, options.Checked, options.LoopBudget = c.entry, c.precise, c.checked, c.budget
 	if c.budget != 0 && !c.checked {
 		return options, usagef("--loop-budget needs --checked")
 	}

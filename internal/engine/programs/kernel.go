@@ -23,18 +23,31 @@ type Kernel struct {
 	closed atomic.Bool
 }
 
-// Compile makes a kernel from WGSL.
+// Compile makes a kernel from WGSL. Its imports are read at once, so that the cache's key covers them.
 func (c *Cache) Compile(call *device.Call, source string, options spirv.Options, tags []string) (*Kernel, error) {
+	if links(options) {
+		linked, err := spirv.Link(source, options)
+		if err != nil {
+			return nil, shaderRefusal(err)
+		}
+		source, options.Root, options.Packages, options.Defines = linked, nil, nil, nil
+	}
 	return c.newKernel(call, tags, c.deviceRecipe(source, options))
 }
 
-// Load makes a kernel from SPIR-V. Of the options, only Entry and Sidecar apply.
+func links(options spirv.Options) bool {
+	return options.Root != nil || options.Packages != nil || options.Defines != nil
+}
+
+// Load makes a kernel from SPIR-V. Of the options, only Entry, the constants and Sidecar apply.
 func (c *Cache) Load(call *device.Call, code []byte, options spirv.Options, tags []string) (*Kernel, error) {
-	if len(options.Constants)+len(options.Integers) > 0 || options.Checked || options.Precise || options.Strict || options.LoopBudget != 0 {
-		return nil, &vkerr.ArgumentError{Name: "options", Problem: "constants, checks, precise mode and strict mode act when WGSL is compiled, and this is SPIR-V",
-			Fix: "give them to the compiler that made it, or compile the WGSL here"}
+	if options.Checked || options.Precise || options.Strict || options.LoopBudget != 0 || len(options.Packages)+len(options.Defines) > 0 {
+		return nil, &vkerr.ArgumentError{Name: "options",
+			Problem: "checks, precise mode, strict mode, packages and defines act when WGSL is compiled, and this is SPIR-V",
+			Fix:     "give them to the compiler that made it, or compile the WGSL here"}
 	}
-	text := string(code)
+	options.Root, options.Packages, options.Defines = nil, nil, nil
+	text, options := string(code), owned(options)
 	return c.newKernel(call, tags, recipe{key: c.cacheKey("spirv", text, options), options: options,
 		translate: func() (*spirv.Module, error) { return loadModule([]byte(text), options) }})
 }
@@ -54,7 +67,7 @@ func (c *Cache) newKernel(call *device.Call, tags []string, r recipe) (*Kernel, 
 
 // loadModule reflects on SPIR-V, taking the binding at options.Sidecar for the sidecar.
 func loadModule(code []byte, options spirv.Options) (*spirv.Module, error) {
-	module, err := spirv.Load(code, options.Entry)
+	module, err := spirv.LoadWith(code, options)
 	if err != nil || options.Sidecar == nil || module.Sidecar != nil && *module.Sidecar == *options.Sidecar {
 		return module, err
 	}

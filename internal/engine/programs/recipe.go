@@ -86,9 +86,13 @@ func (r *recipe) module() (module *spirv.Module, err error) {
 }
 
 func (r *recipe) refusal(err error) error {
-	refusal := &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: err.Error() + "\n", Fix: "correct the shader", Err: err}
+	refusal := shaderRefusal(err)
 	if _, isDiagnostics := errors.AsType[*spirv.Error](err); !isDiagnostics && r.source == "" {
 		refusal.Message, refusal.Fix = remedy.Split(err)
 	}
 	return refusal
+}
+
+func shaderRefusal(err error) *vkerr.Error {
+	return &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: err.Error() + "\n", Fix: "correct the shader", Err: err}
 }

@@ -6,12 +6,11 @@
 package check
 
 import (
-	"strings"
-
 	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/spirv/internal/alias"
 	"github.com/vkcompute/vkcompute/spirv/internal/consteval"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
+	"github.com/vkcompute/vkcompute/spirv/internal/link"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/slab"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
@@ -21,8 +20,9 @@ import (
 
 // Config says what to check.
 type Config struct {
-	File   string
-	Strict bool
+	File     string
+	Strict   bool
+	Supplies link.Supplies
 	// Precise lets constants be infinite or NaN, as values are at run time. Strict overrules it.
 	Precise bool
 	// Entry and Constants matter only to [Program].
@@ -64,7 +64,7 @@ func Library(text string, config Config) (*sem.Program, *diag.List) {
 type checker struct {
 	list   *diag.List
 	strict bool
-	file   *syntax.File
+	file   *link.Shader
 	types  *types.Table
 	eval   consteval.Evaluator
 
@@ -106,19 +106,10 @@ type checker struct {
 }
 
 func run(text string, config Config) *checker {
-	c := &checker{strict: config.Strict, list: &diag.List{Source: &diag.Source{File: config.File}}}
+	c := &checker{strict: config.Strict}
 	c.eval.Precise = config.Precise && !config.Strict
-	if len(text) > sem.MaxSourceBytes {
-		c.errorf(diag.Span{}, "the source has %d bytes, and the limit is %d MiB", len(text), sem.MaxSourceBytes>>20)
-		return c
-	}
-	c.list.Source = diag.NewSource(config.File, text)
-	if c.strict && strings.HasPrefix(text, "\ufeff") {
-		c.errorf(diag.Span{}, "the file starts with a byte order mark, which strict mode does not allow")
-	} else if c.strict && c.list.Source.Text != text {
-		c.errorf(diag.Span{}, "the file is in UTF-16, and strict mode needs UTF-8")
-	}
-	if c.file = syntax.Parse(c.list); !c.list.Failed() {
+	c.file, c.list = link.Parse(text, link.Config{File: config.File, Strict: config.Strict, Supplies: config.Supplies})
+	if !c.list.Failed() {
 		c.module()
 	}
 	return c
@@ -131,10 +122,12 @@ func (c *checker) module() {
 	c.directives()
 	c.declareGlobals()
 	c.sortGlobals()
+	ofFile := c.severitiesByFile()
 	for _, g := range c.order {
 		if c.list.Full() {
 			return
 		}
+		c.severities = ofFile(g.decl.Span)
 		c.global(g)
 	}
 	for _, g := range c.globals {
@@ -146,6 +139,23 @@ func (c *checker) module() {
 	if !c.list.Failed() {
 		c.checkEntryPoints()
 		c.analyse()
+	}
+}
+
+// severitiesByFile applies the diagnostic directives of each imported file, on top of those of the first.
+func (c *checker) severitiesByFile() func(diag.Span) severities {
+	first := c.severities
+	var byFile map[*diag.File]severities
+	for _, filters := range c.file.ImportedFilters {
+		c.severities = first
+		c.applyFilters(filters, true)
+		put(&byFile, c.list.Source.FileOf(filters[0].Span), c.severities)
+	}
+	return func(span diag.Span) severities {
+		if own, ok := byFile[c.list.Source.FileOf(span)]; ok {
+			return own
+		}
+		return first
 	}
 }
 

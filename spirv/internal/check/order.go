@@ -43,6 +43,9 @@ func (c *checker) declareGlobals() {
 			c.meanings[d.Name].global = g
 		}
 	}
+	for imported, declared := range c.file.Refers {
+		c.meanings[imported].global = c.meanings[declared].global
+	}
 }
 
 // sortGlobals is a depth-first search with a stack of its own, as chains of declarations may be any length.

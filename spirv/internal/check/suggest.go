@@ -57,8 +57,13 @@ func (c *checker) undeclared(e *syntax.Expr, fits func(predeclaredKind) bool) {
 		return
 	}
 	for _, g := range c.globals {
-		if g.decl.Kind != syntax.DeclAssert && fits(declaredKind(g.decl.Kind)) {
-			guess.consider(c.name(g.decl.Name))
+		switch known := c.name(g.decl.Name); {
+		case g.decl.Kind == syntax.DeclAssert:
+		case known == name:
+			c.errorf(e.Span, "'%s' is not declared in this file; import it", name).Notef(g.decl.Span, "it is declared here")
+			return
+		case fits(declaredKind(g.decl.Kind)):
+			guess.consider(known)
 		}
 	}
 	for known, p := range predeclaredNames {

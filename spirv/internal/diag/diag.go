@@ -5,7 +5,7 @@ package diag
 
 import "fmt"
 
-// Span is a range of bytes in [Source.Text]. The zero Span stands for no one place.
+// Span is a range of bytes in one file of a [Source]. The zero Span stands for no one place.
 type Span struct {
 	Start, End uint32
 }
@@ -82,6 +82,9 @@ func (l *List) repeats(severity Severity, span Span) bool {
 
 // Failed reports whether there is an error.
 func (l *List) Failed() bool { return l.errors > 0 }
+
+// Errors counts the errors that were kept.
+func (l *List) Errors() int { return l.errors }
 
 // Full reports whether further errors would be dropped, so that a stage may as well stop.
 func (l *List) Full() bool { return l.errors >= MaxMessages }

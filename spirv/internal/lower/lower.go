@@ -66,7 +66,7 @@ type siteKey struct {
 // Program lowers a program. It also gives the IR's variable for each of program.Globals, or 0 for an unused one.
 // If the program grows past the limit, it adds an error to list and returns nil.
 func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module, []ir.Value) {
-	size := len(program.Source.Text)
+	size := program.Source.Size()
 	l := &lowerer{
 		Builder: ir.Builder{Module: ir.NewModule(min(64+size/3, 1<<18))},
 		program: program, options: options,
@@ -213,8 +213,8 @@ func (l *lowerer) site(kind trapsidecar.Kind, span diag.Span, text string) uint6
 	key := siteKey{span, kind}
 	id, ok := l.sites[key]
 	if !ok {
-		site := trapsidecar.Site{Kind: kind, Tag: text, File: l.program.Source.File}
-		site.Line, site.Column = l.program.Source.Position(span)
+		at := l.program.Source.Position(span)
+		site := trapsidecar.Site{Kind: kind, Tag: text, File: at.File, Line: at.Line, Column: at.Column}
 		if siteTags[kind] != "" {
 			site.Tag, site.Variable = siteTags[kind], quote(text)
 		}

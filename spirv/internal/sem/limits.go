@@ -2,8 +2,12 @@ package sem
 
 // The limits past which a shader is refused.
 const (
-	// MaxSourceBytes is the size of the largest source.
+	// MaxSourceBytes bounds the size of all of a shader's files together.
 	MaxSourceBytes = 32 << 20
+	// MaxFiles bounds how many there are.
+	MaxFiles = 4096
+	// MaxPathSegments bounds a path as it is written, and how deep a module lies in its package.
+	MaxPathSegments = 64
 	// MaxExprNesting bounds brackets, calls and prefix operators within each other.
 	MaxExprNesting = 512
 	// MaxExprDepth bounds the depth of an expression as written, in which every operator of a chain counts.

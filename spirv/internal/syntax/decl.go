@@ -4,32 +4,36 @@ import (
 	"strings"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/slab"
 )
 
-func (p *parser) file() *File {
-	file := &File{}
-	var uses slab.Of[Ident]
-	for pastDirectives := false; p.tok.kind != tokEnd; {
+// section is a part of a file. They come in this order.
+type section uint8
+
+const (
+	importSection section = iota
+	directiveSection
+	declarationSection
+)
+
+func (p *parser) file() {
+	var reached section
+	var chain conditionChain
+	for p.tok.kind != tokEnd {
 		p.declaration++
 		p.uses, p.locals = p.uses[:0], 0
 		start := p.tok.span
-		switch p.tok.kind {
-		case tokEnable, tokRequires, tokDiagnostic:
-			if pastDirectives {
-				p.list.Errorf(start, "'%s' must come before all declarations", p.list.Source.Slice(start))
-			}
-			p.directive(file)
-		case tokSemicolon:
-			pastDirectives = true
-			p.next()
-		default:
-			pastDirectives = true
-			if d := p.global(); !p.halted {
-				d.Uses = uses.Clone(p.uses)
-				file.Decls = append(file.Decls, d)
-			}
+		attributes, item := p.beginItem(&chain)
+		// What is left out goes to a file that nobody keeps.
+		into := p.parsed
+		if item.leftOut {
+			into = &File{}
 		}
+		if section := p.fileItem(into, attributes, reached); !item.leftOut {
+			reached = max(reached, section)
+		} else if into.Decls != nil {
+			p.parsed.LeftOut = append(p.parsed.LeftOut, into.Decls[0].Name)
+		}
+		p.endItem(item)
 		if p.halted && p.resume() {
 			if p.tok.span == start {
 				p.next()
@@ -37,7 +41,36 @@ func (p *parser) file() *File {
 			p.skipDeclaration()
 		}
 	}
-	return file
+}
+
+// fileItem parses an import, directive or declaration, and returns its section.
+func (p *parser) fileItem(into *File, attributes []Attribute, reached section) section {
+	start := p.tok.span
+	switch kind := p.tok.kind; {
+	case attributes != nil:
+	case p.atWord("import"):
+		if reached > importSection {
+			p.list.Errorf(start, "'import' must come before all directives and declarations")
+		}
+		p.importStatement(into)
+		return importSection
+	case kind == tokEnable, kind == tokRequires, kind == tokDiagnostic:
+		if reached > directiveSection {
+			p.list.Errorf(start, "'%s' must come before all declarations", p.list.Source.Slice(start))
+		}
+		p.directive(into)
+		return directiveSection
+	case p.got(tokSemicolon):
+		return declarationSection
+	}
+	if d := p.global(attributes); !p.halted {
+		d.Uses = p.idents.Clone(p.uses)
+		if d.Kind != DeclAssert {
+			d.Name = p.atModuleScope(d.Name)
+		}
+		into.Decls = append(into.Decls, d)
+	}
+	return declarationSection
 }
 
 // skipDeclaration skips to what looks like the start of a declaration at module scope.
@@ -49,7 +82,8 @@ func (p *parser) skipDeclaration() {
 		case tokBraceClose:
 			depth = max(depth-1, 0)
 		case tokVar, tokLet, tokConst, tokOverride, tokAlias, tokStruct, tokConstAssert, tokEnable, tokAt:
-			if before := p.text[:p.tok.span.Start]; depth == 0 && (strings.HasSuffix(before, "\n") || strings.HasSuffix(before[:p.previous], ";")) {
+			if base := p.source.Base; depth == 0 &&
+				(strings.HasSuffix(p.between(base, p.tok.span.Start), "\n") || strings.HasSuffix(p.between(base, p.previous), ";")) {
 				return
 			}
 		}
@@ -95,7 +129,16 @@ func (p *parser) contextNames() (list *Expr) {
 	return list
 }
 
-func (p *parser) attributes() (list []Attribute) {
+// attributes parses a list that can have no condition.
+func (p *parser) attributes() []Attribute {
+	list, condition := p.attributesAndCondition()
+	if condition.kind != unconditional {
+		p.failf(condition.span, "a condition cannot go here; put it before the whole declaration or statement")
+	}
+	return list
+}
+
+func (p *parser) attributesAndCondition() (list []Attribute, found condition) {
 	for p.tok.kind == tokAt {
 		start := p.tok.span.Start
 		p.next()
@@ -106,6 +149,12 @@ func (p *parser) attributes() (list []Attribute) {
 		attribute := Attribute{Name: p.tok.name}
 		p.next()
 		switch name := p.names.texts[attribute.Name]; {
+		case conditionKinds[name] != unconditional:
+			if found.kind != unconditional {
+				p.failf(p.since(start), "there is a condition here already; join the two with &&")
+			}
+			found = p.condition(conditionKinds[name], start)
+			continue
 		case p.tok.kind != tokParenOpen:
 		case name == "builtin", name == "interpolate", name == "diagnostic":
 			attribute.Args = p.contextNames()
@@ -117,11 +166,10 @@ func (p *parser) attributes() (list []Attribute) {
 		attribute.Span = p.since(start)
 		list = append(list, attribute)
 	}
-	return list
+	return list, found
 }
 
-func (p *parser) global() *Decl {
-	attributes := p.attributes()
+func (p *parser) global(attributes []Attribute) *Decl {
 	global := &Global{}
 	var d *Decl
 	switch p.tok.kind {
@@ -206,13 +254,17 @@ func (p *parser) initializer(where string) *Expr {
 func (p *parser) fields(kind DeclKind, opener, closer tokenKind) (list []*Decl) {
 	open := p.tok.span
 	p.expect(opener, "after the name")
+	var chain conditionChain
 	for p.tok.kind != closer {
+		attributes, item := p.beginItem(&chain)
 		d := p.decls.New()
-		d.Kind, d.Attributes = kind, p.attributes()
+		d.Kind, d.Attributes = kind, attributes
 		d.Ident = p.name("a name")
 		p.expect(tokColon, "and a type after the name")
 		d.Type = p.templatedName("a type")
-		list = append(list, d)
+		if p.endItem(item); !item.leftOut {
+			list = append(list, d)
+		}
 		if kind == DeclMember && p.tok.kind == tokSemicolon {
 			p.list.Errorf(p.tok.span, "members are separated by ',', not ';'")
 			p.next()

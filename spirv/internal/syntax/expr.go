@@ -176,7 +176,12 @@ func (p *parser) primary() *Expr {
 
 // templatedName parses a name with an optional template list, which is also the form of a type.
 func (p *parser) templatedName(what string) *Expr {
-	ident := p.name(what)
+	ident := p.word(what)
+	if p.tok.kind == tokColons {
+		ident = p.inlinePath(ident)
+	} else {
+		p.vet(ident)
+	}
 	e := p.exprs.New()
 	e.Span = ident.Span
 	p.resolve(e, ident)
@@ -254,7 +259,7 @@ func (p *parser) place() *Expr {
 		p.closing(tokParenClose, first)
 		e = p.postfix(e, first.Start)
 	} else {
-		e = p.postfix(p.templatedName("a variable"), first.Start)
+		e = p.postfix(p.maybeCall(p.templatedName("a variable")), first.Start)
 	}
 	p.exprNesting--
 	return e

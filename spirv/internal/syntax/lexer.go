@@ -9,9 +9,12 @@ import (
 )
 
 type lexer struct {
+	source *diag.File
+	// text is the source's, and offset is within it.
 	text   string
 	offset int
 	list   *diag.List
+	strict bool
 	names  nameTable
 	// tokens is the current batch, in which every template list has been found.
 	tokens []token
@@ -48,7 +51,7 @@ func (l *lexer) refill() {
 		l.skipBlank()
 		start := l.offset
 		if start >= len(l.text) || l.list.Full() {
-			l.tokens = append(l.tokens, token{kind: tokEnd, span: diag.Span{Start: uint32(start), End: uint32(start)}})
+			l.tokens = append(l.tokens, token{kind: tokEnd, span: l.span(start, start)})
 			return
 		}
 		kind, op, name := l.scan()
@@ -56,8 +59,15 @@ func (l *lexer) refill() {
 	}
 }
 
-func (l *lexer) spanFrom(start int) diag.Span {
-	return diag.Span{Start: uint32(start), End: uint32(l.offset)}
+func (l *lexer) span(start, end int) diag.Span {
+	return diag.Span{Start: l.source.Base + uint32(start), End: l.source.Base + uint32(end)}
+}
+
+func (l *lexer) spanFrom(start int) diag.Span { return l.span(start, l.offset) }
+
+// between returns the text between two offsets of spans.
+func (l *lexer) between(start, end uint32) string {
+	return l.text[start-l.source.Base : max(start, end)-l.source.Base]
 }
 
 // at returns the byte at an offset, or 0 past the end.
@@ -84,6 +94,13 @@ func (l *lexer) skipBlank() {
 			i += diag.LineBreak(text[i:])
 		case c == 0xe2 && (strings.HasPrefix(text[i:], "\u200e") || strings.HasPrefix(text[i:], "\u200f")):
 			i += 3
+		case c == '#' && !l.strict:
+			end := l.lineMarkerEnd(i)
+			if end == i {
+				l.offset = i
+				return
+			}
+			i = end
 		default:
 			l.offset = i
 			return
@@ -106,7 +123,7 @@ func (l *lexer) blockCommentEnd(start int) int {
 			i++
 		}
 	}
-	l.list.Errorf(diag.Span{Start: uint32(start), End: uint32(start + 2)}, "this comment is never closed with '*/'")
+	l.list.Errorf(l.span(start, start+2), "this comment is never closed with '*/'")
 	return len(l.text)
 }
 
@@ -158,7 +175,7 @@ func (l *lexer) badCharacter(start int) tokenKind {
 	case r == utf8.RuneError && size == 1:
 		l.list.Errorf(l.spanFrom(start), "the byte %#x is not valid UTF-8; save the file as UTF-8", l.text[start])
 	case r == '#':
-		l.list.Errorf(l.spanFrom(start), "unexpected '#': WGSL has no preprocessor")
+		l.list.Errorf(l.spanFrom(start), "unexpected '#': WGSL has no preprocessor; use import and @if, or run the file through cpp first")
 	case r == '?':
 		l.list.Errorf(l.spanFrom(start), "unexpected '?': WGSL has no conditional operator; use select(if_false, if_true, condition)")
 	default:
@@ -228,6 +245,9 @@ func (l *lexer) punctuation(c byte) (tokenKind, sem.Op) {
 	case '{':
 		return l.endExpression(tokBraceOpen), 0
 	case ':':
+		if l.accept(':') {
+			return tokColons, 0
+		}
 		return l.endExpression(tokColon), 0
 	case '}':
 		return tokBraceClose, 0

@@ -34,15 +34,33 @@ func (t *nameTable) intern(text string) Name {
 	if *slot != 0 {
 		return *slot - 1
 	}
-	t.texts = append(t.texts, text)
-	*slot = Name(len(t.texts))
-	if 2*len(t.texts) > len(t.slots) {
-		t.slots = make([]Name, 4*len(t.slots))
-		for i, known := range t.texts {
-			*t.slot(known) = Name(i + 1)
+	name := t.add(text)
+	*slot = name + 1
+	if old := t.slots; 2*len(t.texts) > len(old) {
+		t.slots = make([]Name, 4*len(old))
+		for _, known := range old {
+			if known != 0 {
+				*t.slot(t.texts[known-1]) = known
+			}
 		}
 	}
+	return name
+}
+
+// add makes a name that differs from all others, even those with its text, and that intern does not find.
+func (t *nameTable) add(text string) Name {
+	t.texts = append(t.texts, text)
 	return Name(len(t.texts) - 1)
+}
+
+// IsWord reports whether text has the form of an identifier.
+func IsWord(text string) bool {
+	for i, r := range text {
+		if !continuesName(r) || i == 0 && r != '_' && !startsName(r) {
+			return false
+		}
+	}
+	return text != "" && text != "_"
 }
 
 // startsName reports whether r has Unicode's XID_Start property.

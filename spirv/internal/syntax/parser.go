@@ -7,11 +7,27 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/slab"
 )
 
+// Dialect says what a [Parser] takes beyond WGSL.
+type Dialect struct {
+	// Strict refuses line markers.
+	Strict bool
+	// Flag gives the value of a name in a condition. If it is nil, all of WESL is refused.
+	Flag func(name string) bool
+}
+
+// Parser parses the files of one shader, which share a table of names.
+type Parser struct {
+	parser
+}
+
 // After an error the parser is halted: it sees only tokEnd, so every production returns at once, with a tree that is
 // incomplete but has no nil where one is not expected. The enclosing list of statements or declarations then resumes.
 type parser struct {
 	lexer
-	tok token
+	flag func(name string) bool
+	// parsed is the file in the making.
+	parsed *File
+	tok    token
 	// position is that of tok in the lexer's batch, and previous is where the token before it ended.
 	position int
 	previous uint32
@@ -22,24 +38,36 @@ type parser struct {
 	scopes
 	exprNesting, braceDepth, stmtDepth int
 
-	exprs slab.Of[Expr]
-	stmts slab.Of[Stmt]
-	decls slab.Of[Decl]
+	exprs  slab.Of[Expr]
+	stmts  slab.Of[Stmt]
+	decls  slab.Of[Decl]
+	idents slab.Of[Ident]
 }
 
-// Parse parses list's source. If it adds an error to list, the file is of no use.
-func Parse(list *diag.List) *File {
-	text := list.Source.Text
-	if at := strings.IndexByte(text, 0); at >= 0 {
-		list.Errorf(diag.Span{Start: uint32(at), End: uint32(at + 1)}, "WGSL cannot hold a NUL character; is this a text file in UTF-8?")
-		return nil
-	}
-	p := &parser{lexer: lexer{text: text, list: list, names: newNameTable(), tokens: make([]token, 1, 2*batchSize)}}
-	p.next()
-	file := p.file()
-	file.Names = p.names.texts
-	return file
+// NewParser makes a parser that reports to list.
+func NewParser(list *diag.List, dialect Dialect) *Parser {
+	return &Parser{parser{flag: dialect.Flag,
+		lexer: lexer{list: list, strict: dialect.Strict, names: newNameTable(), tokens: make([]token, 1, 2*batchSize)}}}
 }
+
+// Parse parses a file of the list's source. If it adds an error to the list, the result is of no use.
+func (p *Parser) Parse(source *diag.File) *File {
+	p.source, p.text, p.offset, p.nesting = source, source.Text, 0, 0
+	p.parsed = &File{}
+	if at := strings.IndexByte(p.text, 0); at >= 0 {
+		p.list.Errorf(p.span(at, at+1), "WGSL cannot hold a NUL character; is this a text file in UTF-8?")
+		return p.parsed
+	}
+	p.tok = token{span: p.span(0, 0)}
+	p.tokens, p.position, p.halted = append(p.tokens[:0], p.tok), 0, false
+	p.next()
+	p.file()
+	p.filesDone++
+	return p.parsed
+}
+
+// Names gives the text of each [Name] so far.
+func (p *Parser) Names() []string { return p.names.texts }
 
 func (p *parser) next() {
 	if p.halted {
@@ -101,7 +129,7 @@ func (p *parser) closing(kind tokenKind, open diag.Span) {
 	if p.got(kind) {
 		return
 	}
-	far := strings.Contains(p.text[open.Start:max(open.Start, p.tok.span.Start)], "\n")
+	far := strings.Contains(p.between(open.Start, p.tok.span.Start), "\n")
 	if message := p.expected("'" + punctuationText[kind] + "'"); far {
 		message.Notef(open, "to match this '%s'", p.list.Source.Slice(open))
 	}
@@ -112,7 +140,7 @@ func (p *parser) semicolon(where string) {
 	if p.got(tokSemicolon) || p.halted {
 		return
 	}
-	if p.tok.kind == tokInvalid || !strings.Contains(p.text[p.previous:p.tok.span.Start], "\n") {
+	if p.tok.kind == tokInvalid || !strings.Contains(p.between(p.previous, p.tok.span.Start), "\n") {
 		p.expected("';' " + where)
 		return
 	}
@@ -153,6 +181,13 @@ func (p *parser) skipStatement(stopAtSemicolon bool) {
 
 // name takes an identifier.
 func (p *parser) name(what string) Ident {
+	ident := p.word(what)
+	p.vet(ident)
+	return ident
+}
+
+// word takes an identifier or a reserved word.
+func (p *parser) word(what string) Ident {
 	ident := Ident{p.tok.name, p.tok.span}
 	if p.tok.kind >= tokAlias {
 		p.failf(ident.Span, "expected %s, found the keyword '%s'", what, p.names.texts[ident.Name])
@@ -162,6 +197,17 @@ func (p *parser) name(what string) Ident {
 		p.expected(what)
 		return Ident{}
 	}
+	p.next()
+	return ident
+}
+
+// atWord reports whether the token is one of the reserved words that WESL gives a meaning.
+func (p *parser) atWord(text string) bool {
+	return p.tok.kind == tokName && p.names.texts[p.tok.name] == text
+}
+
+// vet refuses, once, a word that cannot be a name.
+func (p *parser) vet(ident Ident) {
 	if state := p.state(ident.Name); !state.vetted {
 		state.vetted = true
 		if text := p.names.texts[ident.Name]; reservedWords[text] {
@@ -170,6 +216,11 @@ func (p *parser) name(what string) Ident {
 			p.list.Errorf(ident.Span, "a name cannot start with two underscores")
 		}
 	}
-	p.next()
-	return ident
+}
+
+// needWESL refuses an import, path or condition if the dialect has none.
+func (p *parser) needWESL(span diag.Span, what string) {
+	if p.flag == nil {
+		p.failf(span, "%s is WESL and not WGSL, so strict mode takes it only if the shader's name ends in .wesl", what)
+	}
 }

@@ -13,6 +13,10 @@ type scopes struct {
 	// uses collects the module-scope names in the current declaration, which is number declaration, from 1.
 	uses        []Ident
 	declaration uint32
+	// filesDone counts the files before the current one.
+	filesDone uint32
+	// leftOut counts the false conditions around the position.
+	leftOut int
 }
 
 type nameState struct {
@@ -20,6 +24,9 @@ type nameState struct {
 	binding uint32
 	// usedIn is the last declaration whose uses hold the name.
 	usedIn uint32
+	// global is what the name becomes at module scope, while filesDone is globalIn.
+	global   Name
+	globalIn uint32
 	// vetted is set once the name has been checked against the reserved words.
 	vetted bool
 }
@@ -52,7 +59,7 @@ func (p *parser) closeScope(outer int) {
 }
 
 func (p *parser) declare(ident Ident) {
-	if p.halted {
+	if p.halted || p.leftOut > 0 {
 		return
 	}
 	state := p.state(ident.Name)
@@ -72,9 +79,33 @@ func (p *parser) resolve(e *Expr, ident Ident) {
 		e.Kind, e.Name = ExprLocal, Name(p.bound[state.binding-1].local)
 		return
 	}
+	if p.filesDone > 0 {
+		ident.Name = p.atModuleScope(ident.Name)
+		state = p.state(ident.Name)
+	}
 	e.Kind, e.Name = ExprName, ident.Name
 	if state.usedIn != p.declaration {
 		state.usedIn = p.declaration
 		p.uses = append(p.uses, ident)
 	}
+}
+
+// atModuleScope gives each file but the first a name of its own for a word, since each has a scope of its own.
+func (p *parser) atModuleScope(word Name) Name {
+	if p.filesDone == 0 {
+		return word
+	}
+	state := p.state(word)
+	if state.globalIn != p.filesDone {
+		state.global, state.globalIn = p.names.add(p.names.texts[word]), p.filesDone
+	}
+	return state.global
+}
+
+// forgetUses drops all uses but the first few.
+func (p *parser) forgetUses(keep int) {
+	for _, use := range p.uses[keep:] {
+		p.states[use.Name].usedIn = 0
+	}
+	p.uses = p.uses[:keep]
 }

@@ -26,12 +26,12 @@ func (p *parser) keywordStmt(kind StmtKind) *Stmt {
 	return s
 }
 
-func (p *parser) stmtAttributes() *[]Attribute {
-	if p.tok.kind != tokAt {
+// listOf keeps a statement without attributes small.
+func listOf(attributes []Attribute) *[]Attribute {
+	if attributes == nil {
 		return nil
 	}
-	attributes := p.attributes()
-	return &attributes
+	return new(attributes)
 }
 
 func (p *parser) enterStmt() {
@@ -42,7 +42,9 @@ func (p *parser) enterStmt() {
 
 func (p *parser) block(role blockRole) *Stmt {
 	s := p.newStmt(StmtBlock)
-	s.Attributes = p.stmtAttributes()
+	if p.tok.kind == tokAt {
+		s.Attributes = listOf(p.attributes())
+	}
 	open := p.tok.span
 	if p.braceDepth++; p.braceDepth > sem.MaxBraceDepth {
 		p.stopf("braces are nested deeper than the limit of %d", sem.MaxBraceDepth)
@@ -65,19 +67,27 @@ func (p *parser) block(role blockRole) *Stmt {
 
 func (p *parser) statements(role blockRole) (list *Stmt) {
 	link := &list
+	var chain conditionChain
+	// ending is a statement that has to be the last.
+	var ending *Stmt
 	// A function that starts here most likely follows a missing brace.
 	for p.tok.kind != tokBraceClose && p.tok.kind != tokEnd && p.tok.kind != tokFn {
+		attributes, item := p.beginItem(&chain)
 		first := p.tok.kind
 		var s *Stmt
 		if role == switchBlock {
-			s = p.caseClause()
-		} else if !p.got(tokSemicolon) {
-			s = p.statement()
+			s = p.caseClause(attributes)
+		} else if attributes != nil || !p.got(tokSemicolon) {
+			s = p.statement(attributes)
 		}
-		if s != nil && !p.halted {
-			p.checkPlacement(s, role)
-			*link = s
-			link = &s.Next
+		if p.endItem(item); !p.halted && !item.leftOut {
+			if ending != nil {
+				p.misplaced(ending)
+			}
+			if ending = p.checkPlacement(s, role); s != nil {
+				*link = s
+				link = &s.Next
+			}
 		}
 		if p.halted && p.tokens[p.position].kind != tokFn && p.resume() {
 			p.skipStatement(first != tokFor)
@@ -86,18 +96,35 @@ func (p *parser) statements(role blockRole) (list *Stmt) {
 	return list
 }
 
-func (p *parser) checkPlacement(s *Stmt, role blockRole) {
-	last := p.tok.kind == tokBraceClose
-	if s.Kind == StmtContinuing && (role != loopBlock || !last) {
-		p.list.Errorf(s.Span, "'continuing' must be the last statement of a 'loop'")
+// checkPlacement refuses a statement that belongs in another kind of block. It returns one that must end this block.
+func (p *parser) checkPlacement(s *Stmt, role blockRole) *Stmt {
+	switch {
+	case s == nil || s.Kind != StmtContinuing && s.Kind != StmtBreakIf:
+	case s.Kind == StmtContinuing && role == loopBlock, s.Kind == StmtBreakIf && role == continuingBlock:
+		return s
+	default:
+		p.misplaced(s)
 	}
-	if s.Kind == StmtBreakIf && (role != continuingBlock || !last) {
+	return nil
+}
+
+func (p *parser) misplaced(s *Stmt) {
+	switch {
+	case p.leftOut > 0:
+	case s.Kind == StmtContinuing:
+		p.list.Errorf(s.Span, "'continuing' must be the last statement of a 'loop'")
+	default:
 		p.list.Errorf(s.Span, "'break if' must be the last statement of a 'continuing' block")
 	}
 }
 
-func (p *parser) statement() *Stmt {
-	attributes := p.stmtAttributes()
+func (p *parser) refuseAttributes(attributes []Attribute) {
+	if attributes != nil {
+		p.failf(attributes[0].Span, "an attribute is not allowed here: in a function only blocks, loops, 'if' and 'switch' take one")
+	}
+}
+
+func (p *parser) statement(attributes []Attribute) *Stmt {
 	var s *Stmt
 	switch p.tok.kind {
 	case tokBraceOpen:
@@ -118,9 +145,7 @@ func (p *parser) statement() *Stmt {
 		s.X = p.expression()
 		s.Body = p.block(plainBlock)
 	default:
-		if attributes != nil && len(*attributes) > 0 {
-			p.failf((*attributes)[0].Span, "an attribute is not allowed here: in a function only blocks, loops, 'if' and 'switch' take one")
-		}
+		p.refuseAttributes(attributes)
 		if p.tok.kind == tokContinuing {
 			s = p.keywordStmt(StmtContinuing)
 			s.Body = p.block(continuingBlock)
@@ -130,7 +155,7 @@ func (p *parser) statement() *Stmt {
 		s.Span = p.since(s.Span.Start)
 		p.semicolon("after this statement")
 	}
-	s.Attributes = attributes
+	s.Attributes = listOf(attributes)
 	return s
 }
 
@@ -182,7 +207,7 @@ func (p *parser) updateStmt() *Stmt {
 		s.Y = p.initializer("after '_'")
 		return s
 	case p.tok.kind == tokName:
-		if s.X = p.maybeCall(p.templatedName("a name")); s.X.Kind == ExprCall {
+		if s.X = p.maybeCall(p.templatedName("a name")); s.X.Kind == ExprCall && p.tok.kind != tokDot && p.tok.kind != tokBracketOpen {
 			s.Kind = StmtCall
 			return s
 		}
@@ -252,7 +277,8 @@ func (p *parser) forStmt() *Stmt {
 	return s
 }
 
-func (p *parser) caseClause() *Stmt {
+func (p *parser) caseClause(attributes []Attribute) *Stmt {
+	p.refuseAttributes(attributes)
 	s := p.newStmt(StmtCase)
 	switch {
 	case p.got(tokDefault):

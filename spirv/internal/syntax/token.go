@@ -24,6 +24,7 @@ const (
 	tokArrow
 	tokAt
 	tokColon
+	tokColons // the :: of a path
 	tokComma
 	tokDot
 	tokSemicolon

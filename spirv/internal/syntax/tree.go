@@ -1,8 +1,9 @@
-// Package syntax parses WGSL.
+// Package syntax parses WGSL, with the imports and conditions of WESL.
 //
 // The lexer runs ahead of the parser by one statement, which is as far as it takes to tell a template list from a
 // comparison. The parser also resolves function scopes: a name either is a numbered local or means something at module
 // scope, and each declaration lists the latter, so that the checker can order declarations without walking them.
+// What a false condition leaves out is parsed, and leaves no trace in the tree.
 package syntax
 
 import (
@@ -10,7 +11,7 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 )
 
-// Name is an identifier, as an index into [File.Names].
+// Name is an identifier or a path, as an index into [Parser.Names]. No two files share a Name at module scope.
 type Name uint32
 
 // Ident is a name at a place.
@@ -21,11 +22,36 @@ type Ident struct {
 
 // File is a module.
 type File struct {
-	Names            []string
+	Imports []Import
+	// Paths holds the parts of each Name in an expression that is a path, such as a::b.
+	Paths            map[Name]*Path
 	Enables, Require []Ident
 	// Filters holds the diagnostic directives, in the form of attributes.
 	Filters []Attribute
 	Decls   []*Decl
+	// LeftOut names the declarations whose conditions are false.
+	LeftOut []Name
+}
+
+// Path is the last segment of a path. Parent is nil for the first.
+type Path struct {
+	Parent *Path
+	Text   string
+	Span   diag.Span
+	depth  int
+}
+
+func (p *Path) String() string {
+	if p.Parent == nil {
+		return p.Text
+	}
+	return p.Parent.String() + "::" + p.Text
+}
+
+// Import brings a declaration or a module into scope. A list in braces gives an Import for each of its ends.
+type Import struct {
+	Path *Path
+	As   Ident
 }
 
 // ExprKind says which of an [Expr]'s fields are set.
