@@ -1,4 +1,4 @@
-// Package precision_test holds precise mode to Go's arithmetic and package math.
+// Package precision_test holds precise mode, and the functions of 64-bit numbers, to Go's arithmetic and its math packages.
 package precision_test
 
 import (
@@ -55,9 +55,9 @@ func forAnyDevice(t *testing.T, device *vkcompute.Device, source string) *vkcomp
 }
 
 // evaluate runs a kernel from shaderFor that has the given number of expressions.
-func evaluate(t *testing.T, kernel *vkcompute.Kernel, expressions int, inputs []operands) []float32 {
+func evaluate[Operands ~[4]T, T any](t *testing.T, kernel *vkcompute.Kernel, expressions int, inputs []Operands) []T {
 	t.Helper()
-	results := make([]float32, expressions*len(inputs))
+	results := make([]T, expressions*len(inputs))
 	require.NoError(t, kernel.Run(t.Context(), vkcompute.Threads(len(inputs)), vkcompute.In("inputs", inputs), vkcompute.Out("results", results)))
 	return results
 }
