@@ -2,7 +2,9 @@ package consteval
 
 import (
 	"math"
+	"math/big"
 
+	"github.com/vkcompute/vkcompute/internal/bigmath"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
@@ -18,6 +20,14 @@ var floatFunctions = [sem.BuiltinCount]func(float64) float64{
 	sem.Fract:       func(x float64) float64 { return x - math.Floor(x) },
 	sem.InverseSqrt: func(x float64) float64 { return 1 / math.Sqrt(x) },
 	sem.Saturate:    saturate,
+}
+
+// doubleFunctions stands in for floatFunctions on an f64, whose last digits package math does not get right.
+var doubleFunctions = [sem.BuiltinCount]func(float64) *big.Float{
+	sem.Acos: bigmath.Acos, sem.Acosh: bigmath.Acosh, sem.Asin: bigmath.Asin, sem.Asinh: bigmath.Asinh, sem.Atan: bigmath.Atan,
+	sem.Atanh: bigmath.Atanh, sem.Cos: bigmath.Cos, sem.Cosh: bigmath.Cosh, sem.Exp: bigmath.Exp, sem.Exp2: bigmath.Exp2,
+	sem.Log: bigmath.Log, sem.Log2: bigmath.Log2, sem.Sin: bigmath.Sin, sem.Sinh: bigmath.Sinh, sem.Tan: bigmath.Tan,
+	sem.Tanh: bigmath.Tanh,
 }
 
 // saturate gives 0 for NaN, as the code that a device runs does.
@@ -171,6 +181,9 @@ func (ev *Evaluator) floatBuiltin(b sem.Builtin, first, second, third *sem.Value
 	round := func(f float64) float64 { return ev.round(t, f) }
 	switch b {
 	case sem.Atan2:
+		if t == types.F64 {
+			return bigmath.Nearest(bigmath.Atan2(x, second.Float()))
+		}
 		return math.Atan2(x, second.Float())
 	case sem.Fma:
 		return round(x*second.Float()) + third.Float()
@@ -182,6 +195,9 @@ func (ev *Evaluator) floatBuiltin(b sem.Builtin, first, second, third *sem.Value
 		y := second.Float()
 		if !ev.unbounded && (x < 0 || x == 0 && y <= 0) {
 			ev.failf("pow(%s, %s) is not defined", Format(first), Format(second))
+		}
+		if t == types.F64 {
+			return bigmath.Nearest(bigmath.Pow(x, y))
 		}
 		return math.Pow(x, y)
 	case sem.QuantizeToF16:
@@ -196,6 +212,9 @@ func (ev *Evaluator) floatBuiltin(b sem.Builtin, first, second, third *sem.Value
 		return 0
 	}
 	result := floatFunctions[b](x)
+	if t == types.F64 && doubleFunctions[b] != nil {
+		result = bigmath.Nearest(doubleFunctions[b](x))
+	}
 	if !ev.unbounded && (math.IsNaN(result) || !finite(result) && math.Abs(x) <= 1) {
 		ev.failf("%s(%s) is not defined", b, Format(first))
 	}
