@@ -1,7 +1,6 @@
 // Floats taken apart, and put together again. A Number has eight more bits than an f32, so the few units that a
 // computation loses in its last place hardly show once it is rounded.
 
-const sign_bit = 0x80000000u;
 const one = 0x3f800000u;
 const infinity = 0x7f800000u;
 const nan = 0x7fc00000u;
@@ -16,11 +15,6 @@ fn is_negative(x: u32) -> bool { return x >= sign_bit; }
 fn is_nan(x: u32) -> bool { return magnitude(x) > infinity; }
 
 fn is_finite(x: u32) -> bool { return magnitude(x) < infinity; }
-
-fn sign_if(negative: bool) -> u32 { return select(0u, sign_bit, negative); }
-
-// mul_high multiplies a by b in Q0.32, and rounds down.
-fn mul_high(a: u32, b: u32) -> u32 { return u32((u64(a) * u64(b)) >> 32); }
 
 fn normalised(digits: u32, exponent: i32) -> Number {
   let zeros = countLeadingZeros(digits);

@@ -17,9 +17,6 @@ fn long_negate_if(a: Long, condition: bool) -> Long {
 // long_from gives word * 2^count, for a count from 1 to 31.
 fn long_from(word: u32, count: u32) -> Long { return Long(word >> (32 - count), word << count); }
 
-// funnel gives the 32 bits that start count bits into high and go on in low, for a count below 32.
-fn funnel(high: u32, low: u32, count: u32) -> u32 { return (high << count) | ((low >> 1) >> (31 - count)); }
-
 // long_shift_right takes a count below 64.
 fn long_shift_right(a: Long, count: u32) -> Long {
   let within = count & 31;
