@@ -1,9 +1,11 @@
 package spirv
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
@@ -14,30 +16,36 @@ const maxLoadedVariables = 1 << 14
 
 // Load describes one compute entry point of precompiled SPIR-V, from this compiler or another. entry may be empty when
 // there is only one. The Module's Code holds just that entry point, rewritten for Vulkan 1.1 if it was made for a later
-// version. Specialization constants keep their defaults.
+// version. Specialization constants keep their defaults; [LoadWith] sets them.
 //
-// A binding is named after its variable, else its block's only member, else its block. Variables that the entry point
-// uses at one slot become one binding, with the first one's name and type.
+// A binding is named after its variable, else its block's only member, else its block, or after the argument of an
+// OpenCL kernel. Variables that the entry point uses at one slot become one binding, with the first one's name and
+// type. A buffer's address has the type u64.
 //
-// Load refuses images, samplers, arrays of buffers, capabilities beyond [Features], and code over 64 MiB. It checks the
-// module's structure, but is no validator and adds no bounds checks: a driver may crash on invalid code, so run
-// spirv-val on any that you do not trust.
+// Load refuses images, samplers, arrays of buffers, capabilities that docs/spirv.md does not list, and code over
+// 64 MiB. It checks the module's structure, but is no validator and adds no bounds checks: a driver may crash on
+// invalid code, so run spirv-val on any that you do not trust.
 func Load(code []byte, entry string) (*Module, error) { return LoadWith(code, Options{Entry: entry}) }
 
-// LoadWith is [Load] with the entry point taken from options.
+// LoadWith is [Load] with options, of which it uses File, Entry, Constants and Integers. The last two set
+// specialization constants by name or by decimal id. Those become plain constants in the Module's Code, and its sizes
+// and types follow from them. An id that the entry point uses with two different defaults must be set.
 func LoadWith(code []byte, options Options) (*Module, error) {
-	binary, err := reader.Parse(code)
+	chosen, err := readEntry(code, options.Entry)
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := binary.Entry(options.Entry)
+	warnings, err := chosen.Specialize(override.Merge(options.Constants, options.Integers))
 	if err != nil {
 		return nil, err
 	}
 	l := loader{
 		Entry: chosen, types: map[loadedType]*Type{}, heights: map[*Type]int{}, refusals: map[loadedType]error{},
-		usedSlots: map[Slot]int{}, names: map[string]int{},
+		usedSlots: map[Slot]int{}, names: map[string]int{}, arguments: argumentsByPlace(chosen.Arguments),
 		module: &Module{Entry: chosen.EntryName, WorkgroupSize: chosen.WorkgroupSize, Features: featuresOf(chosen.Needs)},
+	}
+	for _, text := range warnings {
+		l.module.Warnings = append(l.module.Warnings, Diagnostic{Severity: SeverityWarning, File: cmp.Or(options.File, "shader.spv"), Message: text})
 	}
 	if len(chosen.Variables) > maxLoadedVariables {
 		return nil, reader.Unsupported(fmt.Sprintf("more than %d module-scope variables", maxLoadedVariables), "split the shader")
@@ -56,6 +64,14 @@ func LoadWith(code []byte, options Options) (*Module, error) {
 	return l.module, nil
 }
 
+func readEntry(code []byte, name string) (*reader.Entry, error) {
+	binary, err := reader.Parse(code)
+	if err != nil {
+		return nil, err
+	}
+	return binary.Entry(name)
+}
+
 type loader struct {
 	*reader.Entry
 	module        *Module
@@ -64,6 +80,7 @@ type loader struct {
 	refusals      map[loadedType]error // so that unused variables do not repeat the work
 	usedSlots     map[Slot]int         // positions in module.Bindings
 	names         map[string]int       // how often each was wanted
+	arguments     map[argumentPlace]reader.Argument
 	pushConstants bool
 }
 
@@ -83,7 +100,7 @@ func featuresOf(needs reader.Need) (features Features) {
 func (l *loader) variable(id uint32) error {
 	variable := l.Definition(id)
 	pointer, used := l.Definition(variable[1]), l.Accesses[id] != 0
-	if pointer.Op() != reader.OpTypePointer {
+	if pointer.Op() != spv.OpTypePointer {
 		return reader.Malformed("variable %%%d is not a pointer", id)
 	}
 	switch class := spv.StorageClass(variable[3]); {
@@ -114,9 +131,9 @@ func (l *loader) describe(id uint32) string {
 }
 
 func (l *loader) workgroupVariable(variable reader.Instruction, pointee uint32) error {
-	if initializer := variable.Word(4); initializer != 0 {
-		return reader.Unsupported("an initializer for the workgroup variable "+l.describe(variable[2]),
-			"have the compiler clear workgroup memory with stores")
+	if initializer := variable.Word(4); initializer != 0 && l.Definition(initializer).Op() != spv.OpConstantNull {
+		return reader.Unsupported("an initializer other than zero for the workgroup variable "+l.describe(variable[2]),
+			"fill it with stores")
 	}
 	t, err := l.typeOf(loadedType{id: pointee, implicit: true}, 0)
 	if err == nil {
@@ -128,13 +145,13 @@ func (l *loader) workgroupVariable(variable reader.Instruction, pointee uint32) 
 func (l *loader) binding(id uint32, class spv.StorageClass, blockID uint32) (binding Binding, err error) {
 	variable, block := reader.Target{ID: id}, reader.Target{ID: blockID}
 	switch l.Definition(blockID).Op() {
-	case reader.OpTypeStruct:
-	case reader.OpTypeArray, reader.OpTypeRuntimeArray:
+	case spv.OpTypeStruct:
+	case spv.OpTypeArray, spv.OpTypeRuntimeArray:
 		return binding, reader.Unsupported("the array of buffers "+l.describe(id), "give each buffer a binding of its own")
 	default:
 		return binding, reader.Malformed("buffer %s is not a struct", l.describe(id))
 	}
-	if binding.Type, err = l.typeOf(loadedType{id: blockID}, 0); err != nil {
+	if binding.Type, err = l.blockType(blockID); err != nil {
 		return binding, err
 	}
 	binding.MinSize = binding.Type.Size
@@ -160,39 +177,36 @@ func (l *loader) binding(id uint32, class spv.StorageClass, blockID uint32) (bin
 	switch {
 	case class == spv.PushConstant:
 		binding.Space = PushConstant
-	case class == spv.Uniform && !l.Has(block, reader.BufferBlock):
+	case class == spv.Uniform && !l.Has(block, spv.DecorateBufferBlock):
 		binding.Space = Uniform
 	default:
-		binding.Writable = !l.Has(variable, reader.NonWritable) && l.hasWritableMember(blockID) || l.Accesses[id]&reader.Written != 0
+		binding.Writable = !l.Has(variable, spv.DecorateNonWritable) && l.hasWritableMember(blockID) || l.Accesses[id]&reader.Written != 0
 	}
-	binding.Usage = usageOf(l.Accesses[id], binding.Writable)
+	binding.Usage = usageOf(l.Accesses[id])
 	if binding.Space != PushConstant {
 		var hasGroup, hasBinding bool
-		binding.Slot.Group, hasGroup = l.Decoration(variable, reader.DescriptorSet)
-		binding.Slot.Binding, hasBinding = l.Decoration(variable, reader.Binding)
+		binding.Slot.Group, hasGroup = l.Decoration(variable, spv.DecorateDescriptorSet)
+		binding.Slot.Binding, hasBinding = l.Decoration(variable, spv.DecorateBinding)
 		if !hasGroup || !hasBinding {
 			return binding, reader.Malformed("buffer %s lacks a descriptor set or a binding", l.describe(id))
 		}
+	}
+	if binding.Usage != 0 { // the other kernels of a module have variables at the same slots
+		l.nameAfterArguments(&binding)
 	}
 	return binding, nil
 }
 
 func (l *loader) hasWritableMember(block uint32) bool {
 	for i := range l.Definition(block)[2:] {
-		if !l.Has(reader.Target{ID: block, Member: uint32(i + 1)}, reader.NonWritable) {
+		if !l.Has(reader.Target{ID: block, Member: uint32(i + 1)}, spv.DecorateNonWritable) {
 			return true
 		}
 	}
 	return false
 }
 
-func usageOf(access reader.Access, writable bool) (usage Usage) {
-	if access&reader.Passed != 0 {
-		access |= reader.Read
-		if writable {
-			access |= reader.Written | reader.Atomic
-		}
-	}
+func usageOf(access reader.Access) (usage Usage) {
 	for kind, uses := range map[reader.Access]Usage{
 		reader.Named: Referenced, reader.Read: Reads | Revisits, reader.Written: Writes | Revisits, reader.Atomic: Atomics,
 	} {

@@ -141,8 +141,6 @@ func TestLoadRefusals(t *testing.T) {
 	for _, c := range []struct{ file, entry, want string }{
 		{"image-1.1", "", `"picture", an image`},
 		{"buffers-1.1", "", `array of buffers "blocks"`},
-		{"scalar-1.1", "", "scalar block layout"},
-		{"address-1.1", "", "PhysicalStorageBufferAddresses"},
 		{"entries", "", "2 compute entry points. Fix: choose one of: copy, measure"},
 		{"entries", "paint", `no compute entry point "paint"`},
 	} {

@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 const (
@@ -21,12 +23,22 @@ type loadedType struct {
 	id uint32
 	// implicit lays the type out as std430, which is how Vulkan measures workgroup memory.
 	implicit bool
+	// scalar aligns a vector only as its component is, and pads nothing at its end.
+	scalar bool
 	// A matrix takes its layout from the struct member that holds it.
 	matrixStride uint32
 	rowMajor     bool
 }
 
 func alignUp(size uint64, align uint32) uint64 { return (size + uint64(align) - 1) &^ uint64(align-1) }
+
+// blockType gives a buffer the alignments of WGSL, unless its offsets or strides show that it has scalar layout.
+func (l *loader) blockType(id uint32) (*Type, error) {
+	if t, err := l.typeOf(loadedType{id: id}, 0); err == nil {
+		return t, nil
+	}
+	return l.typeOf(loadedType{id: id, scalar: true}, 0)
+}
 
 func (l *loader) typeOf(key loadedType, depth int) (*Type, error) {
 	if t, ok := l.types[key]; ok {
@@ -63,24 +75,26 @@ func (l *loader) checkDepth(depth int) error {
 
 func (l *loader) buildType(key loadedType, depth int) (*Type, error) {
 	switch in := l.Definition(key.id); {
-	case in.Op() == reader.OpTypeBool && key.implicit:
+	case in.Op() == spv.OpTypeBool && key.implicit:
 		return &Type{Kind: Uint, Name: "bool", Size: 4, Align: 4}, nil
-	case in.Op() == reader.OpTypeInt || in.Op() == reader.OpTypeFloat:
+	case l.IsAddress(key.id):
+		return &Type{Kind: Uint, Name: "u64", Size: 8, Align: 8}, nil
+	case in.Op() == spv.OpTypeInt || in.Op() == spv.OpTypeFloat:
 		return loadScalar(in)
-	case in.Op() == reader.OpTypeVector || in.Op() == reader.OpTypeMatrix:
-		elem, err := l.typeOf(loadedType{id: in[2], implicit: key.implicit}, depth)
+	case in.Op() == spv.OpTypeVector || in.Op() == spv.OpTypeMatrix:
+		elem, err := l.typeOf(loadedType{id: in[2], implicit: key.implicit, scalar: key.scalar}, depth)
 		switch {
 		case err != nil:
 			return nil, err
 		case in[3] < 2 || in[3] > 4:
-		case in.Op() == reader.OpTypeVector && elem.Kind <= Float:
-			return vectorOf(elem, in[3]), nil
-		case in.Op() == reader.OpTypeMatrix && elem.Kind == Vector:
-			return loadMatrix(key, elem, in[3])
+		case in.Op() == spv.OpTypeVector && elem.Kind <= Float:
+			return vectorOf(key, elem, in[3]), nil
+		case in.Op() == spv.OpTypeMatrix && elem.Kind == Vector:
+			return l.matrix(key, elem, in[3])
 		}
-	case in.Op() == reader.OpTypeArray || in.Op() == reader.OpTypeRuntimeArray:
+	case in.Op() == spv.OpTypeArray || in.Op() == spv.OpTypeRuntimeArray:
 		return l.array(key, in, depth)
-	case in.Op() == reader.OpTypeStruct && len(in) > 2:
+	case in.Op() == spv.OpTypeStruct && len(in) > 2:
 		return l.structure(key, in[2:], depth)
 	}
 	return nil, reader.Malformed("type %%%d cannot be in a buffer or in workgroup memory", key.id)
@@ -88,7 +102,7 @@ func (l *loader) buildType(key loadedType, depth int) (*Type, error) {
 
 func loadScalar(in reader.Instruction) (*Type, error) {
 	kind, letter, bits := Uint, "u", in[2]
-	if in.Op() == reader.OpTypeFloat {
+	if in.Op() == spv.OpTypeFloat {
 		kind, letter = Float, "f"
 	} else if in[3] != 0 {
 		kind, letter = Int, "i"
@@ -99,19 +113,23 @@ func loadScalar(in reader.Instruction) (*Type, error) {
 	return &Type{Kind: kind, Name: fmt.Sprint(letter, bits), Size: uint64(bits / 8), Align: bits / 8}, nil
 }
 
-func vectorOf(scalar *Type, length uint32) *Type {
-	return &Type{
+func vectorOf(key loadedType, scalar *Type, length uint32) *Type {
+	t := &Type{
 		Kind: Vector, Name: fmt.Sprintf("vec%d<%s>", length, scalar.Name), Size: uint64(length) * scalar.Size,
-		Align: (length + length%2) * scalar.Align, Elem: scalar, Len: length, Stride: scalar.Align,
+		Align: scalar.Align, Elem: scalar, Len: length, Stride: scalar.Align,
 	}
+	if !key.scalar {
+		t.Align *= length + length%2
+	}
+	return t
 }
 
-// loadMatrix describes a row-major matrix as what is in memory: its transpose.
-func loadMatrix(key loadedType, column *Type, columns uint32) (*Type, error) {
+// matrix describes a row-major matrix as what is in memory: its transpose.
+func (l *loader) matrix(key loadedType, column *Type, columns uint32) (*Type, error) {
 	if key.rowMajor {
-		column, columns = vectorOf(column.Elem, columns), column.Len
+		column, columns = vectorOf(key, column.Elem, columns), column.Len
 	}
-	return spaced(&Type{
+	return l.spaced(&Type{
 		Kind: Matrix, Name: fmt.Sprintf("mat%dx%d<%s>", columns, column.Len, column.Elem.Name),
 		Elem: column, Len: columns, Stride: key.matrixStride,
 	}, key)
@@ -125,36 +143,41 @@ func (l *loader) array(key loadedType, in reader.Instruction, depth int) (*Type,
 		return nil, err
 	}
 	t := &Type{Kind: Array, Name: "array<" + elem.Name + ">", Elem: elem}
-	if in.Op() == reader.OpTypeArray {
-		if t.Len, err = l.Integer(in[3]); err != nil {
-			return nil, err
-		}
+	if in.Op() == spv.OpTypeArray {
+		t.Len = l.Length(in)
 		t.Name = fmt.Sprintf("array<%s, %d>", elem.Name, t.Len)
 	}
-	if inner, _ := elem.RuntimeArray(); inner != nil || t.Len == 0 && in.Op() == reader.OpTypeArray {
-		return nil, reader.Malformed("array %%%d is empty or has elements of no fixed size", key.id)
+	if inner, _ := elem.RuntimeArray(); inner != nil {
+		return nil, reader.Malformed("array %%%d has elements of no fixed size", key.id)
 	}
-	t.Stride, _ = l.Decoration(reader.Target{ID: key.id}, reader.ArrayStride)
-	return spaced(t, key)
+	t.Stride, _ = l.Decoration(reader.Target{ID: key.id}, spv.DecorateArrayStride)
+	return l.spaced(t, key)
 }
 
 // spaced completes the layout of an array or matrix from its stride.
-func spaced(t *Type, key loadedType) (*Type, error) {
+func (l *loader) spaced(t *Type, key loadedType) (*Type, error) {
 	if key.implicit {
 		t.Stride = uint32(min(alignUp(t.Elem.Size, t.Elem.Align), math.MaxUint32))
 	}
 	if t.Stride != 0 && t.Stride%t.Elem.Align != 0 {
-		return nil, scalarLayout(t.Name)
+		return nil, reader.Malformed("the elements of %s are not aligned", t.Name)
 	}
 	if uint64(t.Stride) < t.Elem.Size {
-		return nil, reader.Malformed("the stride of %s is missing or too small", t.Name)
+		return nil, l.overlap("the stride of " + t.Name + " is missing or too small")
 	}
 	t.Size, t.Align = uint64(t.Len)*uint64(t.Stride), t.Elem.Align
+	if key.scalar && t.Len > 0 {
+		t.Size -= uint64(t.Stride) - t.Elem.Size
+	}
 	return t, nil
 }
 
-func scalarLayout(where string) error {
-	return reader.Unsupported("scalar block layout, in "+where, "lay the buffer out as std430 or std140")
+// overlap explains parts that run into each other. Compilers fix offsets and strides by the constants' defaults.
+func (l *loader) overlap(fault string) error {
+	if len(l.Constants) == 0 {
+		return reader.Malformed("%s", fault)
+	}
+	return remedy.Errorf("let a specialization constant grow only an array that comes last in its buffer", "%s", fault)
 }
 
 func (l *loader) structure(key loadedType, members []uint32, depth int) (*Type, error) {
@@ -163,16 +186,16 @@ func (l *loader) structure(key loadedType, members []uint32, depth int) (*Type, 
 	var end uint64
 	for i, id := range members {
 		member := reader.Target{ID: key.id, Member: uint32(i + 1)}
-		memberKey := loadedType{id: id, implicit: key.implicit}
-		if op := l.Definition(id).Op(); op != reader.OpTypeStruct && !key.implicit {
-			memberKey.matrixStride, _ = l.Decoration(member, reader.MatrixStride)
-			memberKey.rowMajor = l.Has(member, reader.RowMajor)
+		memberKey := loadedType{id: id, implicit: key.implicit, scalar: key.scalar}
+		if op := l.Definition(id).Op(); op != spv.OpTypeStruct && !key.implicit {
+			memberKey.matrixStride, _ = l.Decoration(member, spv.DecorateMatrixStride)
+			memberKey.rowMajor = l.Has(member, spv.DecorateRowMajor)
 		}
 		memberType, err := l.typeOf(memberKey, depth)
 		if err != nil {
 			return nil, err
 		}
-		offset, hasOffset := l.Decoration(member, reader.Offset)
+		offset, hasOffset := l.Decoration(member, spv.DecorateOffset)
 		if key.implicit {
 			offset = uint32(min(alignUp(end, memberType.Align), math.MaxUint32))
 			end = uint64(offset) + memberType.Size
@@ -183,24 +206,24 @@ func (l *loader) structure(key loadedType, members []uint32, depth int) (*Type, 
 		t.Fields = append(t.Fields, Field{Name: cmp.Or(l.Name(member), fmt.Sprint("member_", i)), Offset: offset, Type: memberType})
 	}
 	slices.SortStableFunc(t.Fields, func(a, b Field) int { return cmp.Compare(a.Offset, b.Offset) })
-	return t, measure(t)
+	return t, l.measure(t, key)
 }
 
 // measure sets a struct's size, having checked its members' places.
-func measure(t *Type) error {
+func (l *loader) measure(t *Type, key loadedType) error {
 	unbounded := false
 	for _, field := range t.Fields {
 		offset := uint64(field.Offset)
 		if field.Offset%field.Type.Align != 0 && !isRelaxedVector(field) {
-			return scalarLayout(t.Name)
+			return reader.Malformed("the members of %s are not aligned", t.Name)
 		}
 		if offset < t.Size || unbounded {
-			return reader.Malformed("the members of %s overlap", t.Name)
+			return l.overlap("the members of " + t.Name + " overlap")
 		}
 		array, _ := field.Type.RuntimeArray()
 		t.Size, unbounded = offset+field.Type.Size, array != nil
 	}
-	if !unbounded {
+	if !unbounded && !key.scalar {
 		t.Size = alignUp(t.Size, t.Align)
 	}
 	return nil

@@ -13,6 +13,12 @@ const (
 	BoundWord   = 3
 )
 
+// HasMagic reports whether a file starts as SPIR-V does, in either byte order.
+func HasMagic(file []byte) bool {
+	start := string(file[:min(len(file), 4)])
+	return start == "\x03\x02\x23\x07" || start == "\x07\x23\x02\x03"
+}
+
 // Op is an opcode.
 type Op uint16
 

@@ -1,96 +1,157 @@
 package reader
 
-// Integer returns the value of an integer constant, taking specialization constants at their defaults.
-func (b *Binary) Integer(id uint32) (uint32, error) {
-	value, ok := b.integers[id]
+import (
+	"fmt"
+	"math"
+
+	"github.com/vkcompute/vkcompute/internal/half"
+	"github.com/vkcompute/vkcompute/internal/override"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+)
+
+// scalarType is a boolean, integer or float type.
+type scalarType struct {
+	id       uint32
+	op       spv.Op
+	width    int
+	isSigned bool
+}
+
+// scalar is the value of a constant.
+type scalar struct {
+	scalarType
+	// bits is 0 above the type's width.
+	bits uint64
+}
+
+func (b *Binary) scalarType(id uint32) (t scalarType, ok bool) {
+	in := b.definitions[id]
+	t = scalarType{id: id, op: in.Op(), width: int(in.Word(2))}
+	switch t.op {
+	case spv.OpTypeBool:
+		t.width = 1
+		return t, true
+	case spv.OpTypeInt:
+		t.isSigned = in[3] != 0
+		return t, t.width == 8 || t.width == 16 || t.width == 32 || t.width == 64
+	}
+	return t, t.op == spv.OpTypeFloat && (t.width == 16 || t.width == 32 || t.width == 64)
+}
+
+// scalar reads a constant, or the default of a specialization constant. An OpUndef is 0.
+func (b *Binary) scalar(id uint32) (value scalar, ok bool) {
+	in := b.definitions[id]
+	t, ok := b.scalarType(in.Word(1))
 	if !ok {
-		return 0, Unsupported("a size that is not a simple integer constant",
-			"freeze its specialization constants: spirv-opt --freeze-spec-const -O")
+		return scalar{}, false
 	}
-	return value, nil
-}
-
-// evaluate folds a declaration whose operands have been folded before it.
-func (b *Binary) evaluate(in Instruction) (value uint32, ok bool) {
 	switch in.Op() {
-	case OpConstant, OpSpecConstant:
-		return in[3], b.definitions[in[1]].Op() == OpTypeInt && in.Word(4) == 0
-	case OpConstantTrue, OpSpecConstantTrue:
-		return 1, true
-	case OpConstantFalse, OpSpecConstantFalse, OpConstantNull:
-		return 0, true
-	case OpSpecConstantOp:
-		return b.evaluateOperation(Opcode(in[3]), in[4:])
+	case spv.OpConstant, spv.OpSpecConstant:
+		return t.of(uint64(in[3]) | uint64(in.Word(4))<<32), true
+	case spv.OpConstantTrue, spv.OpSpecConstantTrue:
+		return t.of(1), true
+	case spv.OpConstantFalse, spv.OpSpecConstantFalse, spv.OpConstantNull, spv.OpUndef:
+		return t.of(0), true
 	}
-	return 0, false
+	return scalar{}, false
 }
 
-func (b *Binary) evaluateOperation(op Opcode, operands Instruction) (value uint32, ok bool) {
-	if op == OpCompositeExtract {
-		value, ok = b.integers[b.component(operands[0], operands.Word(1))]
-		return value, ok && len(operands) == 2
-	}
-	x, haveX := b.integers[operands[0]]
-	y, haveY := b.integers[operands.Word(1)]
-	if op == OpSelect && haveX && x == 0 {
-		y, haveY = b.integers[operands.Word(2)]
-	}
-	if !haveX || !haveY {
-		return 0, false
-	}
-	if op == OpSelect {
-		return y, true
-	}
-	return fold(op, x, y)
+// Length returns the number of elements of an array type, which [Entry.Specialize] has checked.
+func (b *Binary) Length(array Instruction) uint32 {
+	length, _ := b.scalar(array[3])
+	return uint32(length.bits)
 }
 
-// component returns the id of a composite constant's component, or 0.
-func (b *Binary) component(composite, index uint32) uint32 {
-	in := b.definitions[composite]
-	if in.Op() != OpConstantComposite && in.Op() != OpSpecConstantComposite {
-		return 0
+// String spells the type as WGSL does.
+func (t scalarType) String() string {
+	switch {
+	case t.op == spv.OpTypeBool:
+		return "bool"
+	case t.op == spv.OpTypeFloat:
+		return fmt.Sprint("f", t.width)
+	case t.isSigned:
+		return fmt.Sprint("i", t.width)
 	}
-	return in.Word(3 + int(index))
+	return fmt.Sprint("u", t.width)
 }
 
-func fold(op Opcode, x, y uint32) (value uint32, ok bool) {
-	if y == 0 && op.within(OpUDiv, OpUMod) {
-		return 0, false
+// of wraps bits to the type's width.
+func (t scalarType) of(bits uint64) scalar { return scalar{t, bits & (1<<t.width - 1)} }
+
+// ofFloat rounds to the nearest value, or to an infinity.
+func (t scalarType) ofFloat(f float64) scalar {
+	switch t.width {
+	case 16:
+		return t.of(uint64(half.FromFloat(f)))
+	case 32:
+		return t.of(uint64(math.Float32bits(float32(f))))
 	}
-	switch op {
-	case OpIAdd:
-		return x + y, true
-	case OpISub:
-		return x - y, true
-	case OpIMul:
-		return x * y, true
-	case OpUDiv:
-		return x / y, true
-	case OpSDiv:
-		return uint32(int32(x) / int32(y)), true
-	case OpUMod:
-		return x % y, true
-	case OpShiftRightLogical:
-		return x >> y, true
-	case OpShiftRightArithmetic:
-		return uint32(int32(x) >> y), true
-	case OpShiftLeftLogical:
-		return x << y, true
-	case OpBitwiseOr:
-		return x | y, true
-	case OpBitwiseXor:
-		return x ^ y, true
-	case OpBitwiseAnd:
-		return x & y, true
+	return t.of(math.Float64bits(f))
+}
+
+// hold converts a host's value, if it fits.
+func (t scalarType) hold(given override.Value) (value scalar, fits bool) {
+	switch f := given.Float64(); {
+	case math.IsNaN(f):
+		return value, false
+	case t.op == spv.OpTypeBool:
+		return t.of(bit(f != 0)), true
+	case t.op == spv.OpTypeFloat:
+		value = t.ofFloat(f)
+		return value, math.IsInf(value.float(), 0) == math.IsInf(f, 0)
 	}
-	holds, ok := map[Opcode]bool{
-		OpIEqual: x == y, OpINotEqual: x != y,
-		OpUGreaterThan: x > y, OpUGreaterThanEqual: x >= y, OpULessThan: x < y, OpULessThanEqual: x <= y,
-		OpSGreaterThan: int32(x) > int32(y), OpSGreaterThanEqual: int32(x) >= int32(y),
-		OpSLessThan: int32(x) < int32(y), OpSLessThanEqual: int32(x) <= int32(y),
-	}[op]
-	if holds {
-		value = 1
+	bits, fits := given.Bits(t.width, t.isSigned)
+	return t.of(bits), fits
+}
+
+func bit(set bool) uint64 {
+	if set {
+		return 1
 	}
-	return value, ok
+	return 0
+}
+
+// signed reads the bits as a signed integer, whatever the type says: each operation has its own view.
+func (s scalar) signed() int64 { return int64(s.bits<<(64-s.width)) >> (64 - s.width) }
+
+func (s scalar) float() float64 {
+	switch s.width {
+	case 16:
+		return half.ToFloat(uint16(s.bits))
+	case 32:
+		return float64(math.Float32frombits(uint32(s.bits)))
+	}
+	return math.Float64frombits(s.bits)
+}
+
+// text writes the value as a host would give it.
+func (s scalar) text() string {
+	switch {
+	case s.op == spv.OpTypeBool:
+		return fmt.Sprint(s.bits != 0)
+	case s.op == spv.OpTypeFloat && s.width == 64:
+		return fmt.Sprint(s.float())
+	case s.op == spv.OpTypeFloat:
+		return fmt.Sprint(float32(s.float()))
+	case s.isSigned:
+		return fmt.Sprint(s.signed())
+	}
+	return fmt.Sprint(s.bits)
+}
+
+// declaration returns the instruction that gives id this value.
+func (s scalar) declaration(id uint32) Instruction {
+	head, bits := []uint32{s.id, id}, s.bits
+	if s.isSigned {
+		bits = uint64(s.signed()) // a narrow literal is extended by its sign
+	}
+	switch {
+	case s.op == spv.OpTypeBool && bits != 0:
+		return instruction(spv.OpConstantTrue, head)
+	case s.op == spv.OpTypeBool:
+		return instruction(spv.OpConstantFalse, head)
+	case s.width == 64:
+		return instruction(spv.OpConstant, head, []uint32{uint32(bits), uint32(bits >> 32)})
+	}
+	return instruction(spv.OpConstant, head, []uint32{uint32(bits)})
 }

@@ -2,43 +2,34 @@ package reader
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/remedy"
-)
-
-const (
-	modelCompute         = 5
-	modeLocalSize        = 17
-	modeLocalSizeID      = 38
-	builtInWorkgroupSize = 25
-)
-
-// Access is a set of things that an entry point may do with a variable.
-type Access uint8
-
-// The kinds of access.
-const (
-	Named Access = 1 << iota
-	Read
-	Written
-	Atomic
-	// Passed is a pointer given to a function, which may do anything with it.
-	Passed
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // Entry is a compute entry point and everything that it reaches.
 type Entry struct {
 	*Binary
-	EntryName     string
+	EntryName string
+	// WorkgroupSize is set by [Entry.Specialize].
 	WorkgroupSize [3]uint32
 	Needs         Need
 	// Accesses has an entry for each module-scope variable, which is 0 for one that is not used.
 	Accesses map[uint32]Access
+	// Constants lists what a host can set, whether the entry point uses it or not.
+	Constants []*Constant
+	// Arguments holds what clspv says of an OpenCL kernel's buffers and values.
+	Arguments []Argument
 
-	function uint32
-	reached  map[uint32]bool // functions
+	function   uint32
+	reached    map[uint32]bool // functions
+	used       map[uint32]bool // every id that the reached functions and the workgroup size depend on
+	sizeIDs    []uint32        // the constants of the workgroup size, unless it is given by literals
+	floatModes []Instruction
+	additions
 }
 
 // Entry finds the compute entry point of that name, or with an empty name the only one.
@@ -47,26 +38,31 @@ func (b *Binary) Entry(name string) (*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Entry{Binary: b, EntryName: declaration.text(3), function: declaration[2], Accesses: map[uint32]Access{}}
+	e := &Entry{Binary: b, EntryName: declaration.text(3), function: declaration[2], additions: newAdditions(b)}
 	if err := e.findFunctions(); err != nil {
 		return nil, err
 	}
-	if err := e.findAccesses(); err != nil {
+	if err := e.findModes(); err != nil {
 		return nil, err
 	}
-	for _, in := range b.globals {
-		if in.Op() == OpCapability {
-			e.Needs |= capabilityNeeds[in[1]]
-		}
+	e.used = e.closure(e.roots())
+	e.findAccesses()
+	e.findNeeds()
+	if err := e.findConstants(); err != nil {
+		return nil, err
 	}
-	return e, e.findWorkgroupSize()
+	if err := e.readReflection(); err != nil {
+		return nil, err
+	}
+	e.chooseNames()
+	return e, nil
 }
 
 func (b *Binary) chooseEntry(name string) (Instruction, error) {
 	var names []string
 	var last Instruction
 	for _, in := range b.globals {
-		if in.Op() == OpEntryPoint && in[1] == modelCompute {
+		if in.Op() == spv.OpEntryPoint && in[1] == spv.ModelGLCompute {
 			if name != "" && in.text(3) == name {
 				return in, nil
 			}
@@ -94,7 +90,7 @@ func (e *Entry) findFunctions() error {
 	finished := map[uint32]bool{}
 	for stack := []frame{{e.function, e.bodies[e.function]}}; len(stack) > 0; {
 		top := &stack[len(stack)-1]
-		next := slices.IndexFunc(top.rest, func(in Instruction) bool { return in.Op() == OpFunctionCall })
+		next := slices.IndexFunc(top.rest, func(in Instruction) bool { return in.Op() == spv.OpFunctionCall })
 		if next < 0 {
 			finished[top.function], stack = true, stack[:len(stack)-1]
 			continue
@@ -113,88 +109,66 @@ func (e *Entry) findFunctions() error {
 	return nil
 }
 
-func (e *Entry) findAccesses() error {
-	// roots maps a pointer to the variable that it points into. Blocks are ordered so that pointers precede their uses.
-	roots := map[uint32]uint32{}
-	for _, variable := range e.Variables {
-		roots[variable], e.Accesses[variable] = variable, 0
-	}
-	for _, function := range e.functions {
-		if !e.reached[function] {
-			continue
-		}
-		for _, in := range e.bodies[function] {
-			if e.isDebugInfo(in) {
-				continue
-			}
-			if err := e.checkVersion13(in); err != nil {
-				return err
-			}
-			if in.Op().within(OpGroupElect, OpGroupQuadSwap) &&
-				(e.isExtended(e.definitions[in.Word(1)]) || e.isExtended(e.typeOf(in.Word(4)))) {
-				e.Needs |= NeedSubgroupExtendedTypes
-			}
-			for position, id := range in.references() {
-				root, isPointer := roots[id]
-				if !isPointer {
-					continue
-				}
-				e.Accesses[root] |= Named | accessOf(in.Op(), position)
-				if e.definitions[in.Word(1)].Op() == OpTypePointer {
-					roots[in.Word(2)] = root
+// instructions yields the code of the reached functions, without debug information.
+func (e *Entry) instructions() iter.Seq[Instruction] {
+	return func(yield func(Instruction) bool) {
+		for _, function := range e.functions {
+			for _, in := range e.bodies[function] {
+				if e.reached[function] && !e.isDebugInfo(in) && !yield(in) {
+					return
 				}
 			}
 		}
 	}
-	return nil
 }
 
-// accessOf says what an instruction does through the pointer at a position among its references.
-func accessOf(op Opcode, position int) Access {
-	switch {
-	case op == OpAccessChain, op == OpInBoundsAccessChain, op == OpCopyObject, op == OpArrayLength:
-		return Named
-	case op == OpLoad, op == OpCopyMemory && position == 1:
-		return Read
-	case op == OpStore, op == OpCopyMemory, op == OpExtInst: // modf and frexp store through a pointer
-		return Written
-	case op == OpAtomicLoad:
-		return Atomic | Read
-	case op == OpAtomicStore:
-		return Atomic | Written
-	case op.isAtomic():
-		return Atomic | Read | Written
-	}
-	return Passed
-}
-
-func (e *Entry) findWorkgroupSize() (err error) {
-	var ids []uint32
+func (e *Entry) findModes() error {
 	for _, in := range e.globals {
 		switch op := in.Op(); {
-		case (op == OpExecutionMode || op == OpExecutionModeID) && in[1] == e.function:
-			switch in[2] {
-			case modeLocalSize:
+		case (op == spv.OpExecutionMode || op == spv.OpExecutionModeID) && in[1] == e.function:
+			switch mode := in[2]; {
+			case mode == spv.ModeLocalSize:
 				copy(e.WorkgroupSize[:], in[3:])
-			case modeLocalSizeID:
-				ids = in[3:min(6, len(in))]
+			case mode == spv.ModeLocalSizeID:
+				e.sizeIDs = in[3:min(6, len(in))]
+			case spv.ModeDenormPreserve <= mode && mode <= spv.ModeRoundingModeRTZ:
+				e.floatModes = append(e.floatModes, in)
 			default:
-				return Unsupported(fmt.Sprintf("execution mode %d", in[2]), compileFor11)
+				return Unsupported(fmt.Sprintf("execution mode %d", mode), compileFor11)
 			}
-		case op == OpDecorate && Decoration(in[2]) == BuiltIn && in.Word(3) == builtInWorkgroupSize:
+		case op == spv.OpDecorate && spv.Decoration(in[2]) == spv.DecorateBuiltIn && spv.BuiltIn(in.Word(3)) == spv.WorkgroupSize:
 			// The built-in constant overrides the modes, which come before it.
-			if e.definitions[in[1]].Op() != OpVariable {
-				ids = []uint32{e.component(in[1], 0), e.component(in[1], 1), e.component(in[1], 2)}
+			if e.definitions[in[1]].Op() != spv.OpVariable {
+				e.sizeIDs = in[1:2]
 			}
 		}
-	}
-	for axis, id := range ids {
-		if e.WorkgroupSize[axis], err = e.Integer(id); err != nil {
-			return err
-		}
-	}
-	if slices.Contains(e.WorkgroupSize[:], 0) {
-		return Malformed("entry point %q has the workgroup size %v", e.EntryName, e.WorkgroupSize)
 	}
 	return nil
+}
+
+func (e *Entry) roots() []uint32 {
+	roots := slices.Clone(e.sizeIDs)
+	for in := range e.instructions() {
+		if id := e.result(in); id != 0 {
+			roots = append(roots, id)
+		} else {
+			roots = append(roots, e.operands(in)...)
+		}
+	}
+	return roots
+}
+
+// closure returns the ids with all that their definitions use.
+func (b *Binary) closure(ids []uint32) map[uint32]bool {
+	found := map[uint32]bool{}
+	for len(ids) > 0 {
+		id := ids[len(ids)-1]
+		ids = ids[:len(ids)-1]
+		if in := b.definitions[id]; in != nil && !found[id] {
+			found[id] = true
+			// Word 1 is a value's type, or else the id itself.
+			ids = append(append(ids, in[1]), b.operands(in)...)
+		}
+	}
+	return found
 }

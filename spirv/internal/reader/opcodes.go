@@ -1,133 +1,6 @@
 package reader
 
-// Opcode is the kind of an instruction.
-type Opcode uint16
-
-// The opcodes that reflection looks at, as the SPIR-V specification numbers them.
-const (
-	OpUndef                 Opcode = 1
-	OpSourceContinued       Opcode = 2
-	OpSource                Opcode = 3
-	OpSourceExtension       Opcode = 4
-	OpName                  Opcode = 5
-	OpMemberName            Opcode = 6
-	OpString                Opcode = 7
-	OpLine                  Opcode = 8
-	OpExtension             Opcode = 10
-	OpExtInstImport         Opcode = 11
-	OpExtInst               Opcode = 12
-	OpMemoryModel           Opcode = 14
-	OpEntryPoint            Opcode = 15
-	OpExecutionMode         Opcode = 16
-	OpCapability            Opcode = 17
-	OpTypeVoid              Opcode = 19
-	OpTypeBool              Opcode = 20
-	OpTypeInt               Opcode = 21
-	OpTypeFloat             Opcode = 22
-	OpTypeVector            Opcode = 23
-	OpTypeMatrix            Opcode = 24
-	OpTypeImage             Opcode = 25
-	OpTypeSampler           Opcode = 26
-	OpTypeSampledImage      Opcode = 27
-	OpTypeArray             Opcode = 28
-	OpTypeRuntimeArray      Opcode = 29
-	OpTypeStruct            Opcode = 30
-	OpTypePointer           Opcode = 32
-	OpTypeFunction          Opcode = 33
-	OpConstantTrue          Opcode = 41
-	OpConstantFalse         Opcode = 42
-	OpConstant              Opcode = 43
-	OpConstantComposite     Opcode = 44
-	OpConstantNull          Opcode = 46
-	OpSpecConstantTrue      Opcode = 48
-	OpSpecConstantFalse     Opcode = 49
-	OpSpecConstant          Opcode = 50
-	OpSpecConstantComposite Opcode = 51
-	OpSpecConstantOp        Opcode = 52
-	OpFunction              Opcode = 54
-	OpFunctionParameter     Opcode = 55
-	OpFunctionEnd           Opcode = 56
-	OpFunctionCall          Opcode = 57
-	OpVariable              Opcode = 59
-	OpImageTexelPointer     Opcode = 60
-	OpLoad                  Opcode = 61
-	OpStore                 Opcode = 62
-	OpCopyMemory            Opcode = 63
-	OpAccessChain           Opcode = 65
-	OpInBoundsAccessChain   Opcode = 66
-	OpArrayLength           Opcode = 68
-	OpDecorate              Opcode = 71
-	OpMemberDecorate        Opcode = 72
-	OpCompositeConstruct    Opcode = 80
-	OpCompositeExtract      Opcode = 81
-	OpCopyObject            Opcode = 83
-	OpConvertFToU           Opcode = 109
-	OpIAdd                  Opcode = 128
-	OpISub                  Opcode = 130
-	OpIMul                  Opcode = 132
-	OpUDiv                  Opcode = 134
-	OpSDiv                  Opcode = 135
-	OpUMod                  Opcode = 137
-	OpSelect                Opcode = 169
-	OpIEqual                Opcode = 170
-	OpINotEqual             Opcode = 171
-	OpUGreaterThan          Opcode = 172
-	OpSGreaterThan          Opcode = 173
-	OpUGreaterThanEqual     Opcode = 174
-	OpSGreaterThanEqual     Opcode = 175
-	OpULessThan             Opcode = 176
-	OpSLessThan             Opcode = 177
-	OpULessThanEqual        Opcode = 178
-	OpSLessThanEqual        Opcode = 179
-	OpShiftRightLogical     Opcode = 194
-	OpShiftRightArithmetic  Opcode = 195
-	OpShiftLeftLogical      Opcode = 196
-	OpBitwiseOr             Opcode = 197
-	OpBitwiseXor            Opcode = 198
-	OpBitwiseAnd            Opcode = 199
-	OpAtomicLoad            Opcode = 227
-	OpAtomicStore           Opcode = 228
-	OpAtomicXor             Opcode = 242
-	OpPhi                   Opcode = 245
-	OpLoopMerge             Opcode = 246
-	OpSelectionMerge        Opcode = 247
-	OpLabel                 Opcode = 248
-	OpBranch                Opcode = 249
-	OpBranchConditional     Opcode = 250
-	OpSwitch                Opcode = 251
-	OpReturnValue           Opcode = 254
-	OpUnreachable           Opcode = 255
-	OpNoLine                Opcode = 317
-	OpModuleProcessed       Opcode = 330
-	OpExecutionModeID       Opcode = 331
-	OpDecorateID            Opcode = 332
-	OpGroupElect            Opcode = 333
-	OpGroupBroadcast        Opcode = 337
-	OpGroupQuadBroadcast    Opcode = 365
-	OpGroupQuadSwap         Opcode = 366
-	OpTerminateInvocation   Opcode = 4416
-	OpDecorateString        Opcode = 5632
-	OpMemberDecorateString  Opcode = 5633
-)
-
-// Decoration is a property of an id or of a struct's member.
-type Decoration uint32
-
-// The decorations that reflection looks at.
-const (
-	Block         Decoration = 2
-	BufferBlock   Decoration = 3
-	RowMajor      Decoration = 4
-	ArrayStride   Decoration = 6
-	MatrixStride  Decoration = 7
-	BuiltIn       Decoration = 11
-	NonWritable   Decoration = 24
-	Binding       Decoration = 33
-	DescriptorSet Decoration = 34
-	Offset        Decoration = 35
-	NoSignedWrap  Decoration = 4469
-	NoWrap        Decoration = 4470
-)
+import "github.com/vkcompute/vkcompute/spirv/internal/spv"
 
 // section is a part of a module. They come in this order.
 type section uint8
@@ -151,65 +24,103 @@ type form struct {
 	words, result int
 }
 
-var forms = map[Opcode]form{
-	OpCapability: {capabilities, 2, 0}, OpExtension: {extensions, 2, 0}, OpExtInstImport: {imports, 3, 1},
-	OpMemoryModel: {memoryModel, 3, 0}, OpEntryPoint: {entryPoints, 4, 0},
-	OpExecutionMode: {executionModes, 3, 0}, OpExecutionModeID: {executionModes, 3, 0},
+var forms = map[spv.Op]form{
+	spv.OpCapability: {capabilities, 2, 0}, spv.OpExtension: {extensions, 2, 0}, spv.OpExtInstImport: {imports, 3, 1},
+	spv.OpMemoryModel: {memoryModel, 3, 0}, spv.OpEntryPoint: {entryPoints, 4, 0},
+	spv.OpExecutionMode: {executionModes, 3, 0}, spv.OpExecutionModeID: {executionModes, 3, 0},
 
-	OpString: {debug, 3, 1}, OpSource: {debug, 3, 0}, OpSourceContinued: {debug, 2, 0}, OpSourceExtension: {debug, 2, 0},
-	OpName: {debug, 3, 0}, OpMemberName: {debug, 4, 0}, OpModuleProcessed: {debug, 2, 0},
+	spv.OpString: {debug, 3, 1}, spv.OpSource: {debug, 3, 0}, spv.OpSourceContinued: {debug, 2, 0}, spv.OpSourceExtension: {debug, 2, 0},
+	spv.OpName: {debug, 3, 0}, spv.OpMemberName: {debug, 4, 0}, spv.OpModuleProcessed: {debug, 2, 0},
 
-	OpDecorate: {annotations, 3, 0}, OpMemberDecorate: {annotations, 4, 0}, OpDecorateID: {annotations, 3, 0},
-	OpDecorateString: {annotations, 4, 0}, OpMemberDecorateString: {annotations, 5, 0},
+	spv.OpDecorate: {annotations, 3, 0}, spv.OpMemberDecorate: {annotations, 4, 0}, spv.OpDecorateID: {annotations, 3, 0},
+	spv.OpDecorateString: {annotations, 4, 0}, spv.OpMemberDecorateString: {annotations, 5, 0},
 
-	OpTypeVoid: {declarations, 2, 1}, OpTypeBool: {declarations, 2, 1}, OpTypeInt: {declarations, 4, 1},
-	OpTypeFloat: {declarations, 3, 1}, OpTypeVector: {declarations, 4, 1}, OpTypeMatrix: {declarations, 4, 1},
-	OpTypeImage: {declarations, 9, 1}, OpTypeSampler: {declarations, 2, 1}, OpTypeSampledImage: {declarations, 3, 1},
-	OpTypeArray: {declarations, 4, 1}, OpTypeRuntimeArray: {declarations, 3, 1}, OpTypeStruct: {declarations, 2, 1},
-	OpTypePointer: {declarations, 4, 1}, OpTypeFunction: {declarations, 3, 1},
+	spv.OpTypeVoid: {declarations, 2, 1}, spv.OpTypeBool: {declarations, 2, 1}, spv.OpTypeInt: {declarations, 4, 1},
+	spv.OpTypeFloat: {declarations, 3, 1}, spv.OpTypeVector: {declarations, 4, 1}, spv.OpTypeMatrix: {declarations, 4, 1},
+	spv.OpTypeImage: {declarations, 9, 1}, spv.OpTypeSampler: {declarations, 2, 1}, spv.OpTypeSampledImage: {declarations, 3, 1},
+	spv.OpTypeArray: {declarations, 4, 1}, spv.OpTypeRuntimeArray: {declarations, 3, 1}, spv.OpTypeStruct: {declarations, 2, 1},
+	spv.OpTypePointer: {declarations, 4, 1}, spv.OpTypeFunction: {declarations, 3, 1},
+	spv.OpTypeForwardPointer: {declarations, 3, 0},
 
-	OpConstantTrue: {declarations, 3, 2}, OpConstantFalse: {declarations, 3, 2}, OpConstant: {declarations, 4, 2},
-	OpConstantComposite: {declarations, 3, 2}, OpConstantNull: {declarations, 3, 2}, OpUndef: {declarations, 3, 2},
-	OpSpecConstantTrue: {declarations, 3, 2}, OpSpecConstantFalse: {declarations, 3, 2},
-	OpSpecConstant: {declarations, 4, 2}, OpSpecConstantComposite: {declarations, 3, 2},
-	OpSpecConstantOp: {declarations, 5, 2}, OpVariable: {declarations, 4, 2}, OpExtInst: {declarations, 5, 2},
-	OpLine: {declarations, 4, 0}, OpNoLine: {declarations, 1, 0},
+	spv.OpConstantTrue: {declarations, 3, 2}, spv.OpConstantFalse: {declarations, 3, 2}, spv.OpConstant: {declarations, 4, 2},
+	spv.OpConstantComposite: {declarations, 3, 2}, spv.OpConstantNull: {declarations, 3, 2}, spv.OpUndef: {declarations, 3, 2},
+	spv.OpSpecConstantTrue: {declarations, 3, 2}, spv.OpSpecConstantFalse: {declarations, 3, 2},
+	spv.OpSpecConstant: {declarations, 4, 2}, spv.OpSpecConstantComposite: {declarations, 3, 2},
+	spv.OpSpecConstantOp: {declarations, 5, 2}, spv.OpVariable: {declarations, 4, 2}, spv.OpExtInst: {declarations, 5, 2},
+	spv.OpLine: {declarations, 4, 0}, spv.OpNoLine: {declarations, 1, 0}, spv.OpExtInstWithForwardRefsKHR: {declarations, 5, 2},
 }
 
-func (op Opcode) within(first, last Opcode) bool { return first <= op && op <= last }
-func (op Opcode) isType() bool                   { return op.within(OpTypeVoid, OpTypeFunction) }
-func (op Opcode) isAtomic() bool                 { return op.within(OpAtomicLoad, OpAtomicXor) }
-func (op Opcode) endsBlock() bool {
-	return op.within(OpBranch, OpUnreachable) || op == OpTerminateInvocation
+func within(op, first, last spv.Op) bool { return first <= op && op <= last }
+func isType(op spv.Op) bool              { return within(op, spv.OpTypeVoid, spv.OpTypeFunction) }
+func isConstant(op spv.Op) bool          { return within(op, spv.OpConstantTrue, spv.OpSpecConstantOp) }
+func isExtInst(op spv.Op) bool           { return op == spv.OpExtInst || op == spv.OpExtInstWithForwardRefsKHR }
+func endsBlock(op spv.Op) bool {
+	return within(op, spv.OpBranch, spv.OpUnreachable) || op == spv.OpTerminateInvocation
 }
 
-// references returns operands that are certainly ids. They include every operand that can be a pointer.
-func (in Instruction) references() []uint32 {
+func isAtomic(op spv.Op) bool {
+	return within(op, spv.OpAtomicLoad, spv.OpAtomicXor) || op == spv.OpAtomicFAddEXT || op == spv.OpAtomicFMinEXT || op == spv.OpAtomicFMaxEXT
+}
+
+func isSubgroupOperation(op spv.Op) bool {
+	return within(op, spv.OpGroupNonUniformElect, spv.OpGroupNonUniformQuadSwap) || op == spv.OpGroupNonUniformRotateKHR
+}
+
+func isImageOperation(op spv.Op) bool {
+	const sampleImplicitLod, querySamples = 87, 107
+	return within(op, sampleImplicitLod, querySamples)
+}
+
+// operands returns the ids that a declaration or an instruction in a function uses, without its result's type.
+// It leaves out only some scopes, which are plain constants, and what follows the image in an image operation.
+func (b *Binary) operands(in Instruction) []uint32 {
 	span := func(from, to int) []uint32 { return in[min(from, len(in)):min(to, len(in))] }
-	switch op := in.Op(); {
-	case op == OpTypeVector, op == OpTypeMatrix, op == OpTypeImage:
+	switch op := in.Op(); op {
+	case spv.OpTypeVector, spv.OpTypeMatrix, spv.OpTypeImage:
 		return span(2, 3)
-	case op.within(OpTypeSampledImage, OpTypeStruct), op == OpTypeFunction:
+	case spv.OpTypeSampledImage, spv.OpTypeArray, spv.OpTypeRuntimeArray, spv.OpTypeStruct, spv.OpTypeFunction:
 		return span(2, len(in))
-	case op == OpTypePointer, op == OpLoad, op == OpArrayLength, op == OpCompositeExtract,
-		op.within(OpGroupElect, OpGroupQuadSwap):
+	case spv.OpTypePointer, spv.OpLoad, spv.OpArrayLength, spv.OpCompositeExtract:
 		return span(3, 4)
-	case op == OpVariable:
+	case spv.OpVectorShuffle, spv.OpCompositeInsert:
+		return span(3, 5)
+	case spv.OpVariable, spv.OpFunction:
 		return span(4, 5)
-	case op == OpExtInst:
+	case spv.OpExtInst:
 		return span(5, len(in))
-	case op == OpStore, op == OpCopyMemory, op == OpLoopMerge, op == OpSwitch:
+	case spv.OpStore, spv.OpCopyMemory, spv.OpLoopMerge, spv.OpSwitch:
 		return span(1, 3)
-	case op == OpBranch, op == OpSelectionMerge, op == OpReturnValue:
+	case spv.OpSelectionMerge:
 		return span(1, 2)
-	case op == OpBranchConditional:
+	case spv.OpBranchConditional:
 		return span(1, 4)
-	case op == OpAtomicStore:
-		return span(1, 5)
-	case op == OpConstantComposite, op == OpSpecConstantComposite, op == OpFunctionCall, op == OpImageTexelPointer,
-		op == OpAccessChain, op == OpInBoundsAccessChain, op == OpCompositeConstruct, op == OpCopyObject,
-		op.within(OpConvertFToU, OpBitwiseAnd), op.isAtomic(), op == OpPhi:
+	case spv.OpSpecConstantOp:
+		return b.operands(operationOf(in))
+	case spv.OpConstantComposite, spv.OpSpecConstantComposite:
 		return span(3, len(in))
 	}
-	return nil
+	switch op := in.Op(); {
+	case forms[op].section != 0, op == spv.OpLabel:
+		return nil
+	case isImageOperation(op):
+		return span(3, 4)
+	case op == spv.OpGroupNonUniformBallotBitCount, within(op, spv.OpGroupNonUniformIAdd, spv.OpGroupNonUniformLogicalXor):
+		return span(5, len(in))
+	case within(op, spv.OpSDot, spv.OpSUDot):
+		return span(3, 5)
+	case within(op, spv.OpSDot, spv.OpSUDotAccSat):
+		return span(3, 6)
+	case b.result(in) != 0:
+		return span(3, len(in))
+	}
+	return span(1, len(in))
+}
+
+// operationOf returns the instruction that an OpSpecConstantOp stands for.
+func operationOf(in Instruction) Instruction {
+	op := spv.Op(in[3])
+	if forms[op].section != 0 {
+		op = spv.OpUndef // no declaration is an operation
+	}
+	return instruction(op, in[1:3], in[4:])
 }

@@ -2,26 +2,28 @@
 //
 // [Parse] checks the structure: lengths, the order of sections, that ids are defined once, and that declarations come
 // before their uses, which rules out cycles. It does not check types or control flow, as spirv-val does. [Binary.Entry]
-// then finds what one entry point touches, and [Entry.Code] writes just that as SPIR-V 1.3.
+// then finds what one entry point touches, [Entry.Specialize] turns its specialization constants into plain ones, and
+// [Entry.Code] writes just that entry point as SPIR-V 1.3. The last two change the Binary, so it serves one entry point.
 package reader
 
 import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/remedy"
+	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 const (
 	// MaxBytes is the size of the largest module that is read.
 	MaxBytes = 64 << 20
 
-	magic       = 0x07230203
 	headerWords = 5
 	maxBound    = 4_194_303 // the specification's universal limit
-	version13   = 0x00010300
 	version16   = 0x00010600
 )
 
@@ -29,7 +31,7 @@ const (
 type Instruction []uint32
 
 // Op returns the opcode, or 0 for a nil instruction.
-func (in Instruction) Op() Opcode { return Opcode(in.Word(0)) }
+func (in Instruction) Op() spv.Op { return spv.Op(in.Word(0)) }
 
 // Word returns the word at position i, or 0, which is no id, if there is none.
 func (in Instruction) Word(i int) uint32 {
@@ -40,18 +42,12 @@ func (in Instruction) Word(i int) uint32 {
 }
 
 // text returns the string that starts at word i.
-func (in Instruction) text(i int) string {
-	var text strings.Builder
-	for _, word := range in[i:] {
-		for range 4 {
-			if byte(word) == 0 {
-				return text.String()
-			}
-			text.WriteByte(byte(word))
-			word >>= 8
-		}
-	}
-	return text.String()
+func (in Instruction) text(i int) string { return spirvcode.Instruction(in).Text(i) }
+
+func instruction(op spv.Op, operands ...[]uint32) Instruction {
+	in := append(Instruction{0}, slices.Concat(operands...)...)
+	in[0] = uint32(len(in))<<16 | uint32(op)
+	return in
 }
 
 // Target is what a name or decoration applies to: an id, or with Member from 1, a member of that struct.
@@ -59,7 +55,7 @@ type Target struct{ ID, Member uint32 }
 
 type decorated struct {
 	Target
-	Decoration
+	spv.Decoration
 }
 
 // Binary is a parsed module.
@@ -73,11 +69,13 @@ type Binary struct {
 	globals     []Instruction
 	functions   []uint32
 	bodies      map[uint32][]Instruction // by function, from OpFunction to OpFunctionEnd
+	parameters  map[uint32][]uint32      // by function
 	definitions map[uint32]Instruction
 	names       map[Target]string
 	decorations map[decorated]uint32
-	integers    map[uint32]uint32 // the values of integer and boolean constants, with defaults for specialization
-	nonSemantic map[uint32]bool   // instruction sets that only carry debug information
+	nonSemantic map[uint32]bool // instruction sets that only carry debug information
+	// reflection holds the instructions in which clspv describes its kernels.
+	reflection []Instruction
 }
 
 // Malformed returns the error for a module that breaks SPIR-V's rules.
@@ -103,9 +101,9 @@ func Parse(file []byte) (*Binary, error) {
 func parseWords(words []uint32) (*Binary, error) {
 	p := parser{Binary: &Binary{
 		header: words[:headerWords], bodies: map[uint32][]Instruction{}, definitions: map[uint32]Instruction{},
-		names: map[Target]string{}, decorations: map[decorated]uint32{}, integers: map[uint32]uint32{},
-		nonSemantic: map[uint32]bool{},
-	}}
+		names: map[Target]string{}, decorations: map[decorated]uint32{},
+		nonSemantic: map[uint32]bool{}, parameters: map[uint32][]uint32{},
+	}, announced: map[uint32]bool{}}
 	for at := headerWords; at < len(words); {
 		end := at + int(words[at]>>16)
 		if end == at || end > len(words) {
@@ -124,11 +122,11 @@ func decodeWords(file []byte) ([]uint32, error) {
 	switch {
 	case len(file) > MaxBytes:
 		return nil, remedy.Errorf("split the shader", "the SPIR-V has %d bytes, over the limit of 64 MiB", len(file))
-	case len(file) >= 4 && order.Uint32(file) == bits.ReverseBytes32(magic):
+	case len(file) >= 4 && order.Uint32(file) == bits.ReverseBytes32(spv.Magic):
 		order = binary.BigEndian
-	case len(file) < 4 || order.Uint32(file) != magic:
+	case len(file) < 4 || order.Uint32(file) != spv.Magic:
 		return nil, remedy.Errorf("pass a binary .spv file, not source or assembly text",
-			"this is not SPIR-V: it does not start with the number %#08x", magic)
+			"this is not SPIR-V: it does not start with the number %#08x", spv.Magic)
 	}
 	if len(file)%4 != 0 || len(file) < 4*headerWords {
 		return nil, Malformed("%d bytes are not a header and whole words", len(file))
@@ -152,16 +150,21 @@ type parser struct {
 	hasModel bool
 	function uint32 // the one being read, or 0
 	inBlock  bool
+	// announced holds the pointer types that may be used before they are declared, as a list's node uses its link.
+	announced map[uint32]bool
 }
 
 func (p *parser) add(in Instruction) error {
 	op := in.Op()
-	if p.function != 0 || op == OpFunction {
+	if p.function != 0 || op == spv.OpFunction {
 		return p.addToFunction(in)
 	}
 	shape, known := forms[op]
+	if op == spv.OpExtInst && p.definitions[in.Word(3)].Op() == spv.OpExtInstImport && strings.HasPrefix(p.definitions[in[3]].text(2), clspvReflection) {
+		p.reflection = append(p.reflection, in)
+	}
 	switch {
-	case len(p.functions) > 0 && (op == OpLine || op == OpNoLine || op == OpExtInst):
+	case len(p.functions) > 0 && (op == spv.OpLine || op == spv.OpNoLine || isExtInst(op)):
 		return nil // debug information between functions
 	case !known:
 		if err := p.checkRequirements(); err != nil {
@@ -172,13 +175,13 @@ func (p *parser) add(in Instruction) error {
 		return Malformed("opcode %d lacks operands", op)
 	case shape.section < p.section || len(p.functions) > 0:
 		return Malformed("opcode %d is out of order", op)
-	case shape.result == 2 && !p.definitions[in[1]].Op().isType():
+	case shape.result == 2 && !isType(p.definitions[in[1]].Op()):
 		return Malformed("%%%d is not a type", in[1])
 	}
 	p.section = shape.section
 	p.globals = append(p.globals, in)
-	if op != OpExtInst {
-		if err := p.checkDefined(in.references()); err != nil {
+	if !isExtInst(op) {
+		if err := p.checkDefined(p.operands(in), isType(op)); err != nil {
 			return err
 		}
 	}
@@ -191,26 +194,24 @@ func (p *parser) add(in Instruction) error {
 
 func (p *parser) record(in Instruction) {
 	switch in.Op() {
-	case OpMemoryModel:
+	case spv.OpMemoryModel:
 		p.hasModel = true
-	case OpExtInstImport:
+	case spv.OpExtInstImport:
 		p.nonSemantic[in[1]] = strings.HasPrefix(in.text(2), "NonSemantic.")
-	case OpString:
+	case spv.OpString:
 		p.Strings = append(p.Strings, in.text(2))
-	case OpName:
+	case spv.OpName:
 		p.names[Target{ID: in[1]}] = in.text(2)
-	case OpMemberName:
+	case spv.OpMemberName:
 		p.names[Target{in[1], in[2] + 1}] = in.text(3)
-	case OpDecorate:
-		p.decorations[decorated{Target{ID: in[1]}, Decoration(in[2])}] = in.Word(3)
-	case OpMemberDecorate:
-		p.decorations[decorated{Target{in[1], in[2] + 1}, Decoration(in[3])}] = in.Word(4)
-	case OpVariable:
+	case spv.OpDecorate:
+		p.decorations[decorated{Target{ID: in[1]}, spv.Decoration(in[2])}] = in.Word(3)
+	case spv.OpMemberDecorate:
+		p.decorations[decorated{Target{in[1], in[2] + 1}, spv.Decoration(in[3])}] = in.Word(4)
+	case spv.OpVariable:
 		p.Variables = append(p.Variables, in[2])
-	default:
-		if value, ok := p.evaluate(in); ok {
-			p.integers[in[2]] = value
-		}
+	case spv.OpTypeForwardPointer:
+		p.announced[in[1]] = true
 	}
 }
 
@@ -218,24 +219,27 @@ func (p *parser) addToFunction(in Instruction) error {
 	op := in.Op()
 	var inPlace bool
 	switch op {
-	case OpFunction:
+	case spv.OpFunction:
 		inPlace = p.function == 0 && len(in) == 5 && p.result(in) != 0
 		p.function = in.Word(2)
 		p.functions = append(p.functions, p.function)
-	case OpLabel:
+	case spv.OpLabel:
 		inPlace, p.inBlock = !p.inBlock && len(in) == 2, true
-	case OpFunctionParameter, OpFunctionEnd:
+	case spv.OpFunctionParameter:
 		inPlace = !p.inBlock
-	case OpLine, OpNoLine, OpExtInst:
+		p.parameters[p.function] = append(p.parameters[p.function], in.Word(2))
+	case spv.OpFunctionEnd:
+		inPlace = !p.inBlock
+	case spv.OpLine, spv.OpNoLine, spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
 		inPlace = true
 	default:
-		inPlace, p.inBlock = p.inBlock, !op.endsBlock()
+		inPlace, p.inBlock = p.inBlock, !endsBlock(op)
 	}
 	if !inPlace {
 		return Malformed("opcode %d is out of place in function %%%d", op, p.function)
 	}
 	p.bodies[p.function] = append(p.bodies[p.function], in)
-	if op == OpFunctionEnd {
+	if op == spv.OpFunctionEnd {
 		p.function = 0
 	}
 	if id := p.result(in); id != 0 {
@@ -246,11 +250,11 @@ func (p *parser) addToFunction(in Instruction) error {
 
 // result returns the id that an instruction in a function defines, or 0.
 func (b *Binary) result(in Instruction) uint32 {
-	if in.Op() == OpLabel {
+	if in.Op() == spv.OpLabel {
 		return in[1]
 	}
 	// No instruction in a function starts with a type, unless it is the result's.
-	if b.definitions[in.Word(1)].Op().isType() {
+	if isType(b.definitions[in.Word(1)].Op()) {
 		return in.Word(2)
 	}
 	return 0
@@ -267,11 +271,13 @@ func (p *parser) define(id uint32, in Instruction) error {
 	return nil
 }
 
-func allowedInFunctions(op Opcode) bool { return op == OpVariable || op == OpUndef || op == OpExtInst }
+func allowedInFunctions(op spv.Op) bool {
+	return op == spv.OpVariable || op == spv.OpUndef || isExtInst(op)
+}
 
-func (p *parser) checkDefined(ids []uint32) error {
+func (p *parser) checkDefined(ids []uint32, inType bool) error {
 	for _, id := range ids {
-		if p.definitions[id] == nil {
+		if p.definitions[id] == nil && !(inType && p.announced[id]) {
 			return Malformed("%%%d is used and not defined", id)
 		}
 	}
@@ -282,26 +288,33 @@ func (p *parser) finish() error {
 	if !p.hasModel || p.function != 0 || len(p.functions) == 0 {
 		return Malformed("it ends early")
 	}
+	// Unknown instructions come with unknown capabilities, which are the better thing to name.
+	if err := p.checkRequirements(); err != nil {
+		return err
+	}
 	for _, function := range p.functions {
 		for _, in := range p.bodies[function] {
 			if p.isDebugInfo(in) {
 				continue
 			}
-			if err := p.checkDefined(in.references()); err != nil {
+			if err := p.checkDefined(p.operands(in), false); err != nil {
 				return err
 			}
 		}
 	}
 	for _, in := range p.globals {
-		if in.Op() == OpEntryPoint && p.bodies[in[2]] == nil {
+		if in.Op() == spv.OpEntryPoint && p.bodies[in[2]] == nil {
 			return Malformed("entry point %q has no function", in.text(3))
 		}
+		if in.Op() == spv.OpTypeForwardPointer && !p.IsAddress(in[1]) {
+			return Malformed("%%%d is announced as the address of a buffer, and is none", in[1])
+		}
 	}
-	return p.checkRequirements()
+	return nil
 }
 
 func (b *Binary) isDebugInfo(in Instruction) bool {
-	return in.Op() == OpExtInst && b.nonSemantic[in.Word(3)]
+	return isExtInst(in.Op()) && b.nonSemantic[in.Word(3)]
 }
 
 // Definition returns the instruction that defines id, or nil.
@@ -311,13 +324,22 @@ func (b *Binary) Definition(id uint32) Instruction { return b.definitions[id] }
 func (b *Binary) Name(target Target) string { return b.names[target] }
 
 // Decoration returns the decoration's first operand, and whether the target has it.
-func (b *Binary) Decoration(target Target, decoration Decoration) (uint32, bool) {
+func (b *Binary) Decoration(target Target, decoration spv.Decoration) (uint32, bool) {
 	operand, ok := b.decorations[decorated{target, decoration}]
 	return operand, ok
 }
 
 // Has reports whether the target has the decoration.
-func (b *Binary) Has(target Target, decoration Decoration) bool {
+func (b *Binary) Has(target Target, decoration spv.Decoration) bool {
 	_, ok := b.Decoration(target, decoration)
 	return ok
 }
+
+// IsAddress reports whether a type is a pointer that holds a buffer's device address.
+func (b *Binary) IsAddress(id uint32) bool {
+	in := b.definitions[id]
+	return in.Op() == spv.OpTypePointer && spv.StorageClass(in[2]) == spv.PhysicalStorageBuffer
+}
+
+// typeOf returns the declaration of a value's type.
+func (b *Binary) typeOf(value uint32) Instruction { return b.definitions[b.definitions[value].Word(1)] }

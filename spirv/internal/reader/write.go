@@ -1,31 +1,30 @@
 package reader
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
-// Code returns the module as SPIR-V 1.3, with only this entry point and the functions and variables that
+// Code returns the specialized module as SPIR-V 1.3, with only this entry point and the functions and variables that
 // it uses. Annotations that need a later version or a device extension, and change no result, are left out.
 func (e *Entry) Code() ([]uint32, error) {
+	functions, err := e.functionCode()
+	if err != nil {
+		return nil, err
+	}
 	w := writer{Entry: e, code: slices.Clone(e.header), dropped: e.droppedIDs()}
-	w.code[1] = version13
-	extensionsAt := slices.IndexFunc(e.globals, func(in Instruction) bool { return in.Op() != OpCapability })
-	for i, in := range e.globals {
-		if i == extensionsAt && w.stores8Bits() {
-			w.emit(OpExtension, encodeText(extension8BitStorage)) // from 1.5 the capability stands without it
-		}
+	w.code[1] = spv.Version13
+	w.requirements()
+	for _, in := range e.globals {
 		w.global(in)
 	}
-	for _, function := range e.functions {
-		for _, in := range e.bodies[function] {
-			if e.reached[function] && !e.isDebugInfo(in) {
-				w.code = append(w.code, in...)
-			}
-		}
+	w.code = append(w.code, functions...)
+	if w.code[3] > maxBound {
+		return nil, Unsupported("so many ids that none are left for rewriting it", "run spirv-opt --compact-ids")
 	}
-	_, err := parseWords(w.code) // mangled code may refer to what was left out
+	_, err = parseWords(w.code) // mangled code may refer to what was left out
 	return w.code, err
 }
 
@@ -53,32 +52,50 @@ type writer struct {
 	hasEntryPoint bool
 }
 
-func (w *writer) emit(op Opcode, operands ...[]uint32) {
-	all := slices.Concat(operands...)
-	w.code = append(append(w.code, uint32(1+len(all))<<16|uint32(op)), all...)
+func (w *writer) emit(op spv.Op, operands ...[]uint32) {
+	w.code = append(w.code, instruction(op, operands...)...)
+}
+
+// requirements writes the capabilities, and the extensions that they need in 1.3.
+func (w *writer) requirements() {
+	extensions := map[string]bool{}
+	for _, in := range w.globals {
+		if c := acceptedCapabilities[in.Word(1)]; in.Op() == spv.OpCapability && !c.isRemoved {
+			w.code = append(w.code, in...)
+			delete(w.capabilities, spv.Capability(in[1]))
+			for _, name := range c.extensions {
+				extensions[name] = true
+			}
+		}
+	}
+	for _, added := range slices.Sorted(maps.Keys(w.capabilities)) {
+		w.emit(spv.OpCapability, []uint32{uint32(added)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(extensions)) {
+		w.emit(spv.OpExtension, encodeText(name))
+	}
 }
 
 func (w *writer) global(in Instruction) {
 	keep := true
 	switch in.Op() {
-	case OpCapability:
-		keep = in[1] != inputOutput16
-	case OpExtension:
-		keep = extensionIsKept[in.text(1)] && in.text(1) != extension8BitStorage
-	case OpEntryPoint:
+	case spv.OpExtension:
+		keep = extensionIsKept[in.text(1)]
+	case spv.OpEntryPoint:
 		if !w.hasEntryPoint {
 			w.entryPoint()
 		}
 		keep = false
-	case OpExecutionMode, OpExecutionModeID, OpDecorateID, OpDecorateString, OpMemberDecorateString:
+	case spv.OpCapability, spv.OpExecutionMode, spv.OpExecutionModeID, spv.OpDecorateID, spv.OpDecorateString, spv.OpMemberDecorateString:
 		keep = false
-	case OpSource, OpSourceContinued: // older validation layers refuse newer languages
+	case spv.OpSource, spv.OpSourceContinued: // older validation layers refuse newer languages
 		keep = false
-	case OpName, OpExtInstImport:
+	case spv.OpName, spv.OpExtInstImport:
 		keep = !w.dropped[in[1]]
-	case OpDecorate:
-		keep = !w.dropped[in[1]] && !w.isLaterHint(in[1], Decoration(in[2]))
-	case OpVariable, OpExtInst:
+	case spv.OpDecorate:
+		decoration := spv.Decoration(in[2])
+		keep = !w.dropped[in[1]] && decoration != spv.DecorateSpecID && !w.isLaterHint(in[1], decoration)
+	case spv.OpVariable, spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
 		keep = !w.dropped[in[2]]
 	}
 	if keep {
@@ -86,18 +103,11 @@ func (w *writer) global(in Instruction) {
 	}
 }
 
-func (w *writer) stores8Bits() bool {
-	const storageBuffer8BitAccess, storagePushConstant8 = 4448, 4450 // with the one for uniform buffers between them
-	return slices.ContainsFunc(w.globals, func(in Instruction) bool {
-		return in.Op() == OpCapability && storageBuffer8BitAccess <= in[1] && in[1] <= storagePushConstant8
-	})
-}
-
-func (w *writer) isLaterHint(id uint32, decoration Decoration) bool {
+func (w *writer) isLaterHint(id uint32, decoration spv.Decoration) bool {
 	variable := w.definitions[id]
 	class := spv.StorageClass(variable.Word(3))
-	return decoration == NoSignedWrap || decoration == NoWrap ||
-		decoration == NonWritable && variable.Op() == OpVariable && (class == spv.Private || class == spv.Function)
+	return decoration == spv.DecorateNoSignedWrap || decoration == spv.DecorateNoUnsignedWrap || decoration == spv.DecorateNonUniform ||
+		decoration == spv.DecorateNonWritable && variable.Op() == spv.OpVariable && (class == spv.Private || class == spv.Function)
 }
 
 // entryPoint lists only inputs, as versions before 1.4 require, and gives the size as literals, which need no feature.
@@ -106,8 +116,11 @@ func (w *writer) entryPoint() {
 	inputs := slices.DeleteFunc(slices.Clone(w.Variables), func(id uint32) bool {
 		return w.dropped[id] || spv.StorageClass(w.definitions[id][3]) != spv.Input
 	})
-	w.emit(OpEntryPoint, []uint32{modelCompute, w.function}, encodeText(w.EntryName), inputs)
-	w.emit(OpExecutionMode, []uint32{w.function, modeLocalSize}, w.WorkgroupSize[:])
+	w.emit(spv.OpEntryPoint, []uint32{spv.ModelGLCompute, w.function}, encodeText(w.EntryName), inputs)
+	w.emit(spv.OpExecutionMode, []uint32{w.function, spv.ModeLocalSize}, w.WorkgroupSize[:])
+	for _, mode := range w.floatModes {
+		w.code = append(w.code, mode...)
+	}
 }
 
 func encodeText(text string) []uint32 {

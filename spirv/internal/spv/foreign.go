@@ -39,6 +39,7 @@ const (
 	OpModuleProcessed               Op = 330
 	OpExecutionModeID               Op = 331
 	OpDecorateID                    Op = 332
+	OpGroupNonUniformAllEqual       Op = 336
 	OpGroupNonUniformBallotBitCount Op = 342
 	OpGroupNonUniformLogicalXor     Op = 364
 	OpCopyLogical                   Op = 400
@@ -49,6 +50,7 @@ const (
 	OpGroupNonUniformRotateKHR      Op = 4431
 	OpExtInstWithForwardRefsKHR     Op = 4433
 	OpSDot                          Op = 4450
+	OpSUDot                         Op = 4452
 	OpSUDotAccSat                   Op = 4455
 	OpAtomicFMinEXT                 Op = 5614
 	OpAtomicFMaxEXT                 Op = 5615
@@ -73,7 +75,6 @@ const (
 	DecorateSpecID         Decoration = 1
 	DecorateBufferBlock    Decoration = 3
 	DecorateRowMajor       Decoration = 4
-	DecorateUniform        Decoration = 26
 	DecorateNoSignedWrap   Decoration = 4469
 	DecorateNoUnsignedWrap Decoration = 4470
 	DecorateNonUniform     Decoration = 5300
