@@ -75,7 +75,8 @@ func (c *compilation) run() {
 	}
 	c.code, c.globals = lower.Program(c.program, lower.Options{
 		Checked: c.options.Checked, Precise: c.options.Precise,
-		RobustBuffers: traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked,
+		RobustBuffers:      traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked,
+		BufferFloatAtomics: traits.BufferFloatAtomics, WorkgroupFloatAtomics: traits.WorkgroupFloatAtomics,
 	}, c.list)
 	if c.code == nil {
 		return

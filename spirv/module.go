@@ -111,7 +111,7 @@ const (
 	Subgroups
 	// SubgroupExtendedTypes is subgroup operations on 16-bit and 64-bit values.
 	SubgroupExtendedTypes
-	// Int16 is 16-bit integer arithmetic, which only precompiled SPIR-V uses.
+	// Int16 is 16-bit integer arithmetic.
 	Int16
 	// Int8 is 8-bit integer arithmetic and storage, which only precompiled SPIR-V uses.
 	Int8

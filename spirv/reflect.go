@@ -75,7 +75,7 @@ func (c *compilation) reflectUsage(bound []*sem.Var, accesses []passes.Access) {
 type typeReflector map[*types.Type]*Type
 
 var kinds = [...]Kind{
-	types.KindI32: Int, types.KindI64: Int, types.KindU32: Uint, types.KindU64: Uint,
+	types.KindI32: Int, types.KindI64: Int, types.KindU32: Uint, types.KindU64: Uint, types.KindI16: Int, types.KindU16: Uint,
 	types.KindF16: Float, types.KindF32: Float, types.KindF64: Float,
 	types.KindAtomic: Atomic, types.KindVector: Vector, types.KindMatrix: Matrix, types.KindArray: Array, types.KindStruct: Struct,
 }
@@ -119,6 +119,8 @@ func featuresFor(out writer.Output) (features Features) {
 			features |= F16
 		case spv.CapFloat64:
 			features |= F64
+		case spv.CapInt16:
+			features |= Int16
 		case spv.CapInt64:
 			features |= Int64
 		case spv.CapInt64Atomics:

@@ -9,7 +9,7 @@ type Type struct {
 	Size uint64
 	// Align is the alignment in bytes.
 	Align uint32
-	// Elem is a vector's component, a matrix's column, an array's element or an atomic's integer.
+	// Elem is a vector's component, a matrix's column, an array's element or an atomic's number.
 	Elem *Type
 	// Len counts a vector's components, a matrix's columns or an array's elements; 0 is a runtime-sized array.
 	Len uint32

@@ -25,6 +25,7 @@ type Scalar struct {
 func ScalarNamed(name string) (Scalar, bool) {
 	for _, s := range []Scalar{
 		{spirv.Uint, 4}, {spirv.Int, 4}, {spirv.Float, 4}, {spirv.Float, 2}, {spirv.Uint, 8}, {spirv.Int, 8}, {spirv.Float, 8},
+		{spirv.Uint, 2}, {spirv.Int, 2},
 	} {
 		if s.String() == name {
 			return s, true

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/vk"
 )
@@ -34,6 +35,9 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 		Floats:          target.Floats{KeepSpecials: floats.SignedZeroInfNanPreserve, KeepDenormals: floats.DenormPreserve, RoundToEven: floats.RoundingModeRTE},
 		RobustBuffers:   vulkan.Robust && adapter.Limits.RobustStorageBufferAccessSizeAlignment <= wordBytes,
 		HostTablesAbove: gpuTableScalars,
+
+		BufferFloatAtomics:    adapter.ShaderFeatures.Has(shaderfeature.BufferFloat32Atomics | shaderfeature.BufferFloat32AtomicAdd),
+		WorkgroupFloatAtomics: adapter.ShaderFeatures.Has(shaderfeature.WorkgroupFloat32Atomics | shaderfeature.WorkgroupFloat32AtomicAdd),
 	}
 	if isSoftware(adapter) {
 		t.HostTablesAbove = softwareTableScalars

@@ -10,6 +10,8 @@ type Traits struct {
 	// (robustBufferAccess2), so checks of runtime-sized arrays can be left to it. It has no effect with HostLaunch,
 	// which a binding of 2 GiB or more needs.
 	RobustBuffers bool
+	// BufferFloatAtomics and WorkgroupFloatAtomics say where the device can load, store, exchange and add an atomic f32.
+	BufferFloatAtomics, WorkgroupFloatAtomics bool
 	// HostLaunch makes the code read its place in the grid and its buffers' sizes from a uniform block at
 	// Module.Launch, for grids run in pieces and for bindings too large for OpArrayLength. In 32-bit words:
 	//

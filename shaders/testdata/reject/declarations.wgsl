@@ -2,7 +2,7 @@
 // ---
 alias A = vec3<vec2f>; // error: must be scalars
 alias B = mat2x2<u32>; // error: must be floats
-alias C = atomic<f32>; // error: must hold an integer
+alias C = atomic<bool>; // error: must hold an integer
 alias D = array<f32, 0>; // error: must be at least 1
 alias E = array<f32, 1.0>; // error: must be an i32 or u32
 alias F = array<array<f32>, 2>; // error: known only at run time

@@ -21,6 +21,7 @@ const (
 	attrID
 	attrLocation
 	attrSize
+	attrSubgroupSize
 	attrInterpolate
 	attrWorkgroupSize
 	attrDiagnostic
@@ -29,12 +30,14 @@ const (
 	attrVertex
 	attrInvariant
 	attrMustUse
+	attrCoherent
+	attrVolatile
 	attrCount
 )
 
 var attributeNames = [attrCount]string{
-	"align", "binding", "blend_src", "builtin", "group", "id", "location", "size", "interpolate", "workgroup_size",
-	"diagnostic", "compute", "fragment", "vertex", "invariant", "must_use",
+	"align", "binding", "blend_src", "builtin", "group", "id", "location", "size", "subgroup_size", "interpolate", "workgroup_size",
+	"diagnostic", "compute", "fragment", "vertex", "invariant", "must_use", "coherent", "volatile",
 }
 
 func (k attributeKind) arguments() (least, most int) {
@@ -58,7 +61,7 @@ const (
 	ioAttributes       attributeSet = 1<<attrBuiltin | 1<<attrLocation | 1<<attrInterpolate | 1<<attrInvariant
 	memberAttributes                = ioAttributes | 1<<attrAlign | 1<<attrSize | 1<<attrBlendSrc
 	functionAttributes attributeSet = 1<<attrCompute | 1<<attrFragment | 1<<attrVertex | 1<<attrWorkgroupSize |
-		1<<attrMustUse | 1<<attrDiagnostic
+		1<<attrSubgroupSize | 1<<attrMustUse | 1<<attrDiagnostic
 )
 
 // attributes holds the well-formed attributes of one declaration or statement, by kind.

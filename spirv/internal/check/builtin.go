@@ -73,6 +73,9 @@ func (c *checker) atomicCall(call *sem.Expr) *sem.Expr {
 	if atomic.Kind != types.KindAtomic {
 		return c.noOverload(call, "(ptr<_, atomic<T>>"+strings.Repeat(", T", operands)+"); declare the variable atomic and pass '&variable'")
 	}
+	if b := call.Builtin; atomic.Elem.IsFloat() && b >= sem.AtomicAnd && b <= sem.AtomicXor {
+		return c.noOverload(call, "a pointer to an atomic integer, and an integer")
+	}
 	for i := 1; i <= operands; i++ {
 		call.Args[i] = c.convert(call.Args[i], atomic.Elem, "as the operand")
 	}

@@ -129,7 +129,7 @@ func (c *checker) variable(d *syntax.Decl, kind sem.VarKind, space types.Space) 
 
 func (c *checker) globalVar(d *syntax.Decl) *sem.Var {
 	v := c.variable(d, sem.VarGlobal, types.Handle)
-	found := c.attributes(d.Attributes, 1<<attrGroup|1<<attrBinding, "variable")
+	found := c.attributes(d.Attributes, 1<<attrGroup|1<<attrBinding|1<<attrCoherent|1<<attrVolatile, "variable")
 	if v.Type == types.Invalid {
 		return v
 	}
@@ -138,6 +138,7 @@ func (c *checker) globalVar(d *syntax.Decl) *sem.Var {
 	} else if v.Init != nil {
 		c.needPhase(v.Init, sem.PhaseOverride, "a private variable's initialiser")
 	}
+	v.Coherent, v.Volatile = c.memoryAttribute(v, found[attrCoherent]), c.memoryAttribute(v, found[attrVolatile])
 	group, binding := found[attrGroup], found[attrBinding]
 	switch {
 	case !isResource(v) && (group != nil || binding != nil):
@@ -145,10 +146,23 @@ func (c *checker) globalVar(d *syntax.Decl) *sem.Var {
 	case !isResource(v):
 	case group != nil && binding != nil:
 		v.Group, v.Binding = c.attributeNumber(group, 0, anyNumber), c.attributeNumber(binding, 0, anyNumber)
-	case len(d.Attributes) < 2:
+	case len(d.Attributes) < 2 || !c.list.Failed(): // else one is malformed, and has its error
 		c.errorf(d.Span, "'%s' needs both @group and @binding", v.Name)
 	}
 	return v
+}
+
+// memoryAttribute checks a variable's @coherent or @volatile, and reports whether it has it.
+func (c *checker) memoryAttribute(v *sem.Var, a *syntax.Attribute) bool {
+	if a == nil {
+		return false
+	}
+	if name := "@" + c.name(a.Name); v.Space != types.Storage {
+		c.errorf(a.Span, "%s applies only to a variable in the storage address space", name)
+	} else {
+		c.dialect(a.Span, name)
+	}
+	return true
 }
 
 func isResource(v *sem.Var) bool {

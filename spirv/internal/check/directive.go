@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -9,14 +10,28 @@ import (
 )
 
 // extensions is a set of positions in extensionNames.
-type extensions uint8
+type extensions uint16
 
 const (
 	extensionF16 extensions = 1 << iota
 	extensionSubgroups
+	extensionSubgroupSize
+	extensionInt16
 )
 
-var extensionNames = []string{"f16", "subgroups", "clip_distances", "dual_source_blending", "primitive_index"}
+// dialectPrefix starts the names of naga's own extensions.
+const dialectPrefix = "wgpu_"
+
+var extensionNames = []string{
+	"f16", "subgroups", "subgroup_size_control", "wgpu_int16", "wgpu_f64", "clip_distances", "dual_source_blending", "primitive_index",
+}
+
+// unsupportedExtensions holds those that other compilers know, so that they are not taken for misspellings.
+var unsupportedExtensions = []string{
+	"chromium_experimental_subgroup_matrix", "draw_index", "subgroup_matrix", "wgpu_binding_array", "wgpu_cooperative_matrix",
+	"wgpu_debug_printf", "wgpu_mesh_shader", "wgpu_per_vertex", "wgpu_ray_query", "wgpu_ray_query_vertex_return",
+	"wgpu_ray_tracing_invocation_reorder", "wgpu_ray_tracing_pipeline",
+}
 
 var languageFeatures = []string{
 	"immediate_address_space", "packed_4x8_integer_dot_product", "pointer_composite_access",
@@ -26,9 +41,16 @@ var languageFeatures = []string{
 
 func (c *checker) directives() {
 	for _, ident := range c.file.Enables {
-		if i := c.oneOf(ident, "extension", extensionNames); i >= 0 {
-			c.enabled |= 1 << i
+		if name := c.name(ident.Name); slices.Contains(unsupportedExtensions, name) {
+			c.errorf(ident.Span, "the extension '%s' is not supported", name)
+		} else if i := c.oneOf(ident, "extension", extensionNames); i >= 0 {
+			if c.enabled |= 1 << i; strings.HasPrefix(name, dialectPrefix) {
+				c.dialect(ident.Span, name)
+			}
 		}
+	}
+	if c.enabled&extensionSubgroupSize != 0 {
+		c.enabled |= extensionSubgroups
 	}
 	for _, ident := range c.file.Require {
 		c.oneOf(ident, "language feature", languageFeatures)
@@ -59,17 +81,17 @@ func (c *checker) contextName(e *syntax.Expr, what string, names []string) int {
 	return c.oneOf(syntax.Ident{Name: e.Name, Span: e.Span}, what, names)
 }
 
-func (c *checker) needF16(span diag.Span) {
-	if c.enabled&extensionF16 == 0 {
-		c.errorf(span, "f16 needs 'enable f16;' at the top of the file")
-		c.enabled |= extensionF16
+// needExtension reports the first use of an extension that is not enabled.
+func (c *checker) needExtension(extension extensions, span diag.Span, what string) {
+	if c.enabled&extension == 0 {
+		c.errorf(span, "%s needs 'enable %s;' at the top of the file", what, extensionNames[bits.TrailingZeros16(uint16(extension))])
+		c.enabled |= extension
 	}
 }
 
 func (c *checker) needSubgroups(span diag.Span, what string) {
-	if c.strict && c.enabled&extensionSubgroups == 0 {
-		c.errorf(span, "%s needs 'enable subgroups;' at the top of the file", what)
-		c.enabled |= extensionSubgroups
+	if c.strict {
+		c.needExtension(extensionSubgroups, span, what)
 	}
 }
 

@@ -52,6 +52,47 @@ func (c *checker) entryAttributes(f *function, found *attributes) {
 	case size != nil:
 		f.workgroupSize = c.workgroupSize(size)
 	}
+	if size := found[attrSubgroupSize]; size != nil && f.stage != computeStage {
+		c.errorf(size.Span, "@subgroup_size needs @compute")
+	} else if size != nil {
+		f.subgroupSize = c.subgroupSize(size)
+	}
+}
+
+func (c *checker) subgroupSize(a *syntax.Attribute) *sem.Expr {
+	c.needExtension(extensionSubgroupSize, a.Span, "@subgroup_size")
+	e := c.concrete(c.value(a.Args))
+	if !c.needPhase(e, sem.PhaseOverride, "a subgroup size") {
+		return nil
+	} else if !isWordInt(e.Type) {
+		c.errorf(e.Span, "@subgroup_size takes an i32 or u32, not %s", e.Type)
+		return nil
+	}
+	c.knownSubgroupSize(e)
+	return e
+}
+
+// knownSubgroupSize checks a size if it is constant, and gives it, or else 0.
+func (c *checker) knownSubgroupSize(e *sem.Expr) uint32 {
+	if e == nil || e.Phase != sem.PhaseConst {
+		return 0
+	}
+	if n := e.Value.Int(); n <= 0 || n&(n-1) != 0 {
+		c.errorf(e.Span, "a subgroup size must be a power of two, not %d", n)
+		return 0
+	}
+	return uint32(e.Value.Bits)
+}
+
+// finishEntry makes the checks that had to wait for the overrides and the workgroup size.
+func (c *checker) finishEntry(program *sem.Program, f *function) {
+	if c.list.Failed() {
+		return
+	}
+	size := c.knownSubgroupSize(c.settle(f.subgroupSize))
+	if program.SubgroupSize = size; size != 0 && program.WorkgroupSize[0]%size != 0 {
+		c.errorf(f.subgroupSize.Span, "the workgroup's x size, %d, must be a multiple of the subgroup size, %d", program.WorkgroupSize[0], size)
+	}
 }
 
 func (c *checker) workgroupSize(a *syntax.Attribute) (axes []*sem.Expr) {

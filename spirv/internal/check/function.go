@@ -11,10 +11,11 @@ import (
 type function struct {
 	sem.Func
 	mustUse bool
-	// stage is that of an entry point, which also has inputs, and for the compute stage workgroupSize.
+	// stage is that of an entry point, which also has inputs, and for the compute stage workgroupSize and maybe subgroupSize.
 	stage         stage
 	inputs        []sem.Input
 	workgroupSize []*sem.Expr
+	subgroupSize  *sem.Expr
 	// barred holds, for each stage, the first thing in the function or its callees that the stage cannot do.
 	barred [stageCount]culprit
 	// unsupported is the first use of a texture or sampler in the function itself.

@@ -12,21 +12,22 @@ import (
 type scalarSet uint16
 
 const (
-	bools         scalarSet = 1 << types.KindBool
-	onlyI32       scalarSet = 1 << types.KindI32
-	onlyU32       scalarSet = 1 << types.KindU32
-	onlyF32       scalarSet = 1 << types.KindF32
-	abstracts     scalarSet = 1<<types.KindAbstractInt | 1<<types.KindAbstractFloat
-	integers                = onlyI32 | onlyU32 | 1<<types.KindI64 | 1<<types.KindU64
-	floats                  = 1<<types.KindAbstractFloat | onlyF32 | 1<<types.KindF16 | 1<<types.KindF64
-	signedNumbers           = floats | abstracts | onlyI32 | 1<<types.KindI64
-	numbers                 = signedNumbers | integers
-	wideScalars   scalarSet = 1<<types.KindI64 | 1<<types.KindU64 | 1<<types.KindF64
+	bools          scalarSet = 1 << types.KindBool
+	onlyI32        scalarSet = 1 << types.KindI32
+	onlyU32        scalarSet = 1 << types.KindU32
+	onlyF32        scalarSet = 1 << types.KindF32
+	abstracts      scalarSet = 1<<types.KindAbstractInt | 1<<types.KindAbstractFloat
+	integers                 = onlyI32 | onlyU32 | 1<<types.KindI64 | 1<<types.KindU64 | 1<<types.KindI16 | 1<<types.KindU16
+	floats                   = 1<<types.KindAbstractFloat | onlyF32 | 1<<types.KindF16 | 1<<types.KindF64
+	signedNumbers            = floats | abstracts | onlyI32 | 1<<types.KindI64 | 1<<types.KindI16
+	numbers                  = signedNumbers | integers
+	dialectScalars           = integers&^(onlyI32|onlyU32) | 1<<types.KindF64
 )
 
 // scalarsByRank lists the scalars in the order in which an abstract number prefers to convert to them.
 var scalarsByRank = []*types.Type{
 	types.Bool, types.AbstractInt, types.I32, types.U32, types.AbstractFloat, types.F32, types.F16, types.I64, types.U64, types.F64,
+	types.I16, types.U16,
 }
 
 // shape says which types made of a scalar an overload takes.
@@ -248,7 +249,7 @@ func (o *overloads) describe(strict bool) string {
 	}
 	listed := o.scalars &^ abstracts
 	if strict {
-		listed &^= wideScalars
+		listed &^= dialectScalars
 	}
 	for _, scalar := range scalarsByRank {
 		if listed&(1<<scalar.Kind) != 0 {

@@ -66,7 +66,7 @@ func newPredeclaredNames() map[string]*predeclared {
 		"bitcast":       {kind: bitcastFunction},
 		"push_constant": {kind: spaceName, space: types.Immediate},
 	}
-	for _, t := range []*types.Type{types.Bool, types.I32, types.U32, types.F32, types.F16, types.I64, types.U64, types.F64} {
+	for _, t := range []*types.Type{types.Bool, types.I32, types.U32, types.F32, types.F16, types.I64, types.U64, types.F64, types.I16, types.U16} {
 		names[t.Name] = &predeclared{kind: predeclaredType, typ: t}
 	}
 	suffixes := map[string]*types.Type{"i": types.I32, "u": types.U32, "f": types.F32, "h": types.F16}

@@ -40,9 +40,12 @@ func (c *checker) typ(e *syntax.Expr) *types.Type {
 
 // needScalar checks that a scalar type is available.
 func (c *checker) needScalar(t *types.Type, span diag.Span) {
-	if t == types.F16 {
-		c.needF16(span)
-	} else if t.Has(types.Has64Bit) {
+	switch {
+	case t == types.F16:
+		c.needExtension(extensionF16, span, t.Name)
+	case t.Has(types.Has16Bit) && !c.strict:
+		c.needExtension(extensionInt16, span, t.Name)
+	case t.Has(types.Has16Bit | types.Has64Bit):
 		c.dialect(span, t.Name)
 	}
 }
@@ -89,10 +92,13 @@ func (c *checker) scalarContainer(e *syntax.Expr, p *predeclared) *types.Type {
 		return types.Matrix(elem, p.columns, p.rows)
 	case p.kind == matrixGenerator:
 		return c.badTypef(e.X.Span, "a matrix's elements must be floats, not %s", elem)
-	case elem.IsInt():
+	case elem == types.F32:
+		c.dialect(e.Span, "atomic<f32>")
+		return types.Atomic(elem)
+	case elem.IsInt() && !elem.Has(types.Has16Bit):
 		return types.Atomic(elem)
 	default:
-		return c.badTypef(e.X.Span, "an atomic must hold an integer, not %s", elem)
+		return c.badTypef(e.X.Span, "an atomic must hold an integer of 32 or 64 bits, or an f32, not %s", elem)
 	}
 }
 

@@ -86,7 +86,8 @@ func floatToInt(v *sem.Value, to *types.Type) uint64 {
 	case types.F32:
 		greatest = float64(math.Nextafter32(float32(math.Ldexp(1, width)), 0))
 	case types.F16:
-		least, greatest = max(least, -65504), 65504
+		// An f16 has 11 significant bits.
+		least, greatest = max(least, -65504), min(math.Ldexp(1, width)-math.Ldexp(1, width-11), 65504)
 	}
 	f := min(max(v.Float(), least), greatest)
 	switch {

@@ -154,6 +154,8 @@ type Func struct {
 	Params []Value
 	Result TypeID
 	Body   Block
+	// Exact forbids a driver to fuse or reorder the float arithmetic, none of which depends on NaN, infinities or the sign of zero.
+	Exact bool
 }
 
 // Variable is a module-scope variable.
@@ -165,10 +167,14 @@ type Variable struct {
 	Init           Value
 	Group, Binding uint32
 	ReadOnly       bool
-	Coherent       bool
+	// Coherent and Volatile are SPIR-V's decorations.
+	Coherent, Volatile bool
 	// SizeWord is the word of the launch block that holds a storage buffer's size, or 0.
 	SizeWord uint32
 }
+
+// Unchanging reports whether every load from one place in the variable gives the same value.
+func (v *Variable) Unchanging() bool { return v.ReadOnly && !v.Coherent && !v.Volatile }
 
 // Site is a place that can trap, and the code of its tag.
 type Site struct {
@@ -185,6 +191,8 @@ type Module struct {
 	Funcs         []*Func
 	Sites         []Site
 	WorkgroupSize [3]uint32
+	// SubgroupSize is the size that the entry point requires, or 0.
+	SubgroupSize uint32
 	// Launch is the uniform block that holds the place in the grid and the buffers' sizes, if there is one.
 	Launch Value
 	// Names holds the names of locals, for people who read the output.

@@ -22,7 +22,9 @@ func (op Op) String() string {
 	return fmt.Sprintf("op%d", uint8(op))
 }
 
-var scalarNames = [...]string{Void: "void", Bool: "bool", U32: "u32", I32: "i32", U64: "u64", I64: "i64", F16: "f16", F32: "f32", F64: "f64"}
+var scalarNames = [...]string{
+	Void: "void", Bool: "bool", U32: "u32", I32: "i32", U64: "u64", I64: "i64", U16: "u16", I16: "i16", F16: "f16", F32: "f32", F64: "f64",
+}
 
 // TypeName spells t much as WGSL does.
 func (m *Module) TypeName(t TypeID) string {

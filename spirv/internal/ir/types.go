@@ -13,6 +13,8 @@ const (
 	I32
 	U64
 	I64
+	U16
+	I16
 	F16
 	F32
 	F64
@@ -42,8 +44,8 @@ type Type struct {
 	Members     []Member
 	// Scalars counts the scalars in a value, up to the largest u32. A runtime-sized array has none.
 	Scalars uint32
-	// HasF16 and HasArray say that the type is one, or has one somewhere inside.
-	HasF16, HasArray bool
+	// Has16Bit and HasArray say that the type is, or has somewhere inside, a 16-bit number or an array.
+	Has16Bit, HasArray bool
 }
 
 // Member is a member of a struct.
@@ -80,20 +82,24 @@ func (t TypeID) Float() bool { return t >= F16 && t < firstComposite }
 func (t TypeID) Integer() bool { return t >= U32 && t < F16 }
 
 // Signed reports whether t's components are signed integers.
-func (t TypeID) Signed() bool { return t.Scalar() == I32 || t.Scalar() == I64 }
+func (t TypeID) Signed() bool { return t.Scalar() == I32 || t.Scalar() == I64 || t.Scalar() == I16 }
 
-// Unsigned is the unsigned integer type of t's shape and width, which must be 32 or 64 bits.
+// Unsigned is the unsigned integer type of t's shape and width.
 func (t TypeID) Unsigned() TypeID {
-	if t.Bits() == 64 {
+	switch t.Bits() {
+	case 16:
+		return U16.Like(t)
+	case 64:
 		return U64.Like(t)
+	default:
+		return U32.Like(t)
 	}
-	return U32.Like(t)
 }
 
 // Bits is the width of t's components.
 func (t TypeID) Bits() uint32 {
 	switch t.Scalar() {
-	case F16:
+	case U16, I16, F16:
 		return 16
 	case U64, I64, F64:
 		return 64
@@ -109,7 +115,7 @@ func builtinTypes() []Type {
 		if t.Lanes() == 1 {
 			table[t] = Type{Kind: ScalarKind}
 		}
-		table[t].Scalars, table[t].HasF16 = uint32(t.Lanes()), t.Scalar() == F16
+		table[t].Scalars, table[t].Has16Bit = uint32(t.Lanes()), t.Bits() == 16
 	}
 	return table
 }
@@ -126,7 +132,7 @@ func (m *Module) derive(key derivedKey) TypeID {
 		t = TypeID(len(m.Types))
 		elem := m.Types[key.elem]
 		m.Types = append(m.Types, Type{Kind: key.kind, Elem: key.elem, Len: key.len, Stride: key.stride,
-			Scalars: uint32(min(uint64(key.len)*uint64(elem.Scalars), math.MaxUint32)), HasF16: elem.HasF16, HasArray: key.kind == ArrayKind})
+			Scalars: uint32(min(uint64(key.len)*uint64(elem.Scalars), math.MaxUint32)), Has16Bit: elem.Has16Bit, HasArray: key.kind == ArrayKind})
 		m.derived[key] = t
 	}
 	return t
@@ -149,7 +155,7 @@ func (m *Module) NewStruct(name string, members []Member) TypeID {
 	for _, member := range members {
 		part := &m.Types[member.Type]
 		t.Scalars = uint32(min(uint64(t.Scalars)+uint64(part.Scalars), math.MaxUint32))
-		t.HasF16, t.HasArray = t.HasF16 || part.HasF16, t.HasArray || part.HasArray
+		t.Has16Bit, t.HasArray = t.Has16Bit || part.Has16Bit, t.HasArray || part.HasArray
 	}
 	m.Types = append(m.Types, t)
 	return TypeID(len(m.Types) - 1)

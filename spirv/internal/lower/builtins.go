@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
+	"github.com/vkcompute/vkcompute/spirv/internal/lower/softmath"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
@@ -52,6 +53,8 @@ func (l *lowerer) builtin(e *sem.Expr) ir.Value {
 			l.Emit(ir.Trap, ir.Void, l.site(trapsidecar.Assertion, e.Span, l.program.Tag(e)), l.Uint(0), l.Uint(0))
 		})
 		return 0
+	case t.Scalar() == ir.F64 && softmath.ForDouble[b] != "":
+		return l.softDouble(softmath.ForDouble[b], args...)
 	case t.Scalar() == ir.F16 && extended[b] >= spv.Sin && extended[b] <= spv.Log2:
 		// Few devices have these for f16, and llvmpipe calls the C library for them, which a process need not have loaded.
 		for i, arg := range args {

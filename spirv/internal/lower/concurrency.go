@@ -66,6 +66,9 @@ func (f forms) of(t ir.TypeID) spv.Op {
 func (l *lowerer) atomicBuiltin(e *sem.Expr) ir.Value {
 	target := l.place(e.Args[0])
 	operands := l.values(e.Args[1:])
+	if target.typ.Has(types.HasFloatAtomic) {
+		return l.floatAtomic(e.Builtin, l.typeOf(e.Type), target, operands...)
+	}
 	if e.Builtin != sem.AtomicCompareExchangeWeak {
 		return l.atomic(concurrent[e.Builtin].of(l.typeOf(target.typ)), target, operands...)
 	}
@@ -87,7 +90,7 @@ func (l *lowerer) barrier(e *sem.Expr) (loaded ir.Value) {
 		source := l.place(e.Args[0])
 		l.Barrier(spv.ScopeWorkgroup, spv.WorkgroupMemory)
 		if source.typ.Kind == types.KindAtomic {
-			loaded = l.atomic(spv.OpAtomicLoad, source)
+			loaded = l.Bitcast(l.typeOf(e.Type), l.atomic(spv.OpAtomicLoad, source))
 		} else {
 			loaded = l.load(source)
 		}

@@ -232,6 +232,9 @@ func (l *lowerer) convert(to ir.TypeID, x ir.Value) ir.Value {
 		return l.Select(x, l.Const(to, 1), l.Zero(to))
 	case from.Integer() && to.Integer() && from.Bits() == to.Bits():
 		return l.Bitcast(to, x)
+	case from.Integer() && from.Bits() == 16 && to.Integer() && to.Bits() == 64:
+		// Only a widening from 32 bits has a workaround for the drivers that get it wrong.
+		return l.convert(to, l.convert(ir.I32.Like(to), x))
 	case l.options.Precise && to.Scalar() == ir.F16 && from.Scalar() != ir.F64:
 		return l.byLane(to, l.narrow, l.convert(ir.F32.Like(to), x))
 	case l.options.Precise && to.Scalar() == ir.F32 && from.Integer() && from.Bits() == 32:
@@ -250,15 +253,14 @@ func integerLimits(float, integer ir.TypeID) (low, high float64) {
 		bits--
 		low = -math.Ldexp(1, bits)
 	}
-	precision := 53
+	precision, largest := 53, math.MaxFloat64
 	switch float.Scalar() {
 	case ir.F16:
-		const largest = 65504
-		return max(low, -largest), largest
+		precision, largest = 11, 65504
 	case ir.F32:
 		precision = 24
 	}
-	return low, math.Ldexp(1, bits) - math.Ldexp(1, max(bits-precision, 0))
+	return max(low, -largest), min(math.Ldexp(1, bits)-math.Ldexp(1, max(bits-precision, 0)), largest)
 }
 
 // clamp is the minimum of the maximum, which unlike SPIR-V's clamps is defined when low exceeds high.

@@ -34,12 +34,16 @@ type Options struct {
 	Precise bool
 	// RobustBuffers leaves the ends of runtime-sized arrays to the device, where it defines the outcome.
 	RobustBuffers bool
+	// BufferFloatAtomics and WorkgroupFloatAtomics say where the device can load, store, exchange and add an atomic f32.
+	BufferFloatAtomics, WorkgroupFloatAtomics bool
 }
 
 type lowerer struct {
 	ir.Builder
 	program *sem.Program
 	options Options
+	// nativeFloatAtomics says that an atomic f32 is declared as a float, and not as its bits.
+	nativeFloatAtomics bool
 
 	typeIDs     []ir.TypeID
 	constants   map[*sem.Value]ir.Value
@@ -81,6 +85,7 @@ func Program(program *sem.Program, options Options, list *diag.List) (*ir.Module
 		instances:   map[string]ir.FuncID{},
 	}
 	l.WorkgroupSize, l.MaxSize = program.WorkgroupSize, baseExpansion+expansionPerByte*size
+	l.SubgroupSize, l.nativeFloatAtomics = program.SubgroupSize, l.canUseFloatAtomics()
 	for i, v := range program.Globals {
 		if v.Used {
 			l.globals[i] = l.global(v)
@@ -113,6 +118,7 @@ var storageClasses = [...]spv.StorageClass{
 func (l *lowerer) global(v *sem.Var) ir.Value {
 	variable := ir.Variable{
 		Name: v.Name, Class: storageClasses[v.Space], Group: v.Group, Binding: v.Binding, ReadOnly: v.Access == types.Read,
+		Coherent: v.Coherent || v.Volatile, Volatile: v.Volatile,
 	}
 	if words := l.flatType(v); words != ir.Void {
 		global := l.NewGlobal(words, variable)
@@ -136,7 +142,7 @@ func (l *lowerer) initial(v *sem.Var) ir.Value {
 
 var scalarTypes = [...]ir.TypeID{
 	types.KindBool: ir.Bool, types.KindI32: ir.I32, types.KindU32: ir.U32, types.KindI64: ir.I64, types.KindU64: ir.U64,
-	types.KindF32: ir.F32, types.KindF16: ir.F16, types.KindF64: ir.F64,
+	types.KindI16: ir.I16, types.KindU16: ir.U16, types.KindF32: ir.F32, types.KindF16: ir.F16, types.KindF64: ir.F64,
 }
 
 func (l *lowerer) typeOf(t *types.Type) ir.TypeID {
@@ -156,6 +162,9 @@ func (l *lowerer) declareType(t *types.Type) ir.TypeID {
 	case types.KindMatrix:
 		return l.Matrix(l.typeOf(t.Elem), t.Len)
 	case types.KindAtomic:
+		if t.Elem == types.F32 && !l.nativeFloatAtomics {
+			return ir.U32
+		}
 		return l.typeOf(t.Elem)
 	case types.KindArray:
 		return l.Array(l.typeOf(t.Elem), t.Len, t.Stride)

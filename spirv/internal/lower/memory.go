@@ -105,7 +105,7 @@ func (l *lowerer) flatType(v *sem.Var) ir.TypeID {
 	switch {
 	case v.Space == types.Uniform && !l.fitsUniformLayout(v.Type):
 		return l.Array(ir.U32.Vector(4), uint32((size+15)/16), 16)
-	case v.Space == types.Immediate && v.Type.Has(types.HasF16):
+	case v.Space == types.Immediate && v.Type.Has(types.Has16Bit):
 		return l.Array(ir.U32, uint32((size+3)/4), 4)
 	default:
 		return ir.Void

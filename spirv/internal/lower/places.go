@@ -79,6 +79,9 @@ func (l *lowerer) place(e *sem.Expr) place {
 // root is needed only for a runtime-sized array.
 func (l *lowerer) index(e *sem.Expr, root ir.Value) ir.Value {
 	index := l.value(e.Args[1])
+	if t := l.TypeOf(index); t.Bits() == 16 {
+		index = l.convert(ir.I32, index)
+	}
 	index = l.Bitcast(l.TypeOf(index).Unsigned(), index)
 	if l.TypeOf(index) == ir.U64 {
 		if bits, ok := l.Bits(index); ok {

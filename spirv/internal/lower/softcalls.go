@@ -48,6 +48,7 @@ func (l *lowerer) link(library *softmath.Library, name softmath.Name, result ir.
 		id = l.AddFunc(target)
 		l.soft.linked[name], l.soft.mulHigh = id, library.Func(softmath.MulHigh)
 		for own.queue = append(own.queue, instance{source: library.Func(name), target: target}); len(own.queue) > 0; own.queue = own.queue[1:] {
+			own.queue[0].target.Exact = true
 			own.instance(own.queue[0])
 		}
 	}

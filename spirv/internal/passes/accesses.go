@@ -52,8 +52,9 @@ func Accesses(m *ir.Module, sidecar ir.Value) []Access {
 		signals = signals || variable.Class == spv.StorageBuffer && variable.Value != sidecar && a.accesses[i]&AtomicLoad != 0
 	}
 	for i, access := range a.accesses {
-		m.Globals[i].Coherent = m.Globals[i].Class == spv.StorageBuffer && access&PlainStore != 0 &&
-			(a.storageBarrier || signals && access&PlainLoad != 0)
+		if m.Globals[i].Class == spv.StorageBuffer && access&PlainStore != 0 && (a.storageBarrier || signals && access&PlainLoad != 0) {
+			m.Globals[i].Coherent = true
+		}
 	}
 	return a.accesses
 }

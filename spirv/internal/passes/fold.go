@@ -25,6 +25,11 @@ func (s *simplifier) derive(v ir.Value) interval {
 		return whole(t)
 	}
 	from := s.m.TypeOf(args[0])
+	if inst.Op == ir.Convert && from.Scalar() == ir.U16 {
+		return interval{0, math.MaxUint16}
+	} else if inst.Op == ir.Convert && from.Scalar() == ir.I16 {
+		return interval{math.MinInt16, math.MaxInt16}.wrap(t)
+	}
 	if !ranged(from) {
 		return whole(t)
 	}

@@ -1,7 +1,6 @@
 package passes
 
 import (
-	"math"
 	"slices"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
@@ -59,7 +58,7 @@ func (h *foldingHider) visit(v ir.Value) {
 	switch op, args, t := h.Op(v), h.Args(v), h.TypeOf(v); {
 	case op == ir.Store:
 		h.store(v, args[:len(args)-1], args[len(args)-1])
-	case !op.Pure() || !t.Integer() || t.Bits() != 32:
+	case !op.Pure() || !t.Integer() || t.Bits() == 64: // 16-bit operations are made of 32-bit ones
 	case h.negates(op, args):
 		h.Replace(v, h.withZero(ir.Or, h.repeat(v)))
 	case op == ir.Sub && h.isVarying(args[1]):
@@ -89,8 +88,9 @@ func (h *foldingHider) negates(op ir.Op, args []ir.Value) bool {
 func (h *foldingHider) mayBeMinusOne(factor, x ir.Value) bool {
 	switch bits, _ := h.Bits(factor); h.Op(factor) {
 	case ir.Const:
-		size := -uint32(bits)
-		return bits > math.MaxInt32 && size&(size-1) == 0
+		top := topBit(h.TypeOf(factor))
+		size := 2*top - bits
+		return bits >= top && size&(size-1) == 0
 	case ir.Composite:
 		return slices.ContainsFunc(h.Args(factor), func(part ir.Value) bool { return h.mayBeMinusOne(part, x) })
 	default:

@@ -53,7 +53,10 @@ func (o *opaque) never() ir.Value {
 func (o *opaque) withZero(op ir.Op, x ir.Value) ir.Value {
 	o.prepare()
 	t, zero := o.TypeOf(x), o.zero
-	if t.Bits() == 64 {
+	switch t.Bits() {
+	case 16:
+		zero = o.Emit(ir.Convert, ir.U16, 0, zero)
+	case 64:
 		zero = o.Emit(ir.Construct, ir.U32.Vector(2), 0, zero, zero)
 	}
 	return o.Binary(op, x, o.Splat(o.Bitcast(t.Scalar(), zero), t))

@@ -49,8 +49,11 @@ func (p *pruner) block(b *ir.Block, keepResult bool) {
 
 func (p *pruner) needed(v ir.Value) bool {
 	switch op := p.m.Op(v); {
-	case op.Pure() || op == ir.Load:
+	case op.Pure():
 		return p.used[v]
+	case op == ir.Load:
+		variable := p.m.Variable(p.m.Args(v)[0])
+		return p.used[v] || variable != nil && variable.Volatile
 	case op == ir.Store:
 		variable := p.m.Args(v)[0]
 		return p.m.Op(variable) != ir.Local || p.read[variable]

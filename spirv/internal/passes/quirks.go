@@ -38,7 +38,7 @@ func WidenByHalves(m *ir.Module) {
 	}
 	b.Expand(func(v ir.Value) {
 		to := m.TypeOf(v)
-		if m.Op(v) != ir.Convert || !to.Integer() || m.TypeOf(m.Args(v)[0]).Scalar() != ir.I32 {
+		if m.Op(v) != ir.Convert || !to.Integer() || to.Bits() != 64 || m.TypeOf(m.Args(v)[0]).Scalar() != ir.I32 {
 			return
 		}
 		x := m.Args(v)[0]

@@ -144,7 +144,7 @@ func (s *simplifier) compute(v ir.Value) {
 func (s *simplifier) load(v ir.Value) {
 	args := s.m.Args(v)
 	root := args[0]
-	if variable := s.m.Variable(root); variable != nil && variable.ReadOnly {
+	if variable := s.m.Variable(root); variable != nil && variable.Unchanging() {
 		s.compute(v)
 		return
 	}
@@ -261,7 +261,7 @@ func (s *simplifier) harmlessLoad(v ir.Value) bool {
 			return false
 		}
 	}
-	return s.m.IsOwn(args[0]) || s.m.Variable(args[0]).ReadOnly
+	return s.m.IsOwn(args[0]) || s.m.Variable(args[0]).Unchanging()
 }
 
 func (s *simplifier) loop(v ir.Value) {

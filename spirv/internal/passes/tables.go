@@ -108,7 +108,7 @@ func (h *tableMover) read(word ir.Value, t ir.TypeID) ir.Value {
 	switch low := h.Emit(ir.Load, ir.U32, 0, h.buffer, word); {
 	case t == ir.Bool:
 		return h.Compare(ir.Equal, low, h.Uint(1))
-	case t == ir.F16:
+	case t.Bits() == 16:
 		return h.Extract(h.Bitcast(t.Vector(2), low), 0)
 	case t.Bits() == 64:
 		return h.Bitcast(t, h.Emit(ir.Construct, ir.U32.Vector(2), 0, low, h.read(after(1), ir.U32)))

@@ -99,8 +99,9 @@ const (
 
 	ArrayLength
 
-	// Atomics take a pointer to an atomic integer of 32 or 64 bits. AtomicCompareExchangeWeak returns a struct of
-	// (old_value, exchanged). A plain load or store of an atomic, which default mode allows, becomes one of these.
+	// Atomics take a pointer to an atomic integer of 32 or 64 bits or, but for the bitwise ones, f32.
+	// AtomicCompareExchangeWeak returns a struct of (old_value, exchanged). A plain load or store of an atomic, which
+	// default mode allows, becomes one of these.
 
 	AtomicLoad
 	AtomicStore
@@ -114,7 +115,7 @@ const (
 	AtomicExchange
 	AtomicCompareExchangeWeak
 
-	// Synchronisation. WorkgroupUniformLoad takes a pointer, and gives the integer if that points at an atomic.
+	// Synchronisation. WorkgroupUniformLoad takes a pointer, and gives the number if that points at an atomic.
 
 	StorageBarrier
 	TextureBarrier

@@ -28,6 +28,8 @@ type Program struct {
 	Entry         *Func
 	Inputs        []Input
 	WorkgroupSize [3]uint32
+	// SubgroupSize is the entry point's @subgroup_size, or 0.
+	SubgroupSize uint32
 	// Tags holds the texts given to trap and assert.
 	Tags []string
 }
@@ -84,6 +86,8 @@ type Var struct {
 	Access types.Access
 	// Used says of a global that the entry point, or a function that it may call, names it.
 	Used bool
+	// Coherent and Volatile are the attributes of a storage variable.
+	Coherent, Volatile bool
 	// Index is the position in [Program.Globals] or [Func.Locals].
 	Index uint32
 	// Span is that of the name in the declaration.

@@ -26,8 +26,11 @@ func (v *Value) Part(i int) *Value {
 
 // Int returns an integer, extended according to its sign. A u64 keeps its bits.
 func (v *Value) Int() int64 {
-	if v.Type.Kind == types.KindI32 {
+	switch v.Type.Kind {
+	case types.KindI32:
 		return int64(int32(v.Bits))
+	case types.KindI16:
+		return int64(int16(v.Bits))
 	}
 	return int64(v.Bits)
 }

@@ -58,14 +58,10 @@ const (
 	OpExpectKHR                     Op = 5631
 	OpDecorateString                Op = 5632
 	OpMemberDecorateString          Op = 5633
-	OpAtomicFAddEXT                 Op = 6035
 )
 
 // The capabilities.
-const (
-	CapInt16            Capability = 22
-	CapAtomicFloat32Add Capability = 6033
-)
+const ()
 
 // PhysicalStorageBuffer is the storage class of a buffer that is reached by its address.
 const PhysicalStorageBuffer StorageClass = 5349

@@ -156,6 +156,7 @@ const (
 	OpGroupNonUniformBitwiseXor     Op = 361
 	OpGroupNonUniformQuadBroadcast  Op = 365
 	OpGroupNonUniformQuadSwap       Op = 366
+	OpAtomicFAddEXT                 Op = 6035
 )
 
 // Ext is an instruction of GLSL.std.450.
@@ -234,6 +235,7 @@ const (
 	CapFloat64                      Capability = 10
 	CapInt64                        Capability = 11
 	CapInt64Atomics                 Capability = 12
+	CapInt16                        Capability = 22
 	CapGroupNonUniform              Capability = 61
 	CapGroupNonUniformVote          Capability = 62
 	CapGroupNonUniformArithmetic    Capability = 63
@@ -246,6 +248,7 @@ const (
 	CapDenormPreserve               Capability = 4464
 	CapSignedZeroInfNanPreserve     Capability = 4466
 	CapRoundingModeRTE              Capability = 4467
+	CapAtomicFloat32Add             Capability = 6033
 )
 
 // StorageClass is the kind of memory that a variable is in.
@@ -272,6 +275,7 @@ const (
 	DecorateArrayStride   Decoration = 6
 	DecorateMatrixStride  Decoration = 7
 	DecorateBuiltIn       Decoration = 11
+	DecorateVolatile      Decoration = 21
 	DecorateCoherent      Decoration = 23
 	DecorateNonWritable   Decoration = 24
 	DecorateBinding       Decoration = 33

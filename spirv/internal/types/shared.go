@@ -9,6 +9,8 @@ var (
 	U32           = &shared.scalars[KindU32]
 	I64           = &shared.scalars[KindI64]
 	U64           = &shared.scalars[KindU64]
+	I16           = &shared.scalars[KindI16]
+	U16           = &shared.scalars[KindU16]
 	AbstractFloat = &shared.scalars[KindAbstractFloat]
 	F32           = &shared.scalars[KindF32]
 	F16           = &shared.scalars[KindF16]
@@ -35,9 +37,11 @@ func newSharedTypes() *sharedTypes {
 		KindU32:           {Name: "u32", Size: 4},
 		KindI64:           {Name: "i64", Size: 8, Flags: Has64Bit},
 		KindU64:           {Name: "u64", Size: 8, Flags: Has64Bit},
+		KindI16:           {Name: "i16", Size: 2, Flags: Has16Bit},
+		KindU16:           {Name: "u16", Size: 2, Flags: Has16Bit},
 		KindAbstractFloat: {Name: "abstract-float", Size: 8, Flags: Abstract},
 		KindF32:           {Name: "f32", Size: 4},
-		KindF16:           {Name: "f16", Size: 2, Flags: HasF16},
+		KindF16:           {Name: "f16", Size: 2, Flags: Has16Bit},
 		KindF64:           {Name: "f64", Size: 8, Flags: Has64Bit},
 	}}
 	define := func(at *Type, t Type) {
@@ -50,6 +54,9 @@ func newSharedTypes() *sharedTypes {
 		size, flags := scalar.Size, scalar.Flags
 		define(scalar, Type{Kind: Kind(kind), Name: scalar.Name, Flags: flags, Size: size, Align: size, Scalars: 1})
 		define(&s.atomics[kind], Type{Kind: KindAtomic, Elem: scalar, Flags: flags | HasAtomic, Size: size, Align: size, Scalars: 1})
+		if scalar.IsFloat() {
+			s.atomics[kind].Flags |= HasFloatAtomic
+		}
 		for rows := uint32(2); rows <= 4; rows++ {
 			vector, align := &s.vectors[kind][rows-2], (rows+rows%2)*size
 			define(vector, Type{

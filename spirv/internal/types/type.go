@@ -22,6 +22,8 @@ const (
 	KindU32
 	KindI64
 	KindU64
+	KindI16
+	KindU16
 	KindAbstractFloat
 	KindF32
 	KindF16
@@ -76,8 +78,9 @@ const (
 	OverrideSized                   // is an array whose length is an override-expression
 	HasArray
 	HasAtomic
+	HasFloatAtomic
 	HasBool
-	HasF16
+	Has16Bit
 	Has64Bit
 	NotPlain // is a pointer, a handle or invalid
 )
@@ -103,7 +106,7 @@ type Type struct {
 	Depth uint32
 	// Scalars counts the scalars in a value of the type.
 	Scalars uint32
-	// Elem is a vector's component, a matrix's column, an array's element, an atomic's integer or what a pointer points at.
+	// Elem is a vector's component, a matrix's column, an array's element, an atomic's number or what a pointer points at.
 	Elem *Type
 	// Members are a struct's.
 	Members []Member
@@ -123,15 +126,15 @@ type Member struct {
 func (t *Type) IsScalar() bool { return t.Kind >= KindBool && t.Kind <= KindF64 }
 
 // IsInt reports whether t is a scalar integer.
-func (t *Type) IsInt() bool { return t.Kind >= KindAbstractInt && t.Kind <= KindU64 }
+func (t *Type) IsInt() bool { return t.Kind >= KindAbstractInt && t.Kind <= KindU16 }
 
 // IsSigned reports whether t is a scalar signed integer.
 func (t *Type) IsSigned() bool {
-	return t.Kind == KindAbstractInt || t.Kind == KindI32 || t.Kind == KindI64
+	return t.Kind == KindAbstractInt || t.Kind == KindI32 || t.Kind == KindI64 || t.Kind == KindI16
 }
 
 // IsUnsigned reports whether t is a scalar unsigned integer.
-func (t *Type) IsUnsigned() bool { return t.Kind == KindU32 || t.Kind == KindU64 }
+func (t *Type) IsUnsigned() bool { return t.Kind == KindU32 || t.Kind == KindU64 || t.Kind == KindU16 }
 
 // IsFloat reports whether t is a scalar float.
 func (t *Type) IsFloat() bool { return t.Kind >= KindAbstractFloat && t.Kind <= KindF64 }

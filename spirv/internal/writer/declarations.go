@@ -88,6 +88,8 @@ func (w *writer) declareScalar(t ir.TypeID) id {
 		w.require(spv.CapFloat64)
 	case ir.U64, ir.I64:
 		w.require(spv.CapInt64)
+	case ir.U16, ir.I16:
+		w.require(spv.CapInt16)
 	}
 	switch {
 	case t.Float():
@@ -180,6 +182,8 @@ func (w *writer) declareConstant(v ir.Value) id {
 		return w.declareValue(spv.OpConstantTrue, t)
 	case inst.Type == ir.Bool:
 		return w.declareValue(spv.OpConstantFalse, t)
+	case inst.Type == ir.I16: // SPIR-V extends a signed literal to the whole word
+		return w.declareValue(spv.OpConstant, t, uint32(int16(inst.Imm)))
 	case inst.Type.Bits() == 64:
 		return w.declareValue(spv.OpConstant, t, uint32(inst.Imm), uint32(inst.Imm>>32))
 	default:
@@ -218,6 +222,9 @@ func (w *writer) global(variable *ir.Variable) {
 	if variable.Coherent {
 		w.decorate(result, spv.DecorateCoherent)
 	}
+	if variable.Volatile {
+		w.decorate(result, spv.DecorateVolatile)
+	}
 }
 
 // block declares a buffer's outermost struct. A Block may not nest, so it is declared apart from the type's other uses.
@@ -227,13 +234,13 @@ func (w *writer) block(variable *ir.Variable) id {
 	if w.wrapped(variable.Value) {
 		members = []ir.Member{{Type: t}}
 	}
-	if w.m.Types[t].HasF16 {
+	if w.m.Types[t].Has16Bit {
 		w.require(spv.CapStorageBuffer16Bit)
 		if variable.Class == spv.Uniform {
 			w.require(spv.CapUniformAndStorageBuffer16Bit)
 		}
 	}
-	key := blockKey{t, variable.Class, variable.ReadOnly, variable.Coherent}
+	key := blockKey{t, variable.Class, variable.ReadOnly, variable.Coherent, variable.Volatile}
 	if w.blocks[key] == 0 {
 		w.blocks[key] = w.declareStruct(name, members, explicit)
 		w.decorate(w.blocks[key], spv.DecorateBlock)
@@ -244,9 +251,9 @@ func (w *writer) block(variable *ir.Variable) id {
 // blockKey says which buffers may share a Block: only those that are decorated alike. If a written buffer shares one
 // with a NonWritable buffer, NVIDIA's driver (580) lets a load that follows a store give the old value.
 type blockKey struct {
-	contents           ir.TypeID
-	class              spv.StorageClass
-	readOnly, coherent bool
+	contents                     ir.TypeID
+	class                        spv.StorageClass
+	readOnly, coherent, volatile bool
 }
 
 func (w *writer) input(which spv.BuiltIn) id {

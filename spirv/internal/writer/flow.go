@@ -15,6 +15,7 @@ type function struct {
 	current             id
 	breakTo, continueTo *destination
 	nesting             int
+	exact               bool
 }
 
 // destination is a block that others may branch to before it is written.
@@ -43,7 +44,7 @@ func (w *writer) value(v ir.Value) id {
 }
 
 func (w *writer) writeFunc(f *ir.Func, result id) {
-	w.function = function{locals: w.locals[:0]}
+	w.function = function{locals: w.locals[:0], exact: f.Exact}
 	w.limit("parameters, counting the indices in pointers", len(f.Params), maxParams)
 	signature := append(make([]id, 0, 16), w.typeID(f.Result))
 	for _, param := range f.Params {

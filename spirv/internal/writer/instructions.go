@@ -47,7 +47,7 @@ func (w *writer) emit(op spv.Op, t ir.TypeID, operands ...uint32) id {
 func (w *writer) emitTyped(op spv.Op, t id, operands ...uint32) id {
 	result := w.newID()
 	w.code = append(append(w.code, uint32(len(operands)+3)<<16|uint32(op), t, result), operands...)
-	if w.options.Precise {
+	if w.options.Precise || w.exact {
 		w.forbidContraction(op, operands, result)
 	}
 	return result
@@ -165,7 +165,7 @@ func (w *writer) arithmetic(op ir.Op, t ir.TypeID, args []ir.Value) id {
 	}
 }
 
-// unsigned gives the bits of a 32-bit or 64-bit value as unsigned integers.
+// unsigned gives the bits of a value as unsigned integers.
 func (w *writer) unsigned(v ir.Value) id {
 	t := w.m.TypeOf(v).Unsigned()
 	if t == w.m.TypeOf(v) {
@@ -267,6 +267,9 @@ func (w *writer) atomic(op spv.Op, t ir.TypeID, args []ir.Value) id {
 	if t.Bits() == 64 {
 		w.require(spv.CapInt64Atomics)
 		*wide = true
+	}
+	if op == spv.OpAtomicFAddEXT {
+		w.require(spv.CapAtomicFloat32Add)
 	}
 	pointer, scope, relaxed := w.address(args[:split], t), w.uint(uint32(reach)), w.uint(uint32(spv.Relaxed))
 	switch op {

@@ -16,7 +16,7 @@ type veilCondition struct{ value, block id }
 
 // needsVeils reports whether an operation on operands of type t needs them veiled.
 func (w *writer) needsVeils(op ir.Op, t ir.TypeID) bool {
-	if !w.options.Precise || !t.Float() {
+	if !w.options.Precise || w.exact || !t.Float() {
 		return false
 	}
 	switch floats := &w.options.Floats; op {

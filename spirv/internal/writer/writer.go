@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
@@ -147,6 +148,9 @@ func (w *writer) assemble() {
 	if len(controls) > 0 {
 		head.putText(spv.OpExtension, nil, "SPV_KHR_float_controls")
 	}
+	if slices.Contains(w.out.Capabilities, spv.CapAtomicFloat32Add) {
+		head.putText(spv.OpExtension, nil, "SPV_EXT_shader_atomic_float_add")
+	}
 	head.putText(spv.OpExtInstImport, []uint32{w.glsl}, "GLSL.std.450")
 	head.put(spv.OpMemoryModel, spv.AddressingLogical, spv.MemoryGLSL450)
 	entry := w.funcs[0]
@@ -163,6 +167,9 @@ func (w *writer) assemble() {
 	head.put(spv.OpExecutionMode, entry, spv.ModeLocalSize, size[0], size[1], size[2])
 	for _, control := range controls {
 		head.put(spv.OpExecutionMode, entry, control.mode, control.bits)
+	}
+	if size := w.m.SubgroupSize; size != 0 {
+		head.putText(spv.OpString, []uint32{w.newID()}, shaderfeature.SubgroupSizeMark(size))
 	}
 	for _, site := range w.m.Sites {
 		text := sitetable.Encode(site.Site)
