@@ -46,7 +46,7 @@ func Devices(options ...Option) ([]vk.Adapter, error) {
 	return adapters, nil
 }
 
-// Open opens the best GPU. If there is none it opens a software device, and logs a warning.
+// Open opens the best GPU. If there is none, or none opens, it opens a software device and logs a warning that says why.
 // If there is no device at all, or no Vulkan, the error matches [vkerr.ErrNoDevice].
 func Open(options ...Option) (*Device, error) {
 	config, err := configure(options)
@@ -59,7 +59,11 @@ func Open(options ...Option) (*Device, error) {
 	}
 	d := &Device{config: config}
 	engine.Hold(&d.holder, e)
-	if adapter := e.Adapter(); adapter.Type == vk.PhysicalDeviceTypeCPU && config.Vulkan.Selector == "" {
+	switch adapter, cause := e.Adapter(), e.PassedOver(); {
+	case adapter.Type != vk.PhysicalDeviceTypeCPU:
+	case cause != nil:
+		config.Logger.Warn("vkcompute: no GPU could be opened, so kernels run on a software device", "device", adapter.Name, "cause", cause)
+	case config.Vulkan.Selector == "":
 		config.Logger.Warn("vkcompute: no GPU was found, so kernels run on a software device", "device", adapter.Name)
 	}
 	return d, nil

@@ -1,6 +1,8 @@
 package vk
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,6 +47,21 @@ func rank(candidates []*candidate, config Config) ([]*candidate, error) {
 		return nil, remedy.Errorf("select another device, or update its driver", "%w: %q selects nothing suitable among [%s]", ErrNoDevice, config.Selector, found)
 	}
 	return nil, remedy.Errorf("install or update your GPU's Vulkan driver", "%w among [%s]", ErrNoDevice, found)
+}
+
+// passedOver gives the reason for each GPU that is of no worse a type than the chosen adapter, and could not be opened.
+func passedOver(candidates []*candidate, chosen *candidate, selector string) error {
+	var reasons []error
+	for _, c := range candidates {
+		switch {
+		case c.Type == PhysicalDeviceTypeCPU || !selects(selector, c.Adapter) || slices.Index(preference, c.Type) < slices.Index(preference, chosen.Type):
+		case c.failure != nil:
+			reasons = append(reasons, fmt.Errorf("%s: %w", c.Name, c.failure))
+		case c.unusable != "":
+			reasons = append(reasons, fmt.Errorf("%s %s", c.Name, c.unusable))
+		}
+	}
+	return errors.Join(reasons...)
 }
 
 // selects takes a number of one or two digits as an index, so that "1" never picks "LLVM 15" but "4090" picks by name.

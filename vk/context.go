@@ -37,6 +37,8 @@ type Context struct {
 	Memory      PhysicalDeviceMemoryProperties
 	// Robust reports that robustBufferAccess2 is on: past a binding's end, loads give zero and stores do nothing.
 	Robust bool
+	// PassedOver says why Open could not use the GPUs that it would have preferred to Adapter, or is nil if there were none.
+	PassedOver error
 
 	instance instance // guarded by lifecycle; zero once closed
 }
@@ -88,8 +90,10 @@ func (c *Context) open(config Config) error {
 	for _, chosen := range ranked {
 		failure := c.openDevice(chosen, config)
 		if failure == nil {
+			c.PassedOver = passedOver(candidates, chosen, config.Selector)
 			return nil
 		}
+		chosen.failure = failure
 		err = cmp.Or(err, failure) // that of the best says most
 	}
 	return err

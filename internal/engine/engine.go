@@ -88,6 +88,9 @@ func (e *Engine) Adapter() *vk.Adapter {
 	return e.device.Adapter
 }
 
+// PassedOver says why no better adapter was opened, or is nil if there was none.
+func (e *Engine) PassedOver() error { return e.device.Vulkan.PassedOver }
+
 // Generation is larger than that of every engine opened before, or 0 for a nil one.
 func (e *Engine) Generation() uint64 {
 	if e == nil {

@@ -55,6 +55,39 @@ func TestASoftwareDeviceIsAnnouncedOrRefused(t *testing.T) {
 	}
 }
 
+func TestFallingBackToSoftwareGivesTheCause(t *testing.T) {
+	for cause, version := range map[string]vk.Version{"VK_ERROR_INITIALIZATION_FAILED": vk.APIVersion11, "needs Vulkan 1.1": 1 << 22} {
+		// One adapter is listed twice: as a GPU that cannot be opened, and then as a software device.
+		var probed int
+		machine := vksim.LayerFunc(func(table *vk.Table) {
+			inner, broken := *table, version == vk.APIVersion11
+			table.EnumeratePhysicalDevices = func(instance vk.Instance) ([]vk.PhysicalDevice, vk.Result) {
+				devices, result := inner.EnumeratePhysicalDevices(instance)
+				return []vk.PhysicalDevice{devices[0], devices[0]}, result
+			}
+			table.GetPhysicalDeviceProperties = func(physical vk.PhysicalDevice, out *vk.PhysicalDeviceProperties) {
+				inner.GetPhysicalDeviceProperties(physical, out)
+				out.DeviceType = vk.PhysicalDeviceTypeCPU
+				if probed++; probed == 1 {
+					out.DeviceType, out.APIVersion = vk.PhysicalDeviceTypeDiscreteGPU, uint32(version)
+					copy(out.DeviceName[:], "Old card\x00")
+				}
+			}
+			table.CreateDevice = func(physical vk.PhysicalDevice, info *vk.DeviceCreateInfo, out *vk.Device) vk.Result {
+				if broken {
+					broken = false
+					return vk.ErrorInitializationFailed
+				}
+				return inner.CreateDevice(physical, info, out)
+			}
+		})
+		var log strings.Builder
+		device := gputest.OpenOver(t, []vksim.Layer{machine}, vkc.WithDevice(""), vkc.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
+		assert.Equal(t, 1, device.Adapter().Index)
+		assert.Regexp(t, "no GPU could be opened.*software device.*Old card.*"+cause, log.String())
+	}
+}
+
 func TestADeviceIsPickedByIndexOrName(t *testing.T) {
 	want := sharedRig(t, unified).device.Adapter()
 	adapters, err := vkc.Devices(gputest.Options(t)...)
