@@ -52,6 +52,27 @@ func Resident[T any](name string, buffer *resident.Buffer[T]) Arg {
 	return Arg{plan.Arg{Name: name, Mode: plan.Resident, Element: reflect.TypeFor[T](), View: view, Length: int64(view.Size())}}
 }
 
+// ReadsByAddress declares that the kernel may read a buffer, or a slice of one, through its [resident.Address].
+// It supplies no binding and passes no address. It has the dispatch wait for earlier writes to the buffer, and keeps
+// the buffer's memory until the dispatch has ended.
+//
+// Declare all that the kernel reaches, directly or through addresses in other buffers. A kernel that follows addresses
+// is refused if nothing is declared, but nothing can check that the list is complete.
+func ReadsByAddress[T any](buffer *resident.Buffer[T]) Arg {
+	return reachedArg(plan.ReachedToRead, buffer)
+}
+
+// WritesByAddress is [ReadsByAddress] for a buffer that the kernel may write, or both read and write.
+func WritesByAddress[T any](buffer *resident.Buffer[T]) Arg {
+	return reachedArg(plan.ReachedToWrite, buffer)
+}
+
+func reachedArg[T any](mode plan.Mode, buffer *resident.Buffer[T]) Arg {
+	arg := Resident("", buffer)
+	arg.arg.Mode = mode
+	return arg
+}
+
 // Zeroed makes a [Resident] argument start as zeros, as an [Out] does.
 func (a Arg) Zeroed() Arg {
 	a.arg.Zeroed = true

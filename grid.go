@@ -28,8 +28,8 @@ func Threads(x int, yz ...int) Grid { return newGrid(plan.Threads, x, yz) }
 // Groups is a grid of x workgroups, by y and z if given.
 func Groups(x int, yz ...int) Grid { return newGrid(plan.Groups, x, yz) }
 
-// FitOutputs is a grid of one invocation for each 32-bit word of the largest writable binding.
-// It needs a one-dimensional workgroup.
+// FitOutputs is a grid of one invocation for each 32-bit word of the largest writable binding, or of the largest buffer
+// declared with [WritesByAddress]. It needs a one-dimensional workgroup.
 func FitOutputs() Grid { return newGrid(plan.FitOutputs, 0, nil) }
 
 // Indirect is a grid of as many workgroups as three elements of counts say, from the given index, when the dispatch

@@ -71,7 +71,7 @@ func SwapSlice[T any](recorded, other []T) Swap {
 }
 
 // SwapBuffer uses other wherever the recording has the recorded buffer, or a slice of it. The two are whole buffers of
-// one size, and both or neither are mapped.
+// one size, and both or neither are mapped. A buffer that a kernel reaches by its address cannot be swapped.
 func SwapBuffer[T any](recorded, other *resident.Buffer[T]) Swap {
 	return Swap(plan.SwapBuffer((*resources.View)(recorded), (*resources.View)(other)))
 }

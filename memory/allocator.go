@@ -18,6 +18,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/remedy"
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -52,6 +53,8 @@ type Stats struct {
 type Allocator struct {
 	context *vk.Context
 	ranked  [Host + 1][]uint32
+	// addressable says that the device has buffer addresses. Every buffer then gets one, since blocks are shared.
+	addressable bool
 
 	mu        sync.Mutex // guards what follows, and is taken after a pool's
 	blocks    []*block
@@ -63,7 +66,7 @@ type Allocator struct {
 
 // NewAllocator returns an allocator that holds no memory yet. Close it before the context.
 func NewAllocator(context *vk.Context) *Allocator {
-	return &Allocator{context: context, ranked: [...][]uint32{
+	return &Allocator{context: context, addressable: context.Adapter.ShaderFeatures.Has(shaderfeature.BufferAddresses), ranked: [...][]uint32{
 		Device: rankTypes(&context.Memory, Device),
 		Host:   rankTypes(&context.Memory, Host),
 	}}
@@ -109,6 +112,9 @@ func (a *Allocator) newBuffer(size uint64, usage Usage, lastResort bool) (*Buffe
 	t, device := a.context.Table, a.context.Device
 	b := &Buffer{allocator: a, size: size, serial: lastSerial.Add(1)}
 	info := vk.BufferCreateInfo{SType: vk.StructureTypeBufferCreateInfo, Size: max(size, 4), Usage: everyUse} // Vulkan has no empty buffer
+	if a.addressable {
+		info.Usage |= vk.BufferUsageShaderDeviceAddress
+	}
 	if r := t.CreateBuffer(device, &info, &b.handle); r != vk.Success {
 		return nil, fmt.Errorf("vkCreateBuffer: %w", r)
 	}
@@ -204,6 +210,9 @@ func (a *Allocator) newBlock(typeIndex uint32, size uint64, withMapping bool) (*
 		free: newGaps(size), buffers: map[*Buffer]struct{}{},
 	}
 	info := vk.MemoryAllocateInfo{SType: vk.StructureTypeMemoryAllocateInfo, AllocationSize: size, MemoryTypeIndex: typeIndex}
+	if a.addressable {
+		info.PNext = unsafe.Pointer(&vk.MemoryAllocateFlagsInfo{SType: vk.StructureTypeMemoryAllocateFlagsInfo, Flags: vk.MemoryAllocateDeviceAddress})
+	}
 	if r := t.AllocateMemory(device, &info, &b.memory); r != vk.Success {
 		return nil, fmt.Errorf("vkAllocateMemory: %w", r)
 	}

@@ -20,6 +20,7 @@ type Buffer struct {
 	block     *block
 	span      span
 	bytes     []byte
+	address   atomic.Uint64 // 0 until it is asked for
 
 	pool  *Pool // nil unless a pool made it; the pool's lock guards the rest
 	state poolState
@@ -38,6 +39,15 @@ func (b *Buffer) Bytes() []byte { return b.bytes }
 // Serial returns a number, never 0, that no other buffer of this process has had or will have. Vulkan reuses handles,
 // so a cache of descriptors must be keyed by this instead.
 func (b *Buffer) Serial() uint64 { return b.serial }
+
+// Address returns the buffer's device address, or 0 on a device without the feature bufferDeviceAddress.
+func (b *Buffer) Address() uint64 {
+	if a := b.allocator; a.addressable && b.address.Load() == 0 {
+		b.address.Store(a.context.Table.GetBufferDeviceAddress(a.context.Device,
+			&vk.BufferDeviceAddressInfo{SType: vk.StructureTypeBufferDeviceAddressInfo, Buffer: b.handle}))
+	}
+	return b.address.Load()
+}
 
 // Flush makes the host's writes to a range visible to work submitted later. The range is cut at the buffer's end. On
 // non-coherent memory it is widened to whole atoms (vk.Limits.NonCoherentAtomSize), but never into another buffer; on

@@ -87,6 +87,19 @@ func (b *Buffer[T]) Slice(from, to int) *Buffer[T] {
 	return (*Buffer[T])(b.view().Part(rawbytes.Count[T](from), rawbytes.Count[T](to), nil))
 }
 
+// Address is where a buffer lies in a device's memory. Precompiled SPIR-V follows it as a pointer: a buffer_reference in
+// GLSL, or a pointer in Slang. It is a 64-bit integer to the layout check, so it can be a field of push constants, of a
+// uniform, or of the elements of another buffer. Adding n to it moves n bytes on, and 0 is the null pointer.
+type Address uint64
+
+// Address gives the address of the first element, which stays the same until the buffer is freed. Every dispatch that
+// follows it must declare the buffer, with vkcompute.ReadsByAddress or WritesByAddress.
+// A [Temp] has no address. On a device without bufferDeviceAddress, the error matches [vkerr.ErrUnsupported].
+func (b *Buffer[T]) Address() (Address, error) {
+	address, err := b.view().Address()
+	return Address(address), err
+}
+
 // Upload stores data at the start of the buffer, and zeroes the rest.
 func (b *Buffer[T]) Upload(ctx context.Context, data []T) error { return Run(ctx, Replace(b, data)) }
 

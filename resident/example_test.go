@@ -2,6 +2,7 @@ package resident_test
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"log"
@@ -57,4 +58,31 @@ func ExampleBuffer_Access() {
 	}))
 	fmt.Println(buffer.Download(ctx))
 	// Output: [0 0.5 0] <nil>
+}
+
+// doubleByAddress is testdata/double.comp, whose push constants are two pointers.
+//
+//go:embed testdata/double.spv
+var doubleByAddress []byte
+
+func ExampleBuffer_Address() {
+	device, err := vkcompute.Open()
+	check(err)
+	defer func() { check(device.Close()) }()
+	ctx := context.Background()
+	kernel, err := device.Load(doubleByAddress)
+	check(err)
+	data, err := resident.From(ctx, device, []uint32{1, 2, 0, 0})
+	check(err)
+
+	src, dst := data.Slice(0, 2), data.Slice(2, 4)
+	var pointers struct{ Src, Dst resident.Address }
+	pointers.Src, err = src.Address()
+	check(err)
+	pointers.Dst, err = dst.Address()
+	check(err)
+	check(kernel.Run(ctx, vkcompute.Groups(2), vkcompute.Value("pointers", pointers),
+		vkcompute.ReadsByAddress(src), vkcompute.WritesByAddress(dst)))
+	fmt.Println(data.Download(ctx))
+	// Output: [1 2 2 4] <nil>
 }

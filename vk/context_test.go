@@ -111,6 +111,50 @@ func TestRobustnessIsOnOnlyWhenAskedAndOffered(t *testing.T) {
 	}
 }
 
+// threeFlags has the layout of the feature structs for the memory model and for buffer addresses.
+type threeFlags struct {
+	sType vk.StructureType
+	next  unsafe.Pointer
+	flags [3]vk.Bool32
+}
+
+func TestNoFeatureIsEnabledAtOtherKernelsCost(t *testing.T) {
+	const memoryModel, addresses vk.StructureType = 1000211000, 1000257000
+	enabled := map[vk.StructureType][3]vk.Bool32{}
+	spy := vksim.LayerFunc(func(table *vk.Table) {
+		table.CreateDevice = func(_ vk.PhysicalDevice, info *vk.DeviceCreateInfo, _ *vk.Device) vk.Result {
+			for link := (*vk.PhysicalDeviceFeatures2)(info.PNext).PNext; link != nil; link = (*vk.PhysicalDeviceScalarBlockLayoutFeatures)(link).PNext {
+				if sType := *(*vk.StructureType)(link); sType == memoryModel || sType == addresses {
+					enabled[sType] = (*threeFlags)(link).flags
+				}
+			}
+			return vk.ErrorInitializationFailed
+		}
+	})
+	config := vk.Config{Loader: vksim.Over(vk.Load, spy,
+		vksim.ChangeFeatures(memoryModel, func(f *threeFlags) { f.flags = [3]vk.Bool32{vk.True, vk.False, vk.True} }),
+		vksim.ChangeFeatures(addresses, func(f *threeFlags) { f.flags = [3]vk.Bool32{vk.True, vk.True, vk.True} }))}
+	_, err := vk.Open(config)
+	require.ErrorIs(t, err, vk.ErrorInitializationFailed)
+	if len(enabled) < 2 {
+		t.Skip("the device lacks the memory model or buffer addresses")
+	}
+	assert.Zero(t, enabled[memoryModel], "without device scope, the model would forbid the atomics of other kernels")
+	assert.Equal(t, [3]vk.Bool32{vk.True}, enabled[addresses], "capture and replay would constrain every allocation")
+	adapters, err := vk.Adapters(config)
+	require.NoError(t, err)
+	assert.False(t, adapters[0].ShaderFeatures.Has(shaderfeature.MemoryModel))
+}
+
+func TestABareDeviceOffersNoOptionalFeature(t *testing.T) {
+	loader, err := vksim.Profile("no-extensions")
+	require.NoError(t, err)
+	bare := validated(t, loader).Adapter
+	assert.Equal(t, shaderfeature.SubgroupBasic.Names(), bare.ShaderFeatures.Names())
+	assert.Empty(t, bare.FloatModes.Names())
+	assert.Zero(t, bare.Limits.MaxSubgroupSize)
+}
+
 func extension(name string) (e vk.ExtensionProperties) {
 	copy(e.ExtensionName[:], name)
 	return e

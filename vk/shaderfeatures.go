@@ -27,6 +27,7 @@ func (f *featureChain) shaderFeatures() (offered shaderfeature.Set) {
 		shaderfeature.VariablePointersStorageBuffer: f.pointers.variablePointersStorageBuffer,
 		shaderfeature.VariablePointers:              f.pointers.variablePointers,
 		shaderfeature.IntegerDotProduct:             f.dotProduct.shaderIntegerDotProduct,
+		shaderfeature.StandardUniformLayout:         f.uniformLayout.UniformBufferStandardLayout,
 		shaderfeature.ScalarBlockLayout:             f.scalarLayout.ScalarBlockLayout,
 		shaderfeature.BufferAddresses:               f.addresses.bufferDeviceAddress,
 		shaderfeature.ZeroedWorkgroupMemory:         f.zeroed.shaderZeroInitializeWorkgroupMemory,

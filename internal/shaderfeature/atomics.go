@@ -2,13 +2,6 @@ package shaderfeature
 
 import "github.com/vkcompute/vkcompute/internal/spirvcode"
 
-const (
-	opTypeFloat  spirvcode.Op = 22
-	opAtomicFMin spirvcode.Op = 5614
-	opAtomicFMax spirvcode.Op = 5615
-	opAtomicFAdd spirvcode.Op = 6035
-)
-
 // byMemory holds the features that allow one kind of atomic operation.
 type byMemory struct{ buffer, workgroup Set }
 
@@ -47,9 +40,9 @@ func (t atomicTarget) needs(op spirvcode.Op) Set {
 	}
 	features := t.features.plain
 	switch op {
-	case opAtomicFAdd:
+	case spirvcode.OpAtomicFAdd:
 		features = t.features.add
-	case opAtomicFMin, opAtomicFMax:
+	case spirvcode.OpAtomicFMin, spirvcode.OpAtomicFMax:
 		features = t.features.minMax
 	}
 	if t.inWorkgroup {
@@ -60,9 +53,6 @@ func (t atomicTarget) needs(op spirvcode.Op) Set {
 
 // atomicPointer gives the id that an atomic operation works through, or 0 for any other instruction.
 func atomicPointer(in spirvcode.Instruction) uint32 {
-	if op := in.Op(); op == opAtomicFAdd || op == opAtomicFMin || op == opAtomicFMax {
-		return in.Word(3)
-	}
 	if at := in.AtomicPointer(); at != 0 {
 		return in.Word(at)
 	}
@@ -89,7 +79,7 @@ func atomicNeeds(code []uint32) (needs Set) {
 		switch op := in.Op(); {
 		case op == spirvcode.OpTypeInt && in.Word(2) == 64:
 			numbers[in.Word(1)] = &int64Atomics
-		case op == opTypeFloat:
+		case op == spirvcode.OpTypeFloat:
 			numbers[in.Word(1)] = floatAtomics[in.Word(2)]
 		case op == spirvcode.OpTypePointer:
 			pointerTypes[in.Word(1)] = atomicTarget{numbers[in.Word(3)], in.Word(2) == classWorkgroup}

@@ -1,8 +1,6 @@
 package shaderfeature
 
 import (
-	"bytes"
-	"encoding/binary"
 	"iter"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
@@ -37,10 +35,10 @@ var capabilityNeeds = map[uint32]Set{
 // extensionNeeds holds the extensions that need something though they have no capability.
 var extensionNeeds = map[string]Set{"SPV_KHR_non_semantic_info": NonSemanticInfo}
 
-// Missing gives the features that a module needs beyond those offered, but for SubgroupExtendedTypes and
-// ScalarBlockLayout, which have no capability and which reflection finds. [FloatModes.Missing] covers float controls.
+// Missing gives the features that a module needs beyond those offered, but for SubgroupExtendedTypes, which has no
+// capability and which spirv.Features has exactly. [FloatModes.Missing] covers float controls.
 func Missing(code []uint32, offered Set) Set {
-	needs := atomicNeeds(code) | instructionNeeds(code)
+	needs := atomicNeeds(code) | instructionNeeds(code) | layoutNeeds(code, offered)
 	for capability := range capabilities(code) {
 		needs |= capabilityNeeds[capability]
 		if either, ok := atomicCapabilities[capability]; ok && (needs|offered)&(either.buffer|either.workgroup) == 0 {
@@ -56,7 +54,7 @@ func instructionNeeds(code []uint32) (needs Set) {
 	for in := range spirvcode.All(code) {
 		switch op := in.Op(); {
 		case op == opExtension:
-			needs |= extensionNeeds[literal(in[1:])]
+			needs |= extensionNeeds[in.Text(1)]
 		case op == spirvcode.OpVariable && len(in) == withInitialiser && in[3] == classWorkgroup:
 			needs |= ZeroedWorkgroupMemory
 		case op == opRotate && len(in) == withClusterSize:
@@ -66,20 +64,24 @@ func instructionNeeds(code []uint32) (needs Set) {
 	return needs
 }
 
-// literal decodes a string operand.
-func literal(words []uint32) string {
-	var text []byte
-	for _, word := range words {
-		text = binary.LittleEndian.AppendUint32(text, word)
+// layoutNeeds spares a device that takes every layout the search.
+func layoutNeeds(code []uint32, offered Set) Set {
+	if offered.Has(ScalarBlockLayout) {
+		return 0
 	}
-	text, _, _ = bytes.Cut(text, []byte{0})
-	return string(text)
+	switch spirvcode.LayoutOf(code) {
+	case spirvcode.ScalarLayout:
+		return ScalarBlockLayout
+	case spirvcode.StandardUniformLayout:
+		return StandardUniformLayout
+	default:
+		return 0
+	}
 }
 
-// UsesAddresses reports whether a module can reach buffers by their addresses.
-func UsesAddresses(code []uint32) bool {
+func declares(code []uint32, wanted uint32) bool {
 	for capability := range capabilities(code) {
-		if capability == capabilityAddresses {
+		if capability == wanted {
 			return true
 		}
 	}

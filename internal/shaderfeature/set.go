@@ -38,6 +38,7 @@ const (
 	VariablePointersStorageBuffer
 	VariablePointers
 	IntegerDotProduct
+	StandardUniformLayout
 	ScalarBlockLayout
 	BufferAddresses
 	ZeroedWorkgroupMemory
@@ -103,6 +104,7 @@ var descriptions = [...]struct {
 	{VariablePointersStorageBuffer, "variablePointersStorageBuffer", "variable pointers into storage buffers"},
 	{VariablePointers, "variablePointers", "variable pointers"},
 	{IntegerDotProduct, "shaderIntegerDotProduct", "integer dot products"},
+	{StandardUniformLayout, "uniformBufferStandardLayout", "std430 layout in uniform buffers"},
 	{ScalarBlockLayout, "scalarBlockLayout", "scalar block layout"},
 	{BufferAddresses, "bufferDeviceAddress", "buffer addresses"},
 	{ZeroedWorkgroupMemory, "shaderZeroInitializeWorkgroupMemory", "initialisers of workgroup variables"},

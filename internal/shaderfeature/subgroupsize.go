@@ -32,10 +32,10 @@ func ParseSubgroupSizeMark(text string) uint32 {
 // RequiredSubgroupSize gives the size that a module requires, or 0 if any will do.
 func RequiredSubgroupSize(code []uint32) uint32 {
 	for in := range spirvcode.Globals(code) {
-		if in.Op() != opString || len(in) < 3 {
+		if in.Op() != opString {
 			continue
 		}
-		if size := ParseSubgroupSizeMark(literal(in[2:])); size != 0 {
+		if size := ParseSubgroupSizeMark(in.Text(2)); size != 0 {
 			return size
 		}
 	}

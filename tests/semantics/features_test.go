@@ -1,6 +1,7 @@
 package semantics
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -95,4 +96,28 @@ func TestSubgroupSizeIsTheWidthThatTheCodeRunsAt(t *testing.T) {
 	r.run(subgroupSizeSource, once, vkc.Out("dst", got))
 	assert.NotZero(t, got[0][0])
 	assert.Equal(t, got[0][1], got[0][0])
+}
+
+func TestAKernelRunsAtTheSubgroupSizeThatItRequires(t *testing.T) {
+	var calls vksim.Recorder
+	r := ownRig(t, unified, []vksim.Layer{&calls})
+	r.needs(shaderfeature.SubgroupBasic | shaderfeature.SubgroupArithmetic)
+	limits := r.device.Adapter().Limits
+	if limits.MaxSubgroupSize == 0 {
+		t.Skip("the device lacks subgroup size control")
+	}
+	requiring := func(size uint32) []byte {
+		return spirvtest.Bytes(spirvtest.WithString(compiled(t, subgroupSizeSource).Code, shaderfeature.SubgroupSizeMark(size)))
+	}
+	for size := limits.MinSubgroupSize; size <= limits.MaxSubgroupSize; size *= 2 {
+		got := make([][2]uint32, 1)
+		require.NoError(t, r.load(requiring(size)).Run(r.ctx, once, vkc.Out("dst", got)))
+		assert.Equal(t, [2]uint32{size, size}, got[0])
+		stage := calls.Take("CreateComputePipelines")[0].Args[2].([]vk.ComputePipelineCreateInfo)[0].Stage
+		assert.Equal(t, vk.PipelineShaderStageCreateRequireFullSubgroups, stage.Flags)
+		assert.Equal(t, size, (*vk.PipelineShaderStageRequiredSubgroupSizeCreateInfo)(stage.PNext).RequiredSubgroupSize)
+	}
+	_, err := r.device.Load(requiring(2 * limits.MaxSubgroupSize))
+	require.ErrorIs(t, err, vkerr.ErrUnsupported)
+	assert.ErrorContains(t, err, fmt.Sprintf("from %d to %d", limits.MinSubgroupSize, limits.MaxSubgroupSize))
 }

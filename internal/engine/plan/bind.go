@@ -212,7 +212,7 @@ func (p *Planner) checkAliasing(bindings []spirv.Binding) error {
 	for i := range p.bound {
 		for j := range i {
 			a, b := &p.bound[i], &p.bound[j]
-			if a.value != b.value || a.value == noValue || a.offset >= b.offset+b.size || b.offset >= a.offset+a.size {
+			if !a.overlaps(*b) {
 				continue
 			}
 			used := bindings[i].Usage != 0 && bindings[j].Usage != 0

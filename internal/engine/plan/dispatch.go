@@ -24,6 +24,7 @@ type dispatch struct {
 	// counts holds the workgroup counts if indirect is set.
 	counts   use
 	indirect bool
+	reached  []use
 	push     Span
 	tags     []string
 	timed    bool
@@ -50,10 +51,13 @@ func (p *Planner) resolveDispatch(index int, s *step) error {
 		return &vkerr.Error{Code: vkerr.CodeInvalidProgram, Message: "the kernel has no writable buffer and no trap, so it can have no effect",
 			Fix: "declare an output as var<storage, read_write>"}
 	}
-	if err := p.matchArgs(module.Bindings, s.args); err != nil {
+	if err := p.matchArgs(d.program, s.args); err != nil {
 		return err
 	}
 	if err := p.bindArgs(&d); err != nil {
+		return err
+	}
+	if err := p.resolveReached(&d, Part(p.work.args, s.args)); err != nil {
 		return err
 	}
 	if err := p.resolveGrid(&d, grid); err != nil {
@@ -160,6 +164,7 @@ func (p *Planner) addDispatch(d *dispatch, bound []use) error {
 		if d.indirect {
 			kind, p.uses = operationDispatchIndirect, append(p.uses, d.counts)
 		}
+		p.uses = append(p.uses, d.reached...)
 		op := p.add(kind, first)
 		op.timed, op.push, op.program = d.timed, d.push, program
 		for axis := range op.groups {

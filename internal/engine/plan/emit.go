@@ -118,11 +118,12 @@ func (p *Planner) emitOperation(op *operation) {
 	p.plan.WidestGrid = max(p.plan.WidestGrid, uint64(op.groups[0])*uint64(op.groups[1])*uint64(op.groups[2]))
 	c := p.emitCommand(CommandDispatch)
 	c.Groups, c.Push, c.Program = op.groups, op.push, op.program
-	if last := len(uses) - 1; op.kind == operationDispatchIndirect {
-		c.Kind, c.From, uses = CommandDispatchIndirect, p.regionOf(uses[last]), uses[:last]
+	bindings := len(op.program.Bindings)
+	if op.kind == operationDispatchIndirect {
+		c.Kind, c.From = CommandDispatchIndirect, p.regionOf(uses[bindings])
 	}
 	first := len(p.plan.Bindings)
-	for _, u := range uses {
+	for _, u := range uses[:bindings] {
 		p.plan.Bindings = append(p.plan.Bindings, p.regionOf(u))
 	}
 	c.Bindings = spanFrom(p.plan.Bindings, first)
@@ -214,10 +215,12 @@ func (op *operation) stageOf(use int) hazard.Stage {
 	switch {
 	case op.program == nil:
 		return hazard.Transfer
-	case use == len(op.program.Bindings):
+	case use < len(op.program.Bindings):
+		return op.program.Bindings[use].Kind.Stage()
+	case use == len(op.program.Bindings) && op.kind == operationDispatchIndirect:
 		return hazard.Indirect
 	}
-	return op.program.Bindings[use].Kind.Stage()
+	return hazard.Compute
 }
 
 // access is order for one range.

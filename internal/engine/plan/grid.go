@@ -65,6 +65,11 @@ func (p *Planner) largestOutputWords(d *dispatch) int64 {
 			words = max(words, u.size/align.Word)
 		}
 	}
+	for _, u := range d.reached {
+		if u.write {
+			words = max(words, align.Words(u.size)/align.Word)
+		}
+	}
 	return int64(words)
 }
 

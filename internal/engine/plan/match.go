@@ -5,14 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/suggest"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 // matchArgs sets p.supplied to the argument of each binding. Only a binding that the kernel never uses may lack one.
-func (p *Planner) matchArgs(bindings []spirv.Binding, span Span) error {
-	args := Part(p.work.args, span)
+func (p *Planner) matchArgs(program *programs.Program, span Span) error {
+	bindings, args := program.Module.Bindings, Part(p.work.args, span)
 	p.origins = slices.Grow(p.origins[:0], len(bindings))[:len(bindings)]
 	p.supplied = slices.Grow(p.supplied[:0], len(bindings))[:len(bindings)]
 	clear(p.supplied)
@@ -25,6 +26,9 @@ func (p *Planner) matchArgs(bindings []spirv.Binding, span Span) error {
 			continue
 		}
 		at := bindingNamed(bindings, arg.Name)
+		if at < 0 && program.Precompiled {
+			at = bindingAtSlot(bindings, arg.Name)
+		}
 		if at < 0 {
 			return unknownName(bindings, arg.Name)
 		}
@@ -35,7 +39,7 @@ func (p *Planner) matchArgs(bindings []spirv.Binding, span Span) error {
 		p.supplied[at], p.origins[at] = arg, origin(int(span.First)+i+1)
 	}
 	for i := range args {
-		if args[i].Name != "" {
+		if args[i].Name != "" || args[i].isReached() {
 			continue
 		}
 		at := p.lowestFreeSlot(bindings)
@@ -60,6 +64,21 @@ func bindingNamed(bindings []spirv.Binding, name string) int {
 		}
 	}
 	return -1
+}
+
+// bindingAtSlot finds a binding by the name that it would have in SPIR-V without names, whatever it is called.
+func bindingAtSlot(bindings []spirv.Binding, name string) int {
+	found := -1
+	for i := range bindings {
+		b, nameless := &bindings[i], "push_constants"
+		if b.Space != spirv.PushConstant {
+			nameless = fmt.Sprintf("binding_%d_%d", b.Slot.Group, b.Slot.Binding)
+		}
+		if nameless == name && (found < 0 || bindings[found].Usage == 0) {
+			found = i
+		}
+	}
+	return found
 }
 
 // lowestFreeSlot finds the buffer without an argument that has the lowest binding number, then the lowest group.

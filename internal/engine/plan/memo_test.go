@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/vkerr"
@@ -22,6 +23,34 @@ type variation struct {
 	Chained, SameTemp, Timed, OnDevice, OtherBuffer, Replace, Swapped bool
 	TempWords                                                         int
 	RollBack, HasBudget                                               bool
+
+	Purpose, Rows, Layers, Budget, WindowSize, WriteAt     int
+	OtherKernel, Threads, InOut, Zeroed, Bytes, Unwindowed bool
+	// These move or resize the views that are bound, copied and reached, and the counts of an indirect grid.
+	BoundAt, BoundWords, TempAt, CopiedAt, CopiedWords, ReachedAt, ReachedWords, CountsAt int
+	OtherSource, OtherReached, ReachedToWrite, Direct, OtherCounts                        bool
+}
+
+func (v variation) purpose() Purpose { return [...]Purpose{ForRun, ForStart}[v.Purpose] }
+
+// addViews adds a step for each way to name a buffer.
+func (v variation) addViews(r *rig, buffers [2]*resources.View) {
+	part := func(of *resources.View, at, words int) *resources.View {
+		return of.Part(16*int64(at), 16*int64(at)+64+4*int64(words), nil)
+	}
+	target := bound(part(buffers[0], v.BoundAt, v.BoundWords))
+	target.Zeroed = v.Zeroed
+	r.copy(bound(part(resources.NewTemp(256, nil), v.TempAt, 0)), target)
+
+	Copy(r.transfer(), word, resources.NewTemp(256, nil), part(buffers[bit(v.OtherSource)], v.CopiedAt, v.CopiedWords))
+
+	r.copy(slice(In, make([]byte, 256)), slice(Out, make([]byte, 256)))
+	reached := bound(part(buffers[bit(v.OtherReached)], v.ReachedAt, v.ReachedWords))
+	reached.Mode = ReachedToRead + Mode(bit(v.ReachedToWrite))
+	r.work.Bind(&reached)
+	if grid := &r.work.dispatches[len(r.work.dispatches)-1].grid; !v.Direct {
+		grid.Kind, grid.Counts, grid.Size[0] = Indirect, buffers[bit(v.OtherCounts)], 4*int64(v.CountsAt)
+	}
 }
 
 // add builds the work on new slices and Temps.
@@ -30,11 +59,16 @@ func (v variation) add(r *rig, buffers [2]*resources.View) {
 	temps, buffer := [2]*resources.View{resources.NewTemp(256+4*int64(v.TempWords), nil), resources.NewTemp(256, nil)}, buffers[bit(v.OtherBuffer)]
 	src, dst := slice(In, in), slice(Out, mid)
 	src.Name, dst.Name, dst.Placement = "src", "dst", Placement(bit(v.OnDevice))
-	if v.Window > 0 {
-		src.Windowed, src.WindowOffset, src.WindowSize = true, int64(4*v.Window), 1024
+	src.Windowed, src.WindowOffset, src.WindowSize = !v.Unwindowed, int64(4*v.Window), 1024+4*int64(v.WindowSize)
+	if v.InOut {
+		dst.Mode = InOut
 	}
-	r.work.Timed, r.work.RollBack, r.work.HasBudget, r.work.Budget = v.Timed, v.RollBack, v.HasBudget, 1<<20
-	r.work.Dispatch(r.copier, &Grid{Kind: Groups, Size: [3]int64{int64(v.Groups), 1, 1}, Iterations: v.Iterations})
+	if v.Bytes {
+		src.Element = reflect.TypeFor[byte]()
+	}
+	r.work.Timed, r.work.RollBack, r.work.HasBudget, r.work.Budget = v.Timed, v.RollBack, v.HasBudget, 1<<20+int64(v.Budget)
+	r.work.Dispatch([...]*programs.Kernel{r.copier, r.otherCopier}[bit(v.OtherKernel)], &Grid{Kind: [...]GridKind{Groups, Threads}[bit(v.Threads)],
+		Size: [3]int64{int64(v.Groups), 1 + int64(v.Rows), 1 + int64(v.Layers)}, Iterations: v.Iterations})
 	if v.Swapped {
 		src, dst = dst, src
 	}
@@ -48,11 +82,12 @@ func (v variation) add(r *rig, buffers [2]*resources.View) {
 	if v.Replace {
 		Replace(r.transfer(), word, buffer, in)
 	} else {
-		Write(r.transfer(), word, buffer, 0, in)
+		Write(r.transfer(), word, buffer, 4*int64(v.WriteAt), in)
 	}
 	for i := range out {
 		Read(r.transfer(), word, buffer, int64(v.Offset+i), out[i:i+1])
 	}
+	v.addViews(r, buffers)
 }
 
 // describe gives all of a plan, with the caller's slices as addresses.
@@ -85,14 +120,14 @@ func TestARememberedPlanIsTheOneThatPlanningWouldMake(t *testing.T) {
 		for _, v := range []variation{base, base, base, changed, changed, changed, base} {
 			v.add(r, buffers)
 			var fresh Plan
-			require.NoError(t, new(Planner).Make(&fresh, &r.work, ForRun, &r.limits, r))
-			p := r.plan(ForRun)
+			require.NoError(t, new(Planner).Make(&fresh, &r.work, v.purpose(), &r.limits, r))
+			p := r.plan(v.purpose())
 			require.Equal(t, describe(&fresh), describe(p), "%+v", v)
 			serials = append(serials, p.Serial)
 		}
 		assert.NotZero(t, serials[2])
 		assert.Equal(t, serials[2], serials[6], "it was not planned again")
-		assert.NotEqual(t, serials[2], serials[5], "%+v", changed)
+		assert.NotEqual(t, serials[2], serials[5], reflect.TypeFor[variation]().Field(field).Name)
 	}
 }
 

@@ -61,8 +61,8 @@ const Arena = 0
 type Space struct {
 	Buffer *resources.Buffer
 	Size   uint64
-	// written says that the plan may change the resident buffer.
-	written bool
+	// written says that the plan may change the resident buffer, and reached that a kernel finds it by its address.
+	written, reached bool
 }
 
 // Region is a byte range of a space.

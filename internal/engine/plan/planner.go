@@ -79,6 +79,8 @@ type Planner struct {
 	supplied []*Arg
 	origins  []origin
 	bound    []use
+	// reached holds what that dispatch finds by address.
+	reached []use
 
 	tracker hazard.Tracker
 }
@@ -129,11 +131,16 @@ type use struct {
 	write        bool
 }
 
+func (u use) overlaps(other use) bool {
+	return u.value == other.value && u.value != noValue && u.offset < other.offset+other.size && other.offset < u.offset+u.size
+}
+
 type operationKind uint8
 
 const (
+	// operationDispatch has a use for each of its program's bindings, and then one for each range that it reaches.
 	operationDispatch operationKind = iota
-	// operationDispatchIndirect has its counts as its last use.
+	// operationDispatchIndirect has its counts between those.
 	operationDispatchIndirect
 	// operationCopy has the destination as its first use and the source as its second.
 	operationCopy

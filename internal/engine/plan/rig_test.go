@@ -12,6 +12,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/memory"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vk"
@@ -29,24 +30,32 @@ type rig struct {
 	limits  Limits
 	planner Planner
 	work    Work
-	copier  *programs.Kernel
-	// gather stands for the built-in kernel, whose bindings it has.
-	gather *programs.Program
+	// These two have the same source.
+	copier, otherCopier *programs.Kernel
+	// builtins stand for the built-in kernels, whose bindings they have.
+	builtins map[programs.Builtin]*programs.Program
 }
 
 func newRig(t testing.TB) *rig {
-	d := device.New(&vk.Context{Adapter: vk.Adapter{Limits: vk.Limits{
+	d := device.New(&vk.Context{Adapter: vk.Adapter{ShaderFeatures: shaderfeature.BufferAddresses, Limits: vk.Limits{
 		MaxBufferSize: 1 << 32, MaxStorageBufferRange: 1 << 30, MaxUniformBufferRange: 1 << 16, MinStorageBufferOffsetAlignment: 16,
 		MaxComputeWorkGroupCount: [3]uint32{65535, 65535, 65535}, MaxPerStageDescriptorStorageBuffers: 16, MaxDescriptorSetStorageBuffers: 16,
 	}}}, time.Second, nil)
 	r := &rig{TB: t, device: d, limits: Limits{Device: &d.Adapter.Limits, Generation: d.Generation, ArenaBytes: 80 << 20,
 		StreamAbove: 8 << 20, ShareAbove: 8 << 20, HostLengthsFrom: 1 << 31}}
 	r.copier = &programs.Kernel{ID: d.NewID(), Program: r.program(copySource)}
-	r.gather = r.program(`
+	r.otherCopier = &programs.Kernel{ID: d.NewID(), Program: r.program(copySource)}
+	r.builtins = map[programs.Builtin]*programs.Program{}
+	r.builtins[programs.GatherKernel] = r.program(`
 @group(0) @binding(0) var<storage, read> pieces: array<u32>;
 @group(0) @binding(1) var<storage, read> source: array<u32>;
 @group(0) @binding(2) var<storage, read_write> packed: array<u32>;
 @compute @workgroup_size(1) fn main() { packed[0] = source[pieces[0]]; }`)
+	r.builtins[programs.GuardKernel] = r.program(`
+@group(0) @binding(0) var<storage, read_write> counts: array<u32, 3>;
+@compute @workgroup_size(1) fn main() { assert(counts[0] > 0u, "empty"); }`)
+	r.builtins[programs.AnyTrapKernel] = r.copier.Program
+	r.builtins[programs.RestoreKernel] = r.builtins[programs.GatherKernel]
 	return r
 }
 
@@ -60,10 +69,10 @@ func (r *rig) program(source string) *programs.Program {
 var errNoProgram = errors.New("the rig has no such program")
 
 func (r *rig) Builtin(which programs.Builtin) (*programs.Program, error) {
-	if which != programs.GatherKernel {
+	if r.builtins[which] == nil {
 		return nil, errNoProgram
 	}
-	return r.gather, nil
+	return r.builtins[which], nil
 }
 
 func (*rig) Variant(*programs.Program) (*programs.Program, error) { return nil, errNoProgram }

@@ -84,7 +84,7 @@ func (s *shaper) addArg(a *Arg, chain int32) {
 	if a.Windowed {
 		s.words = append(s.words, uint64(a.WindowOffset), uint64(a.WindowSize))
 	}
-	if a.Mode == Resident {
+	if a.Mode == Resident || a.isReached() {
 		s.addView(a.View)
 	}
 }

@@ -145,6 +145,9 @@ func (r *Replay) swapBuffer(of *Plan, s *Swap, generation uint64) error {
 		return err
 	case at < 0:
 		return swapError("name the recorded buffer first, and then the one to use", "the recording does not use the buffer that it replaces")
+	case of.Spaces[at].reached && other != old:
+		return swapError("record the batch again with the other buffer and its address",
+			"a kernel reaches the recorded buffer by its address, which would not follow the swap")
 	case r.Spaces[at].Buffer != old:
 		return swapError("swap each buffer once", "one buffer is replaced twice")
 	case other.Size() != old.Size():

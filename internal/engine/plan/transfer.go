@@ -144,7 +144,7 @@ func (p *Planner) resolveCopy(step int, t *Transfer) error {
 	if err != nil {
 		return err
 	}
-	if to.value == from.value && to.offset < from.offset+from.size && from.offset < to.offset+to.size {
+	if to.overlaps(from) {
 		return transferError("it copies between overlapping parts of one buffer", "copy through a resident.Temp")
 	}
 	return p.addDeviceCopy(step, to, from)

@@ -100,7 +100,7 @@ func (w *Work) Reset() {
 	w.steps, w.dispatches, w.args, w.transfers = w.steps[:0], reuse.Emptied(w.dispatches), reuse.Emptied(w.args), reuse.Emptied(w.transfers)
 }
 
-// Mode is how an argument supplies a binding.
+// Mode is how an argument supplies a binding, or how the kernel reaches a buffer without one.
 type Mode uint8
 
 // The modes. The zero Mode is an argument that no constructor made.
@@ -111,6 +111,9 @@ const (
 	// Kept is an Out without a destination: the caller takes the bytes from the result.
 	Kept
 	Resident
+	// ReachedToRead and ReachedToWrite declare a buffer that the kernel finds by its address.
+	ReachedToRead
+	ReachedToWrite
 )
 
 // Placement is where the kernel finds a host argument.
@@ -123,7 +126,7 @@ const (
 	InHostMemory
 )
 
-// Arg supplies one binding.
+// Arg supplies one binding, or declares a reached buffer.
 type Arg struct {
 	Name      string
 	Mode      Mode
@@ -142,6 +145,8 @@ type Arg struct {
 }
 
 func (a *Arg) returned() bool { return a.Mode == Out || a.Mode == InOut || a.Mode == Kept }
+
+func (a *Arg) isReached() bool { return a.Mode == ReachedToRead || a.Mode == ReachedToWrite }
 
 // GridKind is how a grid is given.
 type GridKind uint8

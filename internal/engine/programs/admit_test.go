@@ -92,6 +92,51 @@ func TestEachNarrowCapabilityNeedsItsOwnFeature(t *testing.T) {
 	}
 }
 
+func TestEachCapabilityOfOtherCompilersNeedsItsOwnFeature(t *testing.T) {
+	const basic, dot = shaderfeature.SubgroupBasic, shaderfeature.IntegerDotProduct
+	for capability, needs := range map[uint32]shaderfeature.Set{
+		67: basic | shaderfeature.SubgroupClustered, 6026: basic | shaderfeature.SubgroupRotate,
+		4441: shaderfeature.VariablePointersStorageBuffer, 4442: shaderfeature.VariablePointersStorageBuffer | shaderfeature.VariablePointers,
+		5345: shaderfeature.MemoryModel, 5346: shaderfeature.MemoryModelDeviceScope, 5347: shaderfeature.BufferAddresses,
+		6016: dot, 6017: dot | shaderfeature.Int8, 6018: dot, 6019: dot,
+	} {
+		code := append(make([]uint32, spirvcode.HeaderWords), spirvcode.New(spirvcode.OpCapability, capability)...)
+		requireNeeds(t, &spirv.Module{Code: code}, needs)
+	}
+}
+
+func TestFloatControlsAreAdmittedByTheDevicesProperties(t *testing.T) {
+	const flushToZero = 4465
+	module := &spirv.Module{Code: append(make([]uint32, spirvcode.HeaderWords), spirvcode.New(spirvcode.OpCapability, flushToZero)...)}
+	err := checkFits(new(vk.Adapter), module, nil)
+	require.ErrorIs(t, err, vkerr.ErrUnsupported)
+	assert.ErrorContains(t, err, "DenormFlushToZero")
+	assert.NoError(t, checkFits(&vk.Adapter{FloatModes: shaderfeature.FloatModes{DenormFlushToZero: [3]bool{true}}}, module, nil))
+}
+
+func TestARequiredSubgroupSizeMustSuitTheDevice(t *testing.T) {
+	requiring := func(size uint32, workgroup ...uint32) *spirv.Module {
+		return &spirv.Module{Code: spirvtest.WithString(make([]uint32, spirvcode.HeaderWords), shaderfeature.SubgroupSizeMark(size)), WorkgroupSize: [3]uint32(workgroup)}
+	}
+	adapter := &vk.Adapter{Limits: vk.Limits{MinSubgroupSize: 8, MaxSubgroupSize: 32, MaxComputeWorkgroupSubgroups: 16}}
+	assert.NoError(t, checkSubgroupSize(adapter, requiring(8, 32, 2, 2)))
+	assert.NoError(t, checkSubgroupSize(adapter, requiring(32, 512, 1, 1)))
+	for _, size := range []uint32{4, 24, 64} {
+		err := checkSubgroupSize(adapter, requiring(size, 192, 1, 1))
+		require.ErrorIs(t, err, vkerr.ErrUnsupported)
+		assert.ErrorContains(t, err, "from 8 to 32")
+	}
+	assert.ErrorContains(t, checkSubgroupSize(adapter, requiring(16, 8, 2, 1)), "not a multiple")
+
+	var limit *vkerr.LimitError
+	require.ErrorAs(t, checkSubgroupSize(adapter, requiring(8, 24, 2, 3)), &limit)
+	assert.EqualValues(t, 18, limit.Need)
+
+	err := checkSubgroupSize(new(vk.Adapter), requiring(8, 8, 1, 1))
+	require.ErrorIs(t, err, vkerr.ErrUnsupported)
+	assert.ErrorContains(t, err, "subgroupSizeControl")
+}
+
 func TestUnusedWideAtomicsNeedEitherFeature(t *testing.T) {
 	const int64Atomics = 12
 	code := declaring(t, int64Atomics).Code

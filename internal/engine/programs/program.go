@@ -16,6 +16,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/layout"
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/spirvslots"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
@@ -29,8 +30,9 @@ type Program struct {
 	Bindings BindingTable
 	// Tables holds the module's constant tables, or is nil.
 	Tables *resources.View
-	// HasEffect says that the kernel has a writable buffer or can trap.
+	// HasEffect says that the kernel has a writable buffer, can trap, or follows addresses.
 	HasEffect bool
+	Addresses shaderfeature.AddressUse
 	// Precompiled says that the program came as SPIR-V, and so can have no variant.
 	Precompiled bool
 	Pipeline    Pipeline
@@ -53,7 +55,8 @@ type Program struct {
 // yet, which is enough to plan work for it.
 func Describe(d *device.Device, module *spirv.Module) (p *Program, code []uint32) {
 	p = &Program{ID: d.NewID(), Module: module, Bindings: bindingsOf(module), device: d, layouts: make([]layout.Cache, len(module.Bindings)),
-		HasEffect: module.Sidecar != nil || slices.ContainsFunc(module.Bindings, func(b spirv.Binding) bool { return b.Writable })}
+		Addresses: shaderfeature.AddressUseOf(module.Code)}
+	p.HasEffect = module.Sidecar != nil || p.Addresses.Any || slices.ContainsFunc(module.Bindings, func(b spirv.Binding) bool { return b.Writable })
 	p.refs.Start()
 	return p, spirvslots.Flatten(p.Bindings.fit(module, &d.Adapter.Limits), p.Bindings.slots())
 }

@@ -12,10 +12,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"testing"
 
 	"github.com/vkcompute/vkcompute/internal/selfcheck"
+	"github.com/vkcompute/vkcompute/internal/spirvcode"
 )
 
 // SpoolVariable names the environment variable that defers validation.
@@ -61,6 +63,24 @@ func Bytes(code []uint32) []byte {
 		module = binary.LittleEndian.AppendUint32(module, word)
 	}
 	return module
+}
+
+// WithString gives a copy of code with one more OpString, after its execution modes.
+func WithString(code []uint32, text string) []uint32 {
+	const opString, opExecutionMode = 7, 16
+	operands := []uint32{code[spirvcode.BoundWord]}
+	for rest := []byte(text + "\x00\x00\x00\x00"); len(rest) >= 4; rest = rest[4:] {
+		operands = append(operands, binary.LittleEndian.Uint32(rest))
+	}
+	at, end := spirvcode.HeaderWords, spirvcode.HeaderWords
+	for in := range spirvcode.Globals(code) {
+		if end += len(in); in.Op() == opExecutionMode {
+			at = end
+		}
+	}
+	code = slices.Concat(code[:at], spirvcode.New(opString, operands...), code[at:])
+	code[spirvcode.BoundWord]++
+	return code
 }
 
 func spool(folder string, digest [sha256.Size]byte, module []byte) error {

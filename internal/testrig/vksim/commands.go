@@ -10,7 +10,8 @@ import (
 // queueWatcher notes what each recorded command touches, and plays that on a timeline when it is submitted.
 // The host's accesses show only as flushes and invalidations, so only non-coherent memory has them checked.
 type queueWatcher struct {
-	report func(message string)
+	report  func(message string)
+	reaches func(pushConstants []byte) []Reach
 
 	mu        sync.Mutex
 	timeline  timeline
@@ -28,6 +29,8 @@ type watchedBuffer struct {
 	memory  vk.DeviceMemory
 	offset  uint64
 	history []access
+	// These two are 0 until the buffer's address is asked for.
+	address, size uint64
 }
 
 type descriptor struct {
@@ -37,9 +40,10 @@ type descriptor struct {
 }
 
 type recording struct {
-	writes map[slot]bool
-	bound  []descriptor
-	events []event
+	writes  map[slot]bool
+	bound   []descriptor
+	reached []Reach // by the next dispatch
+	events  []event
 }
 
 // An event is a barrier, or else one access of a command.
@@ -48,11 +52,13 @@ type event struct {
 	buffer  vk.Buffer
 	access  access
 	first   bool // of its command
+	// byAddress says that the access has addresses in place of a buffer and offsets.
+	byAddress bool
 }
 
-func watchQueue(t *vk.Table, report func(string)) {
+func watchQueue(t *vk.Table, reaches func([]byte) []Reach, report func(string)) {
 	w := &queueWatcher{
-		report: report, fences: map[vk.Fence]uint64{}, buffers: map[vk.Buffer]*watchedBuffer{},
+		report: report, reaches: reaches, fences: map[vk.Fence]uint64{}, buffers: map[vk.Buffer]*watchedBuffer{},
 		modules: map[vk.ShaderModule]map[slot]bool{}, pipelines: map[vk.Pipeline]map[slot]bool{},
 		sets: map[vk.DescriptorSet][]descriptor{}, setPools: map[vk.DescriptorPool][]vk.DescriptorSet{},
 		views: map[vk.BufferView]vk.DescriptorBufferInfo{}, recorded: map[vk.CommandBuffer]*recording{},
@@ -60,6 +66,7 @@ func watchQueue(t *vk.Table, report func(string)) {
 	w.watchObjects(t)
 	w.watchDescriptors(t)
 	w.watchCommands(t)
+	w.watchAddresses(t)
 	w.watchSubmits(t)
 }
 
@@ -180,12 +187,15 @@ func (r *recording) touch(buffer vk.Buffer, kind accessKind, offset, size uint64
 }
 
 func (r *recording) dispatch() {
+	r.touchReached()
 	for _, d := range r.bound {
-		if d.uniform {
+		switch writes, declared := r.writes[d.slot]; {
+		case !declared: // left over from an earlier pipeline
+		case d.uniform:
 			r.touch(d.Buffer, uniformRead, d.Offset, d.Range)
-		} else if r.writes[d.slot] {
+		case writes:
 			r.touch(d.Buffer, shaderWrite, d.Offset, d.Range)
-		} else {
+		default:
 			r.touch(d.Buffer, shaderRead, d.Offset, d.Range)
 		}
 	}
@@ -294,6 +304,9 @@ func (w *queueWatcher) play(events []event) {
 	for _, e := range events {
 		if e.first {
 			w.timeline.now++
+		}
+		if e.byAddress && !w.locate(&e) {
+			continue
 		}
 		if e.buffer == 0 {
 			w.timeline.barrier(e.barrier)

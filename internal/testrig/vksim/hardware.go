@@ -32,6 +32,9 @@ type Hardware struct {
 	FenceDelay time.Duration
 	// HeapSize, if not 0, replaces the size of the heaps.
 	HeapSize uint64
+	// Reaches, if set, tells from a dispatch's push constants what it touches through addresses, which Vulkan's calls
+	// do not show. Those accesses are then checked as the others are.
+	Reaches func(pushConstants []byte) []Reach
 	// Report receives each breach. By default it goes to vk.Config.Validate, and without that it is a panic.
 	Report func(message string)
 }
@@ -50,7 +53,7 @@ func (h Hardware) Wrap(t *vk.Table) {
 	if h.FenceDelay > 0 {
 		delayFences(t, h.FenceDelay)
 	}
-	watchQueue(t, report)
+	watchQueue(t, h.Reaches, report)
 }
 
 // reportToMessenger returns a function that sends a message the way the validation layer would.

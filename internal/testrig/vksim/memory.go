@@ -107,8 +107,8 @@ func (m *memorySim) requirements(d vk.Device, buffer vk.Buffer, out *vk.MemoryRe
 	}
 }
 
-func (m *memorySim) allocateMapped(d vk.Device, size uint64) (memory vk.DeviceMemory, bytes []byte, r vk.Result) {
-	info := vk.MemoryAllocateInfo{SType: vk.StructureTypeMemoryAllocateInfo, AllocationSize: size, MemoryTypeIndex: m.realType}
+func (m *memorySim) allocateMapped(d vk.Device, info vk.MemoryAllocateInfo) (memory vk.DeviceMemory, bytes []byte, r vk.Result) {
+	info.MemoryTypeIndex = m.realType
 	if r := m.inner.AllocateMemory(d, &info, &memory); r != vk.Success {
 		return 0, nil, r
 	}
@@ -117,7 +117,7 @@ func (m *memorySim) allocateMapped(d vk.Device, size uint64) (memory vk.DeviceMe
 		m.inner.FreeMemory(d, memory)
 		return 0, nil, vk.ErrorOutOfHostMemory
 	}
-	return memory, unsafe.Slice((*byte)(address), size), vk.Success
+	return memory, unsafe.Slice((*byte)(address), info.AllocationSize), vk.Success
 }
 
 func (m *memorySim) allocate(d vk.Device, info *vk.MemoryAllocateInfo, out *vk.DeviceMemory) vk.Result {
@@ -130,13 +130,13 @@ func (m *memorySim) allocate(d vk.Device, info *vk.MemoryAllocateInfo, out *vk.D
 		m.report(fmt.Sprintf("an allocation of %d bytes, over the limit of %d", info.AllocationSize, minimumAllocationSize))
 	}
 	a := &allocation{flags: m.presented.MemoryTypes[info.MemoryTypeIndex].PropertyFlags}
-	memory, bytes, r := m.allocateMapped(d, info.AllocationSize)
+	memory, bytes, r := m.allocateMapped(d, *info)
 	if r != vk.Success {
 		return r
 	}
 	a.device, a.host = bytes, bytes
 	if a.flags&(visible|coherent) == visible {
-		if a.hostMemory, a.host, r = m.allocateMapped(d, info.AllocationSize); r != vk.Success {
+		if a.hostMemory, a.host, r = m.allocateMapped(d, *info); r != vk.Success {
 			m.inner.FreeMemory(d, memory)
 			return r
 		}

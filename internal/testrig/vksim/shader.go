@@ -10,7 +10,7 @@ import (
 type shader struct {
 	workgroupSize  [3]uint32
 	workgroupBytes uint64 // without padding, so never more than a driver would count
-	// writes holds the buffers that it stores to, but not through a function's parameter.
+	// writes holds every buffer that it declares, and says whether it stores to it other than through a function's parameter.
 	writes map[slot]bool
 }
 
@@ -91,6 +91,9 @@ func inspectShader(words []uint32) shader {
 		case opTypePointer:
 			sizes[operands[0]] = sizes[operands[2]] // of what it points at
 		case opVariable:
+			if at, ok := slots[operands[1]]; ok && !s.writes[at] {
+				s.writes[at] = false
+			}
 			if operands[2] == classWorkgroup {
 				s.workgroupBytes += sizes[operands[0]]
 			}

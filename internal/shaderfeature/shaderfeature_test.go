@@ -1,0 +1,114 @@
+package shaderfeature
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
+)
+
+const classStorageBuffer = 12
+
+// fragment holds just the instructions that decide a need, and so is no valid module.
+func fragment(instructions ...spirvcode.Instruction) []uint32 {
+	return append(make([]uint32, spirvcode.HeaderWords), slices.Concat(instructions...)...)
+}
+
+func capability(number uint32) spirvcode.Instruction {
+	return spirvcode.New(spirvcode.OpCapability, number)
+}
+
+// accessing applies an operation to a float of some width, in some storage class.
+func accessing(op spirvcode.Op, bits, class uint32) spirvcode.Instruction {
+	const float, pointerType, pointer, result, other = 1, 2, 3, 4, 5
+	access := spirvcode.New(op, float, result, pointer, other, other, other)
+	if op == spirvcode.OpAtomicStore || op == spirvcode.OpStore || op == spirvcode.OpCopyMemory {
+		access = spirvcode.New(op, pointer, other, other, other)
+	}
+	return slices.Concat(spirvcode.New(spirvcode.OpTypeFloat, float, bits), spirvcode.New(spirvcode.OpTypePointer, pointerType, class, float),
+		spirvcode.New(spirvcode.OpAccessChain, pointerType, pointer, other), access)
+}
+
+func TestEveryFeatureHasOneName(t *testing.T) {
+	names := (^Set(0)).Names()
+	for i, d := range descriptions {
+		assert.Equal(t, Set(1)<<i, d.feature, d.name)
+	}
+	assert.Equal(t, WorkgroupFloat64AtomicMinMax, descriptions[len(descriptions)-1].feature)
+	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(names))), len(names))
+}
+
+func TestFloatAtomicsNeedTheFeatureOfTheirKindWidthAndMemory(t *testing.T) {
+	const opAtomicExchange = 229
+	for op, kind := range map[spirvcode.Op]string{
+		spirvcode.OpAtomicLoad: "Atomics", spirvcode.OpAtomicStore: "Atomics", opAtomicExchange: "Atomics",
+		spirvcode.OpAtomicFAdd: "AtomicAdd", spirvcode.OpAtomicFMin: "AtomicMinMax", spirvcode.OpAtomicFMax: "AtomicMinMax",
+	} {
+		for class, memory := range map[uint32]string{classStorageBuffer: "Buffer", classPhysicalStorageBuffer: "Buffer", classWorkgroup: "Shared"} {
+			for _, bits := range floatWidths {
+				assert.Equal(t, []string{fmt.Sprintf("shader%sFloat%d%s", memory, bits, kind)}, Missing(fragment(accessing(op, bits, class)), 0).Names())
+			}
+		}
+	}
+	assert.Zero(t, Missing(fragment(accessing(spirvcode.OpStore, 32, classStorageBuffer)), 0))
+
+	const float32Add = 6033
+	inWorkgroup := fragment(capability(float32Add), accessing(spirvcode.OpAtomicFAdd, 32, classWorkgroup))
+	assert.Equal(t, WorkgroupFloat32AtomicAdd, Missing(inWorkgroup, 0))
+	assert.Equal(t, WorkgroupFloat32AtomicAdd, Missing(inWorkgroup, BufferFloat32AtomicAdd))
+	assert.Zero(t, Missing(fragment(capability(float32Add)), WorkgroupFloat32AtomicAdd))
+	assert.Equal(t, BufferFloat32AtomicAdd, Missing(fragment(capability(float32Add)), 0))
+}
+
+func TestSomeNeedsHaveNoCapability(t *testing.T) {
+	text := spirvtest.WithString(fragment(), "SPV_KHR_non_semantic_info")[spirvcode.HeaderWords+2:]
+	for needs, in := range map[Set]spirvcode.Instruction{
+		NonSemanticInfo:         spirvcode.New(opExtension, text...),
+		ZeroedWorkgroupMemory:   spirvcode.New(spirvcode.OpVariable, 1, 2, classWorkgroup, 3),
+		SubgroupRotateClustered: spirvcode.New(opRotate, 1, 2, 3, 4, 5, 6),
+	} {
+		assert.Equal(t, needs, Missing(fragment(in), 0))
+		assert.Zero(t, Missing(fragment(spirvcode.New(in.Op(), in[1:len(in)-1]...)), 0), "%v, less its last word", needs)
+	}
+}
+
+func TestFloatModesAreComparedOneByOne(t *testing.T) {
+	mode := func(which, bits uint32) spirvcode.Instruction {
+		return spirvcode.New(opExecutionMode, 1, firstFloatMode+which, bits)
+	}
+	all, only32 := [3]bool{true, true, true}, [3]bool{false, true, false}
+	some := FloatModes{DenormPreserve: only32, RoundingModeRTE: all}
+	assert.Equal(t, []string{"shaderDenormPreserveFloat32", "shaderRoundingModeRTEFloat16", "shaderRoundingModeRTEFloat32", "shaderRoundingModeRTEFloat64"}, some.Names())
+	assert.Empty(t, some.Missing(fragment(capability(4464), mode(denormPreserve, 32), capability(4467))))
+	assert.Equal(t, "denormals kept in f16 (shaderDenormPreserveFloat16) and rounding towards zero in f64 (shaderRoundingModeRTZFloat64)",
+		some.Missing(fragment(mode(denormPreserve, 16), mode(roundingModeRTZ, 64))))
+	assert.Equal(t, "rounding towards zero (the capability RoundingModeRTZ)", some.Missing(fragment(capability(4468))))
+
+	tied := FloatModes{all, all, all, all, all, [3]bool{true, false, true}, all}
+	assert.Empty(t, tied.Missing(fragment(mode(denormPreserve, 16), mode(denormFlushToZero, 32), mode(roundingModeRTE, 16))))
+	assert.Contains(t, tied.Missing(fragment(mode(denormPreserve, 16), mode(denormFlushToZero, 64))), "denormBehaviorIndependence")
+	assert.Contains(t, tied.Missing(fragment(mode(roundingModeRTE, 16), mode(roundingModeRTZ, 32))), "roundingModeIndependence")
+}
+
+func TestAddressUseIsWhatTheCodeDoes(t *testing.T) {
+	for op, stores := range map[spirvcode.Op]bool{
+		spirvcode.OpLoad: false, spirvcode.OpAtomicLoad: false,
+		spirvcode.OpStore: true, spirvcode.OpCopyMemory: true, spirvcode.OpAtomicStore: true, spirvcode.OpAtomicFAdd: true,
+	} {
+		assert.Equal(t, AddressUse{true, stores}, AddressUseOf(fragment(capability(capabilityAddresses), accessing(op, 32, classPhysicalStorageBuffer))), op)
+		assert.Zero(t, AddressUseOf(fragment(capability(capabilityAddresses), accessing(op, 32, classStorageBuffer))), op)
+	}
+}
+
+func TestOnlyAWellFormedMarkRequiresASubgroupSize(t *testing.T) {
+	for text, size := range map[string]uint32{
+		SubgroupSizeMark(32): 32, "vkcompute.subgroup_size 128": 128,
+		"vkcompute.subgroup_size -8": 0, "vkcompute.subgroup_size 4294967304": 0, "vkcompute.subgroup_size": 0, "32": 0, "": 0,
+	} {
+		assert.Equal(t, size, RequiredSubgroupSize(spirvtest.WithString(fragment(), text)), text)
+	}
+}
