@@ -3,8 +3,10 @@ package materializer
 import (
 	"encoding/hex"
 	"maps"
+	"math/big"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/internal/suggest"
 	"github.com/vkcompute/vkcompute/materializer/internal/model"
 	"github.com/vkcompute/vkcompute/materializer/internal/vyre"
@@ -145,8 +147,10 @@ type Module struct {
 	// Name stands for the source in diagnostics and traps.
 	Name, Entry, Source string
 	Constants           map[string]float64
-	Checked, Precise    bool
-	WorkgroupSize       [3]uint32
+	// Integers holds the constants that a float64 cannot carry.
+	Integers         map[string]*big.Int
+	Checked, Precise bool
+	WorkgroupSize    [3]uint32
 	// Groups is the grid that the artifact pins. If it is zero, there is an invocation for each element of the value
 	// ThreadsFrom, or in a bare target module for each word of the largest writable value.
 	Groups      [3]uint32
@@ -174,6 +178,7 @@ func (a *Artifact) Modules() []Module {
 			Checked: m.Options.Checked, Precise: m.Options.Precise,
 			WorkgroupSize: m.WorkgroupSize, Groups: m.Groups, TrapTags: slices.Clone(m.TrapTags),
 		}
+		_, module.Integers = override.Split(override.Merge(nil, m.Options.Integers)) // a copy
 		if m.ThreadsFrom != model.NoValue {
 			module.ThreadsFrom = a.contents().Values[m.ThreadsFrom].Name
 		}

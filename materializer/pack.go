@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/big"
 	"slices"
 	"unicode/utf8"
 
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/internal/suggest"
 	"github.com/vkcompute/vkcompute/materializer/internal/model"
 	"github.com/vkcompute/vkcompute/materializer/internal/native"
@@ -51,13 +53,14 @@ const (
 type ModuleSpec struct {
 	// File names the source in diagnostics and traps. "vkc pack" reads it, relative to the manifest; [Pack] does not.
 	File string `json:"file"`
-	// Source is the WGSL.
+	// Source is the WGSL. If it has imports or needs defines, give what [spirv.Link] makes of it.
 	Source string `json:"-"`
-	// Entry, Constants, Checked and Precise are as in [spirv.Options].
-	Entry     string             `json:"entry,omitempty"`
-	Constants map[string]float64 `json:"constants,omitempty"`
-	Checked   bool               `json:"checked,omitempty"`
-	Precise   bool               `json:"precise,omitempty"`
+	// Entry, Constants, Integers, Checked and Precise are as in [spirv.Options].
+	Entry     string              `json:"entry,omitempty"`
+	Constants map[string]float64  `json:"constants,omitempty"`
+	Integers  map[string]*big.Int `json:"integers,omitempty"`
+	Checked   bool                `json:"checked,omitempty"`
+	Precise   bool                `json:"precise,omitempty"`
 	// Threads counts invocations on up to three axes, and is rounded up to whole workgroups.
 	Threads []uint32 `json:"threads,omitempty"`
 	// Groups counts workgroups on up to three axes.
@@ -82,8 +85,10 @@ func Pack(manifest Manifest) ([]byte, error) {
 	}
 	for i, spec := range manifest.Modules {
 		spec.File = cmp.Or(spec.File, fmt.Sprintf("module%d.wgsl", i))
-		options := spirv.Options{File: spec.File, Entry: spec.Entry, Constants: spec.Constants, Checked: spec.Checked, Precise: spec.Precise}
-		compiled, err := compile(spec.Source, options)
+		spec.Constants, spec.Integers = override.Split(override.Merge(spec.Constants, spec.Integers))
+		compiled, err := compile(spec.Source, spirv.Options{
+			File: spec.File, Entry: spec.Entry, Constants: spec.Constants, Integers: spec.Integers, Checked: spec.Checked, Precise: spec.Precise,
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -162,6 +167,9 @@ func (p *packer) add(spec ModuleSpec, compiled *spirv.Module) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Constants)) {
 		module.Constants = append(module.Constants, native.Constant{Name: name, Value: spec.Constants[name]})
+	}
+	for _, name := range slices.Sorted(maps.Keys(spec.Integers)) {
+		module.Integers = append(module.Integers, native.Integer{Name: name, Value: spec.Integers[name].String()})
 	}
 	if len(spec.TrapTags) > 0 && compiled.Sidecar == nil {
 		return errors.New("it has trap tags, but declares no vyre_wgpu_trap_sidecar")

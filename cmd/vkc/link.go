@@ -86,5 +86,18 @@ func (l *linkFlags) openPackages() (map[string]fs.FS, error) {
 	return packages, nil
 }
 
+// linkFile reads a WGSL file with all that it imports.
+func (inv *invocation) linkFile(path, name string, flags *linkFlags) (string, error) {
+	source, err := inv.readWGSL(path)
+	if err != nil {
+		return "", err
+	}
+	options, err := flags.options(path, name)
+	if err != nil {
+		return "", err
+	}
+	return spirv.Link(source, options)
+}
+
 // links reports whether the command line gave any of the flags.
 func links(options spirv.Options) bool { return len(options.Packages)+len(options.Defines) > 0 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/materializer"
 )
 
@@ -19,7 +20,7 @@ func init() {
 		name:     "pack",
 		rank:     80,
 		summary:  "Build an artifact from WGSL files and a manifest",
-		synopsis: "MANIFEST -o OUT.vkc",
+		synopsis: "MANIFEST -o OUT.vkc [--package NAME=DIR]... [--define NAME[=VALUE]]...",
 		details: `The manifest is JSON. It declares what the shaders write, and lists them in the order in which they run:
 
   {"values":  [{"name": "sum", "kind": "output", "count_from": "a"}],
@@ -27,16 +28,20 @@ func init() {
 
 A value has a name, a kind (input, output, retained or intermediate) and optionally count, count_from and range.
 A module has a file, relative to the manifest; one of threads, groups and threads_from; and optionally entry,
-constants, checked, precise, bind and trap_tags. Needs no Vulkan.`,
+constants, checked, precise, bind and trap_tags. The artifact holds all that the modules import. Needs no Vulkan.`,
 		examples: []string{"vkc pack add.json -o add.vkc"},
 		setup: func(flags *pflag.FlagSet) action {
 			output := flags.StringP("output", "o", "", "write the artifact to `FILE`")
-			return func(ctx context.Context, inv *invocation, args []string) error { return pack(ctx, inv, args, *output) }
+			link := &linkFlags{portable: true}
+			link.declare(flags)
+			return func(ctx context.Context, inv *invocation, args []string) error {
+				return pack(ctx, inv, args, *output, link)
+			}
 		},
 	})
 }
 
-func pack(ctx context.Context, inv *invocation, args []string, output string) error {
+func pack(ctx context.Context, inv *invocation, args []string, output string, link *linkFlags) error {
 	path, err := oneFile(args)
 	if err != nil {
 		return err
@@ -62,7 +67,7 @@ func pack(ctx context.Context, inv *invocation, args []string, output string) er
 		if err := refuseOverwrite(output, file); err != nil {
 			return err
 		}
-		if manifest.Modules[i].Source, err = inv.readWGSL(file); err != nil {
+		if manifest.Modules[i].Source, err = inv.linkFile(file, module.File, link); err != nil {
 			return err
 		}
 	}
@@ -86,7 +91,7 @@ func readManifest(inv *invocation, path string) (manifest materializer.Manifest,
 	decoder.DisallowUnknownFields()
 	if err = decoder.Decode(&manifest); err == nil {
 		if _, err = decoder.Token(); errors.Is(err, io.EOF) {
-			return manifest, nil
+			return manifest, keepIntegersExact(text, &manifest)
 		}
 		err = errors.New("text follows the manifest")
 	}
@@ -98,4 +103,25 @@ func readManifest(inv *invocation, path string) (manifest materializer.Manifest,
 		err = fmt.Errorf("%s is %s, and must be %v", mismatch.Field, mismatch.Value, mismatch.Type)
 	}
 	return manifest, fmt.Errorf("%s: %w. Fix: write it as 'vkc help pack' shows", path, err)
+}
+
+// keepIntegersExact reads the constants again, as text, since decoding them as floats has rounded the largest.
+func keepIntegersExact(text []byte, manifest *materializer.Manifest) error {
+	var spelt struct {
+		Modules []struct{ Constants map[string]json.Number }
+	}
+	if err := json.Unmarshal(text, &spelt); err != nil {
+		return err
+	}
+	for i, module := range spelt.Modules {
+		spec := &manifest.Modules[i]
+		values := override.Merge(spec.Constants, spec.Integers)
+		for name, number := range module.Constants {
+			if exact, err := override.Parse(number.String()); err == nil && values[name].MayBeRounded() {
+				values[name] = exact
+			}
+		}
+		spec.Constants, spec.Integers = override.Split(values)
+	}
+	return nil
 }

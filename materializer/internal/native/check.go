@@ -3,6 +3,7 @@ package native
 import (
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
 
 	"github.com/vkcompute/vkcompute/materializer/internal/model"
@@ -117,6 +118,9 @@ func (b *Body) module(m Module) (module model.Module, err error) {
 		}
 		module.Options.Constants[constant.Name] = constant.Value
 	}
+	if module.Options.Integers, err = m.integers(); err != nil {
+		return module, err
+	}
 	if m.Groups != nil {
 		module.Groups = *m.Groups
 	}
@@ -136,6 +140,23 @@ func (b *Body) module(m Module) (module model.Module, err error) {
 		return module, errors.New("has threads_from, which needs a workgroup of one dimension")
 	}
 	return module, nil
+}
+
+func (m Module) integers() (integers map[string]*big.Int, err error) {
+	const longest = len("-9223372036854775808")
+	for i, integer := range m.Integers {
+		if i == 0 {
+			integers = map[string]*big.Int{}
+		} else if m.Integers[i-1].Name >= integer.Name {
+			return nil, errors.New("has integers that are not in the order of their names")
+		}
+		n, ok := new(big.Int).SetString(integer.Value[:min(len(integer.Value), longest)], 10)
+		if !ok || n.String() != integer.Value {
+			return nil, fmt.Errorf("gives %q a value that is no whole number of 64 bits", integer.Name)
+		}
+		integers[integer.Name] = n
+	}
+	return integers, nil
 }
 
 // buffers gives each use its role: the first module to write an output or an intermediate finds zeros there.

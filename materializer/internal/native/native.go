@@ -1,7 +1,8 @@
 // Package native reads and writes vkcompute's own artifact format, which docs/artifacts.md specifies.
 //
 // Files are kept for ever, so version 1 never changes: anything new is a new version, read beside this one.
-// Version 2 adds a module's "precise", and is written only if some module has it set.
+// Version 2 adds a module's "integers" and "precise", and lets its WGSL be a bundle of linked files. It is written only
+// if some module needs one of those.
 // A file holds WGSL and no SPIR-V, so it runs on any device and gains from every later compiler. It spells out
 // slots and sizes, so its interface does not depend on that compiler's analyses.
 package native
@@ -12,6 +13,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/blake3"
 
@@ -23,11 +25,11 @@ import (
 const Magic = "\x89VKC\r\n\x1a\n"
 
 const (
-	firstVersion   = 1
-	preciseVersion = 2
-	headerBytes    = len(Magic) + 4 + 4
-	digestBytes    = len(model.Digest{})
-	part           = model.PartFile
+	firstVersion  = 1
+	secondVersion = 2
+	headerBytes   = len(Magic) + 4 + 4
+	digestBytes   = len(model.Digest{})
+	part          = model.PartFile
 )
 
 // Body is the JSON of a file. Every field of its version is always present, in this order.
@@ -60,6 +62,7 @@ type Module struct {
 	Name          string     `json:"name"`
 	Entry         string     `json:"entry"`
 	Constants     []Constant `json:"constants"`
+	Integers      []Integer  `json:"integers,omitzero"` // nil in version 1
 	Checked       bool       `json:"checked"`
 	Precise       *bool      `json:"precise,omitempty"` // nil in version 1
 	WorkgroupSize [3]uint32  `json:"workgroup_size"`
@@ -72,9 +75,19 @@ type Module struct {
 
 func (m Module) isPrecise() bool { return m.Precise != nil && *m.Precise }
 
+func (m Module) needsSecondVersion() bool {
+	return m.isPrecise() || len(m.Integers) > 0 || strings.HasPrefix(m.WGSL, "#wesl-bundle")
+}
+
 type Constant struct {
 	Name  string  `json:"name"`
 	Value float64 `json:"value"`
+}
+
+// Integer is a constant that a float64 cannot carry. Its digits are a string, which no JSON reader rounds.
+type Integer struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
 }
 
 type Buffer struct {
@@ -87,14 +100,16 @@ type Buffer struct {
 func Encode(body Body) ([]byte, error) {
 	body.Values, body.Modules = list(body.Values), slices.Clone(list(body.Modules))
 	version := uint32(firstVersion)
-	if slices.ContainsFunc(body.Modules, Module.isPrecise) {
-		version = preciseVersion
+	if slices.ContainsFunc(body.Modules, Module.needsSecondVersion) {
+		version = secondVersion
 	}
 	for i := range body.Modules {
 		m := &body.Modules[i]
 		precise := m.isPrecise()
-		if m.Precise = nil; version >= preciseVersion {
-			m.Precise = &precise
+		if version >= secondVersion {
+			m.Precise, m.Integers = &precise, list(m.Integers)
+		} else {
+			m.Precise, m.Integers = nil, nil
 		}
 		m.Constants, m.Buffers, m.TrapTags = list(m.Constants), list(m.Buffers), list(m.TrapTags)
 	}
@@ -134,8 +149,8 @@ func Decode(file []byte) (*model.Artifact, error) {
 		return nil, part.Refuse(model.CheckMagic, "it starts with %q, as if it had been copied as text", file[:len(Magic)])
 	}
 	version := binary.LittleEndian.Uint32(file[len(Magic):])
-	if version != firstVersion && version != preciseVersion {
-		return nil, part.Refuse(model.CheckVersion, "it has version %d, and only %d and %d are known", version, firstVersion, preciseVersion)
+	if version != firstVersion && version != secondVersion {
+		return nil, part.Refuse(model.CheckVersion, "it has version %d, and only %d and %d are known", version, firstVersion, secondVersion)
 	}
 	covered, digest := file[:len(file)-digestBytes], model.Digest(file[len(file)-digestBytes:])
 	text := covered[headerBytes:]
@@ -190,6 +205,7 @@ func readModule(r *canon.Reader, version uint32) (m Module) {
 			Name:          r.Field("name").Text(),
 			Entry:         r.Field("entry").Text(),
 			Constants:     readList(r.Field("constants"), model.MaxValues, readConstant),
+			Integers:      readIntegers(r, version),
 			Checked:       r.Field("checked").Bool(),
 			Precise:       readPrecise(r, version),
 			WorkgroupSize: r.Field("workgroup_size").Triple(),
@@ -204,10 +220,20 @@ func readModule(r *canon.Reader, version uint32) (m Module) {
 }
 
 func readPrecise(r *canon.Reader, version uint32) *bool {
-	if version < preciseVersion {
+	if version < secondVersion {
 		return nil
 	}
 	return new(r.Field("precise").Bool())
+}
+
+func readIntegers(r *canon.Reader, version uint32) []Integer {
+	if version < secondVersion {
+		return nil
+	}
+	return readList(r.Field("integers"), model.MaxValues, func(r *canon.Reader) (n Integer) {
+		r.Object(func() { n = Integer{Name: r.Field("name").Text(), Value: r.Field("value").Text()} })
+		return n
+	})
 }
 
 func readConstant(r *canon.Reader) (c Constant) {

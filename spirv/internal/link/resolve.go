@@ -81,11 +81,10 @@ func (l *linker) walk(in *module, route *syntax.Path, inline bool) (found target
 
 func (l *linker) start(in *module, name string, inline bool) (target, error) {
 	if inline {
-		if d := in.declarations[name]; d != nil {
-			return target{declaration: d}, nil
-		}
-		if imported := in.imports[name]; imported != nil {
-			return l.walk(in, imported.Path, false)
+		found, err := l.inScope(in, name)
+		// Bevy's shaders read constants::NAME beside a variable that is called constants.
+		if err != nil || found.module != nil || found.declaration != nil && name != constantsPackage {
+			return found, err
 		}
 	}
 	if _, err := l.firstModule(); err != nil {
@@ -109,6 +108,14 @@ func (l *linker) start(in *module, name string, inline bool) (target, error) {
 	}
 	return target{}, fmt.Errorf("there is no package '%s'; supply it with --package %[1]s=DIR or WithPackage, "+
 		"or write package::%[1]s for a module of this one", name)
+}
+
+// inScope gives what a module declares or imports under a name, or the zero target.
+func (l *linker) inScope(in *module, name string) (target, error) {
+	if imported := in.imports[name]; imported != nil {
+		return l.walk(in, imported.Path, false)
+	}
+	return target{declaration: in.declarations[name]}, nil
 }
 
 func (l *linker) step(from target, segment *syntax.Path) (target, error) {

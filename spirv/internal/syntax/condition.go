@@ -31,7 +31,7 @@ type conditionChain struct {
 
 // item is an import, directive, declaration, member, parameter, statement or clause that is being parsed.
 type item struct {
-	leftOut bool
+	conditional, leftOut bool
 	// uses is how many the declaration had before it.
 	uses int
 }
@@ -49,7 +49,8 @@ func (p *parser) beginItem(chain *conditionChain) ([]Attribute, item) {
 	} else if c.kind != unconditional && !chain.open {
 		p.failf(c.span, "@elif and @else must directly follow something with @if or @elif")
 	}
-	it.leftOut = c.kind != unconditional && (chain.taken || !c.holds)
+	it.conditional = c.kind != unconditional
+	it.leftOut = it.conditional && (chain.taken || !c.holds)
 	chain.open, chain.taken = c.kind == conditionIf || c.kind == conditionElif, chain.taken || c.holds
 	if it.leftOut {
 		p.leftOut++

@@ -25,9 +25,10 @@ type Parser struct {
 type parser struct {
 	lexer
 	flag func(name string) bool
-	// parsed is the file in the making.
-	parsed *File
-	tok    token
+	// parsed is the file in the making, which has got as far as section.
+	parsed  *File
+	section section
+	tok     token
 	// position is that of tok in the lexer's batch, and previous is where the token before it ended.
 	position int
 	previous uint32
@@ -53,7 +54,7 @@ func NewParser(list *diag.List, dialect Dialect) *Parser {
 // Parse parses a file of the list's source. If it adds an error to the list, the result is of no use.
 func (p *Parser) Parse(source *diag.File) *File {
 	p.source, p.text, p.offset, p.nesting = source, source.Text, 0, 0
-	p.parsed = &File{}
+	p.parsed, p.section = &File{}, importSection
 	if at := strings.IndexByte(p.text, 0); at >= 0 {
 		p.list.Errorf(p.span(at, at+1), "WGSL cannot hold a NUL character; is this a text file in UTF-8?")
 		return p.parsed
@@ -61,7 +62,7 @@ func (p *Parser) Parse(source *diag.File) *File {
 	p.tok = token{span: p.span(0, 0)}
 	p.tokens, p.position, p.halted = append(p.tokens[:0], p.tok), 0, false
 	p.next()
-	p.file()
+	p.fileItems(false)
 	p.filesDone++
 	return p.parsed
 }
