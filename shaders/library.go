@@ -5,7 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"runtime"
-	"strings"
+	"strconv"
 	"sync"
 	"weak"
 
@@ -84,33 +84,18 @@ func (v variant) withEntry(entry string) variant {
 	return v
 }
 
-// source puts the variant's file first, so that positions in errors are true for it. WGSL lets what it uses follow.
-func (v variant) source(t tuning) (string, error) {
-	quads, squads, element := "quads_vector", "squads_shared", "u32"
-	if v.ragged {
-		quads = "quads_scalar"
+// defines are what the variant's file and its imports read.
+func (v variant) defines(t tuning) map[string]string {
+	defines := map[string]string{
+		"FLOATS": strconv.FormatBool(v.floats), "RAGGED": strconv.FormatBool(v.ragged), "SUBGROUPS": strconv.FormatBool(t.subgroups),
+		"WIDTH": fmt.Sprint(t.width), "KIND": fmt.Sprint(v.order),
 	}
-	if t.subgroups {
-		squads = "squads_subgroup"
-	}
-	if v.floats {
-		element = "f32"
-	}
-	var source strings.Builder
-	for _, name := range []string{v.file, quads, squads, "team", "order"} {
-		text, err := sources.ReadFile("wgsl/" + name + ".wgsl")
-		if err != nil {
-			return "", err
-		}
-		source.Write(text)
-	}
-	fmt.Fprintf(&source, "alias T = %s;\nconst WIDTH = %du;\nconst KIND = %du;\n", element, t.width, v.order)
 	for _, c := range v.constants {
 		if c.name != "" {
-			fmt.Fprintf(&source, "const %s = %du;\n", c.name, c.value)
+			defines[c.name] = fmt.Sprint(c.value, "u")
 		}
 	}
-	return source.String(), nil
+	return defines
 }
 
 // library holds a device's kernels. They stay open, since a batch that names one may run at any later time, and the
@@ -165,10 +150,6 @@ func (l *library) kernel(ctx context.Context, device *vkcompute.Device, v varian
 }
 
 func (l *library) compile(ctx context.Context, device *vkcompute.Device, v variant) (*vkcompute.Kernel, error) {
-	source, err := v.source(l.tuning)
-	if err != nil {
-		return nil, err
-	}
-	options := spirv.Options{File: "shaders/wgsl/" + v.file + ".wgsl", Entry: v.entry, Checked: l.checked}
-	return device.CompileContext(ctx, source, vkcompute.WithCompilerOptions(options))
+	options := spirv.Options{Entry: v.entry, Defines: v.defines(l.tuning), Checked: l.checked}
+	return device.CompileFS(ctx, sources, "wgsl/"+v.file+".wesl", vkcompute.WithCompilerOptions(options))
 }

@@ -19,7 +19,7 @@ type words = resident.Buffer[uint32]
 
 func wordsOf[T Number](b *resident.Buffer[T]) *words { return resident.As[uint32](b) }
 
-// kind is how the bits of an element are read. The values are those of order.wgsl.
+// kind is how the bits of an element are read. The values are those of order.wesl.
 type kind uint32
 
 const (

@@ -7,10 +7,10 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// scanRows is how many quads an invocation has in scan.wgsl and compact.wgsl.
+// scanRows is how many quads an invocation has in scan.wesl and compact.wesl.
 const scanRows = 4
 
-// scanMode says whether an element counts towards its own sum. The values are those of scan.wgsl.
+// scanMode says whether an element counts towards its own sum. The values are those of scan.wesl.
 type scanMode int
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// searchRun is how many offsets an invocation of search.wgsl tries.
+// searchRun is how many offsets an invocation of search.wesl tries.
 const searchRun = 16
 
 // Match is an occurrence of a pattern. In WGSL it is a struct of two u32.

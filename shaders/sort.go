@@ -7,7 +7,7 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// digitBits is how much of a key one pass of sort.wgsl sorts by.
+// digitBits is how much of a key one pass of sort.wesl sorts by.
 const digitBits = 8
 
 // Sort sorts keys in ascending order, with a radix sort. The order is that of [cmp.Compare], and equal keys keep their

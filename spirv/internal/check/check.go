@@ -124,11 +124,13 @@ func (c *checker) module() {
 	c.sortGlobals()
 	ofFile := c.severitiesByFile()
 	for _, g := range c.order {
-		if c.list.Full() {
-			return
+		if !c.list.Full() {
+			c.severities = ofFile(g.decl.Span)
+			c.global(g)
 		}
-		c.severities = ofFile(g.decl.Span)
-		c.global(g)
+	}
+	if c.list.Full() {
+		return
 	}
 	for _, g := range c.globals {
 		if g.decl.Kind == syntax.DeclVar {

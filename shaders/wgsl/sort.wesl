@@ -4,6 +4,12 @@
 //
 // The table and the second copy of the data share one buffer, to stay within four bindings.
 
+import constants::ITEMS;
+import package::order::{LARGEST, sort_key};
+import package::squads::{Invocation, join, Member};
+import package::team::{sum_of, sums_before, team_scan};
+import package::variant::{Quad, WIDTH};
+
 // Each invocation has ITEMS keys, which four-bit counters must count. An odd number spreads them over the memory banks.
 const_assert ITEMS <= 15u;
 const TILE = ITEMS * WIDTH;

@@ -1,5 +1,9 @@
 // Multiplies row-major matrices over the inner indices [start, end). Unless start is 0, the product is added to c.
 
+import constants::SPAN;
+import package::quads::{Array, load_quad, store_quad};
+import package::variant::{Quad, T, WIDTH};
+
 struct Shape {
     rows: u32,
     inner: u32,

@@ -1,6 +1,11 @@
 // Compacts tiles of four rows of WIDTH quads. mark counts each tile's flags and packs them, the host scans the counts,
 // and gather moves the elements.
 
+import package::quads::{Array, load_quad};
+import package::squads::{Invocation, join, Member};
+import package::team::{sum_of, sums_before, team_fold, team_scan};
+import package::variant::{Quad, WIDTH};
+
 struct Piece {
     length: u32,
     first_tile: u32,

@@ -1,5 +1,10 @@
 // Scans each tile of four rows of WIDTH quads, starting from the sum of the tiles before it.
 
+import package::quads::{Array, load_quad, store_quad};
+import package::squads::{Invocation, join, Member};
+import package::team::{sum_of, sums_before, team_scan};
+import package::variant::{Quad, T, WIDTH};
+
 struct Piece {
     length: u32,
     first_tile: u32,

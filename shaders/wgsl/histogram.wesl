@@ -1,5 +1,10 @@
 // Counts a tile of ROWS quads an invocation: in workgroup memory if LOCAL_BINS is not 0, else straight in the result.
 
+import constants::{LOCAL_BINS, ROWS};
+import package::order::{FLOAT, KIND, sort_key};
+import package::quads::{Array, load_quad};
+import package::variant::WIDTH;
+
 struct Piece {
     length: u32,
     bins: u32,

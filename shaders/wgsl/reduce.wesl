@@ -1,5 +1,12 @@
 // Reduces each tile of ROWS quads an invocation to one element. The host repeats that until one is left.
 
+import constants::{OP, ROWS};
+import package::order::{FLOAT, is_nan, KIND, SIGN, UNSIGNED};
+import package::quads::{Array, load_quad};
+import package::squads::{fold, Invocation, join};
+import package::team::team_fold;
+import package::variant::{T, WIDTH};
+
 const SUM = 0u;
 const MIN = 1u;
 

@@ -1,6 +1,11 @@
 // Looks for patterns at 16 offsets an invocation. mark notes where some pattern begins and counts each tile's matches,
 // the host scans the counts, and list walks the trie again at the marked offsets alone. patterns.go builds the tables.
 
+import constants::HASH_FACTOR;
+import package::squads::{Invocation, join};
+import package::team::{team_fold, team_scan};
+import package::variant::{Quad, WIDTH};
+
 struct Search {
     length: u32,
     capacity: u32,

@@ -1,5 +1,6 @@
 // Compares elements of any KIND by their bits, since a driver may assume that no float is NaN or subnormal.
 
+const KIND: u32 = constants::KIND;
 const UNSIGNED = 0u;
 const SIGNED = 1u;
 const FLOAT = 2u;

@@ -1,15 +1,9 @@
 // Sums across a workgroup of WIDTH invocations, in two levels: within squads, then over the squads' totals.
-// A squads_*.wgsl file supplies Invocation, join and the squad_ functions. All invocations must make each call.
+// All invocations must make each call.
 // Where a bound that always holds is taken with min, that spares the compiler's own checks.
 
-struct Member {
-    // rank numbers the invocations squad by squad. Scans follow it, so data must be dealt out by rank.
-    rank: u32,
-    squad: u32,
-    squads: u32,
-    // last marks the highest rank in a squad.
-    last: bool,
-}
+import package::squads::{fold, MAX_SQUADS, Member, squad_fold, squad_scan};
+import package::variant::{Quad, T};
 
 struct Sums {
     before: Quad,
@@ -33,10 +27,6 @@ fn team_scan(me: Member, value: Quad) -> Sums {
     }
     sums.before += in_squad;
     return sums;
-}
-
-fn fold(a: T, b: T, greatest: bool) -> T {
-    return select(a + b, max(a, b), greatest);
 }
 
 // team_fold gives rank 0 the sum or the greatest of the values. A kernel may call it once.

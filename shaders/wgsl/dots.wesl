@@ -1,4 +1,8 @@
-// A product too narrow for the tiles of matmul.wgsl, with the same arguments: a workgroup sums each element of c.
+// A product too narrow for the tiles of matmul.wesl, with the same arguments: a workgroup sums each element of c.
+
+import package::squads::{Invocation, join};
+import package::team::team_fold;
+import package::variant::{T, WIDTH};
 
 struct Shape {
     rows: u32,
