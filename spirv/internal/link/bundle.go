@@ -70,7 +70,7 @@ func (b *bundle) define(name string) (string, bool) {
 
 func isBundle(text string) bool { return strings.HasPrefix(text, bundleMagic) }
 
-// encode gives equal texts for equal bundles.
+// encode gives equal texts for equal bundles, even from checkouts with other line ends.
 func (b *bundle) encode() string {
 	var out strings.Builder
 	out.WriteString(bundleMagic + bundleVersion + "\n")
@@ -83,7 +83,8 @@ func (b *bundle) encode() string {
 		fmt.Fprintf(&out, "#dependency %q %q %q\n", key.of, key.name, b.dependencies[key])
 	}
 	writeFile := func(id moduleID, f file) {
-		fmt.Fprintf(&out, "#module %q %q %q %d\n%s\n", id.pkg, id.path, f.name, len(f.text), f.text)
+		text := strings.ReplaceAll(f.text, "\r\n", "\n")
+		fmt.Fprintf(&out, "#module %q %q %q %d\n%s\n", id.pkg, id.path, f.name, len(text), text)
 	}
 	firstID, _ := b.firstModule()
 	writeFile(firstID, b.first)
