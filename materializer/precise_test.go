@@ -14,7 +14,7 @@ func TestAPreciseModuleNeedsVersion2(t *testing.T) {
 	manifest := chain()
 	manifest.Modules[1].Precise = true
 	file := pack(t, manifest)
-	assert.Contains(t, string(file), `"checked":true,"precise":false,"workgroup_size"`)
+	assert.Contains(t, string(file), `"integers":[],"checked":true,"precise":false,"workgroup_size"`)
 	artifact, err := materializer.Decode(file)
 	require.NoError(t, err)
 	assert.Equal(t, "vkcompute artifact 2", artifact.Format())
@@ -23,5 +23,5 @@ func TestAPreciseModuleNeedsVersion2(t *testing.T) {
 	}
 
 	_, err = materializer.Decode(native.Seal(bodyOf(file)))
-	assert.ErrorContains(t, err, "workgroup_size", "version 1 has no such field")
+	assert.ErrorContains(t, err, "checked", "version 1 has no such field")
 }

@@ -37,6 +37,7 @@ func TestVKC(t *testing.T) {
 
 	t.Run("manual", func(t *testing.T) { followManual(t, "cli.md", dir) })
 	t.Run("artifacts", func(t *testing.T) { followManual(t, "artifacts.md", t.TempDir()) })
+	t.Run("imports", func(t *testing.T) { followManual(t, "imports.md", t.TempDir()) })
 	t.Run("debugging", func(t *testing.T) { followManual(t, "debugging.md", t.TempDir()) })
 	t.Run("help", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("1\n2\n3\n"), 0o666))
@@ -86,11 +87,12 @@ the field AwkwardArgs.Map is nil. Fix: set it
 func followManual(t *testing.T, page, dir string) {
 	manual, err := os.ReadFile("../../docs/" + page)
 	require.NoError(t, err)
-	blocks := regexp.MustCompile("(?s)(?:`([\\w.]+)`:\n\n)?```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
+	blocks := regexp.MustCompile("(?s)(?:`([\\w./]+)`:\n\n)?```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
 	require.Len(t, blocks, strings.Count(string(manual), "```")/2)
 	for _, block := range blocks {
 		name, language, text := block[1], block[2], block[3]
 		if name != "" {
+			require.NoError(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o777))
 			require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 		}
 		if language != "console" {
