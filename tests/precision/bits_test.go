@@ -107,7 +107,7 @@ func (n integerType) shader(expressions []string) string {
 	}
 	return strings.NewReplacer("array<vec4f>", "array<array<vec2u, 4>>", "array<f32>", "array<vec2u>",
 		"inputs[id.x].x", "from_words(inputs[id.x][0])", "inputs[id.x].y", "from_words(inputs[id.x][1])",
-		"inputs[id.x].z", "vec2(inputs[id.x][2].x, inputs[id.x][3].x)").Replace(shaderFor("alias T = "+n.name+";"+prelude, stored...))
+		"inputs[id.x].z", "vec2(inputs[id.x][2].x, inputs[id.x][3].x)").Replace(shaderFor("enable wgpu_int16; alias T = "+n.name+";"+prelude, stored...))
 }
 
 func (n integerType) evaluate(t *testing.T, device *vkcompute.Device, expressions []string, inputs []bitOperands) (results []uint64) {
@@ -133,9 +133,11 @@ func bitCallsOn(x, y, field, suffix string) (calls []string) {
 func forEachIntegerType(t *testing.T, test func(*testing.T, *vkcompute.Device, integerType)) {
 	device := gputest.Open(t)
 	features := device.Adapter().Features
-	for _, integer := range []integerType{{"u32", 32, false}, {"i32", 32, true}, {"u64", 64, false}, {"i64", 64, true}} {
+	for _, integer := range []integerType{
+		{"u16", 16, false}, {"i16", 16, true}, {"u32", 32, false}, {"i32", 32, true}, {"u64", 64, false}, {"i64", 64, true},
+	} {
 		t.Run(integer.name, func(t *testing.T) {
-			if integer.width == 64 && !features.Int64 {
+			if integer.width == 64 && !features.Int64 || integer.width == 16 && !features.Int16 {
 				t.Skip("the device lacks", integer.name)
 			}
 			test(t, device, integer)
