@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/readback"
+	"github.com/vkcompute/vkcompute/resident"
 )
 
 // Gaussian runs the entry point main of gaussian.wgsl, in workgroups of 16 x 8 x 1 unless an override changes that.
@@ -35,7 +37,7 @@ type GaussianArgs struct {
 	Dst []uint32
 }
 
-// The names of the bindings, for batches and resident buffers.
+// The names of the bindings, for a vkcompute.Arg.
 const (
 	GaussianBindingParams = "params"
 	GaussianBindingSrc    = "src"
@@ -55,6 +57,58 @@ func (k *Gaussian) Run(ctx context.Context, grid vkcompute.Grid, args GaussianAr
 		vkcompute.In(GaussianBindingSrc, args.Src),
 		vkcompute.InOut(GaussianBindingDst, args.Dst),
 	)
+}
+
+// GaussianBuffers holds the buffers of one step. Set one field for each binding: host memory, or a resident buffer,
+// which may be a Temp and is used in place.
+type GaussianBuffers struct {
+	// Params (params: Params) is only read.
+	Params         GaussianParams
+	ParamsResident *resident.Buffer[GaussianParams]
+	// Src (src: array<u32>) is only read.
+	Src         []uint32
+	SrcResident *resident.Buffer[uint32]
+	// Dst (dst: array<u32>) is updated in place.
+	Dst         []uint32
+	DstResident *resident.Buffer[uint32]
+}
+
+func (b *GaussianBuffers) appendTo(args []vkcompute.Arg, extra []vkcompute.Arg) []vkcompute.Arg {
+	if b.ParamsResident == nil || b.Params != (GaussianParams{}) {
+		args = append(args, vkcompute.Value(GaussianBindingParams, b.Params))
+	}
+	if b.ParamsResident != nil {
+		args = append(args, vkcompute.Resident(GaussianBindingParams, b.ParamsResident))
+	}
+	if b.Src != nil {
+		args = append(args, vkcompute.In(GaussianBindingSrc, b.Src))
+	}
+	if b.SrcResident != nil {
+		args = append(args, vkcompute.Resident(GaussianBindingSrc, b.SrcResident))
+	}
+	if b.Dst != nil {
+		args = append(args, vkcompute.InOut(GaussianBindingDst, b.Dst))
+	}
+	if b.DstResident != nil {
+		args = append(args, vkcompute.Resident(GaussianBindingDst, b.DstResident))
+	}
+	return append(args, extra...)
+}
+
+// Dispatch adds a step to a batch, which reads the slices and reports any mistake when it runs.
+// The extra arguments are passed on as they are.
+func (k *Gaussian) Dispatch(batch *vkcompute.Batch, grid vkcompute.Grid, buffers GaussianBuffers, extra ...vkcompute.Arg) {
+	batch.Dispatch(k.Kernel, grid, buffers.appendTo(make([]vkcompute.Arg, 0, 3), extra)...)
+}
+
+// RunWith is Run for buffers that may be resident.
+func (k *Gaussian) RunWith(ctx context.Context, grid vkcompute.Grid, buffers GaussianBuffers, extra ...vkcompute.Arg) error {
+	return k.Kernel.Run(ctx, grid, buffers.appendTo(make([]vkcompute.Arg, 0, 3), extra)...)
+}
+
+// StartWith is RunWith without the wait. The outputs are written by an await.
+func (k *Gaussian) StartWith(ctx context.Context, grid vkcompute.Grid, buffers GaussianBuffers, extra ...vkcompute.Arg) (*readback.Pending, error) {
+	return k.Kernel.Start(ctx, grid, buffers.appendTo(make([]vkcompute.Arg, 0, 3), extra)...)
 }
 
 // GaussianParams is the shader's struct Params.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	_ "embed"
 	"image"
 	"image/color"
 	"image/png"
@@ -13,26 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/vkcompute/vkcompute/internal/gen"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
-	"github.com/vkcompute/vkcompute/spirv"
 )
-
-var (
-	//go:embed gaussian.wgsl
-	shader string
-	//go:embed gaussian_wgsl.go
-	generated string
-)
-
-func TestGeneratedCodeIsFresh(t *testing.T) {
-	options := spirv.Options{File: "gaussian.wgsl"}
-	module, err := spirv.Compile(shader, options)
-	require.NoError(t, err)
-	want, err := gen.Generate(gen.Kernel{Package: "main", Name: "Gaussian", Source: shader, Options: options, Module: module})
-	require.NoError(t, err)
-	require.Equal(t, string(want), generated, "run: go generate ./examples/blur")
-}
 
 func TestBlurMatchesATwoDimensionalGaussian(t *testing.T) {
 	const width, height, sigma, radius = 37, 21, 1.0, 3

@@ -2,6 +2,7 @@ package gen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/spirv"
@@ -14,7 +15,7 @@ const (
 	byValue   shape = iota // fixed size, and only read
 	byPointer              // fixed size, and written or large
 	bySlice                // a runtime-sized array, alone or as a struct's only member
-	packed                 // a pointer to a struct of members and a slice, which Run joins into bytes
+	packed                 // a struct of members and a slice, which the shader has joined
 )
 
 // largestByValue keeps big arrays from being copied onto the stack.
@@ -23,23 +24,29 @@ const largestByValue = 4096
 // argument is a binding that the entry point uses.
 type argument struct {
 	spirv.Binding
-	field, constant, goType string
-	shape                   shape
-	// bind is the function of package vkcompute that passes it.
+	field, residentField, constant string
+	goType                         *goType
+	// shape is for a step, and runShape for Run.
+	shape, runShape shape
+	// bind is the function of package vkcompute that passes a slice, as long as the overrides keep their values.
 	bind string
+	// varies says that other values may turn on code that makes bind wrong.
+	varies bool
 }
 
-func (g *generator) arguments() []argument {
-	var args []argument
+func (g *generator) describeArguments(k *kernel) error {
 	var names []string
-	for _, binding := range g.Module.Bindings {
+	for _, binding := range k.Bindings {
 		if binding.Usage != 0 {
-			args, names = append(args, argument{Binding: binding}), append(names, binding.Name)
+			k.args, names = append(k.args, &argument{Binding: binding}), append(names, shortPath(binding.Name))
 		}
 	}
+	fields := scope{}
 	for i, field := range fieldNames(names) {
-		a := &args[i]
-		a.field, a.constant = field, g.names.claim(g.Name+"Binding"+field)
+		k.args[i].field = fields.claim(field)
+	}
+	for _, a := range k.args {
+		a.residentField = fields.claim(a.field + "Resident")
 		switch {
 		case !a.Writable || a.Usage&(spirv.Writes|spirv.Atomics) == 0:
 			a.bind = "In"
@@ -48,20 +55,28 @@ func (g *generator) arguments() []argument {
 		default:
 			a.bind = "InOut"
 		}
+		a.varies = a.Writable && a.bind != "InOut" && len(k.Overrides) > 0
+
+		held := a.Type
 		switch array, offset := a.Type.RuntimeArray(); {
 		case array != nil && offset == 0:
-			a.shape, a.goType = bySlice, g.goType(array)
+			a.shape, held = bySlice, array
 		case array != nil:
-			a.shape, a.goType = packed, "*"+g.goType(a.Type)
-			g.imports["slices"] = true
-		case a.bind != "In" || a.Type.Size > largestByValue:
-			a.shape, a.goType = byPointer, "*"+g.goType(a.Type)
-			g.imports["unsafe"] = true
-		default:
-			a.shape, a.goType = byValue, g.goType(a.Type)
+			a.shape = packed
+		case a.bind != "In" || a.varies || a.Type.Size > largestByValue:
+			a.shape = byPointer
+		}
+		// Programs rely on a lone kernel's Run taking this by value.
+		if a.runShape = a.shape; a.shape == byPointer && a.bind == "In" && a.Type.Size <= largestByValue && g.isLone() {
+			a.runShape = byValue
+		}
+		var err error
+		if a.goType, err = g.types.of(held, held.Size); err != nil {
+			return fmt.Errorf("%s: the binding %s has no Go type: %w. Fix: lay it out as std430, or leave the kernel out and bind it as []byte",
+				k.shader.File, a.Name, err)
 		}
 	}
-	return args
+	return nil
 }
 
 var bindMeanings = map[string]string{
@@ -70,57 +85,116 @@ var bindMeanings = map[string]string{
 	"InOut": "is updated in place",
 }
 
-func (g *generator) writeArgs(w *strings.Builder, argsType string, args []argument) {
-	fmt.Fprintf(w, "// %s holds the buffers of one run. No slice or pointer may be nil.\ntype %[1]s struct {\n", argsType)
-	for _, a := range args {
-		fmt.Fprintf(w, "// %s (%s: %s) %s.\n%[1]s %[5]s\n", a.field, commentText(a.Name), commentText(a.Type.Name), bindMeanings[a.bind], a.goType)
+// comment describes the field that holds a in host memory.
+func (a *argument) comment() string {
+	text := fmt.Sprintf("// %s (%s: %s) %s.\n", a.field, commentText(a.Name), commentText(a.Type.Name), bindMeanings[a.bind])
+	if a.varies {
+		text += "// If an override makes the kernel use it otherwise, it is updated in place.\n"
 	}
-	w.WriteString("}\n\n")
-	if len(args) == 0 {
-		return
-	}
-	w.WriteString("// The names of the bindings, for batches and resident buffers.\nconst (\n")
-	for _, a := range args {
-		fmt.Fprintf(w, "%s = %q\n", a.constant, a.Name)
-	}
-	w.WriteString(")\n\n")
+	return text
 }
 
-func (g *generator) writeRun(w *strings.Builder, argsType string, args []argument) {
+func (g *generator) writeArgs(k *kernel) {
+	g.printf("// %s holds the buffers of one run. No slice or pointer may be nil.\ntype %[1]s struct {\n", k.argsType)
+	for _, a := range k.args {
+		pointer := ""
+		if a.runShape == byPointer || a.runShape == packed {
+			pointer = "*"
+		}
+		if a.varies && a.runShape == byValue {
+			g.printf("// %s (%s: %s) is only read. If an override makes the kernel write it, use %s.\n",
+				a.field, commentText(a.Name), commentText(a.Type.Name), k.runWith)
+		} else {
+			g.printf("%s", a.comment())
+		}
+		g.printf("%s %s%s\n", a.field, pointer, a.goType)
+	}
+	g.printf("}\n\n")
+	if len(k.args) == 0 {
+		return
+	}
+	g.printf("// The names of the bindings, for a vkcompute.Arg.\nconst (\n")
+	for _, a := range k.args {
+		g.printf("%s = %q\n", a.constant, a.Name)
+	}
+	g.printf(")\n\n")
+}
+
+// hostArg spells the vkcompute.Arg for data of a shape. kernel is the *vkcompute.Kernel that it is for.
+func (g *generator) hostArg(a *argument, held shape, kernel, data string) string {
+	if held == byValue {
+		return fmt.Sprintf("vkcompute.Value(%s, %s)", a.constant, data)
+	}
+	if held == byPointer {
+		g.use("unsafe")
+		data = fmt.Sprintf("unsafe.Slice(%s, 1)", data)
+	}
+	if !a.varies {
+		return fmt.Sprintf("vkcompute.%s(%s, %s)", a.bind, a.constant, data)
+	}
+	if g.sliceHelper == "" {
+		g.sliceHelper = g.names.claim("argFor" + ExportedName(g.kernels[0].name))
+	}
+	return fmt.Sprintf("%s(%s, %s, %s, %t)", g.sliceHelper, kernel, a.constant, data, a.bind == "Out")
+}
+
+func (g *generator) writeSliceHelper() {
+	if g.sliceHelper == "" {
+		return
+	}
+	g.printf(`// %s passes a slice as the compiled kernel uses it, which its overrides can change.
+func %[1]s[T any](kernel *vkcompute.Kernel, name string, data []T, mayOverwrite bool) vkcompute.Arg {
+	if module := kernel.Module(); module != nil {
+		for i := range module.Bindings {
+			switch binding := &module.Bindings[i]; {
+			case binding.Name != name:
+			case binding.Usage&(%[2]s.Writes|%[2]s.Atomics) == 0:
+				return vkcompute.In(name, data)
+			case mayOverwrite && binding.Coverage != %[2]s.CoversUnknown:
+				return vkcompute.Out(name, data)
+			}
+		}
+	}
+	return vkcompute.InOut(name, data)
+}
+
+`, g.sliceHelper, g.library("spirv"))
+}
+
+func (g *generator) writeRun(k *kernel) {
 	var checks, packing, list, unpacking strings.Builder
-	for i, a := range args {
-		data, bind := "args."+a.field, a.bind
-		if a.shape != byValue {
+	for i, a := range k.args {
+		data := "args." + a.field
+		if a.runShape != byValue {
 			// The library would take a forgotten slice for an empty one, and compute with zeros.
-			g.imports["errors"] = true
+			g.use("errors")
 			fix := "set it"
-			if a.shape == bySlice {
+			if a.runShape == bySlice {
 				fix = "set it, to an empty slice if there is no data"
 			}
-			fmt.Fprintf(&checks, "if %s == nil {\nreturn errors.New(%q)\n}\n", data, fmt.Sprintf("the field %s.%s is nil. Fix: %s", argsType, a.field, fix))
+			fmt.Fprintf(&checks, "if %s == nil {\nreturn errors.New(%q)\n}\n", data, fmt.Sprintf("the field %s.%s is nil. Fix: %s", k.argsType, a.field, fix))
 		}
-		switch a.shape {
-		case byValue:
-			bind = "Value"
-		case byPointer:
-			data = fmt.Sprintf("unsafe.Slice(%s, 1)", data)
-		case packed:
-			joined := fmt.Sprint("joined", i)
-			fmt.Fprintf(&packing, "%s := slices.Concat(%s.bytes())\n", joined, data)
-			if bind != "In" {
-				fmt.Fprintf(&unpacking, "{\nhead, tail := %s.bytes()\ncopy(tail, %s[copy(head, %[2]s):])\n}\n", data, joined)
+		if a.runShape == packed {
+			joined, methods := fmt.Sprint("joined", i), a.goType.declared
+			fmt.Fprintf(&packing, "%s := %s.%s()\n", joined, data, methods.pack)
+			if a.bind != "In" || a.varies {
+				fmt.Fprintf(&unpacking, "%s.%s(%s)\n", data, methods.unpack, joined)
 			}
 			data = joined
-		case bySlice:
 		}
-		fmt.Fprintf(&list, "vkcompute.%s(%s, %s),\n", bind, a.constant, data)
+		fmt.Fprintf(&list, "%s,\n", g.hostArg(a, a.runShape, "k.Kernel", data))
 	}
-	fmt.Fprintf(w, "// Run dispatches the kernel, waits for it and fills the outputs. After a trap they are untouched.\n"+
-		"func (k *%s) Run(ctx context.Context, grid vkcompute.Grid, args %s) error {\n%s%s", g.Name, argsType, &checks, &packing)
+	g.printf("// Run dispatches the kernel, waits for it and fills the outputs. After a trap they are untouched.\n"+
+		"func (k *%s) Run(ctx context.Context, grid vkcompute.Grid, args %s) error {\n%s%s", k.name, k.argsType, &checks, &packing)
 	call := fmt.Sprintf("k.Kernel.Run(ctx, grid,\n%s)", &list)
 	if unpacking.Len() == 0 {
-		fmt.Fprintf(w, "return %s\n}\n\n", call)
+		g.printf("return %s\n}\n\n", call)
 	} else {
-		fmt.Fprintf(w, "err := %s\nif err != nil {\nreturn err\n}\n%sreturn nil\n}\n\n", call, &unpacking)
+		g.printf("err := %s\nif err != nil {\nreturn err\n}\n%sreturn nil\n}\n\n", call, &unpacking)
 	}
+}
+
+// varies says whether the way to pass any slice depends on the compiled kernel.
+func (k *kernel) varies() bool {
+	return slices.ContainsFunc(k.args, func(a *argument) bool { return a.varies })
 }

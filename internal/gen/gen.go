@@ -1,32 +1,61 @@
-// Package gen writes a Go file for a shader: its source, its structs with explicit padding, and a typed Run.
+// Package gen writes a Go file for a program's shaders: their code, their structs with explicit padding, and for each
+// entry point a kernel type with typed overrides and typed ways to run it.
 //
-// Every package-level name starts with the kernel's, so that several shaders can share a package. Text from the
-// shader reaches the file only through the functions in names.go. Sizes and offsets are asserted with constants,
-// so a Go compiler that lays a struct out otherwise refuses the file.
+// It works in three steps: it describes each binding as a Go type, it gives everything a name, and it prints.
+// Text from a shader reaches the file only through the functions in text.go. Sizes and offsets are asserted with
+// constants, so a Go compiler that lays a struct out otherwise refuses the file.
 package gen
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"go/format"
-	"go/token"
-	"go/types"
 	"maps"
+	"path"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
-// Kernel is what a file is generated from.
+// Program is what a file is generated from.
+type Program struct {
+	// Package is the Go package's name.
+	Package string
+	// Name stands for the stem of a lone shader. With Several, it comes before every name, and may be empty.
+	Name string
+	// Several says that Shaders is a set of files, even if it has only one at present.
+	Several bool
+	Shaders []Shader
+	Precise bool
+	// Neighbours holds, for each other file of the package, the names that it declares. A method's is "Type.Method".
+	Neighbours [][]string
+}
+
+// Shader is one file, with at least one kernel.
+type Shader struct {
+	// File names it in comments and traps, the same on every machine.
+	File string
+	// Code is self-contained WGSL, or SPIR-V.
+	Code    string
+	IsSPIRV bool
+	Kernels []Kernel
+	// NameEntries puts each entry point's name, unless it is main, after the file's in the name of its type.
+	NameEntries bool
+}
+
+// Kernel is a compute entry point.
 type Kernel struct {
-	// Package is the Go package's name, and Name the kernel type's.
-	Package, Name string
-	Source        string
-	// Options holds the File, Entry, Constants and Precise with which Module was compiled from Source.
-	Options spirv.Options
-	Module  *spirv.Module
+	Entry    string
+	Bindings []spirv.Binding
+	// WorkgroupSize is zero if it awaits an override.
+	WorkgroupSize [3]uint32
+	// Overrides lists those that it uses. The Required ones become parameters of its constructor.
+	Overrides []spirv.Override
+	// Set holds values that take the place of the defaults, by name or by decimal id.
+	Set map[string]override.Value
 }
 
 const (
@@ -37,85 +66,129 @@ const (
 // IsGenerated says whether a file is this package's work, and so may be replaced.
 func IsGenerated(contents []byte) bool { return bytes.HasPrefix(contents, []byte(firstLine)) }
 
-// reserved is the imports and local variables of generated code, and the functions that Go names itself.
-var reserved = strings.Fields("context errors slices unsafe vkcompute args ctx device err grid head k kernel options tail v init main _")
+// shader is a Shader with its Go names.
+type shader struct {
+	Shader
+	// prefix starts the names of what its kernels share, and constant holds its code.
+	prefix, constant string
+	kernels          []*kernel
+	options          []*option
+}
 
-// CheckNames refuses a Package or Name that would not give valid Go.
-func (k *Kernel) CheckNames() error {
-	if !token.IsIdentifier(k.Package) || k.Package == "_" {
-		return fmt.Errorf("%q cannot name a Go package", k.Package)
+// kernel is a Kernel with its Go names.
+type kernel struct {
+	Kernel
+	shader                                   *shader
+	name, constructor, argsType, buffersType string
+	dispatch, runWith, startWith             string
+	args                                     []*argument
+}
+
+type generator struct {
+	Program
+	shaders []*shader
+	kernels []*kernel
+	types   typeTable
+	names   scope
+	// structs is in the order of first use.
+	structs []*goStruct
+	// sliceHelper names the function that writeSliceHelper writes. It is empty until something calls it.
+	sliceHelper string
+	// imports gives the name in this file of each imported path.
+	imports map[string]string
+	body    strings.Builder
+}
+
+// Generate returns the formatted file. The order of the shaders does not matter.
+func Generate(p Program) ([]byte, error) {
+	if err := p.CheckNames(); err != nil {
+		return nil, err
 	}
-	if !token.IsIdentifier(k.Name) || slices.Contains(reserved, k.Name) || types.Universe.Lookup(k.Name) != nil {
-		return fmt.Errorf("%q cannot name the kernel's type: it is no Go identifier, or the generated code needs it", k.Name)
+	g := &generator{Program: p, types: newTypeTable(), names: scope{}, imports: map[string]string{"context": "context", libraryPath: "vkcompute"}}
+	if err := g.describe(); err != nil {
+		return nil, err
+	}
+	if err := g.nameAll(); err != nil {
+		return nil, err
+	}
+	for _, s := range g.shaders {
+		for _, k := range s.kernels {
+			g.writeKernel(k)
+			g.writeArgs(k)
+			g.writeRun(k)
+			g.writeSteps(k)
+		}
+		g.writeOptions(s)
+	}
+	g.writeSliceHelper()
+	g.writeStructs()
+	for _, s := range g.shaders {
+		g.writeCode(s)
+	}
+	return format.Source([]byte(g.header() + g.body.String()))
+}
+
+func (g *generator) describe() error {
+	for _, given := range slices.SortedStableFunc(slices.Values(g.Shaders), func(a, b Shader) int { return cmp.Compare(a.File, b.File) }) {
+		s := &shader{Shader: given}
+		for _, entry := range s.Kernels {
+			s.kernels = append(s.kernels, &kernel{Kernel: entry, shader: s})
+		}
+		s.options = optionsOf(s)
+		g.shaders, g.kernels = append(g.shaders, s), append(g.kernels, s.kernels...)
+	}
+	for _, k := range g.kernels {
+		if err := g.describeArguments(k); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-type generator struct {
-	Kernel
-	names   scope
-	structs map[string]string // Go names by WGSL name
-	imports map[string]bool   // of the standard library
+// isLone is true of the run that names everything after its one kernel.
+func (g *generator) isLone() bool { return !g.Several && len(g.kernels) == 1 }
 
-	declarations, assertions strings.Builder
+func (g *generator) printf(format string, args ...any) { fmt.Fprintf(&g.body, format, args...) }
+
+// use imports packages of the standard library.
+func (g *generator) use(paths ...string) {
+	for _, imported := range paths {
+		g.imports[imported] = imported
+	}
 }
 
-// Generate returns the formatted file.
-func Generate(k Kernel) ([]byte, error) {
-	if err := k.CheckNames(); err != nil {
-		return nil, err
+// library imports a package of the library, and gives a name for it that nothing in the user's package has.
+func (g *generator) library(name string) string {
+	imported := libraryPath + "/" + name
+	if g.imports[imported] == "" {
+		g.imports[imported] = g.names.claim(name)
 	}
-	g := &generator{Kernel: k, names: scope{k.Name: true}, structs: map[string]string{}, imports: map[string]bool{"context": true}}
-	constructor := "New" + k.Name
-	if !token.IsExported(k.Name) {
-		constructor = "new" + ExportedName(k.Name)
-	}
-	constructor = g.names.claim(constructor)
-	argsType, source := g.names.claim(k.Name+"Args"), g.names.claim(k.Name+"Source")
-	args := g.arguments()
-
-	var body strings.Builder
-	g.writeKernel(&body, constructor, source)
-	g.writeArgs(&body, argsType, args)
-	g.writeRun(&body, argsType, args)
-	body.WriteString(g.declarations.String())
-	if g.assertions.Len() > 0 {
-		fmt.Fprintf(&body, "// These compile only if Go lays the structs out as the shader does.\nvar (\n%s)\n\n", &g.assertions)
-	}
-	fmt.Fprintf(&body, "// %s is the shader that the types above were made from.\nconst %[1]s = %s\n", source, stringLiteral(k.Source))
-
-	var file bytes.Buffer
-	fmt.Fprintf(&file, "%s%s. DO NOT EDIT.\n\npackage %s\n\nimport (\n", firstLine, commentText(k.Options.File), k.Package)
-	for _, path := range slices.Sorted(maps.Keys(g.imports)) {
-		fmt.Fprintf(&file, "%q\n", path)
-	}
-	fmt.Fprintf(&file, "\n%q\n)\n\n%s", libraryPath, &body)
-	return format.Source(file.Bytes())
+	return g.imports[imported]
 }
 
-func (g *generator) writeKernel(w *strings.Builder, constructor, source string) {
-	size := g.Module.WorkgroupSize
-	fmt.Fprintf(w, `// %[1]s runs the entry point %[2]s of %[3]s, in workgroups of %[4]d x %[5]d x %[6]d unless an override changes that.
-type %[1]s struct{ *vkcompute.Kernel }
-
-// %[7]s compiles the kernel. Options may set overrides or checked mode.
-func %[7]s(device *vkcompute.Device, options ...vkcompute.KernelOption) (*%[1]s, error) {
-	kernel, err := device.Compile(%[8]s, append([]vkcompute.KernelOption{
-		vkcompute.WithFile(%[9]q),
-		vkcompute.WithEntry(%[10]q),
-`, g.Name, commentText(g.Module.Entry), commentText(g.Options.File), size[0], size[1], size[2], constructor, source, g.Options.File, g.Module.Entry)
-	for _, name := range slices.Sorted(maps.Keys(g.Options.Constants)) {
-		fmt.Fprintf(w, "vkcompute.WithConstant(%q, %s),\n", name, strconv.FormatFloat(g.Options.Constants[name], 'g', -1, 64))
+func (g *generator) header() string {
+	var files []string
+	for _, s := range g.shaders {
+		files = append(files, commentText(s.File))
 	}
-	if g.Options.Precise {
-		w.WriteString("vkcompute.WithPrecise(),\n")
+	var standard, library strings.Builder
+	for _, imported := range slices.Sorted(maps.Keys(g.imports)) {
+		group := &standard
+		if strings.HasPrefix(imported, libraryPath) {
+			group = &library
+		}
+		if name := g.imports[imported]; name != path.Base(imported) {
+			group.WriteString(name)
+		}
+		fmt.Fprintf(group, " %q\n", imported)
 	}
-	fmt.Fprintf(w, `}, options...)...)
-	if err != nil {
-		return nil, err
-	}
-	return &%s{kernel}, nil
+	return fmt.Sprintf("%s%s. DO NOT EDIT.\n\npackage %s\n\nimport (\n%s\n%s)\n\n", firstLine, strings.Join(files, ", "), g.Package, &standard, &library)
 }
 
-`, g.Name)
+func (g *generator) writeCode(s *shader) {
+	if s.IsSPIRV {
+		g.printf("// %s is the SPIR-V of %s.\nconst %[1]s = %[3]s\n\n", s.constant, commentText(s.File), binaryLiteral(s.Code))
+	} else {
+		g.printf("// %s is the shader that the types above were made from.\nconst %[1]s = %s\n\n", s.constant, stringLiteral(s.Code))
+	}
 }

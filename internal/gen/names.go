@@ -1,8 +1,6 @@
 package gen
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 )
@@ -20,6 +18,30 @@ func ExportedName(text string) string {
 		return "X" + string(name)
 	}
 	return string(name)
+}
+
+// unexportedName turns "max_count", "MaxCount" and "MAX_COUNT" into "maxCount". The result may be a keyword.
+func unexportedName(text string) string {
+	if text == strings.ToUpper(text) {
+		text = strings.ToLower(text)
+	}
+	name := []rune(ExportedName(text))
+	name[0] = unicode.ToLower(name[0])
+	return string(name)
+}
+
+// splitPath takes apart a name that the linker has qualified: "package::a::b::Item" gives "b" and "Item".
+func splitPath(qualified string) (module, name string) {
+	segments := strings.Split("::"+qualified, "::")
+	return segments[len(segments)-2], segments[len(segments)-1]
+}
+
+// shortPath keeps only the last module of a qualified name.
+func shortPath(qualified string) string {
+	if module, name := splitPath(qualified); module != "" {
+		return module + "_" + name
+	}
+	return qualified
 }
 
 // scope is the names taken in one Go block or struct.
@@ -51,37 +73,4 @@ func fieldNames(members []string) []string {
 		names[i] = fields.claim(name)
 	}
 	return names
-}
-
-// isPlain says whether text can stand as it is in a comment or a raw string.
-func isPlain(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool {
-		return r == '`' || r == unicode.ReplacementChar || !unicode.IsPrint(r) && r != '\t' && r != '\n'
-	})
-}
-
-// commentText makes a name safe to put in a line comment.
-func commentText(text string) string {
-	if isPlain(text) && !strings.Contains(text, "\n") {
-		return text
-	}
-	return strconv.QuoteToASCII(text)
-}
-
-// stringLiteral spells text exactly, and as readably as it allows.
-func stringLiteral(text string) string {
-	// go generate obeys any line that starts with its directive, even inside a raw string.
-	if isPlain(text) && !strings.Contains(text, "//go:") {
-		return "`" + text + "`"
-	}
-	const maxPieces = 1000 // Go's parser bounds the depth of a + b + ...
-	lines := strings.SplitAfter(text, "\n")
-	linesEach := len(lines)/maxPieces + 1
-	pieces := []string{`""`}
-	for piece := range slices.Chunk(lines, linesEach) {
-		if joined := strings.Join(piece, ""); joined != "" {
-			pieces = append(pieces, strconv.Quote(joined))
-		}
-	}
-	return strings.Join(pieces, " +\n")
 }

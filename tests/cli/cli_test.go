@@ -71,6 +71,11 @@ func TestVKC(t *testing.T) {
 			assert.Regexp(t, `(?s)^vkc: no usable Vulkan device.*Fix: .*\[exit status 1\]`, shell(t, dir, line))
 		}
 	})
+	if !testing.Short() { // each runs the go tool
+		t.Run("generated program", testGeneratedProgram)
+		t.Run("generated for a released program", testReleasedProgramRegenerates)
+	}
+	t.Run("generated examples", testExamplesAreFresh)
 	t.Run("generated code", func(t *testing.T) {
 		code := t.TempDir()
 		require.NoError(t, os.CopyFS(code, os.DirFS("testdata")))

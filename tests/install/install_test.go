@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,7 +76,7 @@ func readmeExample(t *testing.T) string {
 }
 
 // try runs the README's example and vkc, getting the module as env says.
-func try(t *testing.T, env ...string) {
+func try(t *testing.T, env ...string) shell {
 	user := shell{t: t, dir: t.TempDir()}
 	user.env = append(env, "CGO_ENABLED=0", "GOFLAGS=-modcacherw", "GOSUMDB=off", "GOWORK=off", "GIT_ALLOW_PROTOCOL=file",
 		"GOBIN="+user.dir, "VKC_CACHE_DIR="+t.TempDir())
@@ -90,6 +92,46 @@ func try(t *testing.T, env ...string) {
 	user.write("square.wgsl", kernel)
 	require.Equal(t, "dst: 1 4 9",
 		user.run(filepath.Join(user.dir, "vkc"), "run", "square.wgsl", "--threads", "3", "--in", "src=1,2,3", "--size", "dst=3"))
+	return user
+}
+
+// tryGenerate follows the line of vkc's help, in modules at each stage of their making.
+func tryGenerate(user shell) {
+	const program = `
+import ("context"; "fmt"; "` + module + `")
+func main() {
+	device, _ := vkcompute.Open()
+	kernel, _ := NewAdd(device)
+	dst := make([]uint32, 2)
+	fmt.Println(kernel.Run(context.Background(), vkcompute.Threads(2), AddArgs{Src: []uint32{2, 3}, Dst: dst}), dst)
+}`
+	line := regexp.MustCompile(`//go:generate .*`).FindString(user.run(filepath.Join(user.dir, "vkc"), "help", "gen"))
+	require.Contains(user.t, line, " -mod=mod ")
+	withoutFlag := strings.Replace(line, " -mod=mod", "", 1)
+	for _, stage := range []struct {
+		line, code string
+		before     []string
+	}{
+		{line, "", nil},
+		{line, "", []string{"get " + module, "mod tidy"}}, // which drops the library again
+		{line, program, nil},
+		{line, program, []string{"mod tidy"}},
+		{withoutFlag, program, []string{"get " + module}},
+		{withoutFlag, program, []string{"mod tidy"}},
+	} {
+		user.t.Logf("%s, after %q", stage.line, stage.before)
+		user.dir = user.t.TempDir()
+		user.write("add.wgsl", kernel)
+		user.write("main.go", "package main\n"+stage.line+"\n"+stage.code)
+		for _, command := range slices.Concat([]string{"mod init example.com/generator"}, stage.before, []string{"generate", "mod tidy", "generate"}) {
+			user.run("go", strings.Fields(command)...)
+		}
+		user.run("go", "mod", "tidy", "-diff")
+		require.FileExists(user.t, filepath.Join(user.dir, "add_wgsl.go"))
+	}
+	require.Equal(user.t, "<nil> [4 9]", user.run("go", "run", "."))
+	user.run("go", "mod", "vendor")
+	user.run("go", "list", "-deps", module+"/cmd/vkc") // a build would compile everything again
 }
 
 func TestNewUser(t *testing.T) {
@@ -109,6 +151,6 @@ func TestNewUser(t *testing.T) {
 		proxy := t.TempDir()
 		require.NoError(t, os.CopyFS(filepath.Join(proxy, module), os.DirFS(filepath.Join(cache, "cache/download", module))))
 		require.NoError(t, os.RemoveAll(cache))
-		try(t, "GOMODCACHE="+cache, "GOPROXY=file://"+proxy+","+dependencies, "GONOPROXY=none")
+		tryGenerate(try(t, "GOMODCACHE="+cache, "GOPROXY=file://"+proxy+","+dependencies, "GONOPROXY=none"))
 	})
 }
