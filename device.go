@@ -17,7 +17,8 @@ type holder = engine.Holder
 // Device is an open GPU, or a software device in place of one. Several may be open at once.
 type Device struct {
 	holder
-	config engine.Config
+	config        engine.Config
+	kernelOptions []KernelOption
 
 	mu     sync.Mutex // orders Recover and Close
 	closed bool
@@ -53,11 +54,11 @@ func Open(options ...Option) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := engine.Open(config)
+	e, err := engine.Open(config.Config)
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{config: config}
+	d := &Device{config: config.Config, kernelOptions: config.kernelOptions}
 	engine.Hold(&d.holder, e)
 	switch adapter, cause := e.Adapter(), e.PassedOver(); {
 	case adapter.Type != vk.PhysicalDeviceTypeCPU:

@@ -26,7 +26,7 @@ func (d *Device) Compile(source string, options ...KernelOption) (*Kernel, error
 
 // CompileContext is [Device.Compile] with a context that ends the wait. A compile that has begun goes on into the cache.
 func (d *Device) CompileContext(ctx context.Context, source string, options ...KernelOption) (*Kernel, error) {
-	s := kernelSettingsOf(options)
+	s := d.wgslSettings(options)
 	return newKernel(d.current().Compile(ctx, source, s.Options, s.tags))
 }
 
@@ -41,7 +41,7 @@ func (d *Device) CompileFS(ctx context.Context, fsys fs.FS, path string, options
 		return nil, &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: "cannot read the shader: " + err.Error(), Err: err,
 			Fix: "give its whole path within the file system, with forward slashes and no leading ./"}
 	}
-	s := kernelSettingsOf(options)
+	s := d.wgslSettings(options)
 	s.Root, s.File = fsys, path
 	return newKernel(d.current().Compile(ctx, string(source), s.Options, s.tags))
 }

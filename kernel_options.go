@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/big"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/spirv"
@@ -91,6 +92,12 @@ func WithLoopBudget(passes uint32) KernelOption {
 	return KernelOption{func(s *kernelSettings) { s.LoopBudget = passes }}
 }
 
+// WithFiniteChecks traps at the first operation that makes a NaN, or makes an infinity from finite operands, and at the
+// first load of a NaN from a buffer. The error has the line and the operands.
+func WithFiniteChecks() KernelOption {
+	return KernelOption{func(s *kernelSettings) { s.Finite = true }}
+}
+
 // WithPrecise compiles in precise mode, where float arithmetic is neither reordered nor fused, and keeps NaN, infinities
 // and signed zeros. Division, sqrt, pow, exp, log, sin, cos, tan and tanh follow package math over their whole domain,
 // and give the same bits on every device. docs/precision.md has the bounds and the cost.
@@ -117,4 +124,12 @@ func kernelSettingsOf(options []KernelOption) (s kernelSettings) {
 		}
 	}
 	return s
+}
+
+// wgslSettings adds the options that the device has for all its kernels.
+func (d *Device) wgslSettings(options []KernelOption) kernelSettings {
+	if d != nil {
+		options = append(slices.Clip(options), d.kernelOptions...)
+	}
+	return kernelSettingsOf(options)
 }

@@ -30,6 +30,7 @@ type settings struct {
 	engine.Config
 	stagingBytes, ringBytes int64
 	hasRingBytes            bool
+	kernelOptions           []KernelOption
 }
 
 // WithDevice picks a device by its index in [Devices] or by a part of its name, in any case.
@@ -70,6 +71,12 @@ func WithCacheDir(dir string) Option { return Option{func(s *settings) { s.Cache
 // WithCacheLimit bounds the disk cache. The default is 256 MiB.
 func WithCacheLimit(bytes int64) Option { return Option{func(s *settings) { s.CacheBytes = bytes }} }
 
+// WithKernelOptions adds options, after its own, to every kernel that the device compiles from WGSL. That is the way to
+// turn on checks for a whole program, with its artifacts and the kernels of package shaders.
+func WithKernelOptions(options ...KernelOption) Option {
+	return Option{func(s *settings) { s.kernelOptions = append(s.kernelOptions, options...) }}
+}
+
 // WithValidation turns on the Khronos validation layer, which must be installed, with its synchronisation checks.
 // report gets each message, on any thread and inside the offending call, so it must not use the device.
 func WithValidation(report func(message string)) Option {
@@ -92,7 +99,7 @@ func defaultCacheDir() string {
 	return filepath.Join(base, "vkcompute")
 }
 
-func configure(options []Option) (engine.Config, error) {
+func configure(options []Option) (settings, error) {
 	s := settings{stagingBytes: defaultStagingBytes, Config: engine.Config{Vulkan: vk.Config{Selector: os.Getenv("VKC_DEVICE")},
 		Logger: slog.Default(), Timeout: defaultTimeout, CacheDir: defaultCacheDir(), CacheBytes: defaultCacheBytes}}
 	for _, option := range options {
@@ -106,8 +113,8 @@ func configure(options []Option) (engine.Config, error) {
 	if !s.hasRingBytes {
 		s.ringBytes = s.stagingBytes / ringShare
 	}
-	refuse := func(option string, value any, fix string) (engine.Config, error) {
-		return engine.Config{}, &vkerr.ArgumentError{Name: option, Problem: fmt.Sprintf("%v is out of range", value), Fix: fix}
+	refuse := func(option string, value any, fix string) (settings, error) {
+		return settings{}, &vkerr.ArgumentError{Name: option, Problem: fmt.Sprintf("%v is out of range", value), Fix: fix}
 	}
 	switch {
 	case s.Timeout <= 0:
@@ -120,5 +127,5 @@ func configure(options []Option) (engine.Config, error) {
 		return refuse("WithCacheLimit", s.CacheBytes, `give a positive size, or turn the cache off with WithCacheDir("")`)
 	}
 	s.StagingBytes, s.RingBytes = uint64(s.stagingBytes), uint64(s.ringBytes)
-	return s.Config, nil
+	return s, nil
 }

@@ -74,7 +74,7 @@ func (c *compilation) run() {
 		return
 	}
 	c.code, c.globals = lower.Program(c.program, lower.Options{
-		Checked: c.options.Checked, Precise: c.options.Precise,
+		Checked: c.options.Checked, Finite: c.options.Finite, Precise: c.options.Precise,
 		RobustBuffers:      traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked,
 		BufferFloatAtomics: traits.BufferFloatAtomics, WorkgroupFloatAtomics: traits.WorkgroupFloatAtomics,
 	}, c.list)

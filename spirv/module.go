@@ -20,7 +20,7 @@ type Module struct {
 	// Features is the groups of abilities that the code draws on. A device needs only the parts that Code declares.
 	Features Features
 	// Sidecar is the storage binding that traps are recorded in, or nil if the code cannot trap.
-	// It needs [trapsidecar.Size] bytes if there are TrapSites, else [trapsidecar.HeaderSize].
+	// [trapsidecar.SizeFor] gives its size from TrapSites.
 	Sidecar *Slot
 	// TrapSites describes the traps that the compiler emitted; the sidecar refers to them by position.
 	TrapSites []trapsidecar.Site

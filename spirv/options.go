@@ -31,6 +31,8 @@ type Options struct {
 	Checked bool
 	// LoopBudget is how many passes one run of a loop may make in checked mode. The default is 1<<24.
 	LoopBudget uint32
+	// Finite makes a trap of a NaN that is loaded or made, and of an infinity that is made from finite operands.
+	Finite bool
 	// Precise keeps float arithmetic as it is written, with its NaN, infinities and signed zeros. Division, sqrt, pow,
 	// exp, log, sin, cos, tan and tanh follow package math, and give the same bits on every device.
 	Precise bool

@@ -3,6 +3,8 @@ package trapsidecar
 import (
 	"fmt"
 	"strings"
+
+	"github.com/vkcompute/vkcompute/internal/trapdetail"
 )
 
 // Error is a trap. When several invocations trap, it describes one of them.
@@ -20,6 +22,8 @@ type Error struct {
 	Length uint32
 	// Step is the position of the dispatch in its batch, from 0.
 	Step int
+
+	details trapdetail.Words
 }
 
 // Error says what happened, where, and what to do.
@@ -52,6 +56,10 @@ func (e *Error) describe() (fault, fix string) {
 	case DriverLoopLimit:
 		return fmt.Sprintf("the driver ended a loop at its limit of %d passes for each invocation", e.Length),
 			"use a GPU or lavapipe from Mesa 26 or later, or spread the work over more invocations"
+	case NotFinite:
+		return e.describeNotFinite(), "keep the operands in the operation's range, or compute in a wider type"
+	case NaNLoaded:
+		return e.describeNaNLoaded(), "correct the input, or turn finite checks on for the kernel that wrote it"
 	case Explicit, Assertion:
 	}
 	return fmt.Sprintf("dispatch trapped: address=%d, tag_code=%d, lane=%d, tag=`%s`", e.Address, e.Code, e.Lane, e.Tag),

@@ -7,6 +7,9 @@ package trapsidecar
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
+
+	"github.com/vkcompute/vkcompute/internal/trapdetail"
 )
 
 // The sidecar's 32-bit words.
@@ -24,7 +27,7 @@ const (
 // Sizes in bytes.
 const (
 	HeaderSize = 4 * WordSite        // the words that every trap writes
-	Size       = 4 * (WordLaneZ + 1) // the whole sidecar
+	Size       = 4 * (WordLaneZ + 1) // the words that the compiler's traps write; see SizeFor
 )
 
 // UnknownTag is the tag of a trap whose code is in no table.
@@ -41,14 +44,31 @@ const (
 	DivisionByZero              // checked mode: an integer division or remainder by zero
 	LoopBudget                  // checked mode: a loop past its budget
 	DriverLoopLimit             // the driver ended a loop early, so the results are wrong
+	NotFinite                   // finite checks: an operation made a NaN, or made an infinity of finite operands
+	NaNLoaded                   // finite checks: a NaN came from a buffer, or from an integer's bits
 )
+
+// hasDetails reports whether a trap of this kind writes more words after the first [Size] bytes.
+func (k Kind) hasDetails() bool { return k >= NotFinite }
+
+// SizeFor gives the bytes that the sidecar of a module with these sites needs.
+func SizeFor(sites []Site) int {
+	switch {
+	case len(sites) == 0:
+		return HeaderSize
+	case slices.ContainsFunc(sites, func(site Site) bool { return site.Kind.hasDetails() }):
+		return Size + 4*trapdetail.Count
+	default:
+		return Size
+	}
+}
 
 // Site is a place in the source that can trap.
 type Site struct {
 	Kind Kind
 	// Tag is the text given to trap or assert, or else a short name of the Kind.
 	Tag string
-	// Variable is what was indexed, as the source spells it.
+	// Variable is what was indexed, loaded or computed, as the source spells it.
 	Variable string
 	// File, Line and Column are empty where the place is not known.
 	File         string
@@ -71,6 +91,9 @@ func Decode(sidecar []byte, tags []string, sites []Site) (*Error, error) {
 		trap.Site = sites[word(WordSite)-1]
 		trap.Length = word(WordLength)
 		trap.Invocation[1], trap.Invocation[2] = word(WordLaneY), word(WordLaneZ)
+		for i := range min(len(trap.details), (len(sidecar)-Size)/4) {
+			trap.details[i] = word(Size/4 + i)
+		}
 	} else if inTable(trap.Code, len(tags)) {
 		trap.Tag = tags[trap.Code-1]
 	}

@@ -137,7 +137,7 @@ func (p *Planner) addDispatch(d *dispatch, bound []use) error {
 	}
 	var sidecar, tables use // which all pieces share
 	if program.Module.Sidecar != nil {
-		sidecar = p.addSidecar(d, program.Module)
+		sidecar = p.addSidecar(d, program)
 	}
 	if program.Tables != nil {
 		if tables, err = p.viewUse(program.Tables, 0, int64(program.Tables.Size())); err != nil {

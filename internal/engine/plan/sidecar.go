@@ -18,18 +18,15 @@ type sidecar struct {
 }
 
 // addSidecar gives a dispatch its own part of the one value that holds all sidecars.
-func (p *Planner) addSidecar(d *dispatch, module *spirv.Module) use {
+func (p *Planner) addSidecar(d *dispatch, program *programs.Program) use {
 	if p.sidecars == noValue {
 		p.sidecars = p.newValue(0)
 	}
-	s := sidecar{step: d.step, offset: uint64(len(p.plan.sidecars)) * programs.SidecarStride(p.limits.Device), size: trapsidecar.HeaderSize,
-		tags: d.tags, module: module}
-	if len(module.TrapSites) > 0 {
-		s.size = trapsidecar.Size
-	}
+	s := sidecar{step: d.step, offset: uint64(len(p.plan.sidecars)) * programs.SidecarStride(p.limits.Device), size: program.SidecarBytes,
+		tags: d.tags, module: program.Module}
 	p.plan.sidecars = append(p.plan.sidecars, s)
 	v := &p.values[p.sidecars]
-	v.size, v.revisited = s.offset+trapsidecar.Size, v.revisited || !d.isSmall()
+	v.size, v.revisited = s.offset+max(s.size, trapsidecar.Size), v.revisited || !d.isSmall()
 	return use{p.sidecars, s.offset, s.size, true}
 }
 

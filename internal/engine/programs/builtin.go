@@ -5,6 +5,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/trapdetail"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 	"github.com/vkcompute/vkcompute/vk"
@@ -72,4 +73,6 @@ func Alignment(limits *vk.Limits) uint64 {
 }
 
 // SidecarStride is the distance between the sidecars that AnyTrapKernel looks at.
-func SidecarStride(limits *vk.Limits) uint64 { return align.Up(trapsidecar.Size, Alignment(limits)) }
+func SidecarStride(limits *vk.Limits) uint64 {
+	return align.Up(trapsidecar.Size+align.Word*trapdetail.Count, Alignment(limits))
+}

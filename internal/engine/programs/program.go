@@ -20,6 +20,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/spirvslots"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/trapsidecar"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -30,6 +31,8 @@ type Program struct {
 	Bindings BindingTable
 	// Tables holds the module's constant tables, or is nil.
 	Tables *resources.View
+	// SidecarBytes is the size of the module's sidecar, if it has one.
+	SidecarBytes uint64
 	// HasEffect says that the kernel has a writable buffer, can trap, or follows addresses.
 	HasEffect bool
 	Addresses shaderfeature.AddressUse
@@ -55,7 +58,7 @@ type Program struct {
 // yet, which is enough to plan work for it.
 func Describe(d *device.Device, module *spirv.Module) (p *Program, code []uint32) {
 	p = &Program{ID: d.NewID(), Module: module, Bindings: bindingsOf(module), device: d, layouts: make([]layout.Cache, len(module.Bindings)),
-		Addresses: shaderfeature.AddressUseOf(module.Code)}
+		Addresses: shaderfeature.AddressUseOf(module.Code), SidecarBytes: uint64(trapsidecar.SizeFor(module.TrapSites))}
 	p.HasEffect = module.Sidecar != nil || p.Addresses.Any || slices.ContainsFunc(module.Bindings, func(b spirv.Binding) bool { return b.Writable })
 	p.refs.Start()
 	return p, spirvslots.Flatten(p.Bindings.fit(module, &d.Adapter.Limits), p.Bindings.slots())

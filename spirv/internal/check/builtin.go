@@ -30,6 +30,8 @@ func (c *checker) builtinCall(e *syntax.Expr, b sem.Builtin) *sem.Expr {
 		return c.barrierCall(call)
 	case b.IsSubgroup():
 		c.subgroupCall(call)
+	case b == sem.IsNan || b == sem.IsInf:
+		c.dialect(e.X.Span, b.String())
 	}
 	if o := &builtinOverloads[b]; !c.resolve(call, o) {
 		return c.noOverload(call, o.describe(c.strict))

@@ -68,6 +68,7 @@ const (
 	slotMask     // bool, or as many bools as T has components
 	slotExponent // as many i32 as T has components
 	slotBool
+	slotBools // as many bools as T has components
 	slotI32
 	slotU32
 	slotID // i32 or u32
@@ -109,6 +110,7 @@ var builtinOverloads = func() (table [sem.BuiltinCount]overloads) {
 	generic([]slot{slotT, slotExponent}, slotT, floats, scalarOrVector, sem.Ldexp)
 	generic(t1, slotSplit, floats, scalarOrVector, sem.Frexp, sem.Modf)
 	generic(t1, slotT, onlyF32, scalarOrVector, sem.QuantizeToF16)
+	generic(t1, slotBools, floats, scalarOrVector, sem.IsNan, sem.IsInf)
 
 	generic(t1, slotT, numbers, scalarOrVector, sem.Abs)
 	generic(t1, slotT, signedNumbers, scalarOrVector, sem.Sign)
@@ -224,7 +226,7 @@ func slotType(s slot, t, arg *types.Type) *types.Type {
 		return t.Scalar()
 	case s == slotBool, s == slotMask && arg.IsScalar():
 		return types.Bool
-	case s == slotMask:
+	case s == slotMask, s == slotBools:
 		return withLanes(types.Bool, t)
 	case s == slotExponent:
 		return withLanes(types.I32, t)

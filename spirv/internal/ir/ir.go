@@ -84,7 +84,7 @@ const (
 	Subgroup                             // the spv.Op in Imm's low half, its spv.GroupOperation in the high half
 	Barrier                              // for the spv.Semantics in Imm's low half, across the spv.Scope in the high half
 	Call                                 // calls the FuncID Imm
-	Trap                                 // records the SiteID Imm; args: address, length
+	Trap                                 // records the SiteID Imm; args: address, length, then any details (package trapdetail)
 	LoopPass                             // counts a pass of the enclosing loop against the budget, for the SiteID Imm
 	If                                   // args: condition; blocks: then, else; its value is the taken block's Result
 	Loop                                 // blocks: body, continuing; a Result of the latter ends the loop when true

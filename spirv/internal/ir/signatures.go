@@ -3,6 +3,7 @@ package ir
 import (
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/trapdetail"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
@@ -28,7 +29,8 @@ func (c *validator) wellTyped(v Value) bool {
 	case Call:
 		return inst.Imm < uint64(len(c.m.Funcs)) && c.wellTypedCall(c.m.Funcs[inst.Imm], t, args)
 	case Trap:
-		return t == Void && inst.Imm < uint64(len(c.m.Sites)) && c.are(args, U32, U32)
+		return t == Void && inst.Imm < uint64(len(c.m.Sites)) && len(args) >= 2 && len(args) <= 2+trapdetail.Count &&
+			c.are(args, slices.Repeat([]TypeID{U32}, len(args))...)
 	case LoopPass:
 		return t == Void && inst.Imm < uint64(len(c.m.Sites)) && c.are(args)
 	case Builtin:

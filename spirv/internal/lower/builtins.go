@@ -2,7 +2,9 @@ package lower
 
 import (
 	"math"
+	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/trapdetail"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/lower/softmath"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
@@ -38,6 +40,15 @@ func (l *lowerer) builtin(e *sem.Expr) ir.Value {
 	}
 	var room [4]ir.Value
 	args := append(room[:0], l.values(e.Args)...)
+	if l.options.Finite {
+		return l.watchedBuiltin(e, slices.Clone(args))
+	}
+	return l.applyBuiltin(e, t, args)
+}
+
+// applyBuiltin computes a builtin of type t from values, which it may overwrite.
+func (l *lowerer) applyBuiltin(e *sem.Expr, t ir.TypeID, args []ir.Value) ir.Value {
+	b := e.Builtin
 	if l.options.Precise && len(args) > 0 {
 		if spelled := l.preciseBuiltin(b, t, args); spelled != 0 {
 			return spelled
@@ -93,6 +104,10 @@ func (l *lowerer) numeric(b sem.Builtin, t ir.TypeID, args []ir.Value) ir.Value 
 		return l.dot(x, args[1])
 	case sem.Frexp:
 		return l.Math(spv.FrexpStruct, t, x)
+	case sem.IsInf:
+		return l.byLane(t, func(x ir.Value) ir.Value { return l.hasRank(x, trapdetail.Infinite) }, x)
+	case sem.IsNan:
+		return l.byLane(t, func(x ir.Value) ir.Value { return l.hasRank(x, trapdetail.NaN) }, x)
 	case sem.Max:
 		return l.extremum(ir.Max, x, args[1])
 	case sem.Min:

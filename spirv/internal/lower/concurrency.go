@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
@@ -67,7 +69,7 @@ func (l *lowerer) atomicBuiltin(e *sem.Expr) ir.Value {
 	target := l.place(e.Args[0])
 	operands := l.values(e.Args[1:])
 	if target.typ.Has(types.HasFloatAtomic) {
-		return l.floatAtomic(e.Builtin, l.typeOf(e.Type), target, operands...)
+		return l.watchedFloatAtomic(e, target, slices.Clone(operands))
 	}
 	if e.Builtin != sem.AtomicCompareExchangeWeak {
 		return l.atomic(concurrent[e.Builtin].of(l.typeOf(target.typ)), target, operands...)

@@ -21,7 +21,7 @@ func (l *lowerer) value(e *sem.Expr) ir.Value {
 	case sem.ExprVar:
 		return l.frame[e.Var.Index].value
 	case sem.ExprLoad:
-		return l.load(l.place(e.Args[0]))
+		return l.watchedLoad(l.place(e.Args[0]), e.Span)
 	case sem.ExprMember:
 		return l.Extract(l.value(e.Args[0]), uint32(e.Index))
 	case sem.ExprIndex:
@@ -38,7 +38,7 @@ func (l *lowerer) value(e *sem.Expr) ir.Value {
 		if e.Op == sem.OpLogicalAnd || e.Op == sem.OpLogicalOr {
 			return l.shortCircuit(e.Op, x, e.Args[1])
 		}
-		return l.binary(e.Op, x, l.value(e.Args[1]), e.Span)
+		return l.watchedBinary(e.Op, x, l.value(e.Args[1]), e.Span)
 	case sem.ExprConstruct:
 		t, parts := l.typeOf(e.Type), l.values(e.Args)
 		if t.Numeric() && len(parts) == 1 {
@@ -46,9 +46,9 @@ func (l *lowerer) value(e *sem.Expr) ir.Value {
 		}
 		return l.Emit(ir.Construct, t, 0, parts...)
 	case sem.ExprConvert:
-		return l.convert(l.typeOf(e.Type), l.value(e.Args[0]))
+		return l.watchedConvert(l.typeOf(e.Type), l.value(e.Args[0]), e.Span)
 	case sem.ExprBitcast:
-		return l.Bitcast(l.typeOf(e.Type), l.value(e.Args[0]))
+		return l.watchBits(l.Bitcast(l.typeOf(e.Type), l.value(e.Args[0])), e.Span)
 	case sem.ExprCall:
 		if l.soft != nil && e.Func == l.soft.mulHigh {
 			return l.mulHigh(l.values(e.Args))

@@ -30,6 +30,8 @@ const maxVariableText = 80
 type Options struct {
 	// Checked makes bad indices and zero divisors trap, and marks each pass of a loop.
 	Checked bool
+	// Finite makes a trap of the first NaN or infinity.
+	Finite bool
 	// Precise spells out the float functions that devices only approximate.
 	Precise bool
 	// RobustBuffers leaves the ends of runtime-sized arrays to the device, where it defines the outcome.
@@ -215,9 +217,10 @@ func (l *lowerer) pop(base int) []ir.Value {
 
 var siteTags = [...]string{
 	trapsidecar.OutOfBounds: "out of bounds", trapsidecar.DivisionByZero: "division by zero", trapsidecar.LoopBudget: "loop budget",
+	trapsidecar.NotFinite: "not finite", trapsidecar.NaNLoaded: "NaN loaded",
 }
 
-// site describes a place that can trap. text is the tag that the source gives, or what was indexed.
+// site describes a place that can trap. text is the tag that the source gives, or the expression at fault.
 func (l *lowerer) site(kind trapsidecar.Kind, span diag.Span, text string) uint64 {
 	key := siteKey{span, kind}
 	id, ok := l.sites[key]

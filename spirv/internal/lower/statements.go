@@ -30,8 +30,8 @@ func (l *lowerer) statement(s *sem.Stmt) {
 		if s.Op == sem.OpNone {
 			l.store(target, l.value(s.Y))
 		} else {
-			old := l.load(target)
-			l.store(target, l.binary(s.Op, old, l.value(s.Y), s.Span))
+			old := l.watchedLoad(target, s.X.Span)
+			l.store(target, l.watchedBinary(s.Op, old, l.value(s.Y), s.Span))
 		}
 	case sem.StmtEval:
 		if s.X.IsRef() || s.X.Type != nil && s.X.Type.Kind == types.KindPointer {

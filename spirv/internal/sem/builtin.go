@@ -152,6 +152,11 @@ const (
 	QuadSwapY
 	QuadSwapDiagonal
 
+	// IsNan and IsInf test each component of a float.
+
+	IsNan
+	IsInf
+
 	// Trap's Args are the address, a u32, and Assert's the condition. See [Program.Tag] for the text.
 
 	Trap
@@ -193,7 +198,7 @@ var builtinNames = [BuiltinCount]string{
 	SubgroupShuffle: "subgroupShuffle", SubgroupShuffleXor: "subgroupShuffleXor",
 	SubgroupShuffleUp: "subgroupShuffleUp", SubgroupShuffleDown: "subgroupShuffleDown", QuadBroadcast: "quadBroadcast",
 	QuadSwapX: "quadSwapX", QuadSwapY: "quadSwapY", QuadSwapDiagonal: "quadSwapDiagonal", Trap: "trap",
-	Assert: "assert",
+	Assert: "assert", IsNan: "isNan", IsInf: "isInf",
 }
 
 // String returns the function's name in WGSL.
