@@ -16,7 +16,7 @@ const maxLoadedVariables = 1 << 14
 
 // Load describes one compute entry point of precompiled SPIR-V, from this compiler or another. entry may be empty when
 // there is only one. The Module's Code holds just that entry point, rewritten for Vulkan 1.1 if it was made for a later
-// version. Specialization constants keep their defaults; [LoadWith] sets them.
+// version. Specialisation constants keep their defaults; [LoadWith] sets them.
 //
 // A binding is named after its variable, else its block's only member, else its block, or after the argument of an
 // OpenCL kernel. Variables that the entry point uses at one slot become one binding, with the first one's name and
@@ -28,7 +28,7 @@ const maxLoadedVariables = 1 << 14
 func Load(code []byte, entry string) (*Module, error) { return LoadWith(code, Options{Entry: entry}) }
 
 // LoadWith is [Load] with options, of which it uses File, Entry, Constants and Integers. The last two set
-// specialization constants by name or by decimal id. Those become plain constants in the Module's Code, and its sizes
+// specialisation constants by name or by decimal id. Those become plain constants in the Module's Code, and its sizes
 // and types follow from them. An id that the entry point uses with two different defaults must be set.
 func LoadWith(code []byte, options Options) (*Module, error) {
 	chosen, err := readEntry(code, options.Entry)
@@ -132,7 +132,7 @@ func (l *loader) describe(id uint32) string {
 
 func (l *loader) workgroupVariable(variable reader.Instruction, pointee uint32) error {
 	if initializer := variable.Word(4); initializer != 0 && l.Definition(initializer).Op() != spv.OpConstantNull {
-		return reader.Unsupported("an initializer other than zero for the workgroup variable "+l.describe(variable[2]),
+		return reader.Unsupported("an initialiser other than zero for the workgroup variable "+l.describe(variable[2]),
 			"fill it with stores")
 	}
 	t, err := l.typeOf(loadedType{id: pointee, implicit: true}, 0)
@@ -161,8 +161,8 @@ func (l *loader) binding(id uint32, class spv.StorageClass, blockID uint32) (bin
 	binding.Name = l.Name(variable)
 	if fields := binding.Type.Fields; len(fields) == 1 {
 		member := l.Name(reader.Target{ID: blockID, Member: 1})
-		// WGSL compilers wrap a variable's type in a block. Tint calls its member "inner".
-		if fields[0].Offset == 0 && (member == "" || member == "inner" || binding.Name == "") {
+		// WGSL compilers wrap a variable's type in a block. Tint calls its member "inner", and Slang "__member0".
+		if fields[0].Offset == 0 && (member == "" || member == "inner" || member == "__member0" || binding.Name == "") {
 			binding.Type = fields[0].Type
 		}
 		if binding.Name == "" && member != "inner" {

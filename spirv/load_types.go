@@ -177,7 +177,7 @@ func (l *loader) overlap(fault string) error {
 	if len(l.Constants) == 0 {
 		return reader.Malformed("%s", fault)
 	}
-	return remedy.Errorf("let a specialization constant grow only an array that comes last in its buffer", "%s", fault)
+	return remedy.Errorf("let a specialisation constant grow only an array that comes last in its buffer", "%s", fault)
 }
 
 func (l *loader) structure(key loadedType, members []uint32, depth int) (*Type, error) {

@@ -124,7 +124,7 @@ func TestHelpExamplesOfPackAndInspectRun(t *testing.T) {
 		"add.wgsl": strings.NewReplacer(" b:", " sum:", " b[", " sum[").Replace(doubleWGSL),
 	})
 	examples := regexp.MustCompile(`(?m)^  vkc (\w+ add\..*)$`).FindAllStringSubmatch(help, -1)
-	require.Len(t, examples, 3)
+	require.Len(t, examples, 4)
 	for _, example := range examples {
 		got := vkc(t, strings.Fields(example[1])...)
 		assert.Equal(t, exitSuccess, got.status, got.stderr)

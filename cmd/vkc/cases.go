@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vkcompute/vkcompute/internal/casefile"
+	"github.com/vkcompute/vkcompute/spirv"
 )
 
 func init() {
@@ -21,31 +22,33 @@ func init() {
 		name:     "test",
 		rank:     50,
 		summary:  "Run case files, or folders of them",
-		synopsis: "PATH...",
+		synopsis: "PATH... [--package NAME=DIR]... [--define NAME[=VALUE]]...",
 		details: `A case file (.jsonl) has one JSON object on each line; docs/cli.md gives every field. Wrapped to fit here:
 
   {"name": "small", "wgsl_file": "add.wgsl", "threads": [2], "buffers": [{"name": "a", "values": [1, 2]},
    {"name": "b", "values": [3, 4]}, {"name": "sum", "elements": 2}], "expect": [{"name": "sum", "values": [4, 6]}]}
 
-Each failure is named, and the last line counts the results. A case is skipped only if the device lacks a
-feature that it requires. Verdict cases need no Vulkan.`,
+"spirv_file" names a .spv file in place of WGSL. Each failure is named, and the last line counts the results.
+A case is skipped only if the device lacks a feature that it requires. Verdict cases need no Vulkan.`,
 		examples:   []string{"vkc test add.jsonl", "vkc test . --checked --run small -v"},
 		usesDevice: true,
 		setup: func(flags *pflag.FlagSet) action {
 			c := testCommand{timeout: defaultTimeout}
-			flags.BoolVar(&c.checked, "checked", false, `run in checked mode every case that does not say "checked": false`)
-			flags.BoolVar(&c.precise, "precise", false, `run in precise mode every case that does not say "precise": false`)
+			flags.BoolVar(&c.checked, "checked", false, `run in checked mode every WGSL case that does not say "checked": false`)
+			flags.BoolVar(&c.precise, "precise", false, `run in precise mode every WGSL case that does not say "precise": false`)
 			flags.Func("run", "run only the cases whose name matches `REGEXP`", regexpFlag(&c.only))
 			flags.Func("exclude", "leave out the cases whose name matches `REGEXP`", regexpFlag(&c.exclude))
 			flags.BoolVarP(&c.verbose, "verbose", "v", false, "name the cases that pass or are skipped too")
 			flags.Uint16Var(&c.parallel, "parallel", 0, "run `N` cases at once (default: one for each CPU)")
 			flags.Func("timeout", "fail a case that the device has not finished after `D`; 0 is never (default 30s)", durationFlag(&c.timeout))
+			c.link.declare(flags)
 			return c.run
 		},
 	})
 }
 
 type testCommand struct {
+	link                      linkFlags
 	checked, precise, verbose bool
 	only, exclude             *regexp.Regexp
 	parallel                  uint16
@@ -91,7 +94,25 @@ func (c *testCommand) load(paths []string) ([]*casefile.Case, error) {
 			each.DefaultToPrecise()
 		}
 	}
-	return cases, nil
+	return cases, c.linkCases(cases)
+}
+
+// linkCases lets each shader import what it could if it were given to vkc run.
+func (c *testCommand) linkCases(cases []*casefile.Case) error {
+	byFolder := map[string]spirv.Options{}
+	for _, each := range cases {
+		path := each.ShaderPath()
+		options, known := byFolder[filepath.Dir(path)]
+		if !known {
+			var err error
+			if options, err = c.link.options(path, path); err != nil {
+				return err
+			}
+			byFolder[filepath.Dir(path)] = options
+		}
+		each.LinkWith(options)
+	}
+	return nil
 }
 
 func (c *testCommand) run(ctx context.Context, inv *invocation, paths []string) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/materializer"
 )
 
@@ -19,23 +21,28 @@ func init() {
 	register(&command{
 		name:     "inspect",
 		rank:     90,
-		summary:  "Verify an artifact and show its values and modules",
-		synopsis: "FILE [--wgsl MODULE]",
-		details:  "FILE comes from vkc pack, or is a vyre envelope or a bare target module. Needs no Vulkan.",
-		examples: []string{"vkc inspect add.vkc", "vkc inspect add.vkc --wgsl 0"},
+		summary:  "Show what a shader or an artifact takes and needs",
+		synopsis: "FILE [--entry NAME] [--set NAME=VALUE]... [--package NAME=DIR]... [--define NAME[=VALUE]]... [--wgsl MODULE]",
+		details: `For WGSL or SPIR-V, shows each entry point's constants, sizes, bindings and Vulkan features.
+An artifact, which is verified, comes from vkc pack, or is a vyre envelope or a bare target module. Needs no Vulkan.`,
+		examples: []string{"vkc inspect add.wgsl", "vkc inspect add.vkc", "vkc inspect add.vkc --wgsl 0"},
 		setup: func(flags *pflag.FlagSet) action {
-			module := flags.Uint("wgsl", 0, "print only the source of this `MODULE`, counting from 0")
-			return func(_ context.Context, inv *invocation, args []string) error {
-				if !flags.Changed("wgsl") {
-					return inspect(inv, args, nil)
-				}
-				return inspect(inv, args, module)
-			}
+			c := inspectCommand{flags: flags}
+			c.declare(flags)
+			c.link.declare(flags)
+			flags.UintVar(&c.sourceOf, "wgsl", 0, "print only the source of this `MODULE` of an artifact, counting from 0")
+			return c.run
 		},
 	})
 }
 
-func inspect(inv *invocation, args []string, sourceOf *uint) error {
+type inspectCommand struct {
+	compileFlags
+	flags    *pflag.FlagSet
+	sourceOf uint
+}
+
+func (c *inspectCommand) run(_ context.Context, inv *invocation, args []string) error {
 	path, err := oneFile(args)
 	if err != nil {
 		return err
@@ -44,6 +51,35 @@ func inspect(inv *invocation, args []string, sourceOf *uint) error {
 	if err != nil {
 		return err
 	}
+	options, err := c.options(path)
+	shader := isSPIRV(contents) || isWGSL(path, contents)
+	switch {
+	case err != nil:
+		return err
+	case shader && c.flags.Changed("wgsl"):
+		return usagef("--wgsl needs an artifact, and %s is a shader", options.File)
+	case isSPIRV(contents) && (c.precise || links(options)):
+		return usagef("--precise, --package and --define need WGSL, and %s is SPIR-V", options.File)
+	case shader:
+		return inspectShader(inv, contents, options)
+	case c.entry != "" || c.set != nil || c.precise || links(options):
+		return usagef("--entry, --set, --precise, --package and --define need a shader, and %s is none", options.File)
+	case c.flags.Changed("wgsl"):
+		return inspectArtifact(inv, path, contents, &c.sourceOf)
+	}
+	return inspectArtifact(inv, path, contents, nil)
+}
+
+// isWGSL goes by the file's name, or else by its text. An artifact holds WGSL too, but is binary or JSON.
+func isWGSL(path string, contents []byte) bool {
+	if extension := strings.ToLower(filepath.Ext(path)); extension == ".wgsl" || extension == ".wesl" {
+		return true
+	}
+	text := strings.TrimSpace(strings.TrimPrefix(string(contents), "\ufeff"))
+	return strings.Contains(text, "@compute") && !strings.HasPrefix(text, "{") && !strings.Contains(text, "\x00")
+}
+
+func inspectArtifact(inv *invocation, path string, contents []byte, sourceOf *uint) error {
 	artifact, err := materializer.Decode(contents)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -80,7 +116,6 @@ func inspect(inv *invocation, args []string, sourceOf *uint) error {
 }
 
 func describeModule(table *tabwriter.Writer, module materializer.Module) {
-	axes := func(size [3]uint32) string { return fmt.Sprintf("%d,%d,%d", size[0], size[1], size[2]) }
 	grid := axes(module.Groups) + " groups"
 	if module.ThreadsFrom != "" {
 		grid = "a thread for each element of " + shown(module.ThreadsFrom)
@@ -94,8 +129,9 @@ func describeModule(table *tabwriter.Writer, module materializer.Module) {
 	if module.Precise {
 		fmt.Fprintf(table, "  mode\tprecise\n")
 	}
-	for _, name := range slices.Sorted(maps.Keys(module.Constants)) {
-		fmt.Fprintf(table, "  constant\t%s = %v\n", shown(name), module.Constants[name])
+	constants := override.Merge(module.Constants, module.Integers)
+	for _, name := range slices.Sorted(maps.Keys(constants)) {
+		fmt.Fprintf(table, "  constant\t%s = %s\n", shown(name), constants[name])
 	}
 	for _, buffer := range module.Buffers {
 		use := "reads " + shown(buffer.Value)
@@ -111,6 +147,8 @@ func describeModule(table *tabwriter.Writer, module materializer.Module) {
 		fmt.Fprintf(table, "  trap %d\t%q\n", i+1, tag)
 	}
 }
+
+func axes(size [3]uint32) string { return fmt.Sprintf("%d,%d,%d", size[0], size[1], size[2]) }
 
 // shown quotes a name from a file if it has characters that would upset the table or the terminal.
 func shown(name string) string {

@@ -34,7 +34,7 @@ func TestEveryCommandTakesPackagesAndDefines(t *testing.T) {
 	enterProject(t)
 	const shader = " app/src/k/main.wesl"
 	for _, line := range []string{"check" + shader, "compile -o k.spv" + shader, "pack app/pack.json -o k.vkc",
-		"run --threads 1 --in v=7" + shader} {
+		"run --threads 1 --in v=7" + shader, "test app/cases.jsonl", "inspect" + shader} {
 		with, without := typed(t, line+supplies), typed(t, line)
 		assert.Equal(t, exitSuccess, with.status, "%s: %v", line, with)
 		assert.Contains(t, without.stdout+without.stderr, "there is no package", line)

@@ -50,7 +50,7 @@ func (c *contents) layout(binding *spirv.Binding) (*datafile.Layout, error) {
 		return datafile.ArrayOf(scalar), nil
 	}
 	if c.Type != "" || binding == nil {
-		return nil, fmt.Errorf(`"type" is %q, and must be u32, i32, f32, f16, u64, i64 or f64`, c.Type)
+		return nil, fmt.Errorf(`"type" is %q, and must be u32, i32, f32, f16, u64, i64, f64, u16 or i16`, c.Type)
 	}
 	return datafile.NewLayout(binding.Type), nil
 }

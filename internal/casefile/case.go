@@ -7,12 +7,16 @@
 package casefile
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/override"
+	"github.com/vkcompute/vkcompute/internal/spirvcode"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -22,12 +26,13 @@ type Case struct {
 	Name string
 	File string
 	Line int
-	// Source is the WGSL.
+	// Source is the WGSL, or the bytes of SPIR-V.
 	Source string
 	// Options holds the file name, entry point, constants and modes that the case asks for.
 	Options spirv.Options
 
 	spec      spec
+	isSPIRV   bool
 	malformed error
 }
 
@@ -37,12 +42,31 @@ func (c *Case) String() string { return fmt.Sprintf("%s:%d: %s", c.File, c.Line,
 // NeedsDevice says whether c is a well-formed execution case.
 func (c *Case) NeedsDevice() bool { return c.malformed == nil && c.spec.executes() }
 
+// IsSPIRV says whether the shader is precompiled.
+func (c *Case) IsSPIRV() bool { return c.isSPIRV }
+
+// ShaderPath is the file from whose folder the shader's imports start: its own, or else the case file.
+func (c *Case) ShaderPath() string { return cmp.Or(c.Options.File, c.File) }
+
+// LinkWith gives a WGSL case the Root, Packages and Defines of options. Its own "defines" come first.
+func (c *Case) LinkWith(options spirv.Options) {
+	if c.isSPIRV {
+		return
+	}
+	defines := map[string]string{}
+	maps.Copy(defines, options.Defines)
+	maps.Copy(defines, c.Options.Defines)
+	c.Options.Root, c.Options.Packages, c.Options.Defines = options.Root, options.Packages, defines
+}
+
 type spec struct {
-	Name     string   `json:"name"`
-	WGSL     *string  `json:"wgsl"`
-	WGSLFile string   `json:"wgsl_file"`
-	Requires []string `json:"requires"`
-	Strict   *bool    `json:"strict"`
+	Name      string         `json:"name"`
+	WGSL      *string        `json:"wgsl"`
+	WGSLFile  string         `json:"wgsl_file"`
+	SPIRVFile string         `json:"spirv_file"`
+	Defines   map[string]any `json:"defines"`
+	Requires  []string       `json:"requires"`
+	Strict    *bool          `json:"strict"`
 
 	Valid       *bool  `json:"valid"`
 	ExpectError string `json:"expect_error"`
@@ -83,7 +107,7 @@ type expectSpec struct {
 	Rel float64 `json:"rel"`
 }
 
-// parse fills in c from a line. read fetches the WGSL file that the line may name.
+// parse fills in c from a line. read fetches the shader file that the line may name.
 func (c *Case) parse(line string, read func(name string) (source, path string, err error)) error {
 	decoder := json.NewDecoder(strings.NewReader(line))
 	decoder.UseNumber() // float64 would spoil 64-bit integers
@@ -106,19 +130,42 @@ func (c *Case) parse(line string, read func(name string) (source, path string, e
 	if s.Strict != nil {
 		c.Options.Strict = *s.Strict
 	}
-	if c.Options.Constants, err = parseConstants(s.Constants); err != nil {
+	constants, err := parseValues("constant", s.Constants)
+	if err != nil {
+		return err
+	}
+	c.Options.Constants, c.Options.Integers = override.Split(constants)
+	if c.Options.Defines, err = parseDefines(s.Defines); err != nil {
 		return err
 	}
 	if s.WGSL != nil {
 		c.Source = *s.WGSL
 		return nil
 	}
-	c.Source, c.Options.File, err = read(s.WGSLFile)
-	return err
+	if c.Source, c.Options.File, err = read(cmp.Or(s.WGSLFile, s.SPIRVFile)); err != nil {
+		return err
+	}
+	c.isSPIRV = s.WGSLFile == "" || spirvcode.HasMagic([]byte(c.Source))
+	if c.isSPIRV {
+		return c.settleForSPIRV()
+	}
+	return nil
 }
 
-// DefaultToPrecise puts the case in precise mode, unless it says "precise": false.
-func (c *Case) DefaultToPrecise() { c.Options.Precise = c.spec.Precise == nil || *c.spec.Precise }
+// settleForSPIRV refuses the fields that would have no effect.
+func (c *Case) settleForSPIRV() error {
+	o := &c.Options
+	o.Strict = c.spec.Strict != nil && *c.spec.Strict
+	if o.Strict || o.Checked || o.Precise || o.LoopBudget != 0 || o.Defines != nil {
+		return errors.New(`"strict", "checked", "precise", "loop_budget" and "defines" need WGSL, and the shader is SPIR-V`)
+	}
+	return nil
+}
+
+// DefaultToPrecise puts the case in precise mode, unless it says "precise": false or is precompiled.
+func (c *Case) DefaultToPrecise() {
+	c.Options.Precise = !c.isSPIRV && (c.spec.Precise == nil || *c.spec.Precise)
+}
 
 func explainJSON(err error) error {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
@@ -142,8 +189,8 @@ func (s *spec) validate() error {
 	switch {
 	case s.Name == "":
 		return errors.New(`it has no "name"`)
-	case (s.WGSL == nil) == (s.WGSLFile == ""):
-		return errors.New(`it needs either "wgsl" or "wgsl_file"`)
+	case s.WGSL != nil && s.WGSLFile != "", s.WGSL == nil && s.WGSLFile == "" && s.SPIRVFile == "":
+		return errors.New(`it needs either "wgsl" or "wgsl_file", or else "spirv_file"`)
 	case !s.executes() && (s.Expect != nil || s.ExpectTrap != nil):
 		return errors.New(`it expects results, but has no "workgroups" or "threads"`)
 	case !s.executes() && s.Valid == nil:
@@ -168,24 +215,32 @@ func (s *spec) validate() error {
 	return nil
 }
 
-func parseConstants(values map[string]any) (map[string]float64, error) {
-	if len(values) == 0 {
-		return nil, nil
-	}
-	constants := map[string]float64{}
-	for name, value := range values {
+// parseValues reads the numbers and booleans of an object, keeping every digit of an integer.
+func parseValues(kind string, object map[string]any) (map[string]override.Value, error) {
+	values := map[string]override.Value{}
+	for name, value := range object {
 		var err error
-		switch value := value.(type) {
-		case bool:
-			constants[name] = map[bool]float64{true: 1}[value]
-		case json.Number:
-			constants[name], err = value.Float64()
+		switch value.(type) {
+		case bool, json.Number:
+			values[name], err = override.Parse(fmt.Sprint(value))
 		default:
 			err = errors.New("it takes a number, true or false")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the constant %q: %w", name, err)
+			return nil, fmt.Errorf("the %s %q: %w", kind, name, err)
 		}
 	}
-	return constants, nil
+	return values, nil
+}
+
+// parseDefines keeps each value as it is spelt, since 2 and 2.0 have different types.
+func parseDefines(object map[string]any) (map[string]string, error) {
+	if _, err := parseValues("define", object); err != nil || len(object) == 0 {
+		return nil, err
+	}
+	defines := map[string]string{}
+	for name, value := range object {
+		defines[name] = fmt.Sprint(value)
+	}
+	return defines, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/internal/datafile"
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 	"github.com/vkcompute/vkcompute/vk"
@@ -209,9 +210,10 @@ func TestRunAllStopsWithItsContext(t *testing.T) {
 }
 
 func TestOnlyWhatTheDeviceLacksSkips(t *testing.T) {
-	features := vk.Features{Subgroups: true}
-	assert.Equal(t, "f16", lacking(features, []string{"subgroups", "f16"}))
-	assert.Empty(t, lacking(features, []string{"subgroups", "pointer_composite_access"}))
-	features.Float16 = true
-	assert.Equal(t, "subgroup_extended_types", lacking(features, []string{"subgroups", "f16"}))
+	adapter := vk.Adapter{Features: vk.Features{Subgroups: true}, ShaderFeatures: shaderfeature.MemoryModel}
+	assert.Equal(t, "f16", lacking(adapter, inFull, []string{"subgroups", "f16"}))
+	assert.Empty(t, lacking(adapter, inFull, []string{"subgroups", "pointer_composite_access", "vulkanMemoryModel"}))
+	assert.Equal(t, "scalarBlockLayout", lacking(adapter, inFull, []string{"vulkanMemoryModel", "scalarBlockLayout"}))
+	adapter.Features.Float16 = true
+	assert.Equal(t, "subgroup_extended_types", lacking(adapter, inFull, []string{"subgroups", "f16"}))
 }

@@ -10,10 +10,17 @@ import (
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
-func (r *Runner) execute(ctx context.Context, c *Case) error {
+func (r *Runner) kernel(c *Case) (*vkcompute.Kernel, error) {
 	options := c.Options
+	if c.isSPIRV {
+		return r.Device.Load([]byte(c.Source), vkcompute.WithCompilerOptions(options))
+	}
 	options.Checked = options.Checked || r.Checked && c.spec.Checked == nil
-	kernel, err := r.Device.Compile(c.Source, vkcompute.WithCompilerOptions(options))
+	return r.Device.Compile(c.Source, vkcompute.WithCompilerOptions(options))
+}
+
+func (r *Runner) execute(ctx context.Context, c *Case) error {
+	kernel, err := r.kernel(c)
 	if err != nil {
 		return err
 	}

@@ -33,9 +33,12 @@ func Load(files fs.FS, paths ...string) ([]*Case, error) {
 	return cases, nil
 }
 
+// shaderFields gives the field of a case that takes each kind of file.
+var shaderFields = map[string]string{".wgsl": "wgsl_file", ".wesl": "wgsl_file", ".spv": "spirv_file"}
+
 func loadFile(files fs.FS, name string) ([]*Case, error) {
-	if strings.EqualFold(path.Ext(name), ".wgsl") {
-		return nil, fmt.Errorf(`%s is a shader, not a case file. Fix: name it as "wgsl_file" in a case of a .jsonl file`, name)
+	if field := shaderFields[strings.ToLower(path.Ext(name))]; field != "" {
+		return nil, fmt.Errorf("%s is a shader, not a case file. Fix: name it as %q in a case of a .jsonl file", name, field)
 	}
 	data, err := fs.ReadFile(files, name)
 	if err != nil {

@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"iter"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/spirv"
-	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -22,7 +19,7 @@ import (
 type Runner struct {
 	// Device runs the execution cases. Its timeout bounds each one.
 	Device *vkcompute.Device
-	// Checked runs in checked mode every case that does not say "checked": false.
+	// Checked runs in checked mode every WGSL case that does not say "checked": false.
 	Checked bool
 
 	stuck atomic.Bool // a case has timed out, and may hold the device for ever
@@ -41,6 +38,8 @@ func (r *Runner) Run(ctx context.Context, c *Case) Result {
 	switch {
 	case c.malformed != nil:
 		return Result{Err: fmt.Errorf("malformed case: %w", c.malformed)}
+	case !c.NeedsDevice() && c.isSPIRV:
+		return Result{Err: c.judgeSPIRV()}
 	case !c.NeedsDevice():
 		return Result{Err: c.judge()}
 	case r.Device == nil:
@@ -49,12 +48,12 @@ func (r *Runner) Run(ctx context.Context, c *Case) Result {
 		return Result{Err: errors.New("not run: another case timed out, and may still hold the device")}
 	}
 	adapter := r.Device.Adapter()
-	if feature := lacking(inPart(adapter), c.spec.Requires); feature != "" {
+	if feature := lacking(adapter, inPart, c.spec.Requires); feature != "" {
 		return Result{Lacks: feature}
 	}
 	// The part of a feature that the device has may be all that the shader uses.
 	err := r.execute(ctx, c)
-	if feature := lacking(adapter.Features, c.spec.Requires); feature != "" && errors.Is(err, vkerr.ErrUnsupported) {
+	if feature := lacking(adapter, inFull, c.spec.Requires); feature != "" && errors.Is(err, vkerr.ErrUnsupported) {
 		return Result{Lacks: feature}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -121,29 +120,15 @@ func (c *Case) judge() error {
 	return fmt.Errorf("no error says %q:\n%w", c.spec.ExpectError, err)
 }
 
-// inPart gives the features of which a device has enough for some WGSL to use them.
-func inPart(adapter vk.Adapter) vk.Features {
-	f, offered := adapter.Features, adapter.ShaderFeatures
-	f.Float16, f.Subgroups = offered.Has(shaderfeature.Float16), offered.Has(shaderfeature.SubgroupBallot)
-	f.Int64Atomics = f.Int64 && offered&shaderfeature.Atomics64 != 0
-	return f
-}
-
-// lacking finds a required feature that the device does not have. Other names, such as those of WGSL's language
-// features, are the compiler's to meet, and never excuse a case.
-func lacking(f vk.Features, requires []string) string {
-	has := map[string]bool{
-		"f16": f.Float16, "f64": f.Float64, "i64": f.Int64, "i64_atomics": f.Int64Atomics,
-		"subgroups": f.Subgroups, "subgroup_extended_types": f.SubgroupExtendedTypes,
+// judgeSPIRV runs a verdict case on precompiled code, which is valid if it loads.
+func (c *Case) judgeSPIRV() error {
+	switch _, err := spirv.LoadWith([]byte(c.Source), c.Options); {
+	case err == nil && !*c.spec.Valid:
+		return errors.New("the shader is accepted, and should be refused")
+	case err != nil && *c.spec.Valid:
+		return fmt.Errorf("the shader is refused, and should be accepted:\n%w", err)
+	case err != nil && !strings.Contains(err.Error(), c.spec.ExpectError):
+		return fmt.Errorf("no error says %q:\n%w", c.spec.ExpectError, err)
 	}
-	for _, name := range requires {
-		if present, known := has[name]; known && !present {
-			return name
-		}
-	}
-	// WGSL has no name of its own for subgroup operations on f16: the two together require them.
-	if slices.Contains(requires, "f16") && slices.Contains(requires, "subgroups") && !f.SubgroupExtendedTypes {
-		return "subgroup_extended_types"
-	}
-	return ""
+	return nil
 }

@@ -59,7 +59,7 @@ func (r reflected) number(i int) uint32 {
 	return uint32(value.bits)
 }
 
-// readReflection names the arguments and specialization constants of a kernel from clspv, whose code has no names.
+// readReflection names the arguments and specialisation constants of a kernel from clspv, whose code has no names.
 func (e *Entry) readReflection() error {
 	byID := map[uint32]*Constant{}
 	for _, c := range e.Constants {

@@ -38,7 +38,7 @@ func (b *Binary) scalarType(id uint32) (t scalarType, ok bool) {
 	return t, t.op == spv.OpTypeFloat && (t.width == 16 || t.width == 32 || t.width == 64)
 }
 
-// scalar reads a constant, or the default of a specialization constant. An OpUndef is 0.
+// scalar reads a constant, or the default of a specialisation constant. An OpUndef is 0.
 func (b *Binary) scalar(id uint32) (value scalar, ok bool) {
 	in := b.definitions[id]
 	t, ok := b.scalarType(in.Word(1))

@@ -2,7 +2,7 @@
 //
 // [Parse] checks the structure: lengths, the order of sections, that ids are defined once, and that declarations come
 // before their uses, which rules out cycles. It does not check types or control flow, as spirv-val does. [Binary.Entry]
-// then finds what one entry point touches, [Entry.Specialize] turns its specialization constants into plain ones, and
+// then finds what one entry point touches, [Entry.Specialize] turns its specialisation constants into plain ones, and
 // [Entry.Code] writes just that entry point as SPIR-V 1.3. The last two change the Binary, so it serves one entry point.
 package reader
 

@@ -41,6 +41,17 @@ func (c *Constant) String() string {
 	return fmt.Sprintf("%q (id %d)", c.names[0], c.ID)
 }
 
+// Default gives the value that the entry point sees unless the constant is set, or "" if there is none.
+func (c *Constant) Default() string {
+	switch {
+	case c.fixed != 0:
+		return fmt.Sprint(c.fixed)
+	case c.Required || len(c.Defaults) == 0:
+		return ""
+	}
+	return c.Defaults[0]
+}
+
 func (e *Entry) findConstants() error {
 	byID := map[uint32]*Constant{}
 	defaults := map[[2]uint64]bool{} // by id and bits
@@ -116,15 +127,15 @@ func (e *Entry) settle(given map[string]override.Value) (values map[uint32]scala
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		switch found := index[key]; {
 		case len(e.Constants) == 0:
-			return nil, nil, remedy.Errorf("set nothing, or declare it as one", "there is no specialization constant %q: the SPIR-V has none", key)
+			return nil, nil, remedy.Errorf("set nothing, or declare it as one", "there is no specialisation constant %q: the SPIR-V has none", key)
 		case len(found) == 0:
-			return nil, nil, remedy.Errorf("choose one of: "+list(e.Constants), "there is no specialization constant %q", key)
+			return nil, nil, remedy.Errorf("choose one of: "+list(e.Constants), "there is no specialisation constant %q", key)
 		case len(found) > 1:
-			return nil, nil, remedy.Errorf("set it by its id", "%q names several specialization constants: %s", key, list(found))
+			return nil, nil, remedy.Errorf("set it by its id", "%q names several specialisation constants: %s", key, list(found))
 		}
 		c := index[key][0]
 		if earlier, twice := chosen[c]; twice && earlier.String() != given[key].String() {
-			return nil, nil, remedy.Errorf("set it once", "the specialization constant %s is set both to %s and to %s", c, earlier, given[key])
+			return nil, nil, remedy.Errorf("set it once", "the specialisation constant %s is set both to %s and to %s", c, earlier, given[key])
 		}
 		chosen[c] = given[key]
 	}
@@ -140,17 +151,17 @@ func (e *Entry) settle(given map[string]override.Value) (values map[uint32]scala
 		case !isSet:
 			continue
 		case c.fixed != 0 && value.Float64() != float64(c.fixed):
-			return nil, nil, remedy.Errorf("leave it unset", "the specialization constant %s is %s, and the kernel requires %d", c, value, c.fixed)
+			return nil, nil, remedy.Errorf("leave it unset", "the specialisation constant %s is %s, and the kernel requires %d", c, value, c.fixed)
 		}
 		for _, id := range c.declarations {
 			t, _ := e.scalarType(e.definitions[id][1])
 			var fits bool
 			if values[id], fits = t.hold(value); !fits {
-				return nil, nil, remedy.Errorf("give it a value of that type", "the specialization constant %s has type %s, which cannot hold %s", c, t, value)
+				return nil, nil, remedy.Errorf("give it a value of that type", "the specialisation constant %s has type %s, which cannot hold %s", c, t, value)
 			}
 		}
 		if value.MayBeRounded() && values[c.declarations[0]].op == spv.OpTypeInt {
-			warnings = append(warnings, fmt.Sprintf("the specialization constant %s was given %.0f as a float64, which may have rounded it; "+
+			warnings = append(warnings, fmt.Sprintf("the specialisation constant %s was given %.0f as a float64, which may have rounded it; "+
 				"use WithIntegerConstant", c, value.Float64()))
 		}
 	}
@@ -160,9 +171,9 @@ func (e *Entry) settle(given map[string]override.Value) (values map[uint32]scala
 func (c *Constant) missing() error {
 	fix := fmt.Sprintf("set it, with WithConstant(%q, VALUE) or --set %s=VALUE", c.Name, shellWord(c.Name))
 	if len(c.Defaults) < 2 {
-		return remedy.Errorf(fix, "the specialization constant %s counts the elements of a local argument, and has no default", c)
+		return remedy.Errorf(fix, "the specialisation constant %s counts the elements of a local argument, and has no default", c)
 	}
-	return remedy.Errorf(fix, "the specialization constant %s has the defaults %s and %s, so parts of the shader would disagree about it",
+	return remedy.Errorf(fix, "the specialisation constant %s has the defaults %s and %s, so parts of the shader would disagree about it",
 		c, c.Defaults[0], c.Defaults[1])
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
-// Specialize replaces each specialization constant with a plain one of the same id, so that reflection and the driver
+// Specialize replaces each specialisation constant with a plain one of the same id, so that reflection and the driver
 // see the same sizes. The values are given by name or by decimal id. It returns any warnings.
 func (e *Entry) Specialize(given map[string]override.Value) (warnings []string, err error) {
 	values, warnings, err := e.settle(given)
@@ -53,7 +53,7 @@ type specializer struct {
 
 func (s *specializer) composite(in Instruction) {
 	if t := s.definitions[in[1]]; t.Op() == spv.OpTypeArray && int(s.Length(t)) != len(in)-3 {
-		s.fail(s.badSize(s.before.definitions[in[1]][3], fmt.Sprintf("an array of %d elements is initialized with %d", s.Length(t), len(in)-3)))
+		s.fail(s.badSize(s.before.definitions[in[1]][3], fmt.Sprintf("an array of %d elements is initialised with %d", s.Length(t), len(in)-3)))
 	}
 	s.declare(instruction(spv.OpConstantComposite, in[1:]))
 }
@@ -94,7 +94,7 @@ func (s *specializer) badSize(id uint32, fault string) error {
 	if len(causes) == 0 {
 		return Malformed("%s", fault)
 	}
-	return remedy.Errorf("give another value to the specialization constant "+list(causes), "%s", fault)
+	return remedy.Errorf("give another value to the specialisation constant "+list(causes), "%s", fault)
 }
 
 func (s *specializer) findWorkgroupSize() error {

@@ -1,0 +1,47 @@
+package casefile
+
+import (
+	"slices"
+
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+// inFull says of each group of features, by the name that a case gives it, whether a device has all of it.
+func inFull(adapter vk.Adapter) map[string]bool {
+	f := adapter.Features
+	return map[string]bool{
+		"f16": f.Float16, "f64": f.Float64, "i64": f.Int64, "i64_atomics": f.Int64Atomics,
+		"i16":       adapter.ShaderFeatures.Has(shaderfeature.Int16 | shaderfeature.Storage16 | shaderfeature.Uniform16),
+		"subgroups": f.Subgroups, "subgroup_extended_types": f.SubgroupExtendedTypes, "subgroup_size_control": f.SubgroupSizeControl,
+	}
+}
+
+// inPart is inFull for a device that need only have enough of a group for some WGSL to use it.
+func inPart(adapter vk.Adapter) map[string]bool {
+	has, offered := inFull(adapter), adapter.ShaderFeatures
+	has["f16"], has["i16"] = offered.Has(shaderfeature.Float16), offered.Has(shaderfeature.Int16)
+	has["subgroups"] = offered.Has(shaderfeature.SubgroupBallot)
+	has["i64_atomics"] = has["i64"] && offered&shaderfeature.Atomics64 != 0
+	return has
+}
+
+// lacking finds a required group, or feature as Vulkan spells it, that the device does not have. Other names, such as
+// those of WGSL's language features, are the compiler's to meet, and never excuse a case.
+func lacking(adapter vk.Adapter, groups func(vk.Adapter) map[string]bool, requires []string) string {
+	if len(requires) == 0 {
+		return ""
+	}
+	has, absent := groups(adapter), (^adapter.ShaderFeatures).Names()
+	for _, name := range requires {
+		if present, known := has[name]; known && !present || slices.Contains(absent, name) {
+			return name
+		}
+	}
+	// WGSL has no name of its own for subgroup operations on 16-bit values: the two together require them.
+	has16Bits := slices.Contains(requires, "f16") || slices.Contains(requires, "i16")
+	if has16Bits && slices.Contains(requires, "subgroups") && !has["subgroup_extended_types"] {
+		return "subgroup_extended_types"
+	}
+	return ""
+}
