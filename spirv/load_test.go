@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/internal/target"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvfiles"
 	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/spirv"
 )
@@ -193,6 +194,9 @@ func FuzzLoad(f *testing.F) {
 		code, err := precompiled.ReadFile(name)
 		require.NoError(f, err)
 		f.Add(code)
+	}
+	for _, name := range spirvfiles.Names(f) {
+		f.Add(spirvfiles.Read(f, name))
 	}
 	f.Fuzz(func(t *testing.T, code []byte) {
 		checkLoad(t, code, "")

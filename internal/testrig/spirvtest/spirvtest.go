@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -46,9 +47,9 @@ func Check(code []uint32) error {
 	}
 	var err error
 	if folder := os.Getenv(SpoolVariable); folder != "" {
-		err = spool(folder, digest, module)
+		err = spool(folder, digest, module, layoutFlags(code))
 	} else {
-		err = runValidator(module)
+		err = runValidator(module, layoutFlags(code))
 	}
 	if err == nil {
 		passed.Store(digest, nil)
@@ -83,8 +84,21 @@ func WithString(code []uint32, text string) []uint32 {
 	return code
 }
 
-func spool(folder string, digest [sha256.Size]byte, module []byte) error {
-	file, err := os.CreateTemp(folder, fmt.Sprintf("%x-*.spv", digest[:8]))
+// layoutFlags allows another compiler's module the block layout that a device is asked for. Ours, whose header names
+// no tool, must keep to the one that every device has.
+func layoutFlags(code []uint32) []string {
+	const generatorWord = 2
+	if len(code) < spirvcode.HeaderWords || code[generatorWord]>>16 == 0 {
+		return nil
+	}
+	return map[spirvcode.Layout][]string{
+		spirvcode.StandardUniformLayout: {"--uniform-buffer-standard-layout"}, spirvcode.ScalarLayout: {"--scalar-block-layout"},
+	}[spirvcode.LayoutOf(code)]
+}
+
+// spool ends the file's name with the flags.
+func spool(folder string, digest [sha256.Size]byte, module []byte, flags []string) error {
+	file, err := os.CreateTemp(folder, fmt.Sprintf("%x-*%s.spv", digest[:8], strings.Join(flags, "")))
 	if err != nil {
 		return err
 	}
@@ -92,8 +106,8 @@ func spool(folder string, digest [sha256.Size]byte, module []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-func runValidator(module []byte) error {
-	validator := exec.Command("spirv-val", "--target-env", "vulkan1.1", "-")
+func runValidator(module []byte, flags []string) error {
+	validator := exec.Command("spirv-val", append(flags, "--target-env", "vulkan1.1", "-")...)
 	validator.Stdin = bytes.NewReader(module)
 	output, err := validator.CombinedOutput()
 	switch {

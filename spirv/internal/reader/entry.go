@@ -136,11 +136,8 @@ func (e *Entry) findModes() error {
 			default:
 				return Unsupported(fmt.Sprintf("execution mode %d", mode), compileFor11)
 			}
-		case op == spv.OpDecorate && spv.Decoration(in[2]) == spv.DecorateBuiltIn && spv.BuiltIn(in.Word(3)) == spv.WorkgroupSize:
-			// The built-in constant overrides the modes, which come before it.
-			if e.definitions[in[1]].Op() != spv.OpVariable {
-				e.sizeIDs = in[1:2]
-			}
+		case e.marksSizeConstant(in):
+			e.sizeIDs = in[1:2] // it overrides the modes, which come before it
 		}
 	}
 	return nil

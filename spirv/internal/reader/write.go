@@ -7,7 +7,7 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
-// Code returns the specialized module as SPIR-V 1.3, with only this entry point and the functions and variables that
+// Code returns the specialised module as SPIR-V 1.3, with only this entry point and the functions and variables that
 // it uses. Annotations that need a later version or a device extension, and change no result, are left out.
 func (e *Entry) Code() ([]uint32, error) {
 	functions, err := e.functionCode()
@@ -94,13 +94,19 @@ func (w *writer) global(in Instruction) {
 		keep = !w.dropped[in[1]]
 	case spv.OpDecorate:
 		decoration := spv.Decoration(in[2])
-		keep = !w.dropped[in[1]] && decoration != spv.DecorateSpecID && !w.isLaterHint(in[1], decoration)
+		keep = !w.dropped[in[1]] && decoration != spv.DecorateSpecID && !w.isLaterHint(in[1], decoration) && !w.marksSizeConstant(in)
 	case spv.OpVariable, spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
 		keep = !w.dropped[in[2]]
 	}
 	if keep {
 		w.code = append(w.code, in...)
 	}
+}
+
+// marksSizeConstant finds the decoration that the literal size replaces. Mesa refuses it on a signed vector.
+func (b *Binary) marksSizeConstant(in Instruction) bool {
+	return in.Op() == spv.OpDecorate && spv.Decoration(in[2]) == spv.DecorateBuiltIn && spv.BuiltIn(in.Word(3)) == spv.WorkgroupSize &&
+		b.definitions[in[1]].Op() != spv.OpVariable
 }
 
 func (w *writer) isLaterHint(id uint32, decoration spv.Decoration) bool {
