@@ -64,7 +64,7 @@ func (c *compilation) reflectUsage(bound []*sem.Var, accesses []passes.Access) {
 				binding.Usage |= u.usage
 			}
 		}
-		if binding.Usage&(Reads|Writes|Atomics) == Writes && proofs < maxCoverageProofs {
+		if binding.Usage&(Reads|Writes|Atomics) == Writes && !binding.Type.Opaque && proofs < maxCoverageProofs {
 			proofs++
 			binding.Coverage = coverages[passes.Covers(c.code, global)]
 		}
@@ -83,6 +83,15 @@ var kinds = [...]Kind{
 func (r typeReflector) of(t *types.Type) *Type {
 	if known := r[t]; known != nil {
 		return known
+	}
+	if t.Kind == types.KindBuffer {
+		unit := r.of(types.U32)
+		if t.Size%unit.Align != 0 {
+			unit = r.of(types.U16)
+		}
+		return &Type{
+			Kind: Array, Name: t.String(), Opaque: true, Size: uint64(t.Size), Align: unit.Align, Elem: unit, Len: t.Size / unit.Align, Stride: unit.Align,
+		}
 	}
 	described := &Type{Kind: kinds[t.Kind], Size: uint64(t.Size), Align: t.Align, Len: t.Len, Stride: t.Stride}
 	if t.Elem != nil {

@@ -17,6 +17,9 @@ type Type struct {
 	Stride uint32
 	// Fields holds a struct's members.
 	Fields []Field
+	// Opaque is set for WGSL's buffer and buffer<N>, whose bytes the shader views as any type. Any plain data may be
+	// bound to one. It is described as an array of u32, or of u16 if N is not a multiple of 4.
+	Opaque bool
 }
 
 // Field is a member of a struct.

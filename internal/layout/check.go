@@ -18,13 +18,14 @@ import (
 // Check returns a *vkerr.LayoutError unless a slice of count elements may be bound to the binding. The element may be:
 //
 //   - byte, which is raw memory;
+//   - any plain type, if the binding is a buffer that the shader takes views of;
 //   - the binding's whole type, if count is at most 1;
 //   - the element of an array, or of a struct that holds only an array;
 //   - the scalar or vector that fills the binding without gaps.
 //
 // The result depends on count only through count <= 1. Whether there are enough bytes is for the caller to check.
 func Check(binding spirv.Binding, element reflect.Type, count int) error {
-	if err := Plain(element); err != nil || element.Kind() == reflect.Uint8 {
+	if err := Plain(element); err != nil || element.Kind() == reflect.Uint8 || binding.Type.Opaque {
 		return err
 	}
 	m := matcher{matched: map[pair]*mismatch{}, filled: map[pair]bool{}}

@@ -56,6 +56,8 @@ func (c *checker) index(e *syntax.Expr) *sem.Expr {
 	switch kind := x.Type.Kind; {
 	case x == c.invalid || index == c.invalid:
 		return c.invalid
+	case kind == types.KindBuffer:
+		return c.badf(x.Span, "cannot index a buffer; index a view of it, such as bufferView<array<u32>>(&buffer, 0)")
 	case kind != types.KindArray && kind != types.KindVector && kind != types.KindMatrix:
 		return c.badf(x.Span, "cannot index %s", x.Type)
 	case !index.Type.IsInt():

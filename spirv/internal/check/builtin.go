@@ -26,6 +26,8 @@ func (c *checker) builtinCall(e *syntax.Expr, b sem.Builtin) *sem.Expr {
 		return c.atomicCall(call)
 	case b == sem.ArrayLength:
 		return c.arrayLengthCall(call)
+	case b == sem.BufferLength:
+		return c.bufferLengthCall(call)
 	case b.IsBarrier():
 		return c.barrierCall(call)
 	case b.IsSubgroup():

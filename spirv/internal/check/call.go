@@ -38,6 +38,8 @@ func (c *checker) call(e *syntax.Expr) (call *sem.Expr, mustUse bool) {
 		return c.construct(e, p), true
 	case p.kind == bitcastFunction:
 		return c.bitcast(e), true
+	case p.builtin.IsView():
+		return c.viewCall(e, p.builtin), true
 	case p.kind == builtinFunction:
 		c.noTemplate(e.X)
 		return c.builtinCall(e, p.builtin), !p.builtin.IsAtomic()
@@ -86,7 +88,9 @@ func (c *checker) userCall(e *syntax.Expr, f *function) *sem.Expr {
 		return c.invalid
 	}
 	for i, param := range f.Params {
-		if arg := call.Args[i]; param.Type == types.Invalid || c.convertible(arg.Type, param.Type) {
+		if arg := call.Args[i]; passesAsBuffer(arg.Type, param.Type) {
+			c.usesBuffers()
+		} else if param.Type == types.Invalid || c.convertible(arg.Type, param.Type) {
 			call.Args[i] = c.convert(arg, param.Type, "")
 		} else {
 			c.mismatch(arg, param.Type, fmt.Sprintf("as argument %d of '%s'", i+1, f.Name)).

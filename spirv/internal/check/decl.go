@@ -119,7 +119,7 @@ func (c *checker) variable(d *syntax.Decl, kind sem.VarKind, space types.Space) 
 		if v.Type != types.Invalid && v.Type.Kind != types.KindHandle {
 			v.Type = c.badTypef(d.Span, "a variable outside a function needs an address space, as in var<private> or var<storage>")
 		}
-	case !c.needStorable(v.Type, v.Space, v.Access, typeSpan(d)):
+	case !c.needStorable(v.Type, v.Space, v.Access, 0, typeSpan(d)):
 		v.Type = types.Invalid
 	case v.Space <= types.Private && v.Type.Scalars > sem.MaxConstantScalars:
 		c.errorf(d.Span, "'%s' holds more than the limit of %d scalars for each invocation; use a storage buffer", v.Name, sem.MaxConstantScalars)

@@ -93,6 +93,7 @@ func (c *checker) finishEntry(program *sem.Program, f *function) {
 	if program.SubgroupSize = size; size != 0 && program.WorkgroupSize[0]%size != 0 {
 		c.errorf(f.subgroupSize.Span, "the workgroup's x size, %d, must be a multiple of the subgroup size, %d", program.WorkgroupSize[0], size)
 	}
+	c.finishBuffers(program)
 }
 
 func (c *checker) workgroupSize(a *syntax.Attribute) (axes []*sem.Expr) {

@@ -58,6 +58,8 @@ func (c *checker) load(e *sem.Expr) *sem.Expr {
 		return e
 	case t.Constructible():
 		return c.node(sem.ExprLoad, t, e.Span, e)
+	case t.Kind == types.KindBuffer:
+		return c.badf(e.Span, "a buffer is used through a view of its address, as in bufferView<u32>(&%s, 0)", c.text(e.Span))
 	case t.Kind != types.KindAtomic:
 		return c.badf(e.Span, "cannot read a whole %s, which %s; index it, or take its address with '&'", t, obstacle(t, 0))
 	case c.strict:

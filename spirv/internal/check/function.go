@@ -20,6 +20,8 @@ type function struct {
 	barred [stageCount]culprit
 	// unsupported is the first use of a texture or sampler in the function itself.
 	unsupported culprit
+	// usesBuffers says that the function makes a view or passes a buffer.
+	usesBuffers bool
 	// inlinedSize counts expressions and statements with every call expanded, up to hugeSize.
 	inlinedSize int
 }
@@ -75,6 +77,7 @@ func (c *checker) function(d *syntax.Decl) *function {
 	f.inlinedSize = min(c.size+c.calledSize, hugeSize)
 	c.moduleSize += c.size
 	c.recordUses(f, d)
+	c.checkViews(f, false)
 	return f
 }
 

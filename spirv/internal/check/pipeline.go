@@ -8,6 +8,7 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
+	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
 
 // pipeline narrows a valid module to one entry point, with the checks that WebGPU makes when it creates a pipeline.
@@ -42,6 +43,7 @@ func (c *checker) pipeline(name string, constants map[string]override.Value) *se
 		f.workgroupSize[i] = c.settle(axis)
 	}
 	program.WorkgroupSize = c.knownWorkgroupSize(f.workgroupSize)
+	c.finishEntry(program, f)
 	return program
 }
 
@@ -105,7 +107,11 @@ func (c *checker) settleVariable(v *sem.Var, used bool) {
 		v.Init = c.settle(v.Init)
 	}
 	if length := c.arrayLengths[v.Type]; length != nil && v.Type.Len == 0 {
-		if length = c.settle(length); length != c.invalid && c.needPositive(length, "an array's length") && !v.Type.SetLen(uint32(length.Value.Bits)) {
+		what := "an array's length"
+		if v.Type.Kind == types.KindBuffer {
+			what = "a buffer's size"
+		}
+		if length = c.settle(length); length != c.invalid && c.needPositive(length, what) && !v.Type.SetLen(uint32(length.Value.Bits)) {
 			c.tooLarge(v.Span)
 		}
 	}

@@ -18,6 +18,7 @@ const (
 	arrayGenerator
 	atomicGenerator
 	pointerGenerator
+	bufferGenerator
 	handleGenerator
 	builtinFunction
 	bitcastFunction
@@ -62,6 +63,7 @@ func newPredeclaredNames() map[string]*predeclared {
 	names := map[string]*predeclared{
 		"array":         {kind: arrayGenerator},
 		"atomic":        {kind: atomicGenerator},
+		"buffer":        {kind: bufferGenerator},
 		"ptr":           {kind: pointerGenerator},
 		"bitcast":       {kind: bitcastFunction},
 		"push_constant": {kind: spaceName, space: types.Immediate},

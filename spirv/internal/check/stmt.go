@@ -159,7 +159,7 @@ func (c *checker) assignment(out *sem.Stmt, s *syntax.Stmt) {
 	if vector == nil || s.Kind == syntax.StmtStep {
 		vector, lanes = place, nil
 	}
-	if !c.needWritable(vector) || value == c.invalid {
+	if !c.needWritable(vector) || !c.needNoCall(s.X) || value == c.invalid {
 		return
 	}
 	switch t := place.Type; {
@@ -189,6 +189,19 @@ func (c *checker) assignment(out *sem.Stmt, s *syntax.Stmt) {
 	if lanes != nil {
 		c.splitSwizzle(out, vector, lanes)
 	}
+}
+
+// needNoCall checks that the left side of an assignment does not start from a call, other than a view. The checked tree
+// cannot tell, as vec2u(v) has become v.
+func (c *checker) needNoCall(e *syntax.Expr) bool {
+	for e.Kind != syntax.ExprName && e.Kind != syntax.ExprLocal && e.Kind != syntax.ExprCall {
+		e = e.X
+	}
+	if e.Kind == syntax.ExprCall && !c.predeclared(e.X).builtin.IsView() {
+		c.errorf(e.Span, "cannot assign to '%s', which is not a variable", c.text(e.Span))
+		return false
+	}
+	return true
 }
 
 // needWritable checks that e can be assigned to.

@@ -44,7 +44,8 @@ func isView(e *syntax.Expr, x *sem.Expr) bool {
 	for x.Kind == sem.ExprSwizzle && e.Kind == syntax.ExprMember {
 		e, x = e.X, x.Args[0]
 	}
-	return x.Kind == sem.ExprLoad && e.Kind != syntax.ExprCall
+	// A call that gives a pointer makes no copy.
+	return x.Kind == sem.ExprLoad && (e.Kind != syntax.ExprCall || x.Args[0].Span == e.Span)
 }
 
 // indexView makes a reference of a view's component, so that the index is evaluated before the vector is read:

@@ -31,6 +31,8 @@ func (c *checker) typ(e *syntax.Expr) *types.Type {
 		return c.arrayType(e)
 	case pointerGenerator:
 		return c.pointerType(e)
+	case bufferGenerator:
+		return c.bufferType(e)
 	case handleGenerator:
 		return c.handleType(e)
 	}
@@ -102,7 +104,7 @@ func (c *checker) scalarContainer(e *syntax.Expr, p *predeclared) *types.Type {
 	}
 }
 
-// overrideArrayKey identifies an array whose length is the bare name of an override.
+// overrideArrayKey identifies an array, or without elem a buffer, whose length is the bare name of an override.
 type overrideArrayKey struct {
 	elem   *types.Type
 	length *sem.Var
@@ -119,21 +121,31 @@ func (c *checker) arrayType(e *syntax.Expr) *types.Type {
 	if e.X.Next == nil {
 		return c.array(elem, 0, e.Span)
 	}
+	switch length := c.typeLength(e.X.Next, "an array's length"); {
+	case length == c.invalid:
+		return types.Invalid
+	case length.Phase == sem.PhaseOverride:
+		return c.overrideSized(elem, length)
+	default:
+		return c.array(elem, uint32(length.Value.Bits), e.Span)
+	}
+}
+
+// typeLength checks the length in an array or buffer type.
+func (c *checker) typeLength(e *syntax.Expr, what string) *sem.Expr {
 	outer := c.unevaluated
 	c.unevaluated = false
-	length := c.concrete(c.value(e.X.Next))
+	length := c.concrete(c.value(e))
 	c.unevaluated = outer
 	switch {
 	case length == c.invalid:
 	case !isWordInt(length.Type):
-		c.errorf(length.Span, "an array's length must be an i32 or u32, not %s", length.Type)
-	case !c.needPhase(length, sem.PhaseOverride, "an array's length"):
-	case length.Phase == sem.PhaseOverride:
-		return c.overrideArray(elem, length)
-	case c.needPositive(length, "an array's length"):
-		return c.array(elem, uint32(length.Value.Bits), e.Span)
+		c.errorf(length.Span, "%s must be an i32 or u32, not %s", what, length.Type)
+	case !c.needPhase(length, sem.PhaseOverride, what):
+	case length.Phase == sem.PhaseOverride, c.needPositive(length, what):
+		return length
 	}
-	return types.Invalid
+	return c.invalid
 }
 
 func (c *checker) needPositive(e *sem.Expr, what string) bool {
@@ -165,6 +177,8 @@ func obstacle(t *types.Type, excused types.Flags) string {
 		return "is a pointer"
 	case t.Kind == types.KindHandle:
 		return "is a texture or sampler"
+	case t.Kind == types.KindBuffer && flags&types.NotPlain != 0:
+		return "is a buffer"
 	case flags&types.RuntimeSized != 0:
 		return "has a size known only at run time"
 	case flags&types.OverrideSized != 0:
@@ -186,11 +200,11 @@ func (c *checker) tooLarge(span diag.Span) *types.Type {
 	return c.badTypef(span, "this type is larger than the limit of %d bytes", uint32(types.MaxSize))
 }
 
-func (c *checker) overrideArray(elem *types.Type, length *sem.Expr) *types.Type {
+func (c *checker) overrideSized(elem *types.Type, length *sem.Expr) *types.Type {
 	key := overrideArrayKey{elem, length.Var}
 	t := c.overrideArrays[key]
 	if t == nil {
-		t = c.types.OverrideArray(elem, c.text(length.Span))
+		t = c.types.OverrideSized(elem, c.text(length.Span))
 		put(&c.arrayLengths, t, length)
 		if length.Kind == sem.ExprVar {
 			put(&c.overrideArrays, key, t)
@@ -205,7 +219,7 @@ func (c *checker) pointerType(e *syntax.Expr) *types.Type {
 	}
 	space, access := c.spaceAndAccess(e.X, e.X.Next.Next)
 	elem := c.typ(e.X.Next)
-	if space == types.NoSpace || !c.needStorable(elem, space, access, e.X.Next.Span) {
+	if space == types.NoSpace || !c.needPointee(elem, space, access, e.X.Next.Span) {
 		return types.Invalid
 	}
 	return c.types.Pointer(space, elem, access)
@@ -232,14 +246,25 @@ func (c *checker) spaceAndAccess(spaceExpr, accessExpr *syntax.Expr) (types.Spac
 	return p.space, types.ReadWrite
 }
 
-// needStorable checks that an address space can hold a type.
-func (c *checker) needStorable(t *types.Type, space types.Space, access types.Access, span diag.Span) bool {
+// needPointee checks that a pointer can point at a type. Through a buffer, that may be runtime-sized where no variable is.
+func (c *checker) needPointee(t *types.Type, space types.Space, access types.Access, span diag.Span) bool {
 	var excused types.Flags
+	if holdsBuffers(space) && !t.Has(types.HasAtomic|types.HasBool) {
+		excused = types.RuntimeSized
+	}
+	return c.needStorable(t, space, access, excused, span)
+}
+
+// needStorable checks that an address space can hold a type, whatever its excused properties.
+func (c *checker) needStorable(t *types.Type, space types.Space, access types.Access, excused types.Flags, span diag.Span) bool {
 	switch space {
 	case types.Storage:
-		excused = types.RuntimeSized | types.HasAtomic
+		excused |= types.RuntimeSized | types.HasAtomic
 	case types.Workgroup:
-		excused = types.OverrideSized | types.HasAtomic
+		excused |= types.OverrideSized | types.HasAtomic
+	}
+	if t.Kind == types.KindBuffer && holdsBuffers(space) {
+		excused |= types.NotPlain
 	}
 	switch {
 	case t == types.Invalid:

@@ -32,7 +32,10 @@ func (l *lowerer) builtin(e *sem.Expr) ir.Value {
 	b, t := e.Builtin, l.typeOf(e.Type)
 	switch {
 	case b == sem.ArrayLength:
-		return l.Emit(ir.ArrayLength, ir.U32, 0, l.place(e.Args[0]).root)
+		array := l.place(e.Args[0])
+		return l.length(array, array.typ)
+	case b == sem.BufferLength:
+		return l.bufferLength(l.place(e.Args[0]))
 	case b.IsAtomic():
 		return l.atomicBuiltin(e)
 	case b.IsBarrier():

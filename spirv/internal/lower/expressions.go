@@ -75,7 +75,7 @@ func (l *lowerer) element(e *sem.Expr) ir.Value {
 		return l.load(l.place(e))
 	}
 	whole := l.value(e.Args[0])
-	index := l.index(e, 0)
+	index := l.index(e, place{})
 	if l.inBounds(of, index) {
 		i, _ := l.Bits(index)
 		return l.Extract(whole, uint32(i))

@@ -100,6 +100,9 @@ func (l *lowerer) instance(in instance) {
 			if l.Variable(theirs.root) == nil {
 				own.root = param(ir.RefParam, l.TypeOf(theirs.root))
 			}
+			if theirs.view != nil {
+				own.view = &view{param(ir.Param, ir.U32), param(ir.Param, ir.U32), param(ir.Param, ir.Bool), theirs.view.typ, theirs.view.sureBytes}
+			}
 			for _, s := range l.stepsOf(theirs, nil) {
 				if s.of.Kind != types.KindStruct {
 					s.index = param(ir.Param, ir.U32)
@@ -132,6 +135,9 @@ func (l *lowerer) call(e *sem.Expr) ir.Value {
 	for i, arg := range e.Args {
 		if arg.Type.Kind == types.KindPointer {
 			args[i].place = l.place(arg)
+			if to := f.Params[i].Type.Elem; to.Kind == types.KindBuffer && to.Len != 0 {
+				args[i].place.typ = to
+			}
 		} else {
 			args[i].value = l.value(arg)
 		}
@@ -165,6 +171,12 @@ func (l *lowerer) passPointer(p place, shape []byte) []byte {
 	} else {
 		shape = binary.AppendVarint(shape, -int64(l.TypeOf(p.root)))
 		l.push(p.root)
+	}
+	if v := p.view; v != nil {
+		shape = binary.AppendUvarint(binary.AppendUvarint(shape, uint64(v.typ.ID)), uint64(v.sureBytes))
+		l.stack = append(l.stack, v.offset, v.length, v.fits)
+	} else if p.typ.Kind == types.KindBuffer {
+		shape = binary.AppendUvarint(shape, uint64(p.typ.ID))
 	}
 	for _, s := range l.stepsOf(p, nil) {
 		member := uint64(0)

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
@@ -44,7 +43,7 @@ func (l *lowerer) descend(p path, index ir.Value) path {
 // their padding alone and keeps their layout out of values.
 func (l *lowerer) whole(p path) bool {
 	class := l.class(p.args[0])
-	return p.offset == 0 && l.typeOf(p.typ).Numeric() || class == spv.Function || class == spv.Private || class == spv.Workgroup
+	return p.offset == 0 && (l.typeOf(p.typ).Numeric() || class == spv.Function || class == spv.Private || class == spv.Workgroup)
 }
 
 func (l *lowerer) needsLoop(p path) bool {
@@ -74,6 +73,8 @@ func (l *lowerer) write(to path, value ir.Value) {
 	switch {
 	case l.whole(to):
 		l.Emit(ir.Store, ir.Void, 0, append(to.args, value)...)
+	case to.typ.IsScalar():
+		l.writeFlat(to.args[0], to.offset, value)
 	case l.needsLoop(to):
 		l.transfer(to, l.pathTo(l.NewLocal(l.TypeOf(value), value), to.typ, nil))
 	default:
@@ -98,68 +99,17 @@ func (l *lowerer) transfer(to, from path) {
 	}
 }
 
-// flatType gives the array of words that stands for v, if Vulkan 1.1 cannot declare v's own type without optional
-// features, and else Void.
-func (l *lowerer) flatType(v *sem.Var) ir.TypeID {
-	size := uint64(v.Type.Size)
-	switch {
-	case v.Space == types.Uniform && !l.fitsUniformLayout(v.Type):
-		return l.Array(ir.U32.Vector(4), uint32((size+15)/16), 16)
-	case v.Space == types.Immediate && v.Type.Has(types.Has16Bit):
-		return l.Array(ir.U32, uint32((size+3)/4), 4)
-	default:
-		return ir.Void
-	}
-}
-
-// fitsUniformLayout applies Vulkan's extended alignment: arrays, structs and matrix columns stand on 16 bytes.
-func (l *lowerer) fitsUniformLayout(t *types.Type) bool {
-	const extended = 16
-	if t.Kind == types.KindMatrix || t.Kind == types.KindArray {
-		return t.Stride%extended == 0 && l.fitsUniformLayout(t.Elem)
-	}
-	if fits, known := l.uniformFits[t]; known {
-		return fits
-	}
-	fits, free := true, uint64(0)
-	for _, member := range t.Members {
-		fits = fits && uint64(member.Offset) >= free
-		if !member.Type.IsScalar() && member.Type.Kind != types.KindVector {
-			fits = fits && member.Offset%extended == 0 && l.fitsUniformLayout(member.Type)
-			free = types.RoundUp(uint64(member.Offset)+uint64(member.Type.Size), extended)
-		}
-	}
-	l.uniformFits[t] = fits
-	return fits
-}
-
-// readFlat reads the scalar at a byte offset of a buffer that is declared as words.
-func (l *lowerer) readFlat(root, offset ir.Value, t ir.TypeID) ir.Value {
-	field := func(offset ir.Value, shift, mask uint64) ir.Value {
-		return l.BinaryConst(ir.And, l.BinaryConst(ir.Shr, offset, shift), mask)
-	}
-	word := func(offset ir.Value) ir.Value {
-		if l.class(root) == spv.PushConstant {
-			return l.Emit(ir.Load, ir.U32, 0, root, l.BinaryConst(ir.Shr, offset, 2))
-		}
-		return l.Emit(ir.Load, ir.U32, 0, root, l.BinaryConst(ir.Shr, offset, 4), field(offset, 2, 3))
-	}
-	switch t.Bits() {
-	case 16:
-		return l.Native(spv.OpVectorExtractDynamic, t, l.Bitcast(t.Vector(2), word(offset)), field(offset, 1, 1))
-	case 64:
-		return l.Bitcast(t, l.Emit(ir.Construct, ir.U32.Vector(2), 0, word(offset), word(l.BinaryConst(ir.Add, offset, 4))))
-	default:
-		return l.Bitcast(t, word(offset))
-	}
-}
-
 // zeroWorkgroupMemory shares the clearing of workgroup variables among the invocations, and then waits for it.
 func (l *lowerer) zeroWorkgroupMemory() {
 	cleared := false
 	for i, v := range l.program.Globals {
 		if v.Used && v.Space == types.Workgroup {
-			l.zeroParts(l.globals[i], v.Type, nil, 1)
+			t := v.Type
+			if t.Kind == types.KindBuffer {
+				unit := bufferUnit(v)
+				t = &types.Type{Kind: types.KindArray, Elem: unit, Len: unitsIn(t.Size, unit.Size)}
+			}
+			l.zeroParts(l.globals[i], t, nil, 1)
 			cleared = true
 		}
 	}

@@ -19,7 +19,10 @@ const maxRobustExtent = 1 << 20
 type place struct {
 	root ir.Value
 	last stepID
-	typ  *types.Type
+	// typ is, for a buffer, the smallest type that it has been passed as.
+	typ *types.Type
+	// view is set if the steps start from a view of the variable.
+	view *view
 }
 
 // stepID indexes lowerer.steps, and is 0 for the variable itself.
@@ -35,6 +38,11 @@ type step struct {
 func (l *lowerer) addStep(previous stepID, of *types.Type, index ir.Value) stepID {
 	l.steps = append(l.steps, step{previous, index, of})
 	return stepID(len(l.steps) - 1)
+}
+
+// part is the place, of type t, that an index selects in p.
+func (l *lowerer) part(p place, index ir.Value, t *types.Type) place {
+	return place{p.root, l.addStep(p.last, p.typ, index), t, p.view}
 }
 
 // stepsOf appends p's steps to an empty list, outermost first.
@@ -59,11 +67,14 @@ func (l *lowerer) place(e *sem.Expr) place {
 	case sem.ExprAddress, sem.ExprDeref:
 		return l.place(e.Args[0])
 	case sem.ExprMember:
-		p := l.place(e.Args[0])
-		return place{p.root, l.addStep(p.last, p.typ, l.Uint(uint32(e.Index))), e.Type}
+		return l.part(l.place(e.Args[0]), l.Uint(uint32(e.Index)), e.Type)
 	case sem.ExprIndex:
 		p := l.place(e.Args[0])
-		return place{p.root, l.addStep(p.last, p.typ, l.index(e, p.root)), e.Type}
+		return l.part(p, l.index(e, p), e.Type)
+	case sem.ExprBuiltin:
+		if e.Builtin.IsView() {
+			return l.view(e)
+		}
 	}
 	value := l.value(e)
 	if !l.IsConstant(value) {
@@ -76,8 +87,8 @@ func (l *lowerer) place(e *sem.Expr) place {
 }
 
 // index evaluates the index of an ExprIndex as a u32, in which a negative one is out of bounds too.
-// root is needed only for a runtime-sized array.
-func (l *lowerer) index(e *sem.Expr, root ir.Value) ir.Value {
+// indexed is needed only for a runtime-sized array.
+func (l *lowerer) index(e *sem.Expr, indexed place) ir.Value {
 	index := l.value(e.Args[1])
 	if t := l.TypeOf(index); t.Bits() == 16 {
 		index = l.convert(ir.I32, index)
@@ -91,7 +102,7 @@ func (l *lowerer) index(e *sem.Expr, root ir.Value) ir.Value {
 		}
 	}
 	if of := e.Args[0]; l.options.Checked && !l.inBounds(of.Type, index) {
-		length := l.length(root, of.Type)
+		length := l.length(indexed, of.Type)
 		l.Unless(l.Compare(ir.Less, index, length), func() {
 			l.Emit(ir.Trap, ir.Void, l.site(trapsidecar.OutOfBounds, e.Span, l.program.Source.Slice(of.Span)), index, length)
 		})
@@ -105,11 +116,16 @@ func (l *lowerer) inBounds(t *types.Type, index ir.Value) bool {
 	return ok && bits < uint64(t.Parts())
 }
 
-func (l *lowerer) length(root ir.Value, t *types.Type) ir.Value {
-	if t.Len == 0 {
-		return l.Emit(ir.ArrayLength, ir.U32, 0, root)
+// length counts the parts of a t that is on the way to p.
+func (l *lowerer) length(p place, t *types.Type) ir.Value {
+	switch {
+	case t.Len != 0:
+		return l.Uint(t.Len)
+	case p.view != nil:
+		return p.view.length
+	default:
+		return l.Emit(ir.ArrayLength, ir.U32, 0, p.root)
 	}
-	return l.Uint(t.Len)
 }
 
 // purpose is what a place is resolved for.
@@ -130,18 +146,21 @@ func (l *lowerer) resolve(p place, use purpose, room []ir.Value) (to path, guard
 	if len(steps) > 0 {
 		to.typ = steps[0].of
 	}
+	if p.view != nil {
+		to.offset, guard = p.view.offset, p.view.fits
+	}
 	if l.class(p.root) == spv.PushConstant && slices.ContainsFunc(steps, func(s step) bool { return !l.IsConstant(s.index) }) {
 		// Vulkan lets only uniform indices into push constants.
 		to = l.pathTo(l.NewLocal(l.typeOf(to.typ), l.read(to)), to.typ, room)
 	}
 	for _, s := range steps {
 		index := s.index
-		switch most, robust := l.robustLimit(p.root, s.of, use); {
+		switch most, robust := l.robustLimit(p, s.of, use); {
 		case l.inBounds(s.of, index):
 		case robust:
 			index = l.BinaryConst(ir.Min, index, most)
 		default:
-			ok := l.Compare(ir.Less, index, l.length(p.root, s.of))
+			ok := l.Compare(ir.Less, index, l.length(p, s.of))
 			if use == forLoad {
 				index = l.Select(ok, index, l.Uint(0))
 			}
@@ -158,12 +177,12 @@ func (l *lowerer) resolve(p place, use purpose, room []ir.Value) (to path, guard
 // robustLimit reports whether the device checks indices into t, and the largest whose byte offset does not wrap.
 // Atomics are never left to it, as their results out of bounds are undefined. Nor are loads from a writable buffer:
 // Mesa hands them the value of an earlier store to the same index, though that store was dropped.
-func (l *lowerer) robustLimit(root ir.Value, t *types.Type, use purpose) (most uint64, ok bool) {
-	if !l.options.RobustBuffers || t.Kind != types.KindArray || t.Len != 0 || t.Has(types.HasAtomic) ||
-		use != forStore && !l.Variable(root).ReadOnly {
+func (l *lowerer) robustLimit(p place, t *types.Type, use purpose) (most uint64, ok bool) {
+	if !l.options.RobustBuffers || p.view != nil || t.Kind != types.KindArray || t.Len != 0 || t.Has(types.HasAtomic) ||
+		use != forStore && !l.Variable(p.root).ReadOnly {
 		return 0, false
 	}
-	offset, stride := l.RuntimeArray(l.TypeOf(root))
+	offset, stride := l.RuntimeArray(l.TypeOf(p.root))
 	// A binding ends at a whole word. Unless the last element does too, the start of the next is still inside it.
 	return (1<<32-uint64(offset))/uint64(stride) - 1, stride <= maxRobustExtent && offset%4 == 0 && stride%4 == 0
 }
@@ -179,11 +198,16 @@ func (l *lowerer) class(root ir.Value) spv.StorageClass {
 func (l *lowerer) load(p place) ir.Value {
 	t := l.typeOf(p.typ)
 	var room [8]ir.Value
-	if !t.Numeric() {
+	if !t.Numeric() || p.view != nil && p.typ.Size > p.view.sureBytes {
 		from, guard := l.resolve(p, forGuardedLoad, room[:0])
 		return l.guarded(guard, t, func() ir.Value { return l.read(from) })
 	}
 	// Without a branch, drivers can still unroll, batch loads and keep arrays in registers.
+	if p.view != nil {
+		from, guard := l.resolve(p, forGuardedLoad, room[:0])
+		from.offset = l.Select(guard, from.offset, l.Uint(0))
+		return l.Select(guard, l.read(from), l.Zero(t))
+	}
 	from, guard := l.resolve(p, forLoad, room[:0])
 	if guard == 0 {
 		return l.read(from)

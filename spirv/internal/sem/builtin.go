@@ -99,6 +99,13 @@ const (
 
 	ArrayLength
 
+	// These take a pointer to a buffer. A view also takes an offset and, for BufferArrayView, a size: bytes, as i32 or u32.
+	// It gives a pointer, and is the only call that does.
+
+	BufferLength
+	BufferView
+	BufferArrayView
+
 	// Atomics take a pointer to an atomic integer of 32 or 64 bits or, but for the bitwise ones, f32.
 	// AtomicCompareExchangeWeak returns a struct of (old_value, exchanged). A plain load or store of an atomic, which
 	// default mode allows, becomes one of these.
@@ -199,6 +206,7 @@ var builtinNames = [BuiltinCount]string{
 	SubgroupShuffleUp: "subgroupShuffleUp", SubgroupShuffleDown: "subgroupShuffleDown", QuadBroadcast: "quadBroadcast",
 	QuadSwapX: "quadSwapX", QuadSwapY: "quadSwapY", QuadSwapDiagonal: "quadSwapDiagonal", Trap: "trap",
 	Assert: "assert", IsNan: "isNan", IsInf: "isInf",
+	BufferLength: "bufferLength", BufferView: "bufferView", BufferArrayView: "bufferArrayView",
 }
 
 // String returns the function's name in WGSL.
@@ -206,6 +214,9 @@ func (b Builtin) String() string { return builtinNames[b] }
 
 // IsConst reports whether b may be called in a const-expression.
 func (b Builtin) IsConst() bool { return b >= Abs && b <= Unpack4xU8 }
+
+// IsView reports whether b gives a pointer into a buffer.
+func (b Builtin) IsView() bool { return b == BufferView || b == BufferArrayView }
 
 // IsAtomic reports whether b is an atomic function.
 func (b Builtin) IsAtomic() bool { return b >= AtomicLoad && b <= AtomicCompareExchangeWeak }

@@ -40,7 +40,7 @@ const (
 	ExprConvert
 	// ExprBitcast reinterprets Args[0] as another type of the same size.
 	ExprBitcast
-	// ExprCall calls Func with Args.
+	// ExprCall calls Func with Args. A pointer to a buffer may be given for one to a smaller or runtime-sized buffer.
 	ExprCall
 	// ExprBuiltin calls Builtin with Args.
 	ExprBuiltin
@@ -78,6 +78,9 @@ type Expr struct {
 
 // ThroughSwizzle is the Index of an [ExprIndex] that the source writes as an index into a swizzle.
 const ThroughSwizzle = 1
+
+// Unevaluated is the Index of a view on the right of a && or || that a constant decides. Its constants mean nothing.
+const Unevaluated = 1
 
 // IsRef reports whether e stands for a place in memory.
 func (e *Expr) IsRef() bool { return e.Space != types.NoSpace }

@@ -99,8 +99,18 @@ type Var struct {
 	Init *Expr
 	// Pointee is the [Expr.Root] of a let's initialiser, if that is a pointer.
 	Pointee *Var
+	// Views is set for a buffer, or a parameter that points at one, if a view is made of it.
+	Views *Views
 	// Group and Binding are set in the uniform and storage spaces.
 	Group, Binding uint32
+}
+
+// Views sums up the views of one buffer, those in callees included.
+type Views struct {
+	// Bytes is the least size that may fit all of them, and Span the view that needs it.
+	Bytes    uint64
+	Span     diag.Span
+	Has16Bit bool
 }
 
 // Func is a function that the shader declares.

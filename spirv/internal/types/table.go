@@ -63,15 +63,32 @@ func (tb *Table) Array(elem *Type, length uint32) *Type {
 	return tb.intern(t)
 }
 
-// OverrideArray makes an array type, distinct from all others, whose length [Type.SetLen] will give.
-func (tb *Table) OverrideArray(elem *Type, lengthText string) *Type {
+// Buffer returns a buffer type, runtime-sized if size is 0.
+func (tb *Table) Buffer(size uint32) *Type {
+	t := Type{Kind: KindBuffer, Flags: NotPlain, Len: size, Size: size}
+	if size == 0 {
+		t.Flags |= RuntimeSized
+	}
+	return tb.intern(t)
+}
+
+// OverrideSized makes an array type or, if elem is nil, a buffer type. It is distinct from all others, and
+// [Type.SetLen] will give its length.
+func (tb *Table) OverrideSized(elem *Type, lengthText string) *Type {
+	if elem == nil {
+		return tb.add(Type{Kind: KindBuffer, Flags: NotPlain | OverrideSized, Name: lengthText})
+	}
 	return tb.add(Type{
 		Kind: KindArray, Elem: elem, Flags: elem.Flags | HasArray | OverrideSized, Align: elem.Align, Depth: elem.Depth + 1, Name: lengthText,
 	})
 }
 
-// SetLen lays out an array. It reports whether the result is within [MaxSize].
+// SetLen lays out an array or a buffer. It reports whether the result is within [MaxSize].
 func (t *Type) SetLen(length uint32) bool {
+	if t.Kind == KindBuffer {
+		t.Len, t.Size = length, length
+		return true
+	}
 	stride := RoundUp(uint64(t.Elem.Size), t.Elem.Align)
 	if stride*uint64(max(length, 1)) > MaxSize {
 		return false

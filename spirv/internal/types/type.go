@@ -33,6 +33,7 @@ const (
 	KindArray
 	KindStruct
 	KindAtomic
+	KindBuffer // bytes that are used only through views
 	KindPointer
 	KindHandle // a texture or sampler
 )
@@ -74,15 +75,15 @@ type Flags uint16
 // The properties.
 const (
 	Abstract      Flags = 1 << iota // holds an abstract number
-	RuntimeSized                    // is or ends in a runtime-sized array
-	OverrideSized                   // is an array whose length is an override-expression
+	RuntimeSized                    // is or ends in a runtime-sized array, or is a buffer without a size
+	OverrideSized                   // is an array or buffer whose length is an override-expression
 	HasArray
 	HasAtomic
 	HasFloatAtomic
 	HasBool
 	Has16Bit
 	Has64Bit
-	NotPlain // is a pointer, a handle or invalid
+	NotPlain // is a pointer, a handle, a buffer or invalid
 )
 
 // Type is a WGSL type.
@@ -94,8 +95,8 @@ type Type struct {
 	Flags  Flags
 	// ID is unique in a compilation and below its [Table.Count], for use as an index.
 	ID uint32
-	// Len counts a vector's components, a matrix's columns or an array's elements. It is 0 for a runtime-sized array.
-	// An OverrideSized array has its Len and Size once an entry point that uses it has been chosen.
+	// Len counts a vector's components, a matrix's columns, an array's elements or a buffer's bytes. It is 0 if those
+	// are RuntimeSized. An OverrideSized type has its Len and Size once an entry point that uses it has been chosen.
 	Len uint32
 	// Size and Align are in bytes. A runtime-sized array counts as empty: its Size is 0, and a struct's is that
 	// array's offset. A bool takes 4 bytes.
@@ -110,7 +111,7 @@ type Type struct {
 	Elem *Type
 	// Members are a struct's.
 	Members []Member
-	// Name is that of a scalar, struct or handle, or the text of an OverrideSized array's length.
+	// Name is that of a scalar, struct or handle, or the text of an OverrideSized type's length.
 	Name string
 }
 
@@ -182,6 +183,23 @@ func (t *Type) Part(i int) *Type {
 	return t.Elem
 }
 
+// RuntimeStride returns the stride of the runtime-sized array that t is or ends in, which starts at t.Size, or else 0.
+func (t *Type) RuntimeStride() uint32 {
+	if !t.Has(RuntimeSized) {
+		return 0
+	}
+	if t.Kind == KindStruct {
+		t = t.Members[len(t.Members)-1].Type
+	}
+	return t.Stride
+}
+
+// MinSize returns the size of t with one element in its runtime-sized array, if it has one.
+func (t *Type) MinSize() uint64 { return uint64(t.Size) + uint64(t.RuntimeStride()) }
+
+// PointsAtBuffer reports whether t is a pointer to a buffer.
+func (t *Type) PointsAtBuffer() bool { return t.Kind == KindPointer && t.Elem.Kind == KindBuffer }
+
 // String spells the type as WGSL does.
 func (t *Type) String() string {
 	switch t.Kind {
@@ -201,6 +219,14 @@ func (t *Type) String() string {
 			return "array<" + t.Elem.String() + ", " + t.Name + ">"
 		}
 		return "array<" + t.Elem.String() + ">"
+	case KindBuffer:
+		switch {
+		case t.Len != 0:
+			return fmt.Sprintf("buffer<%d>", t.Len)
+		case t.Has(OverrideSized):
+			return "buffer<" + t.Name + ">"
+		}
+		return "buffer"
 	}
 	return t.Name
 }

@@ -25,8 +25,8 @@ func (a *analysis) place(e *sem.Expr) place {
 		return p
 	}
 	p := a.place(e.Args[0])
-	if e.Kind == sem.ExprIndex {
-		p.address = a.join(p.address, a.value(e.Args[1]))
+	for _, arg := range e.Args[1:] { // an index, or a view's offset and size
+		p.address = a.join(p.address, a.value(arg))
 	}
 	p.whole = p.whole && e.Kind != sem.ExprIndex && e.Kind != sem.ExprMember
 	return p
