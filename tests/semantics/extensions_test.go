@@ -28,22 +28,30 @@ var<workgroup> partial: atomic<f32>;
 func TestFloatAtomicsLoseNoTermWithOrWithoutTheFeature(t *testing.T) {
 	const native = shaderfeature.BufferFloat32Atomics | shaderfeature.BufferFloat32AtomicAdd |
 		shaderfeature.WorkgroupFloat32Atomics | shaderfeature.WorkgroupFloat32AtomicAdd
-	for name, hide := range map[string]func(*vk.PhysicalDeviceShaderAtomicFloatFeatures){
-		"as offered":       func(*vk.PhysicalDeviceShaderAtomicFloatFeatures) {},
-		"not in buffers":   func(f *vk.PhysicalDeviceShaderAtomicFloatFeatures) { f.ShaderBufferFloat32AtomicAdd = vk.False },
-		"not in workgroup": func(f *vk.PhysicalDeviceShaderAtomicFloatFeatures) { f.ShaderSharedFloat32AtomicAdd = vk.False },
-	} {
+	// VkPhysicalDeviceShaderAtomicFloatFeaturesEXT, which package vk does not export, and two of its fields.
+	type features struct {
+		_     vk.StructureType
+		_     uintptr
+		flags [12]vk.Bool32
+	}
+	const structureType, bufferAdd, sharedAdd = 1000260000, 1, 5
+	for name, hidden := range map[string][]int{"as offered": nil, "not in buffers": {bufferAdd}, "not in workgroups": {sharedAdd}} {
 		t.Run(name, func(t *testing.T) {
-			r := ownRig(t, unified, []vksim.Layer{vksim.ChangeFeatures(vk.StructureTypePhysicalDeviceShaderAtomicFloatFeatures, hide)})
+			r := ownRig(t, unified, []vksim.Layer{vksim.ChangeFeatures(structureType, func(f *features) {
+				for _, field := range hidden {
+					f.flags[field] = vk.False
+				}
+			})})
 			portable := compiled(t, floatSumSource).Code
-			require.Zero(t, shaderfeature.Needs(portable))
+			require.Zero(t, shaderfeature.Missing(portable, 0))
 			for _, kernel := range []*vkc.Kernel{r.kernel(floatSumSource), r.load(spirvtest.Bytes(portable))} {
 				totals := []float32{0.5, 1}
 				require.NoError(t, kernel.Run(r.ctx, vkc.Groups(100), vkc.InOut("totals", totals)))
 				assert.Equal(t, []float32{0.5 - 100*2016, 1601}, totals)
 			}
 			offered := r.device.Adapter().ShaderFeatures.Has(native)
-			assert.Equal(t, offered, shaderfeature.Needs(r.kernel(floatSumSource).Module().Code) != 0, "whether the device's own are used")
+			require.False(t, offered && hidden != nil)
+			assert.Equal(t, offered, shaderfeature.Missing(r.kernel(floatSumSource).Module().Code, 0) != 0, "whether the device's own are used")
 		})
 	}
 }
