@@ -292,3 +292,15 @@ func TestPaddingIsDismissedOnlyFromPaddedRowsWithLoops(t *testing.T) {
 	assert.False(t, dismisses(loop, 8))
 	assert.False(t, dismisses("u[1]--;", 128))
 }
+
+func TestMemoryAttributesDecorateAndVolatileLoadsStay(t *testing.T) {
+	const source = `%s @group(0) @binding(0) var<storage> flag: u32;
+@group(0) @binding(1) var<storage, read_write> dst: u32;
+@compute @workgroup_size(1) fn main() { _ = flag; dst = flag + flag; }`
+	for attribute, want := range map[string]struct{ coherent, volatile, loads int }{"": {0, 0, 1}, "@coherent": {1, 0, 2}, "@volatile": {1, 1, 3}} {
+		e := emit(t, fmt.Sprintf(source, attribute), spirv.Options{})
+		assert.Equal(t, want.coherent, e.decorated(spv.DecorateCoherent), attribute)
+		assert.Equal(t, want.volatile, e.decorated(spv.DecorateVolatile), attribute)
+		assert.Len(t, e.all(spv.OpLoad), want.loads, attribute)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/spirv/internal/typenote"
 )
 
 // maxLoadedVariables keeps the entry point's list of inputs within one instruction.
@@ -160,10 +161,11 @@ func (l *loader) binding(id uint32, class spv.StorageClass, blockID uint32) (bin
 	}
 	binding.Name = l.Name(variable)
 	if fields := binding.Type.Fields; len(fields) == 1 {
-		member := l.Name(reader.Target{ID: blockID, Member: 1})
+		note, member := typenote.Split(l.Name(reader.Target{ID: blockID, Member: 1}))
 		// WGSL compilers wrap a variable's type in a block. Tint calls its member "inner", and Slang "__member0".
 		if fields[0].Offset == 0 && (member == "" || member == "inner" || member == "__member0" || binding.Name == "") {
 			binding.Type = fields[0].Type
+			binding.noteBuffer(note)
 		}
 		if binding.Name == "" && member != "inner" {
 			binding.Name = member

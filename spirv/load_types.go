@@ -9,6 +9,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/spirv/internal/typenote"
 )
 
 const (
@@ -28,6 +29,8 @@ type loadedType struct {
 	// A matrix takes its layout from the struct member that holds it.
 	matrixStride uint32
 	rowMajor     bool
+	// floats says that a 32-bit integer holds the bits of an atomic float.
+	floats bool
 }
 
 func alignUp(size uint64, align uint32) uint64 { return (size + uint64(align) - 1) &^ uint64(align-1) }
@@ -38,6 +41,20 @@ func (l *loader) blockType(id uint32) (*Type, error) {
 		return t, nil
 	}
 	return l.typeOf(loadedType{id: id, scalar: true}, 0)
+}
+
+// noteBuffer restores the type of a WGSL buffer, if the note tells of one that the declared array can be.
+func (b *Binding) noteBuffer(note string) {
+	const mostPadding = 15
+	size, isBuffer := typenote.BufferSize(note)
+	declared := b.Type
+	if !isBuffer || declared.Kind != Array || size%2 != 0 || (size == 0) != (declared.Len == 0) || declared.Size-uint64(size) > mostPadding {
+		return
+	}
+	b.Type = bufferType(size)
+	if b.MinSize = uint64(size); size == 0 {
+		b.MinSize = uint64(max(declared.Stride, b.Type.Stride))
+	}
 }
 
 func (l *loader) typeOf(key loadedType, depth int) (*Type, error) {
@@ -79,6 +96,8 @@ func (l *loader) buildType(key loadedType, depth int) (*Type, error) {
 		return &Type{Kind: Uint, Name: "bool", Size: 4, Align: 4}, nil
 	case l.IsAddress(key.id):
 		return &Type{Kind: Uint, Name: "u64", Size: 8, Align: 8}, nil
+	case in.Op() == spv.OpTypeInt && in[2] == 32 && key.floats:
+		return &Type{Kind: Float, Name: "f32", Size: 4, Align: 4}, nil
 	case in.Op() == spv.OpTypeInt || in.Op() == spv.OpTypeFloat:
 		return loadScalar(in)
 	case in.Op() == spv.OpTypeVector || in.Op() == spv.OpTypeMatrix:
@@ -186,7 +205,8 @@ func (l *loader) structure(key loadedType, members []uint32, depth int) (*Type, 
 	var end uint64
 	for i, id := range members {
 		member := reader.Target{ID: key.id, Member: uint32(i + 1)}
-		memberKey := loadedType{id: id, implicit: key.implicit, scalar: key.scalar}
+		note, memberName := typenote.Split(l.Name(member))
+		memberKey := loadedType{id: id, implicit: key.implicit, scalar: key.scalar, floats: note == typenote.Floats}
 		if op := l.Definition(id).Op(); op != spv.OpTypeStruct && !key.implicit {
 			memberKey.matrixStride, _ = l.Decoration(member, spv.DecorateMatrixStride)
 			memberKey.rowMajor = l.Has(member, spv.DecorateRowMajor)
@@ -203,7 +223,7 @@ func (l *loader) structure(key loadedType, members []uint32, depth int) (*Type, 
 			return nil, reader.Malformed("member %d of %s has no offset", i, t.Name)
 		}
 		t.Align = max(t.Align, memberType.Align)
-		t.Fields = append(t.Fields, Field{Name: cmp.Or(l.Name(member), fmt.Sprint("member_", i)), Offset: offset, Type: memberType})
+		t.Fields = append(t.Fields, Field{Name: cmp.Or(memberName, fmt.Sprint("member_", i)), Offset: offset, Type: memberType})
 	}
 	slices.SortStableFunc(t.Fields, func(a, b Field) int { return cmp.Compare(a.Offset, b.Offset) })
 	return t, l.measure(t, key)

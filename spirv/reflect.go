@@ -85,13 +85,7 @@ func (r typeReflector) of(t *types.Type) *Type {
 		return known
 	}
 	if t.Kind == types.KindBuffer {
-		unit := r.of(types.U32)
-		if t.Size%unit.Align != 0 {
-			unit = r.of(types.U16)
-		}
-		return &Type{
-			Kind: Array, Name: t.String(), Opaque: true, Size: uint64(t.Size), Align: unit.Align, Elem: unit, Len: t.Size / unit.Align, Stride: unit.Align,
-		}
+		return bufferType(t.Size)
 	}
 	described := &Type{Kind: kinds[t.Kind], Size: uint64(t.Size), Align: t.Align, Len: t.Len, Stride: t.Stride}
 	if t.Elem != nil {
@@ -107,6 +101,18 @@ func (r typeReflector) of(t *types.Type) *Type {
 	}
 	r[t] = described
 	return described
+}
+
+// bufferType describes buffer<size>, or buffer if size is 0.
+func bufferType(size uint32) *Type {
+	unit, name := &Type{Kind: Uint, Name: "u32", Size: 4, Align: 4}, "buffer"
+	if size%unit.Align != 0 {
+		unit = &Type{Kind: Uint, Name: "u16", Size: 2, Align: 2}
+	}
+	if size != 0 {
+		name = fmt.Sprintf("buffer<%d>", size)
+	}
+	return &Type{Kind: Array, Name: name, Opaque: true, Size: uint64(size), Align: unit.Align, Elem: unit, Len: size / unit.Align, Stride: unit.Align}
 }
 
 // arrayName abbreviates an enormous element name, which aliases could repeat in thousands of types.

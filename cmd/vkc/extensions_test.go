@@ -27,6 +27,20 @@ func TestABufferIsWordsOrRawBytes(t *testing.T) {
 	assert.Regexp(t, `Src +\[\]uint32`, vkc(t, "gen", "views.wgsl").stdout)
 }
 
+func TestAtomicFloatsStayFloatsInSavedCode(t *testing.T) {
+	amongArtifacts(t, map[string]string{
+		"sum.wgsl": `struct Totals { count: atomic<u32>, sums: array<atomic<f32>, 2> }
+			@group(0) @binding(0) var<storage, read_write> v: Totals;
+			@compute @workgroup_size(4) fn main() { atomicAdd(&v.count, 1); atomicAdd(&v.sums[1], 0.5); }`,
+		"sum.json": `{"values": [{"name": "v", "kind": "retained"}], "modules": [{"file": "sum.wgsl", "threads": [4]}]}`,
+	})
+	vkc(t, "compile", "sum.wgsl", "-o", "sum.spv").requireArtifactOutput(t, "")
+	vkc(t, "pack", "sum.json", "-o", "sum.vkc").requireArtifactOutput(t, "")
+	for _, file := range []string{"sum.wgsl", "sum.spv", "sum.vkc"} {
+		vkc(t, "run", file, "--threads", "4", "--in", "v=1,2,3").requireArtifactOutput(t, "v: 5 2 5\n")
+	}
+}
+
 func TestSixteenBitIntegersPassThroughDataFiles(t *testing.T) {
 	if !gputest.Open(t).Adapter().ShaderFeatures.Has(shaderfeature.Int16 | shaderfeature.Storage16) {
 		t.Skip("the device lacks 16-bit integers")

@@ -11,6 +11,7 @@ import (
 
 	vkc "github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
@@ -161,6 +162,22 @@ func TestABufferTakesAnyPlainData(t *testing.T) {
 		var notPlain *vkerr.LayoutError
 		assert.ErrorAs(r, kernel.Run(r.ctx, once, vkc.In("src", []string{"a"}), settings, dst), &notPlain)
 	})
+}
+
+func TestALoadedBufferIsAsItsSourceDeclaredIt(t *testing.T) {
+	module := compiled(t, `enable f16;
+@group(0) @binding(0) var<uniform> settings: buffer<6>;
+@group(0) @binding(1) var<storage, read_write> halves: buffer;
+@group(0) @binding(2) var<storage> src: buffer;
+@group(0) @binding(3) var<storage> words: array<u32>;
+@compute @workgroup_size(1) fn main() { *bufferView<f16>(&halves, words[0]) = *bufferView<f16>(&settings, bufferLength(&src)); }`)
+	loaded, err := spirv.Load(spirvtest.Bytes(module.Code), "")
+	require.NoError(t, err)
+	require.Len(t, loaded.Bindings, 4)
+	for i, binding := range loaded.Bindings {
+		assert.Equal(t, module.Bindings[i].Type, binding.Type, binding.Name)
+		assert.Equal(t, module.Bindings[i].MinSize, binding.MinSize, binding.Name)
+	}
 }
 
 func TestABufferIsReflectedAsOpaqueWords(t *testing.T) {

@@ -34,3 +34,8 @@ fn blank() { _ = textureLoad(1, 2); } // error: needs a texture
 fn give_up() { discard; } // error: the compute stage cannot use 'discard'
 @compute @workgroup_size(1) fn main() { give_up(); }
 @fragment fn paint() { workgroupBarrier(); } // error: the fragment stage cannot use 'workgroupBarrier'
+// --- strict
+requires fragment_depth;
+@fragment fn nearer() -> @builtin(frag_depth, less) f32 { return 0; }
+@fragment fn unknown() -> @builtin(frag_depth, equal) f32 { return 0; } // error: unknown depth mode 'equal'
+@fragment fn mask() -> @builtin(sample_mask, less) u32 { return 0; } // error: only for frag_depth

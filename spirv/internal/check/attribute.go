@@ -42,7 +42,7 @@ var attributeNames = [attrCount]string{
 
 func (k attributeKind) arguments() (least, most int) {
 	switch {
-	case k == attrInterpolate:
+	case k == attrInterpolate, k == attrBuiltin:
 		return 1, 2
 	case k == attrWorkgroupSize:
 		return 1, 3

@@ -34,7 +34,7 @@ var unsupportedExtensions = []string{
 }
 
 var languageFeatures = []string{
-	"buffer_view", "immediate_address_space", "packed_4x8_integer_dot_product", "pointer_composite_access",
+	"buffer_view", "fragment_depth", "immediate_address_space", "packed_4x8_integer_dot_product", "pointer_composite_access",
 	"linear_indexing", "readonly_and_readwrite_storage_textures", "subgroup_id", "subgroup_uniformity", "swizzle_assignment",
 	"texture_and_sampler_let", "texture_formats_tier1", "uniform_buffer_standard_layout", "unrestricted_pointer_parameters",
 }

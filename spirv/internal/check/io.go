@@ -107,6 +107,11 @@ func (c *checker) builtinValue(a *syntax.Attribute, t *types.Type) *builtinValue
 		return nil
 	}
 	b := &builtinValues[i]
+	if mode := a.Args.Next; mode != nil && b.name != "frag_depth" {
+		c.errorf(mode.Span, "@builtin takes a second argument only for frag_depth")
+	} else if mode != nil {
+		c.contextName(mode, "depth mode", []string{"less", "greater"})
+	}
 	if b.typ != nil && b.typ != t {
 		c.errorf(a.Span, "@builtin(%s) has type %s, not %s", b.name, b.typ, t)
 	}

@@ -169,6 +169,8 @@ type Variable struct {
 	ReadOnly       bool
 	// Coherent and Volatile are SPIR-V's decorations.
 	Coherent, Volatile bool
+	// TypeNote is from package typenote, for a buffer that is no struct.
+	TypeNote string
 	// SizeWord is the word of the launch block that holds a storage buffer's size, or 0.
 	SizeWord uint32
 }

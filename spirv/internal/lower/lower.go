@@ -12,6 +12,7 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/spirv/internal/typenote"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )
@@ -120,7 +121,7 @@ var storageClasses = [...]spv.StorageClass{
 func (l *lowerer) global(v *sem.Var) ir.Value {
 	variable := ir.Variable{
 		Name: v.Name, Class: storageClasses[v.Space], Group: v.Group, Binding: v.Binding, ReadOnly: v.Access == types.Read,
-		Coherent: v.Coherent || v.Volatile, Volatile: v.Volatile,
+		Coherent: v.Coherent || v.Volatile, Volatile: v.Volatile, TypeNote: l.typeNote(v.Type),
 	}
 	if words := l.flatType(v); words != ir.Void {
 		global := l.NewGlobal(words, variable)
@@ -132,6 +133,20 @@ func (l *lowerer) global(v *sem.Var) ir.Value {
 		variable.Init = l.initial(v)
 	}
 	return l.NewGlobal(t, variable)
+}
+
+// typeNote tells the loader what a variable or member holds, if it is declared as integers that it is not.
+func (l *lowerer) typeNote(t *types.Type) string {
+	for t.Kind == types.KindArray && t.Has(types.HasFloatAtomic) {
+		t = t.Elem
+	}
+	switch {
+	case t.Kind == types.KindBuffer:
+		return typenote.Buffer(t.Len)
+	case t.Kind == types.KindAtomic && t.Elem == types.F32 && !l.nativeFloatAtomics:
+		return typenote.Floats
+	}
+	return ""
 }
 
 // initial evaluates a variable's initialiser.
@@ -173,7 +188,7 @@ func (l *lowerer) declareType(t *types.Type) ir.TypeID {
 	case types.KindStruct:
 		members := make([]ir.Member, len(t.Members))
 		for i, member := range t.Members {
-			members[i] = ir.Member{Name: member.Name, Type: l.typeOf(member.Type), Offset: member.Offset}
+			members[i] = ir.Member{Name: l.typeNote(member.Type) + member.Name, Type: l.typeOf(member.Type), Offset: member.Offset}
 		}
 		return l.NewStruct(t.Name, members)
 	default:

@@ -232,7 +232,7 @@ func (w *writer) block(variable *ir.Variable) id {
 	t := w.m.TypeOf(variable.Value)
 	name, members := w.m.Types[t].Name, w.m.Types[t].Members
 	if w.wrapped(variable.Value) {
-		members = []ir.Member{{Type: t}}
+		members = []ir.Member{{Name: variable.TypeNote, Type: t}}
 	}
 	if w.m.Types[t].Has16Bit {
 		w.require(spv.CapStorageBuffer16Bit)
@@ -240,7 +240,7 @@ func (w *writer) block(variable *ir.Variable) id {
 			w.require(spv.CapUniformAndStorageBuffer16Bit)
 		}
 	}
-	key := blockKey{t, variable.Class, variable.ReadOnly, variable.Coherent, variable.Volatile}
+	key := blockKey{t, variable.TypeNote, variable.Class, variable.ReadOnly, variable.Coherent, variable.Volatile}
 	if w.blocks[key] == 0 {
 		w.blocks[key] = w.declareStruct(name, members, explicit)
 		w.decorate(w.blocks[key], spv.DecorateBlock)
@@ -252,6 +252,7 @@ func (w *writer) block(variable *ir.Variable) id {
 // with a NonWritable buffer, NVIDIA's driver (580) lets a load that follows a store give the old value.
 type blockKey struct {
 	contents                     ir.TypeID
+	typeNote                     string
 	class                        spv.StorageClass
 	readOnly, coherent, volatile bool
 }
