@@ -7,10 +7,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/vkcompute/vkcompute/spirv"
 )
 
 //go:embed docs/semantics.md docs/imports.md example_test.go imports_test.go resident/example_test.go readback/example_test.go
-//go:embed docs/gen.md examples/bounce/main.go
+//go:embed docs/wgsl.md docs/gen.md examples/bounce/main.go
 var documented embed.FS
 
 func TestTheManualQuotesExamplesThatRun(t *testing.T) {
@@ -25,5 +27,30 @@ func TestTheManualQuotesExamplesThatRun(t *testing.T) {
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {
 		require.True(t, strings.Contains(examples, block[1]), "no example holds: %s", block[1])
+	}
+}
+
+func TestTheManualListsTheCompilersDirectives(t *testing.T) {
+	page, err := documented.ReadFile("docs/wgsl.md")
+	require.NoError(t, err)
+	firstColumn := func(heading string) (names []string) {
+		_, section, _ := strings.Cut(string(page), "### "+heading)
+		section, _, _ = strings.Cut(section, "\n#")
+		for _, row := range regexp.MustCompile("(?m)^\\| `([^|]+)` \\|").FindAllStringSubmatch(section, -1) {
+			names = append(names, strings.Split(row[1], "`, `")...)
+		}
+		require.NotEmpty(t, names, heading)
+		return names
+	}
+	for _, directive := range []string{"enable", "requires"} {
+		_, err := spirv.Check(directive+" zzzzzzzzzz;", spirv.Options{})
+		require.Error(t, err)
+		known := regexp.MustCompile("the known ones are (.*)").FindStringSubmatch(err.Error())
+		require.NotNil(t, known, err)
+		require.ElementsMatch(t, strings.Split(known[1], ", "), firstColumn("`"+directive+"`"), "docs/wgsl.md must list each %s name", directive)
+	}
+	for _, name := range firstColumn("What is missing") {
+		_, err := spirv.Check("enable "+name+";", spirv.Options{})
+		require.ErrorContains(t, err, "is not supported", "docs/wgsl.md lists %s as missing", name)
 	}
 }

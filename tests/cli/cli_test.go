@@ -38,6 +38,7 @@ func TestVKC(t *testing.T) {
 	t.Run("manual", func(t *testing.T) { followManual(t, "cli.md", dir) })
 	t.Run("artifacts", func(t *testing.T) { followManual(t, "artifacts.md", t.TempDir()) })
 	t.Run("imports", func(t *testing.T) { followManual(t, "imports.md", t.TempDir()) })
+	t.Run("wgsl", func(t *testing.T) { followManual(t, "wgsl.md", t.TempDir()) })
 	t.Run("debugging", func(t *testing.T) { followManual(t, "debugging.md", t.TempDir()) })
 	t.Run("help", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("1\n2\n3\n"), 0o666))
