@@ -146,3 +146,14 @@ func TestImportsNeedNoFilesAndTrapsNameThem(t *testing.T) {
 	_, err = run(0)
 	assert.ErrorContains(t, err, "maths/scale.wesl:2:")
 }
+
+func TestOpaqueBuffersAreWordsOrAnyData(t *testing.T) {
+	views, grid := must(NewViews(gputest.Open(t))), vkcompute.Groups(1)
+	header, result := [4]uint32{1: 8}, [2]uint32{7}
+	require.NoError(t, views.Run(t.Context(), grid, ViewsArgs{Header: header, Blob: []uint32{2: math.Float32bits(0.5)}, Result: &result}))
+	assert.Equal(t, [2]uint32{7, math.Float32bits(12.5)}, result)
+
+	require.NoError(t, views.RunWith(t.Context(), grid, ViewsBuffers{Header: header, Result: &result},
+		vkcompute.In(ViewsBindingBlob, []float32{1, 2, 3, 4})))
+	assert.Equal(t, [2]uint32{7, math.Float32bits(19)}, result)
+}
