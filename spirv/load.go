@@ -40,6 +40,9 @@ func LoadWith(code []byte, options Options) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
+	if chosen.Prints() {
+		warnings = append(warnings, "the SPIR-V's calls of debugPrintf are left out, and print nothing; write the values to a buffer")
+	}
 	l := loader{
 		Entry: chosen, types: map[loadedType]*Type{}, heights: map[*Type]int{}, refusals: map[loadedType]error{},
 		usedSlots: map[Slot]int{}, names: map[string]int{}, arguments: argumentsByPlace(chosen.Arguments),

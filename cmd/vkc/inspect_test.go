@@ -14,7 +14,7 @@ import (
 // enterForeignFolder adds other compilers' modules, and a shader with a 64-bit override, to the user's folder.
 func enterForeignFolder(t *testing.T) {
 	enterUserFolder(t)
-	for _, name := range []string{"disagree", "kernels", "packed", "toward-zero", "clock"} {
+	for _, name := range []string{"disagree", "kernels", "packed", "toward-zero", "clock", "prints"} {
 		require.NoError(t, os.WriteFile(name+".spv", spirvfiles.Read(t, name), 0o666))
 	}
 	for name, text := range map[string]string{
@@ -67,6 +67,16 @@ func TestMistakesWithPrecompiledShaders(t *testing.T) {
 		assert.NotEqual(t, exitSuccess, got.status, line)
 		assert.Contains(t, got.stderr, want, line)
 	}
+}
+
+func TestPrintsThatAreLeftOutGetAWarning(t *testing.T) {
+	enterForeignFolder(t)
+	for _, line := range []string{"inspect prints.spv", "run prints.spv --groups 1"} {
+		got := typed(t, line)
+		assert.Equal(t, exitSuccess, got.status, line)
+		assert.Regexp(t, "prints.spv: warning: .*debugPrintf", got.stderr, line)
+	}
+	assert.Empty(t, typed(t, "inspect packed.spv").stderr)
 }
 
 func TestCasesTakeSPIRVAndExactConstants(t *testing.T) {

@@ -53,7 +53,9 @@ func describeEntry(inv *invocation, table io.Writer, code []byte, options spirv.
 
 	var module *spirv.Module
 	if isSPIRV(code) {
-		module, err = spirv.LoadWith(code, options)
+		if module, err = spirv.LoadWith(code, options); err == nil {
+			inv.showDiagnostics(module.Warnings)
+		}
 	} else {
 		module, err = inv.compile(string(code), options)
 	}

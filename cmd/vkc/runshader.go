@@ -35,8 +35,9 @@ func loadShader(inv *invocation, request runRequest) (program, error) {
 		err = usagef("--precise needs WGSL, and %s is SPIR-V. Fix: give it to vkc compile", s.options.File)
 	default:
 		if s.module, err = spirv.LoadWith(s.contents, s.options); err != nil {
-			err = fmt.Errorf("%s: %w", s.options.File, err)
+			return s, fmt.Errorf("%s: %w", s.options.File, err)
 		}
+		inv.showDiagnostics(s.module.Warnings)
 	}
 	return s, err
 }

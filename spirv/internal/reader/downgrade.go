@@ -53,9 +53,9 @@ func (d *downgrader) write(in Instruction) {
 	case op <= spv.OpGroupNonUniformQuadSwap, isAtomic(op), isSubgroupOperation(op), within(op, spv.OpSDot, spv.OpSUDotAccSat):
 		d.code = append(d.code, in...)
 	case pointerComparisons[op] != "":
-		d.fail(Unsupported("a comparison of pointers ("+pointerComparisons[op]+")", compileFor11))
+		d.fail(Unsupported("a comparison of pointers ("+pointerComparisons[op]+")", compileWithout))
 	default:
-		d.fail(Unsupported(fmt.Sprintf("opcode %d", op), compileFor11))
+		d.fail(Unsupported(fmt.Sprintf("opcode %d", op), compileWithout))
 	}
 }
 

@@ -122,6 +122,18 @@ func (e *Entry) instructions() iter.Seq[Instruction] {
 	}
 }
 
+// Prints reports whether the entry point calls debugPrintf, which [Entry.Code] leaves out.
+func (e *Entry) Prints() bool {
+	for function := range e.reached {
+		for _, in := range e.bodies[function] {
+			if e.isDebugInfo(in) && e.definitions[in[3]].text(2) == "NonSemantic.DebugPrintf" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (e *Entry) findModes() error {
 	for _, in := range e.globals {
 		switch op := in.Op(); {
@@ -134,7 +146,7 @@ func (e *Entry) findModes() error {
 			case spv.ModeDenormPreserve <= mode && mode <= spv.ModeRoundingModeRTZ:
 				e.floatModes = append(e.floatModes, in)
 			default:
-				return Unsupported(fmt.Sprintf("execution mode %d", mode), compileFor11)
+				return Unsupported(fmt.Sprintf("execution mode %d", mode), compileWithout)
 			}
 		case e.marksSizeConstant(in):
 			e.sizeIDs = in[1:2] // it overrides the modes, which come before it

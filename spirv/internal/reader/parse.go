@@ -136,7 +136,7 @@ func decodeWords(file []byte) ([]uint32, error) {
 		words[i] = order.Uint32(file[4*i:])
 	}
 	if version := words[1]; version>>16 != 1 || version > version16 {
-		return nil, Unsupported(fmt.Sprintf("version %d.%d", version>>16, version>>8&0xff), compileFor11)
+		return nil, Unsupported(fmt.Sprintf("version %d.%d", version>>16, version>>8&0xff), compileWithout)
 	}
 	if words[3] > maxBound {
 		return nil, Malformed("its id bound %d is over the limit of %d", words[3], maxBound)
@@ -170,7 +170,7 @@ func (p *parser) add(in Instruction) error {
 		if err := p.checkRequirements(); err != nil {
 			return err // a likelier cause than the instruction that it brought
 		}
-		return Unsupported(fmt.Sprintf("opcode %d outside a function", op), compileFor11)
+		return Unsupported(fmt.Sprintf("opcode %d outside a function", op), compileWithout)
 	case len(in) < shape.words:
 		return Malformed("opcode %d lacks operands", op)
 	case shape.section < p.section || len(p.functions) > 0:

@@ -7,7 +7,7 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
-const compileFor11 = "compile a compute shader for Vulkan 1.1 (glslangValidator --target-env vulkan1.1) without it"
+const compileWithout = "compile the shader without it; docs/spirv.md lists what can be loaded"
 
 // Need is a set of optional device abilities.
 type Need uint16
@@ -117,7 +117,7 @@ func (b *Binary) checkRequirements() error {
 			}
 		}
 		if refused != "" {
-			return Unsupported(refused, compileFor11)
+			return Unsupported(refused, compileWithout)
 		}
 	}
 	return nil
