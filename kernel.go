@@ -46,8 +46,8 @@ func (d *Device) CompileFS(ctx context.Context, fsys fs.FS, path string, options
 	return newKernel(d.current().Compile(ctx, string(source), s.Options, s.tags))
 }
 
-// Load makes a kernel from the contents of a .spv file. The code runs as it is: it must be valid for Vulkan 1.1 and
-// check its own bounds, and its grid must be within the device's limits.
+// Load makes a kernel from the contents of a .spv file; see docs/spirv.md. [WithConstant] sets its specialisation
+// constants. The code must be valid and check its own bounds, and its grid must be within the device's limits.
 func (d *Device) Load(code []byte, options ...KernelOption) (*Kernel, error) {
 	return d.LoadContext(context.Background(), code, options...)
 }

@@ -39,6 +39,13 @@ func TestVKC(t *testing.T) {
 	t.Run("artifacts", func(t *testing.T) { followManual(t, "artifacts.md", t.TempDir()) })
 	t.Run("imports", func(t *testing.T) { followManual(t, "imports.md", t.TempDir()) })
 	t.Run("wgsl", func(t *testing.T) { followManual(t, "wgsl.md", t.TempDir()) })
+	t.Run("spirv", func(t *testing.T) {
+		const saved = "../../internal/testrig/spirvfiles/testdata"
+		dir := t.TempDir()
+		require.Empty(t, shell(t, saved, fmt.Sprintf("cp reverse.spv '%s'", dir)))
+		followManual(t, "spirv.md", dir)
+		assert.Empty(t, shell(t, saved, fmt.Sprintf("diff reverse.comp '%s'", dir)), "the listing is the module's source")
+	})
 	t.Run("debugging", func(t *testing.T) { followManual(t, "debugging.md", t.TempDir()) })
 	t.Run("help", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("1\n2\n3\n"), 0o666))
