@@ -2,6 +2,7 @@
 package loading
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -42,6 +43,9 @@ func TestCases(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			result := runner.Run(t.Context(), c)
+			if limit, refused := errors.AsType[*vkerr.LimitError](result.Err); refused && limit.Limit == "maxPerStageDescriptorStorageBuffers" {
+				t.Skipf("the device lacks a larger %s", limit.Limit)
+			}
 			require.NoError(t, result.Err)
 			if result.Lacks == "" {
 				return
