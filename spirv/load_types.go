@@ -150,7 +150,7 @@ func (l *loader) matrix(key loadedType, column *Type, columns uint32) (*Type, er
 	}
 	return l.spaced(&Type{
 		Kind: Matrix, Name: fmt.Sprintf("mat%dx%d<%s>", columns, column.Len, column.Elem.Name),
-		Elem: column, Len: columns, Stride: key.matrixStride,
+		Elem: column, Len: columns, Stride: key.matrixStride, RowMajor: key.rowMajor,
 	}, key)
 }
 

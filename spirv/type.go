@@ -20,6 +20,9 @@ type Type struct {
 	// Opaque is set for WGSL's buffer and buffer<N>, whose bytes the shader views as any type. Any plain data may be
 	// bound to one. It is described as an array of u32, or of u16 if N is not a multiple of 4.
 	Opaque bool
+	// RowMajor marks a matrix that loaded SPIR-V keeps by rows. The other fields describe what is in memory, which is
+	// its transpose: Elem is a row, and Len counts the rows.
+	RowMajor bool
 }
 
 // Field is a member of a struct.

@@ -19,6 +19,7 @@ func init() {
 		synopsis: "FILE (--threads X[,Y,Z] | --groups X[,Y,Z]) [--in NAME=DATA]... [--size NAME=ELEMENTS]... [--out NAME=FILE]...",
 		details: `NAME is a buffer's name in the shader. DATA is a list like 1,2,3, or @FILE. Files go by their extension:
 .npy is NumPy's format, .txt, .csv and .tsv are numbers in text, and anything else is raw bytes.
+Columns that are named after the buffer or its members are picked out; @FILE#COLUMN picks another. @- is standard input.
 Numbers fill structs, vectors and matrices (by columns) in order; padding takes none.
 
 A writable buffer without --in starts as zeros, and one without --out prints as "name: 1 2 3".

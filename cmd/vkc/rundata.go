@@ -35,7 +35,7 @@ func parseDataFlags(in, size, out []string) (*dataFlags, error) {
 		if a.value == "@" {
 			return nil, usagef("--in %s: no file follows the @", a.name)
 		}
-		if a.value == "@"+standardStream && slices.Contains(slices.Collect(maps.Values(d.in)), a.value) {
+		if readsStandardInput(a.value) && slices.ContainsFunc(slices.Collect(maps.Values(d.in)), readsStandardInput) {
 			return nil, usagef("--in %s: standard input can fill only one buffer", a.name)
 		}
 		d.in[a.name] = a.value
@@ -143,26 +143,58 @@ func (d *dataFlags) read(inv *invocation, ports []port) (map[string][]byte, erro
 	return data, nil
 }
 
+// dataSource takes FILE or FILE#COLUMNS apart. Either part may hold a # of its own, so the file that exists decides.
+func dataSource(buffer, text string) datafile.Source {
+	source := datafile.Source{Buffer: buffer, Path: text}
+	if _, err := os.Stat(text); err != nil {
+		for i, r := range text {
+			if r != '#' {
+				continue
+			}
+			if _, err := os.Stat(text[:i]); err == nil || text[:i] == standardStream || datafile.FormatOf(text[:i]) != datafile.Raw {
+				source.Path, source.Columns = text[:i], text[i+1:]
+				break
+			}
+		}
+	}
+	source.Format = datafile.FormatOf(source.Path)
+	extension := filepath.Ext(source.Path)
+	switch info, err := os.Stat(source.Path); {
+	case source.Path == standardStream, source.Path == "/dev/stdin", err == nil && isStream(info) && extension == "":
+		source.Format = datafile.Unknown
+	case err != nil && source.Path == standardStream+extension: // as in -.bin
+		source.Path = standardStream
+	}
+	return source
+}
+
+func readsStandardInput(data string) bool {
+	file, isFile := strings.CutPrefix(data, "@")
+	return isFile && dataSource("", file).Path == standardStream
+}
+
 func (inv *invocation) readData(name string, layout *datafile.Layout, source string) ([]byte, error) {
 	var data datafile.Data
 	path, isFile := strings.CutPrefix(source, "@")
 	if isFile {
+		file := dataSource(name, path)
+		path = file.Path
 		defer inv.startProgress("reading " + path).stop()
-		format, limit := datafile.FormatOf(path), int64(maxDataFileBytes)
-		if format == datafile.Raw { // whose bytes are the buffer's
+		limit := int64(maxDataFileBytes)
+		if file.Format == datafile.Raw || file.Format == datafile.Unknown { // whose bytes may be the buffer's
 			limit = datafile.MaxBytes
 		}
 		contents, err := inv.readAtMost(path, limit)
 		if err != nil {
 			return nil, fmt.Errorf("--in %s: %w", name, err)
 		}
-		if data, err = layout.Decode(name, format, contents); err != nil {
+		if data, err = layout.Decode(file, contents); err != nil {
 			return nil, fmt.Errorf("--in %s: %s: %w", name, displayName(path), err)
 		}
 	} else {
 		var err error
 		if data, err = layout.ParseList(source); err != nil {
-			if _, statErr := os.Stat(source); statErr == nil || datafile.FormatOf(source) != datafile.Raw {
+			if _, statErr := os.Stat(source); statErr == nil || datafile.FormatOf(dataSource(name, source).Path) != datafile.Raw {
 				return nil, usagef("--in %s: %v. Fix: put @ before a file, as in --in %[1]s=@%[3]s", name, err, source)
 			}
 			return nil, usagef("--in %s: %v", name, err)

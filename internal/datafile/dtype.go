@@ -3,6 +3,7 @@ package datafile
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,7 @@ type dtype struct {
 type dtypeField struct {
 	*dtype
 	name   string
+	shape  []int
 	repeat int
 }
 
@@ -83,7 +85,7 @@ func parseField(item any) (field dtypeField, err error) {
 	field.name, _ = tuple[0].(string)
 	field.repeat = 1
 	if len(tuple) > 2 {
-		if _, field.repeat, err = parseShape(tuple[2]); err != nil {
+		if field.shape, field.repeat, err = parseShape(tuple[2]); err != nil {
 			return field, err
 		}
 	}
@@ -146,4 +148,34 @@ func (d *dtype) each(data []byte, visit func(Scalar, uint64) error) error {
 		data = data[field.repeat*field.size:]
 	}
 	return nil
+}
+
+// titles names each number of a record, as a header would. It is nil for any other item, and for a very large one.
+func (d *dtype) titles() []string {
+	if d.count > 16*maxNamedColumns {
+		return nil
+	}
+	var titles []string
+	for _, field := range d.fields {
+		inner := field.titles()
+		for i := 0; i < field.repeat && field.count > 0; i++ {
+			name := field.name + field.index(i)
+			if field.fields == nil {
+				titles = append(titles, name)
+			}
+			for _, title := range inner {
+				titles = append(titles, name+"."+title)
+			}
+		}
+	}
+	return titles
+}
+
+// index spells the place of item i in a field, as "[1][2]".
+func (f dtypeField) index(i int) string {
+	text := ""
+	for _, extent := range slices.Backward(f.shape) {
+		text, i = fmt.Sprintf("[%d]%s", i%extent, text), i/extent
+	}
+	return text
 }

@@ -1,6 +1,6 @@
 // Package datafile converts between a shader's buffers and the files and lists that people keep numbers in.
 //
-// A [Layout] numbers the scalars of a WGSL type in memory order: members in turn, matrices by columns, padding
+// A [Layout] numbers the scalars of a WGSL type in order: members in turn, matrices by columns, padding
 // skipped. Every format is then a sequence of numbers. Reading never guesses in silence: what could mean two things
 // is an error, and what was skipped, converted or filled in comes back as a note for the user.
 package datafile
@@ -30,6 +30,10 @@ type node struct {
 	scalar  Scalar // of all the numbers, if they have one type
 	elem    *node
 	members []member
+	// column is that of a row-major matrix, whose elem is a row.
+	column *node
+	// byRows says that the type is or holds such a matrix, so that its numbers are not in memory order.
+	byRows bool
 }
 
 type member struct {
@@ -68,6 +72,9 @@ func newNode(t *spirv.Type, nodes map[*spirv.Type]*node) *node {
 	case spirv.Vector, spirv.Matrix, spirv.Array:
 		n.elem = newNode(t.Elem, nodes)
 		n.count, n.scalar = uint64(t.Len)*n.elem.count, n.elem.scalar
+		if n.byRows = n.elem.byRows || t.RowMajor; t.RowMajor {
+			n.column = newNode(&spirv.Type{Kind: spirv.Vector, Elem: t.Elem.Elem, Len: t.Len, Stride: t.Stride}, nodes)
+		}
 	case spirv.Struct:
 		for i, field := range t.Fields {
 			m := member{newNode(field.Type, nodes), field.Name, uint64(field.Offset), n.count}
@@ -76,11 +83,19 @@ func newNode(t *spirv.Type, nodes map[*spirv.Type]*node) *node {
 			} else if m.scalar != n.scalar {
 				n.scalar = Scalar{}
 			}
-			n.members, n.count = append(n.members, m), n.count+m.count
+			n.members, n.count, n.byRows = append(n.members, m), n.count+m.count, n.byRows || m.byRows
 		}
 	}
 	nodes[t] = n
 	return n
+}
+
+// shape gives the length of a vector, matrix or array as the shader sees it, and the type of its parts.
+func (n *node) shape() (length uint32, part *node) {
+	if n.column != nil {
+		return n.elem.Len, n.column
+	}
+	return n.Len, n.elem
 }
 
 // Resizable says whether the type has a runtime-sized array.
@@ -114,6 +129,12 @@ func (l *Layout) Count(size int) int {
 	}
 	return sort.Search(int(most), func(i int) bool {
 		s, offset := l.Locate(i)
+		// Of a row-major matrix, one of the few numbers before this one may lie further on.
+		for before := i - 1; l.root.byRows && before >= max(i-4, 0); before-- {
+			if earlier, at := l.Locate(before); at > offset {
+				s, offset = earlier, at
+			}
+		}
 		return offset+s.Size > size
 	})
 }
@@ -123,6 +144,9 @@ func (l *Layout) Locate(i int) (Scalar, int) {
 	n, at, offset := l.root, uint64(i), uint64(0)
 	for {
 		switch {
+		case n.column != nil:
+			offset += at / n.column.count * uint64(n.elem.Stride)
+			n, at = n.column, at%n.column.count
 		case n.elem != nil:
 			offset += at / n.elem.count * uint64(n.Stride)
 			n, at = n.elem, at%n.elem.count
@@ -143,8 +167,9 @@ func (l *Layout) Path(i int) string {
 		case n.Kind == spirv.Vector && at < 4:
 			return path + "." + "xyzw"[at:at+1]
 		case n.elem != nil:
-			path += fmt.Sprintf("[%d]", at/n.elem.count)
-			n, at = n.elem, at%n.elem.count
+			_, part := n.shape()
+			path += fmt.Sprintf("[%d]", at/part.count)
+			n, at = part, at%part.count
 		case n.members != nil:
 			m := n.memberAt(at)
 			path, n, at = path+"."+m.name, m.node, at-m.first

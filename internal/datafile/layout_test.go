@@ -130,19 +130,19 @@ func TestEveryHalfSurvivesText(t *testing.T) {
 }
 
 func TestRaw(t *testing.T) {
-	data, err := integers.Decode("data", Raw, []byte("abcde"))
+	data, err := integers.Decode(Source{Buffer: "data", Format: Raw}, []byte("abcde"))
 	require.NoError(t, err)
 	assert.Equal(t, Data{[]byte("abcde\x00\x00\x00"), []string{"has 5 bytes, and is filled with zeros to 8"}}, data)
 
-	data, err = floats.Decode("data", Raw, []byte("1 2 3 4\n"))
+	data, err = floats.Decode(Source{Buffer: "data", Format: Raw}, []byte("1 2 3 4\n"))
 	require.NoError(t, err)
 	assert.Contains(t, data.Notes[0], "looks like numbers in text")
 
-	_, err = vec3s.Decode("data", Raw, make([]byte, 24))
+	_, err = vec3s.Decode(Source{Buffer: "data", Format: Raw}, make([]byte, 24))
 	assert.ErrorContains(t, err, "16 bytes with its padding")
-	_, err = NewLayout(fixed).Decode("data", Raw, make([]byte, 20))
+	_, err = NewLayout(fixed).Decode(Source{Buffer: "data", Format: Raw}, make([]byte, 20))
 	assert.ErrorContains(t, err, "takes 16")
-	_, err = NewLayout(point).Decode("data", Raw, make([]byte, 4))
+	_, err = NewLayout(point).Decode(Source{Buffer: "data", Format: Raw}, make([]byte, 4))
 	assert.ErrorContains(t, err, "takes 8")
 }
 
@@ -160,7 +160,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		data := rapid.SliceOfN(rapid.Byte(), int(size), int(size)).Draw(t, "data")
 		var file bytes.Buffer
 		require.NoError(t, l.Encode(&file, format, data))
-		got, err := l.Decode("data", format, file.Bytes())
+		got, err := l.Decode(Source{Buffer: "data", Format: format}, file.Bytes())
 		require.NoError(t, err, file.String())
 		require.Equal(t, printed(t, l, data), printed(t, l, got.Bytes))
 	})
@@ -175,7 +175,7 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, contents []byte, which uint8) {
 		l := roundTripLayouts[int(which)%len(roundTripLayouts)]
 		for _, format := range []Format{Raw, NPY, Text} {
-			if data, err := l.Decode("data", format, contents); err == nil {
+			if data, err := l.Decode(Source{Buffer: "data", Format: format}, contents); err == nil {
 				size, err := l.Size(l.Elements(len(data.Bytes)))
 				require.NoError(t, err)
 				require.Len(t, data.Bytes, int(size))

@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -22,13 +21,22 @@ func (ln line) errorf(format string, args ...any) error {
 	return fmt.Errorf("line %d: %w", ln.number, fmt.Errorf(format, args...))
 }
 
+// declaredSeparator reads a line such as "sep=;", which Excel reads and writes.
+func (ln line) declaredSeparator() (byte, bool) {
+	rest, ok := strings.CutPrefix(strings.Trim(ln.text, `" `), "sep=")
+	if !ok || len(rest) != 1 {
+		return 0, false
+	}
+	return rest[0], true
+}
+
 var (
 	blankBrackets = strings.NewReplacer("[", " ", "]", " ", "(", " ", ")", " ", "{", " ", "}", " ")
 	// typography undoes what editors, spreadsheets and joining files put into text.
 	typography = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\x1a", "",
 		"\u2212", "-", "\u201c", `"`, "\u201d", `"`)
 	// missingValue matches what spreadsheets and data frames write for no value.
-	missingValue = regexp.MustCompile(`^(?i:n/?a|<na>|null|none|nil|-|\?|#(n/a|div/0!|value!|ref!|num!|name\?|null!))$`)
+	missingValue = regexp.MustCompile(`^(?i:n/?a|<na>|null|none|nil|-|\?|#(n/a|div/0!|value!|ref!|num!|name\?|null!|error!|spill!|nv|wert!|bezug!)|err:\d+)$`)
 )
 
 // ToUTF8 decodes UTF-16. Other text is left alone: the characters of numbers are the same in every code page.
@@ -50,7 +58,7 @@ func ToUTF8(contents []byte) (string, error) {
 		text = string(utf16.Decode(units))
 	}
 	if strings.ContainsAny(text, "\x00\x01\x02\x03") {
-		if kind := recognise(contents); kind != "" && bytes.IndexByte(contents, 0) >= 0 {
+		if kind := binaryKind(contents); kind != "" {
 			return "", fmt.Errorf("it is not text: it looks like %s. Fix: give it its own extension, or export it as CSV", kind)
 		}
 		return "", errors.New("it is not UTF-8 or UTF-16 text. Fix: save it as UTF-8, or name it .bin if it holds raw bytes")
@@ -61,7 +69,7 @@ func ToUTF8(contents []byte) (string, error) {
 func splitLines(text string) []line {
 	var lines []line
 	number := 0
-	for text := range strings.SplitSeq(typography.Replace(text), "\n") {
+	for text := range strings.SplitSeq(text, "\n") {
 		number++
 		text = cutComment(text)
 		bare := strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;[](){}", r) })
@@ -110,10 +118,24 @@ const spaces = ' '
 
 // split cuts a line into cells, which it appends to cells[:0].
 func (ln line) split(separator byte, cells []string) row {
-	r, text := row{line: ln, cells: cells[:0]}, ln.text
+	text := ln.text
 	if strings.ContainsAny(text, "[](){}") {
-		text = unbracket(text)
+		text = unbracket(text, separator)
 	}
+	return ln.splitText(text, separator, cells)
+}
+
+// titles cuts a header into cells. Brackets stay where they are part of a title, as in "Price (USD)".
+func (ln line) titles(separator byte) []string {
+	bare, whole := ln.split(separator, nil).cells, ln.splitText(ln.text, separator, nil).cells
+	if len(bare) != len(whole) || strings.IndexAny(strings.TrimSpace(ln.text), "[({") == 0 {
+		return bare
+	}
+	return whole
+}
+
+func (ln line) splitText(text string, separator byte, cells []string) row {
+	r := row{line: ln, cells: cells[:0]}
 	quoted, start := false, 0
 	for i := 0; i <= len(text); i++ {
 		if i < len(text) {
@@ -142,12 +164,15 @@ func (ln line) split(separator byte, cells []string) row {
 	return r
 }
 
-// accountingNegative is how a spreadsheet may show -5.
-var accountingNegative = regexp.MustCompile(`\([\d.]+\)`)
+// A spreadsheet may show -5 as (5). With a comma inside, that is a pair unless it is quoted or commas separate nothing.
+var (
+	accountingNegative  = regexp.MustCompile(`\([\d.]+\)|"\([\d.,]+\)"`)
+	accountingWithComma = regexp.MustCompile(`\([\d.]+,\d+\)`)
+)
 
 // unbracket drops the brackets of a printed list or array.
-func unbracket(text string) string {
-	if accountingNegative.MatchString(text) {
+func unbracket(text string, separator byte) string {
+	if accountingNegative.MatchString(text) || separator != ',' && accountingWithComma.MatchString(text) {
 		return text
 	}
 	return blankBrackets.Replace(text)

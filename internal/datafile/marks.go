@@ -2,7 +2,9 @@ package datafile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vkcompute/vkcompute/spirv"
 )
@@ -54,8 +56,20 @@ func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" 
 
 // checkMarks refuses a table whose numbers depend on the writer's country.
 func (t *table) checkMarks() error {
-	comma, point := &t.marks.comma, &t.marks.point
-	integers := t.layout.root.scalar.Kind == spirv.Uint || t.layout.root.scalar.Kind == spirv.Int
+	integers := t.layout.holdsIntegers()
+	if err := t.marks.check(integers || t.separator == ';' && t.marks.point.padded && t.marks.plain > 0); err != nil {
+		return err
+	}
+	return t.checkOneColumn(integers)
+}
+
+func (l *Layout) holdsIntegers() bool {
+	return l.root.scalar.Kind == spirv.Uint || l.root.scalar.Kind == spirv.Int
+}
+
+// check refuses marks that could mean two things. pointsMayGroup says that there is reason to doubt "1.234".
+func (m *marks) check(pointsMayGroup bool) error {
+	comma, point := &m.comma, &m.point
 	switch {
 	case comma.cells > 0 && point.cells > 0:
 		return comma.example.errorf("%s has a comma, but %s on line %d has a point. Fix: use a point for decimals, and no thousands separators",
@@ -66,11 +80,11 @@ func (t *table) checkMarks() error {
 	case comma.cells > 0 && strings.Contains(comma.example.text, "["):
 		return comma.example.errorf("the comma in %s could be a decimal comma or separate two numbers. "+
 			"Fix: use one kind of separator, and a point for decimals", excerpt(comma.cell))
-	case point.allGrouped() && (integers || t.separator == ';' && point.padded && t.marks.plain > 0):
+	case point.allGrouped() && pointsMayGroup:
 		return point.example.errorf("the point in %s could be a decimal point or a thousands separator. "+
 			"Fix: remove thousands separators, or write another number of decimals than three", excerpt(point.cell))
 	}
-	return t.checkOneColumn(integers)
+	return nil
 }
 
 var (
@@ -108,4 +122,52 @@ func (t *table) checkOneColumn(integers bool) error {
 			`Fix: add the first line "sep=;" for decimal commas, or "sep=," for two columns`, excerpt(example.text))
 	}
 	return nil
+}
+
+// grouping is one country's way to write large numbers.
+type grouping struct {
+	thousands, decimal string
+	// any matches every number that is written this way, and sure those that mean nothing else.
+	any, sure *regexp.Regexp
+}
+
+var groupings = sync.OnceValue(func() (all []grouping) {
+	for _, thousands := range []string{",", ".", " ", "\u00a0", "\u202f", "'", "\u2019"} {
+		for _, decimal := range []string{".", ","} {
+			group, fraction := `(`+regexp.QuoteMeta(thousands)+`\d{3})`, `(`+regexp.QuoteMeta(decimal)+`\d+)`
+			if thousands != decimal {
+				all = append(all, grouping{thousands, decimal,
+					regexp.MustCompile(`^[-+]?(\d{1,3}|[1-9]\d{0,2}` + group + `+)` + fraction + `?$`),
+					regexp.MustCompile(`^[-+]?[1-9]\d{0,2}` + group + `(` + group + `+` + fraction + `?|` + fraction + `)$`)})
+			}
+		}
+	}
+	return all
+})
+
+// ungroup removes the thousands separators of each picked column that fits just one grouping, as "1,234.5" does.
+func (s *sheet) ungroup(data *Data) {
+	s.ungrouped = map[int]bool{}
+	for _, column := range s.columns {
+		some := func(holds func(cell string) bool) bool {
+			return slices.ContainsFunc(s.records, func(r record) bool { return column < len(r.cells) && holds(r.cells[column]) })
+		}
+		if !some(func(cell string) bool { return !isCellNumber(cell) }) {
+			continue
+		}
+		for _, g := range groupings() {
+			if !some(g.sure.MatchString) || some(func(cell string) bool { return strings.ContainsAny(cell, "0123456789") && !g.any.MatchString(cell) }) {
+				continue
+			}
+			plain := strings.NewReplacer(g.thousands, "", g.decimal, ".")
+			for _, r := range s.records {
+				if column < len(r.cells) && g.any.MatchString(r.cells[column]) {
+					r.cells[column] = plain.Replace(r.cells[column])
+				}
+			}
+			s.ungrouped[column] = true
+			data.notef("is read with %q between thousands under %s", g.thousands, excerpt(s.titles[column]))
+			break
+		}
+	}
 }

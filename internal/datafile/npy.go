@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -91,12 +92,22 @@ func (a *npyArray) position(i int) int {
 	return at
 }
 
-func (l *Layout) decodeNPY(contents []byte) (Data, error) {
+func (l *Layout) decodeNPY(source Source, contents []byte) (Data, error) {
 	a, err := parseNPY(contents)
 	if err != nil {
 		return Data{}, err
 	}
-	if err := l.checkNPY(a); err != nil {
+	p, titles := l.newPicker(source), a.item.titles()
+	columns, err := p.pick(titles)
+	switch {
+	case err != nil:
+		return Data{}, err
+	case columns != nil:
+		return l.decodeFields(a, p, titles, columns)
+	case source.Columns != "":
+		return Data{}, p.errUnpicked(titles)
+	}
+	if err := l.checkNPY(a, p); err != nil {
 		return Data{}, err
 	}
 	f, err := l.newFill(a.items * a.item.count)
@@ -106,34 +117,73 @@ func (l *Layout) decodeNPY(contents []byte) (Data, error) {
 	if each := int(l.record().count); len(a.shape) == 2 && each > 1 && a.shape[0] == each && a.shape[1] != each {
 		f.notef("has the shape %s and is read row by row; transpose it if each column is one %s", pythonTuple(a.shape), l.record().Name)
 	}
-	if a.item.fields == nil && a.item.scalar == l.root.scalar && !a.item.bigEndian && !a.fortran && len(a.data) == len(f.Bytes) &&
+	p.describeUnpicked(&f.Data, titles)
+	if a.item.fields == nil && a.item.scalar == l.root.scalar && !l.root.byRows && !a.item.bigEndian && !a.fortran && len(a.data) == len(f.Bytes) &&
 		l.Count(len(f.Bytes)) == a.items {
 		return Data{a.data, f.Notes}, nil
 	}
-	next, converted := 0, false
-	store := func(from Scalar, bits uint64) error {
-		to, offset := l.Locate(next)
-		bits, err := to.convert(from, bits)
-		if err != nil {
-			return fmt.Errorf("its dtype is %s: %w", a.item.name, l.at(next, err))
-		}
-		to.putBits(f.Bytes[offset:], bits)
-		next, converted = next+1, converted || from != to
-		return nil
-	}
+	c := converter{fill: f, dtype: a.item.name}
 	for i := range a.items {
-		if err := a.item.each(a.data[a.position(i)*a.item.size:], store); err != nil {
+		if err := a.item.each(a.data[a.position(i)*a.item.size:], c.store); err != nil {
 			return Data{}, err
 		}
 	}
-	if converted {
-		f.notef("has the dtype %s, whose values are converted for %s", a.item.name, l.root.Name)
+	return c.finish(), nil
+}
+
+// decodeFields reads the picked numbers of each record.
+func (l *Layout) decodeFields(a *npyArray, p *picker, titles []string, columns []int) (Data, error) {
+	f, err := l.newFill(a.items * len(columns))
+	if err != nil {
+		return Data{}, err
 	}
-	return f.Data, nil
+	type number struct {
+		Scalar
+		bits uint64
+	}
+	c, numbers := converter{fill: f, dtype: a.item.name}, make([]number, 0, len(titles))
+	collect := func(s Scalar, bits uint64) error { numbers = append(numbers, number{s, bits}); return nil }
+	for i := range a.items {
+		numbers = numbers[:0]
+		_ = a.item.each(a.data[a.position(i)*a.item.size:], collect)
+		for _, column := range columns {
+			if err := c.store(numbers[column].Scalar, numbers[column].bits); err != nil {
+				return Data{}, err
+			}
+		}
+	}
+	p.describe(&f.Data, titles, columns)
+	return c.finish(), nil
+}
+
+// converter stores an array's numbers in turn.
+type converter struct {
+	*fill
+	dtype     string
+	next      int
+	converted bool
+}
+
+func (c *converter) store(from Scalar, bits uint64) error {
+	to, offset := c.Locate(c.next)
+	bits, err := to.convert(from, bits)
+	if err != nil {
+		return fmt.Errorf("its dtype is %s: %w", c.dtype, c.at(c.next, err))
+	}
+	to.putBits(c.Bytes[offset:], bits)
+	c.next, c.converted = c.next+1, c.converted || from != to
+	return nil
+}
+
+func (c *converter) finish() Data {
+	if c.converted {
+		c.notef("has the dtype %s, whose values are converted for %s", c.dtype, c.root.Name)
+	}
+	return c.Data
 }
 
 // checkNPY refuses an array whose rows or fields do not line up with the elements.
-func (l *Layout) checkNPY(a *npyArray) error {
+func (l *Layout) checkNPY(a *npyArray, p *picker) error {
 	if a.item.fields != nil {
 		var names []string
 		for _, field := range a.item.fields {
@@ -141,7 +191,7 @@ func (l *Layout) checkNPY(a *npyArray) error {
 				names = append(names, field.name)
 			}
 		}
-		if err := l.checkNames(names); err != nil {
+		if err := p.checkOrder(names); err != nil {
 			return err
 		}
 		return l.checkRowWidth(a.item.count)
@@ -150,9 +200,11 @@ func (l *Layout) checkNPY(a *npyArray) error {
 		return nil
 	}
 	last := a.shape[len(a.shape)-2:]
-	if m := l.record(); m.Kind == spirv.Matrix && m.Len != m.elem.Len && last[0] == int(m.elem.Len) && last[1] == int(m.Len) {
-		return fmt.Errorf("its shape is %s, but %s is filled by columns: %d of %d numbers. Fix: transpose the last two axes",
-			pythonTuple(a.shape), m.Name, m.Len, m.elem.Len)
+	if m := l.record(); m.Kind == spirv.Matrix {
+		if columns, column := m.shape(); columns != column.Len && last[0] == int(column.Len) && last[1] == int(columns) {
+			return fmt.Errorf("its shape is %s, but the matrix is filled by columns: %d of %d numbers. Fix: transpose the last two axes",
+				pythonTuple(a.shape), columns, column.Len)
+		}
 	}
 	if err := l.checkRowWidth(last[1]); err != nil {
 		return fmt.Errorf("its shape is %s: %w", pythonTuple(a.shape), err)
@@ -171,12 +223,9 @@ func pythonTuple(shape []int) string {
 func (n *node) describe(runtimeLength int) (descr string, shape []int) {
 	switch {
 	case n.elem != nil:
-		length := int(n.Len)
-		if length == 0 {
-			length = runtimeLength
-		}
-		descr, shape = n.elem.describe(runtimeLength)
-		return descr, append([]int{length}, shape...)
+		length, inner := n.shape()
+		descr, shape = inner.describe(runtimeLength)
+		return descr, append([]int{cmp.Or(int(length), runtimeLength)}, shape...)
 	case n.members == nil:
 		return fmt.Sprintf("'<%s%d'", n.scalar.letter(), n.scalar.Size), nil
 	case n.scalar != Scalar{}:

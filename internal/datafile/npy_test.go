@@ -27,7 +27,7 @@ func TestEveryDtypeOrderAndVersion(t *testing.T) {
 		contents, err := fixtures.ReadFile(name)
 		require.NoError(t, err)
 		for _, l := range []*Layout{floats, integers, plain("f16"), plain("i64"), vec3s} {
-			data, err := l.Decode("data", NPY, contents)
+			data, err := l.Decode(Source{Buffer: "data", Format: NPY}, contents)
 			require.NoError(t, err, name)
 			assert.Equal(t, "1 2 3 4 5 6", printed(t, l, data.Bytes), name)
 		}
@@ -48,7 +48,7 @@ func TestNPYShapes(t *testing.T) {
 		{particles, "records", "1 2 3 7 4 5 6 8", false},
 		{particles, "records-padded", "1 2 3 7 4 5 6 8", true},
 	} {
-		data, err := c.layout.Decode("data", NPY, fixture(t, c.name))
+		data, err := c.layout.Decode(Source{Buffer: "data", Format: NPY}, fixture(t, c.name))
 		require.NoError(t, err, c.name)
 		assert.Equal(t, c.want, printed(t, c.layout, data.Bytes), c.name)
 		assert.Equal(t, c.converted, len(data.Notes) > 0, c.name)
@@ -56,7 +56,7 @@ func TestNPYShapes(t *testing.T) {
 }
 
 func TestAShapeThatMayBeTransposedGetsANote(t *testing.T) {
-	data, err := vec2s.Decode("data", NPY, bytes.Replace(fixture(t, "cube-fortran"), []byte("(2, 3, 4)"), []byte("(2,   12)"), 1))
+	data, err := vec2s.Decode(Source{Buffer: "data", Format: NPY}, bytes.Replace(fixture(t, "cube-fortran"), []byte("(2, 3, 4)"), []byte("(2,   12)"), 1))
 	require.NoError(t, err)
 	assert.Contains(t, data.Notes[0], "transpose it")
 }
@@ -75,7 +75,6 @@ func TestBadNPY(t *testing.T) {
 		{floats, fixture(t, "complex"), "complex numbers"},
 		{floats, fixture(t, "strings"), "holds text"},
 		{floats, fixture(t, "objects"), "Python objects"},
-		{particles, fixture(t, "records-swapped"), `column 1 is named "id"`},
 		{vec2s, fixture(t, "six-rows"), "shape is (2, 3): a row has 3 numbers"},
 		{NewLayout(mat2x3), bytes.Replace(fixture(t, "six-rows"), []byte("(2, 3)"), []byte("(3, 2)"), 1), "transpose"},
 		{floats, append(bytes.Clone(good), good...), "one array to each file"},
@@ -84,11 +83,11 @@ func TestBadNPY(t *testing.T) {
 		{floats, edit("shape", "shope"), "damaged"},
 		{floats, []byte("1,2,3"), "looks like numbers in text"},
 	} {
-		_, err := c.layout.Decode("data", NPY, c.contents)
+		_, err := c.layout.Decode(Source{Buffer: "data", Format: NPY}, c.contents)
 		assert.ErrorContains(t, err, c.want)
 	}
 	for length := range len(good) {
-		_, err := floats.Decode("data", NPY, good[:length])
+		_, err := floats.Decode(Source{Buffer: "data", Format: NPY}, good[:length])
 		assert.Error(t, err, length)
 	}
 }
@@ -97,7 +96,7 @@ func TestNPYIsWrittenAsNumPyWritesIt(t *testing.T) {
 	for name, l := range map[string]*Layout{
 		"six-little-f4": floats, "six-little-f2": plain("f16"), "six-rows": vec3s, "records": particles, "scalar": NewLayout(f32), "empty": floats,
 	} {
-		data, err := l.Decode("data", NPY, fixture(t, name))
+		data, err := l.Decode(Source{Buffer: "data", Format: NPY}, fixture(t, name))
 		require.NoError(t, err)
 		var file bytes.Buffer
 		require.NoError(t, l.Encode(&file, NPY, data.Bytes))

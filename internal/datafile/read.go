@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -21,6 +20,8 @@ const (
 	Text
 	CSV
 	TSV
+	// Unknown is for a pipe, which has no extension. It is read by what it holds, and never written.
+	Unknown
 )
 
 // FormatOf goes by the extension of path.
@@ -39,15 +40,30 @@ func (d *Data) notef(format string, args ...any) {
 	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
 }
 
-// Decode reads the contents of a file for the buffer with the given name. The result may share their memory.
-func (l *Layout) Decode(name string, format Format, contents []byte) (Data, error) {
+// Source says how to read a file.
+type Source struct {
+	// Buffer is the name of the buffer to fill. A column of that name is read alone.
+	Buffer string
+	// Path is the file as the user named it, for advice.
+	Path   string
+	Format Format
+	// Columns is the title of the column to read, or several with commas between them. It may be empty.
+	Columns string
+}
+
+// Decode reads the contents of a file. The result may share their memory.
+func (l *Layout) Decode(source Source, contents []byte) (Data, error) {
+	format := source.Format
+	if format == Unknown || format == Raw && source.Columns != "" {
+		format = l.detect(source, contents)
+	}
 	switch format {
 	case Raw:
 		return l.decodeRaw(contents)
 	case NPY:
-		return l.decodeNPY(contents)
+		return l.decodeNPY(source, contents)
 	default:
-		return l.decodeText(name, contents)
+		return l.decodeText(source, contents)
 	}
 }
 
@@ -121,37 +137,4 @@ func (l *Layout) decodeRaw(contents []byte) (Data, error) {
 	data.notef("has %d bytes, and is filled with zeros to %d", size, want)
 	data.Bytes = append(slices.Clip(contents), make([]byte, want-size)...)
 	return data, nil
-}
-
-// recognise names a format that is seldom meant as raw bytes.
-func recognise(contents []byte) string {
-	start := contents[:min(len(contents), 4096)]
-	switch {
-	case bytes.HasPrefix(start, []byte(npyMagic)):
-		return "a NumPy .npy file"
-	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
-		return "a zip archive, such as .npz or .xlsx"
-	case bytes.HasPrefix(start, []byte("\x1f\x8b\x08")):
-		return "a gzip archive"
-	}
-	_, body, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n")) // past any heading
-	for _, text := range [][]byte{start, body} {
-		if bytes.ContainsAny(text, "0123456789") && len(bytes.Trim(text, "0123456789+-.eE,;[] \t\r\n")) == 0 {
-			return "numbers in text"
-		}
-	}
-	return ""
-}
-
-// checkNames refuses named columns that are the members of the struct in another order.
-func (l *Layout) checkNames(names []string) error {
-	members := l.record().members
-	for i, name := range names {
-		at := slices.IndexFunc(members, func(m member) bool { return strings.EqualFold(m.name, name) })
-		if len(names) == len(members) && at >= 0 && !strings.EqualFold(members[i].name, name) {
-			return fmt.Errorf("column %d is named %s, which is member %d of %s. Fix: put the columns in the order of the members",
-				i+1, excerpt(name), at+1, l.record().Name)
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
@@ -8,8 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/vkcompute/vkcompute/spirv"
 )
 
 // table is a text file: headings, then lines of numbers. It is surveyed whole before any number is read,
@@ -19,7 +18,7 @@ type table struct {
 	headings  []line
 	body      []line
 	separator byte
-	declared  bool // by a first line such as "sep=;", which Excel reads and writes
+	declared  bool // by the first line
 
 	first  row
 	width  int // of the widest row
@@ -27,35 +26,96 @@ type table struct {
 	count  int
 	header []string // the last heading, if it names the columns
 	marks  marks
-	column int // the only one to read, since it has the buffer's name; or -1
+
+	picker  *picker
+	columns []int // those to read, if the header names them
 }
 
-func (l *Layout) decodeText(name string, contents []byte) (Data, error) {
+// decodeText reads a file of numbers alone as a table, which is forgiving about their arrangement. One that has
+// other things too is read as a sheet, if its header says which columns to take.
+func (l *Layout) decodeText(source Source, contents []byte) (Data, error) {
 	text, err := ToUTF8(contents)
 	if err != nil {
 		return Data{}, err
 	}
+	text = typography.Replace(text)
+	p := l.newPicker(source)
+	data, picked, tableErr := l.readTable(p, text)
+	if picked && tableErr == nil {
+		return data, nil
+	}
+	s, err := findSheet(p, text)
+	switch usable := tableErr == nil && source.Columns == ""; {
+	case usable && s != nil && s.columns != nil && err == nil:
+		named, err := s.read(l)
+		if err != nil || bytes.Equal(named.Bytes, data.Bytes) {
+			return data, nil
+		} else if !s.commented {
+			return named, nil
+		}
+		data.notef("has a comment on line %d that may name its columns, which are read in order. If that is not meant, %s",
+			s.heading.number, p.howToPick(s.titles))
+		return data, nil
+	case usable:
+		return data, nil
+	case err != nil:
+		return Data{}, err
+	case s != nil && s.columns != nil:
+		return s.read(l)
+	case s == nil && source.Columns != "":
+		return Data{}, p.errUnpicked(nil)
+	case source.Columns != "":
+		return Data{}, p.errUnpicked(s.titles)
+	case s != nil && s.hasText():
+		if s.titles[0] == "" {
+			return Data{}, fmt.Errorf("%w. Or %s", tableErr, p.howToPick(s.titles))
+		}
+		fault, _, _ := strings.Cut(tableErr.Error(), ". Fix: ")
+		return Data{}, fmt.Errorf("%s, and %w", fault, p.errUnpicked(s.titles))
+	}
+	return Data{}, tableErr
+}
+
+// readTable also says whether the header picked the columns.
+func (l *Layout) readTable(p *picker, text string) (data Data, picked bool, err error) {
 	t, err := newTable(l, splitLines(text))
 	if err != nil {
-		return Data{}, err
+		return Data{}, false, err
 	}
+	t.picker = p
 	t.survey()
-	for _, check := range []func() error{t.checkHeadings, t.checkCells, t.checkMarks, t.checkRows} {
+	for _, check := range []func() error{t.checkHeadings, t.checkCells, t.pickColumns, t.checkMarks, t.checkRows} {
 		if err := check(); err != nil {
-			return Data{}, err
+			return Data{}, false, err
 		}
 	}
-	if l.root.Kind == spirv.Array && l.record().count == 1 && t.width > 1 {
-		t.column = slices.IndexFunc(t.header, func(title string) bool { return strings.EqualFold(title, name) })
+	data, err = t.read()
+	return data, t.columns != nil, err
+}
+
+// pickColumns looks for names in the header, or above it if that is a rule or a row of units.
+func (t *table) pickColumns() (err error) {
+	if t.header == nil || t.ragged {
+		return nil
 	}
-	return t.read()
+	if t.columns, err = t.picker.pick(t.header); t.columns == nil && err == nil && len(t.headings) > 1 && t.separator != spaces {
+		if above := t.headings[len(t.headings)-2].titles(t.separator); len(above) == t.width {
+			if t.columns, err = t.picker.pick(above); t.columns != nil {
+				t.header = above
+			}
+		}
+	}
+	if t.columns == nil && err == nil && t.picker.Columns == "" {
+		return t.picker.checkOrder(t.header)
+	}
+	return err
 }
 
 func newTable(l *Layout, lines []line) (*table, error) {
-	t := &table{layout: l, column: -1}
+	t := &table{layout: l}
 	if len(lines) > 0 {
-		if rest, ok := strings.CutPrefix(strings.Trim(lines[0].text, `" `), "sep="); ok && len(rest) == 1 {
-			t.separator, t.declared, lines = rest[0], true, lines[1:]
+		if t.separator, t.declared = lines[0].declaredSeparator(); t.declared {
+			lines = lines[1:]
 		}
 	}
 	start := slices.IndexFunc(lines, func(ln line) bool { values, others := ln.census(); return values > 0 && others == 0 })
@@ -157,7 +217,7 @@ func (t *table) survey() {
 	}
 	if len(t.headings) > 0 {
 		last := t.headings[len(t.headings)-1]
-		if names := last.split(t.separator, nil).cells; len(names) == t.width {
+		if names := last.titles(t.separator); len(names) == t.width {
 			t.header = names
 		}
 	}
@@ -173,7 +233,7 @@ func (t *table) checkHeadings() error {
 		r := ln.split(t.separator, nil)
 		numbers := 0
 		for _, cell := range r.cells {
-			if isNumber(strings.Replace(cell, ",", ".", 1)) {
+			if isCellNumber(cell) {
 				numbers++
 			}
 		}
@@ -195,7 +255,7 @@ func (t *table) checkHeadings() error {
 	case t.first.after > 0 && len(last.cells) == t.width+t.first.after:
 		return t.first.errorf("the column %s is empty. Fix: fill it in or remove it", excerpt(last.cells[t.width]))
 	}
-	return t.layout.checkNames(t.header)
+	return nil
 }
 
 // checkCells refuses gaps, which would shift all later numbers, and cells that are no numbers.
@@ -220,13 +280,36 @@ func (t *table) checkCells() error {
 	return nil
 }
 
+// isCellNumber allows a decimal comma.
+func isCellNumber(cell string) bool { return isNumber(strings.Replace(cell, ",", ".", 1)) }
+
+// parseCell stores number i, which may have a decimal comma.
+func (f *fill) parseCell(i int, cell string) error {
+	if err := f.parse(i, strings.Replace(cell, ",", ".", 1)); err != nil {
+		return f.at(i, err)
+	}
+	return nil
+}
+
+var (
+	dateOrTime        = regexp.MustCompile(`^\d+(([-/.])\d+[-/.]\d|:\d\d)`)
+	pointsInThousands = regexp.MustCompile(`^[-+]?\d{1,3}(\.\d{3})+(,\d+)?$`)
+	decorated         = regexp.MustCompile(`[\p{Sc}%\x{fffd}]|^\(.*\)$|\d-$|^['=]`)
+)
+
 func checkCell(cell string) error {
 	switch {
-	case isNumber(strings.Replace(cell, ",", ".", 1)):
+	case isCellNumber(cell):
 		return nil
 	case missingValue.MatchString(cell):
 		return fmt.Errorf("%s stands for a missing value. Fix: fill it in, with nan or 0 if there is no value", excerpt(cell))
-	case strings.Trim(cell, "0123456789+-.,' \u00a0\u202f") == "" && strings.ContainsAny(cell, ",' \u00a0\u202f"):
+	case dateOrTime.MatchString(cell) && !pointsInThousands.MatchString(cell):
+		return fmt.Errorf("%s is not a number, but a date or a time. Fix: format the cells as plain numbers, or pick another column", excerpt(cell))
+	case decorated.MatchString(cell) && strings.ContainsAny(cell, "0123456789"):
+		return fmt.Errorf("%s is not a number as it stands. Fix: format the cells as plain numbers, such as -1234.5, "+
+			"with no currency, percent sign or brackets", excerpt(cell))
+	case strings.Trim(cell, "0123456789+-.,'\u2019 \u00a0\u202f") == "" && strings.ContainsAny(cell, ",'\u2019 \u00a0\u202f"),
+		pointsInThousands.MatchString(cell):
 		return fmt.Errorf("%s is not one number. Fix: use one kind of separator, a point for decimals, and no thousands separators",
 			excerpt(cell))
 	}
@@ -241,6 +324,9 @@ func (t *table) checkRows() error {
 		if t.header != nil && t.width > 1 && len(r.cells) != t.width {
 			return r.errorf("got %s under a header of %d columns", plural(len(r.cells), "number"), t.width)
 		}
+		if t.columns != nil {
+			continue
+		}
 		if err := t.layout.checkRowWidth(len(r.cells)); err != nil {
 			return r.errorf("%w", err)
 		}
@@ -253,21 +339,27 @@ func (t *table) checkRows() error {
 
 func (t *table) read() (Data, error) {
 	count := t.count
-	if t.column >= 0 {
-		count /= t.width
+	if t.columns != nil {
+		count = count / t.width * len(t.columns)
 	}
 	f, err := t.layout.newFill(count)
 	if err != nil {
 		return Data{}, err
 	}
 	i := 0
+	var picked []string
 	for r := range t.rows() {
-		for column, cell := range r.cells {
-			if t.column >= 0 && column != t.column {
-				continue
+		cells := r.cells
+		if t.columns != nil {
+			picked = picked[:0]
+			for _, column := range t.columns {
+				picked = append(picked, r.cells[column])
 			}
-			if err := f.parse(i, strings.Replace(cell, ",", ".", 1)); err != nil {
-				return Data{}, r.errorf("%w", t.layout.at(i, err))
+			cells = picked
+		}
+		for _, cell := range cells {
+			if err := f.parseCell(i, cell); err != nil {
+				return Data{}, r.errorf("%w", err)
 			}
 			i++
 		}
@@ -285,13 +377,21 @@ func (t *table) addNotes(data *Data) {
 	if t.marks.comma.cells > 0 {
 		data.notef("is read with commas as decimal marks")
 	}
+	if t.separator == ';' && t.marks.point.allGrouped() && t.marks.plain > 0 {
+		data.notef("is read with points as decimal marks, though the one in %s could separate thousands", excerpt(t.marks.point.cell))
+	}
 	switch {
-	case t.column >= 0:
-		data.notef("has %d columns, of which only %s is read", t.width, excerpt(t.header[t.column]))
+	case t.columns != nil:
+		t.picker.describe(data, t.header, t.columns)
 	case t.ragged && t.separator != spaces && t.first.after == 0:
 		data.notef("has rows of unequal length, which are joined")
-	case t.width > 1 && t.header != nil && t.layout.record().count == 1:
-		data.notef("has %d columns, which are read row by row into one array", t.width)
+	case t.header != nil:
+		t.picker.describeUnpicked(data, t.header)
+	case t.startsWithRowNumbers():
+		data.notef("has a first column that counts the rows, and is read as data; pandas writes one unless index=False")
+	}
+	if t.header != nil && t.endsWithSums() {
+		data.notef("ends with the sums of its columns on line %d, which are read as data", t.body[len(t.body)-1].number)
 	}
 	if t.startsWithColumnNumbers() {
 		data.notef("starts with %s, which is read as data; pandas writes such a header unless header=False", excerpt(t.first.text))
@@ -306,4 +406,19 @@ func (t *table) startsWithColumnNumbers() bool {
 		}
 	}
 	return len(t.headings) == 0 && len(t.body) > 1 && t.marks.point.cells == t.count-len(t.first.cells)
+}
+
+// startsWithRowNumbers spots a column of 0, 1, 2... or 1, 2, 3... beside whole elements.
+func (t *table) startsWithRowNumbers() bool {
+	next, err := strconv.Atoi(t.first.cells[0])
+	if err != nil || next > 1 || len(t.body) < 3 || t.ragged || uint64(t.width) <= t.picker.element.count {
+		return false
+	}
+	for r := range t.rows() {
+		if r.cells[0] != strconv.Itoa(next) {
+			return false
+		}
+		next++
+	}
+	return true
 }

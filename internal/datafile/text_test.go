@@ -52,7 +52,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		{integers, "1.000000000000000000e+00\n4.2e+01", "1 42", ""},
 		{points, "X,Y\n1,2", "1 2", "heading"},
 	} {
-		data, err := c.layout.Decode("data", CSV, []byte(c.text))
+		data, err := c.layout.Decode(Source{Buffer: "data", Format: CSV}, []byte(c.text))
 		if !assert.NoError(t, err, "%q", c.text) {
 			continue
 		}
@@ -116,9 +116,8 @@ func TestTextThatCouldBeMisread(t *testing.T) {
 		{integers, "1\n\n-2", "line 3: at [1]: -2 is out of range for u32"},
 		{vec3s, "1,2,3,0\n4,5,6,0\n7,8,9,0", "a row has 4 numbers, but vec3<f32> takes 3"},
 		{vec3s, "1 2 3\n4\n5 6 7", "line 2: got 1 number"},
-		{points, "y,x\n1,2", `column 1 is named "y"`},
 	} {
-		_, err := c.layout.Decode("data", CSV, []byte(c.text))
+		_, err := c.layout.Decode(Source{Buffer: "data", Format: CSV}, []byte(c.text))
 		assert.ErrorContains(t, err, c.want, "%q", c.text)
 	}
 }

@@ -61,7 +61,7 @@ func (l *Layout) encodeNPY(w io.Writer, data []byte, count int) error {
 	if _, err := w.Write(l.npyHeader(len(data))); err != nil {
 		return err
 	}
-	if count*l.root.scalar.Size == len(data) {
+	if count*l.root.scalar.Size == len(data) && !l.root.byRows {
 		_, err := w.Write(data)
 		return err
 	}
