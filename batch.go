@@ -63,6 +63,18 @@ func (b *Batch) Transfer(transfers ...resident.Transfer) {
 	}
 }
 
+// Label names the steps that are added from now on, in errors, traps and profiles. The empty label ends that, as does Reset.
+func (b *Batch) Label(label string) { b.steps().Label(label) }
+
+// Call runs add, and has errors, traps and profiles show the steps that it adds as one call of the given name. It is for
+// a function that adds many steps for its caller, as those of package shaders do. Within another Call it only runs add.
+// A label that add sets ends with the call.
+func (b *Batch) Call(name string, add func()) {
+	if add != nil {
+		b.steps().Call(name, add)
+	}
+}
+
 // steps lets a nil batch be built like any other. Running it then fails for want of a device.
 func (b *Batch) steps() *plan.Work {
 	if b == nil {

@@ -23,8 +23,6 @@ type plan struct {
 	bindings *Bindings
 	batch    *vkcompute.Batch
 	places   []place
-	// moduleOfStep gives the module that each step of the batch serves. The reads at the end serve none.
-	moduleOfStep []int
 	// unwritten lists the results that no module writes and that go to the caller's slices.
 	unwritten []hostcopy.Op
 
@@ -72,7 +70,7 @@ func (in *Instance) borrowPlan(bindings *Bindings) *plan {
 func (p *plan) giveBack() {
 	p.batch.Reset()
 	clear(p.places)
-	p.bindings, p.moduleOfStep, p.unwritten = nil, p.moduleOfStep[:0], nil
+	p.bindings, p.unwritten = nil, nil
 	p.plans.Put(p)
 }
 
@@ -87,12 +85,15 @@ func (p *plan) build(ctx context.Context) (*Completion, error) {
 			}
 		}
 	}
+	// Each module is one call of the batch, so a step's origin gives the module's position.
 	for i := range p.stages {
-		if err := p.addStage(&p.stages[i]); err != nil {
+		var err error
+		p.batch.Call("", func() {
+			p.batch.Label(p.stages[i].Options.File)
+			err = p.addStage(&p.stages[i])
+		})
+		if err != nil {
 			return nil, p.inModule(i, err)
-		}
-		for len(p.moduleOfStep) < p.batch.Len() {
-			p.moduleOfStep = append(p.moduleOfStep, i)
 		}
 	}
 	return p.addResults()
@@ -305,10 +306,13 @@ func (p *plan) explain(err error) error {
 	if !inStep {
 		return err
 	}
-	if step.Step >= len(p.moduleOfStep) {
+	if step.Origin.Call >= len(p.stages) {
 		return step.Err
 	}
-	return p.inModule(p.moduleOfStep[step.Step], step.Err)
+	if err = p.inModule(step.Origin.Call, step.Err); step.Origin.Kernel != "" {
+		return fmt.Errorf("kernel %s of %w", step.Origin.Kernel, err)
+	}
+	return err
 }
 
 func (p *plan) inModule(position int, err error) error {

@@ -22,9 +22,7 @@ import (
 type Submission struct {
 	pending    *readback.Pending
 	completion *Completion
-	// moduleOfStep gives the module that each step of the batch serves.
-	moduleOfStep []int
-	unwritten    []hostcopy.Op
+	unwritten  []hostcopy.Op
 }
 
 // Completion holds the results of a submission. The caller owns its maps and bytes, which lie in its own
@@ -55,7 +53,7 @@ func (in *Instance) Submit(ctx context.Context, bindings *Bindings) (*Submission
 	if err != nil {
 		return nil, p.explain(err)
 	}
-	return &Submission{pending: pending, completion: completion, moduleOfStep: slices.Clone(p.moduleOfStep), unwritten: p.unwritten}, nil
+	return &Submission{pending: pending, completion: completion, unwritten: p.unwritten}, nil
 }
 
 // plan checks the bindings and builds their batch. The completion is whole once that has run.
@@ -104,7 +102,7 @@ func (in *Instance) runUntimed(ctx context.Context, bindings *Bindings) (*Comple
 		return nil, err
 	}
 	defer p.giveBack()
-	s := Submission{completion: completion, moduleOfStep: p.moduleOfStep, unwritten: p.unwritten}
+	s := Submission{completion: completion, unwritten: p.unwritten}
 	return s.complete(p.explain(p.batch.Run(ctx)))
 }
 
@@ -135,7 +133,7 @@ func (s *Submission) Wait(ctx context.Context) (*Completion, error) {
 func (s *Submission) complete(err error) (*Completion, error) {
 	if trap, trapped := errors.AsType[*trapsidecar.Error](err); trapped {
 		inModule := *trap
-		inModule.Step = s.moduleOfStep[trap.Step]
+		inModule.Step = trap.Origin.Call
 		return nil, &inModule
 	} else if err != nil {
 		return nil, err

@@ -146,7 +146,7 @@ func TestSubmitRefusesMistakesAndSubmitsNothing(t *testing.T) {
 		`value "x": argument "buffer": it is nil`: good().Set("x", materializer.Resident[uint32](nil)),
 		"another device":                          good().Set("x", materializer.Resident(foreign)),
 		"12 bytes, and the value needs 16":        good().Set("summary", shared),
-		"module 1, add.wgsl: argument":            good().Set("scaled", shared).Set("tally", shared),
+		"kernel main of module 1, add.wgsl: argument":            good().Set("scaled", shared).Set("tally", shared),
 	} {
 		_, err := instance.Submit(t.Context(), bindings)
 		assert.ErrorContains(t, err, message)

@@ -16,7 +16,7 @@ func Compact[T Number](ctx context.Context, device *vkcompute.Device, src []T, k
 		n += int(min(flag, 1))
 	}
 	kept := make([]T, n)
-	err := run(ctx, device, func(p *plan) {
+	err := run(ctx, device, "Compact", func(p *plan) {
 		dst := resident.Temp[T](n)
 		planCompact(p, dst, resident.Temp[uint32](1), upload(p, src), upload(p, keep))
 		download(p, kept, dst)
@@ -31,7 +31,7 @@ func Compact[T Number](ctx context.Context, device *vkcompute.Device, src []T, k
 // number to count, which has one element. If dst is too short, it gets the first of them and count is still that of all.
 // src and keep may be the same buffer, which drops its zeros.
 func AddCompact[T Number](batch *vkcompute.Batch, dst *resident.Buffer[T], count *resident.Buffer[uint32], src *resident.Buffer[T], keep *resident.Buffer[uint32]) error {
-	return add(batch, func(p *plan) { planCompact(p, dst, count, src, keep) })
+	return add(batch, "AddCompact", func(p *plan) { planCompact(p, dst, count, src, keep) })
 }
 
 func planCompact[T Number](p *plan, dst *resident.Buffer[T], count *words, src *resident.Buffer[T], keep *words) {

@@ -15,7 +15,7 @@ import (
 //
 // Integer edges do not wrap. Float edges are worked out in float64 and rounded to float32, and -0 equals +0.
 func Histogram[T Number](ctx context.Context, device *vkcompute.Device, counts []uint32, src []T, low, width T) error {
-	return run(ctx, device, func(p *plan) {
+	return run(ctx, device, "Histogram", func(p *plan) {
 		dst := resident.Temp[uint32](len(counts))
 		planHistogram(p, dst, upload(p, src), low, width)
 		download(p, counts, dst)
@@ -24,7 +24,7 @@ func Histogram[T Number](ctx context.Context, device *vkcompute.Device, counts [
 
 // AddHistogram adds [Histogram] to a batch.
 func AddHistogram[T Number](batch *vkcompute.Batch, counts *resident.Buffer[uint32], src *resident.Buffer[T], low, width T) error {
-	return add(batch, func(p *plan) { planHistogram(p, counts, src, low, width) })
+	return add(batch, "AddHistogram", func(p *plan) { planHistogram(p, counts, src, low, width) })
 }
 
 func planHistogram[T Number](p *plan, counts *words, src *resident.Buffer[T], low, width T) {

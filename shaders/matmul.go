@@ -19,7 +19,7 @@ const (
 // MatMul sets c to the matrix product of a and b. All three are dense and row-major: a is rows by inner, b is inner by
 // cols, and c is rows by cols. It is fastest when inner and cols are multiples of 4.
 func MatMul[T Number](ctx context.Context, device *vkcompute.Device, c, a, b []T, rows, inner, cols int) error {
-	return run(ctx, device, func(p *plan) {
+	return run(ctx, device, "MatMul", func(p *plan) {
 		product := resident.Temp[T](len(c))
 		planMatMul(p, product, upload(p, a), upload(p, b), rows, inner, cols)
 		download(p, c, product)
@@ -28,7 +28,7 @@ func MatMul[T Number](ctx context.Context, device *vkcompute.Device, c, a, b []T
 
 // AddMatMul adds [MatMul] to a batch. a and b may be the same buffer.
 func AddMatMul[T Number](batch *vkcompute.Batch, c, a, b *resident.Buffer[T], rows, inner, cols int) error {
-	return add(batch, func(p *plan) { planMatMul(p, c, a, b, rows, inner, cols) })
+	return add(batch, "AddMatMul", func(p *plan) { planMatMul(p, c, a, b, rows, inner, cols) })
 }
 
 func acceptMatrix[T Number](p *plan, name string, matrix *resident.Buffer[T], rows, cols int) bool {

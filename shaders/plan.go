@@ -33,12 +33,12 @@ type step struct {
 	transfer resident.Transfer
 }
 
-// add puts what build plans into a batch.
-func add(batch *vkcompute.Batch, build func(*plan)) error {
-	return addContext(context.Background(), batch, build)
+// add puts what build plans into a batch, under the name of the exported function that was called.
+func add(batch *vkcompute.Batch, name string, build func(*plan)) error {
+	return addContext(context.Background(), batch, name, build)
 }
 
-func addContext(ctx context.Context, batch *vkcompute.Batch, build func(*plan)) error {
+func addContext(ctx context.Context, batch *vkcompute.Batch, name string, build func(*plan)) error {
 	if batch == nil || batch.Device() == nil {
 		return &vkerr.ArgumentError{Name: "batch", Problem: "it is nil or has no device", Fix: "pass a batch from Device.NewBatch"}
 	}
@@ -51,6 +51,11 @@ func addContext(ctx context.Context, batch *vkcompute.Batch, build func(*plan)) 
 	if build(&p); p.err != nil {
 		return p.err
 	}
+	batch.Call("shaders."+name, func() { p.addTo(batch) })
+	return nil
+}
+
+func (p *plan) addTo(batch *vkcompute.Batch) {
 	for _, s := range p.steps {
 		if s.kernel != nil {
 			batch.Dispatch(s.kernel, vkcompute.Groups(s.groups), s.args...)
@@ -58,16 +63,15 @@ func addContext(ctx context.Context, batch *vkcompute.Batch, build func(*plan)) 
 			batch.Transfer(s.transfer)
 		}
 	}
-	return nil
 }
 
 // run does what build plans in a batch of its own.
-func run(ctx context.Context, device *vkcompute.Device, build func(*plan)) error {
+func run(ctx context.Context, device *vkcompute.Device, name string, build func(*plan)) error {
 	if device == nil {
 		return &vkerr.ArgumentError{Name: "device", Problem: "it is nil", Fix: "pass a device from vkcompute.Open"}
 	}
 	batch := device.NewBatch()
-	if err := addContext(ctx, batch, build); err != nil {
+	if err := addContext(ctx, batch, name, build); err != nil {
 		return err
 	}
 	err := batch.Run(ctx)

@@ -31,7 +31,7 @@ var identities = [...][3]uint32{
 // Reduce returns the sum, the least or the greatest of src.
 func Reduce[T Number](ctx context.Context, device *vkcompute.Device, op Op, src []T) (T, error) {
 	var result [1]T
-	err := run(ctx, device, func(p *plan) {
+	err := run(ctx, device, "Reduce", func(p *plan) {
 		dst := resident.Temp[T](1)
 		planReduce(p, op, dst, upload(p, src))
 		download(p, result[:], dst)
@@ -41,7 +41,7 @@ func Reduce[T Number](ctx context.Context, device *vkcompute.Device, op Op, src 
 
 // AddReduce adds [Reduce] to a batch. result has one element.
 func AddReduce[T Number](batch *vkcompute.Batch, op Op, result, src *resident.Buffer[T]) error {
-	return add(batch, func(p *plan) { planReduce(p, op, result, src) })
+	return add(batch, "AddReduce", func(p *plan) { planReduce(p, op, result, src) })
 }
 
 func planReduce[T Number](p *plan, op Op, result, src *resident.Buffer[T]) {

@@ -20,26 +20,26 @@ const (
 
 // InclusiveScan sets dst[i] to the sum of src[:i+1]. The two have the same length, and may be the same slice.
 func InclusiveScan[T Number](ctx context.Context, device *vkcompute.Device, dst, src []T) error {
-	return scanSlice(ctx, device, inclusive, dst, src)
+	return scanSlice(ctx, device, "InclusiveScan", inclusive, dst, src)
 }
 
 // ExclusiveScan sets dst[i] to the sum of src[:i]. The two have the same length, and may be the same slice.
 func ExclusiveScan[T Number](ctx context.Context, device *vkcompute.Device, dst, src []T) error {
-	return scanSlice(ctx, device, exclusive, dst, src)
+	return scanSlice(ctx, device, "ExclusiveScan", exclusive, dst, src)
 }
 
 // AddInclusiveScan adds [InclusiveScan] to a batch. To scan in place, pass the same pointer twice.
 func AddInclusiveScan[T Number](batch *vkcompute.Batch, dst, src *resident.Buffer[T]) error {
-	return add(batch, func(p *plan) { planScan(p, inclusive, dst, src) })
+	return add(batch, "AddInclusiveScan", func(p *plan) { planScan(p, inclusive, dst, src) })
 }
 
 // AddExclusiveScan adds [ExclusiveScan] to a batch. To scan in place, pass the same pointer twice.
 func AddExclusiveScan[T Number](batch *vkcompute.Batch, dst, src *resident.Buffer[T]) error {
-	return add(batch, func(p *plan) { planScan(p, exclusive, dst, src) })
+	return add(batch, "AddExclusiveScan", func(p *plan) { planScan(p, exclusive, dst, src) })
 }
 
-func scanSlice[T Number](ctx context.Context, device *vkcompute.Device, mode scanMode, dst, src []T) error {
-	return run(ctx, device, func(p *plan) {
+func scanSlice[T Number](ctx context.Context, device *vkcompute.Device, name string, mode scanMode, dst, src []T) error {
+	return run(ctx, device, name, func(p *plan) {
 		data := upload(p, src)
 		acceptLen(p, "dst", resident.Temp[T](len(dst)), len(src), "the length of src")
 		planScan(p, mode, data, data)

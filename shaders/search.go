@@ -27,7 +27,7 @@ func Search(ctx context.Context, device *vkcompute.Device, text []byte, patterns
 	for room := 1024 + len(text)/1024; ; {
 		var count [1]uint32
 		var matches []Match
-		err := run(ctx, device, func(p *plan) {
+		err := run(ctx, device, "Search", func(p *plan) {
 			if !p.fits(2*room, "search the text in parts, which have fewer matches") {
 				return
 			}
@@ -51,7 +51,7 @@ func Search(ctx context.Context, device *vkcompute.Device, text []byte, patterns
 // number to count, which has one element. If the buffer is too short, it gets the first of them and count is still that
 // of all; so an empty one only counts.
 func AddSearch(batch *vkcompute.Batch, matches *resident.Buffer[Match], count *resident.Buffer[uint32], text *resident.Buffer[byte], patterns *Patterns) error {
-	return add(batch, func(p *plan) { p.search(matches, count, text, patterns) })
+	return add(batch, "AddSearch", func(p *plan) { p.search(matches, count, text, patterns) })
 }
 
 func (p *plan) search(matches *resident.Buffer[Match], count *words, text *resident.Buffer[byte], patterns *Patterns) {

@@ -13,7 +13,7 @@ const digitBits = 8
 // Sort sorts keys in ascending order, with a radix sort. The order is that of [cmp.Compare], and equal keys keep their
 // order: NaNs come first, and -0 equals +0.
 func Sort[K Number](ctx context.Context, device *vkcompute.Device, keys []K) error {
-	return run(ctx, device, func(p *plan) {
+	return run(ctx, device, "Sort", func(p *plan) {
 		buffer := upload(p, keys)
 		planSort(p, buffer)
 		download(p, keys, buffer)
@@ -23,7 +23,7 @@ func Sort[K Number](ctx context.Context, device *vkcompute.Device, keys []K) err
 // SortPairs is [Sort], and moves each value with its key. The two have the same length.
 // To sort anything larger than a Number, make the values its indices.
 func SortPairs[K, V Number](ctx context.Context, device *vkcompute.Device, keys []K, values []V) error {
-	return run(ctx, device, func(p *plan) {
+	return run(ctx, device, "SortPairs", func(p *plan) {
 		keyBuffer, valueBuffer := upload(p, keys), upload(p, values)
 		planSortPairs(p, keyBuffer, valueBuffer)
 		download(p, keys, keyBuffer)
@@ -33,12 +33,12 @@ func SortPairs[K, V Number](ctx context.Context, device *vkcompute.Device, keys 
 
 // AddSort adds [Sort] to a batch. While it runs, it takes a little more memory again than the keys.
 func AddSort[K Number](batch *vkcompute.Batch, keys *resident.Buffer[K]) error {
-	return add(batch, func(p *plan) { planSort(p, keys) })
+	return add(batch, "AddSort", func(p *plan) { planSort(p, keys) })
 }
 
 // AddSortPairs adds [SortPairs] to a batch. While it runs, it takes a little more memory again than keys and values.
 func AddSortPairs[K, V Number](batch *vkcompute.Batch, keys *resident.Buffer[K], values *resident.Buffer[V]) error {
-	return add(batch, func(p *plan) { planSortPairs(p, keys, values) })
+	return add(batch, "AddSortPairs", func(p *plan) { planSortPairs(p, keys, values) })
 }
 
 func planSort[K Number](p *plan, keys *resident.Buffer[K]) {

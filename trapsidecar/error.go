@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/trapdetail"
+	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 // Error is a trap. When several invocations trap, it describes one of them.
@@ -22,6 +23,8 @@ type Error struct {
 	Length uint32
 	// Step is the position of the dispatch in its batch, from 0.
 	Step int
+	// Origin names that step. It is zero for a kernel that ran by itself, without a label.
+	Origin vkerr.Origin
 
 	details trapdetail.Words
 }
@@ -37,8 +40,8 @@ func (e *Error) Error() string {
 	if e.Line > 0 {
 		fmt.Fprintf(&text, ", invocation (%d, %d, %d)", e.Invocation[0], e.Invocation[1], e.Invocation[2])
 	}
-	if e.Step > 0 {
-		fmt.Fprintf(&text, ", step %d", e.Step)
+	if e.Step > 0 || e.Origin != (vkerr.Origin{}) {
+		text.WriteString(", " + e.Origin.Describe(e.Step))
 	}
 	return text.String() + ". Fix: " + fix
 }

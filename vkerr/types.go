@@ -161,14 +161,16 @@ func (*LostError) Unwrap() error { return ErrDeviceLost }
 // ErrorCode returns CodeDeviceLost.
 func (*LostError) ErrorCode() Code { return CodeDeviceLost }
 
-// StepError says which step of a batch of several was refused.
+// StepError says which step of a batch was refused. A batch of one step without a name gives the bare reason.
 type StepError struct {
 	// Step counts dispatches and transfers from 0.
 	Step int
 	Err  error
+	// Origin names the step.
+	Origin Origin
 }
 
-func (e *StepError) Error() string { return fmt.Sprintf("step %d: %v", e.Step, e.Err) }
+func (e *StepError) Error() string { return fmt.Sprintf("%s: %v", e.Origin.Describe(e.Step), e.Err) }
 
 // Unwrap returns the reason.
 func (e *StepError) Unwrap() error { return e.Err }

@@ -92,7 +92,8 @@ func (p *Planner) resolveIndirect(d *dispatch, grid *Grid) error {
 	if err := p.addBuiltin(programs.GuardKernel, d.step, 1, guarded); err != nil {
 		return err
 	}
-	p.plan.sidecars[len(p.plan.sidecars)-1].gridLimits = &p.limits.Device.MaxComputeWorkGroupCount
+	guard := &p.plan.sidecars[len(p.plan.sidecars)-1]
+	guard.gridLimits, guard.kernel = &p.limits.Device.MaxComputeWorkGroupCount, d.program
 	return nil
 }
 

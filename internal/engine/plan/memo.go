@@ -93,6 +93,7 @@ func (e *memoEntry) recall(into *Plan, work *Work) {
 func (p *Plan) copyOf(other *Plan) {
 	own := *p
 	*p = *other
+	p.marks = own.marks
 	p.Spaces, p.Commands = append(own.Spaces, other.Spaces...), append(own.Commands, other.Commands...)
 	p.Bindings, p.Programs = append(own.Bindings, other.Bindings...), append(own.Programs, other.Programs...)
 	p.Pushes, p.Fills = append(own.Pushes, other.Pushes...), append(own.Fills, other.Fills...)

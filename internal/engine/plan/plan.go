@@ -52,6 +52,9 @@ type Plan struct {
 	extents   []extent  // set for a plan made ForReplay
 	// named keeps the slices of the extents alive, even unused ones, so that no other slice comes to have their addresses.
 	named [][]byte
+	// marks and lone are those of the work.
+	marks marks
+	lone  bool
 }
 
 // Arena is the space of a job's staging memory.
@@ -119,5 +122,5 @@ func (p *Plan) StreamsIntoResidents() bool {
 func (p *Plan) Reset() {
 	*p = Plan{Spaces: reuse.Emptied(p.Spaces), Commands: reuse.Emptied(p.Commands), Bindings: p.Bindings[:0], Programs: reuse.Emptied(p.Programs),
 		Pushes: reuse.Emptied(p.Pushes), Fills: reuse.Emptied(p.Fills), StreamsIn: reuse.Emptied(p.StreamsIn), Outputs: reuse.Emptied(p.Outputs),
-		constants: p.constants[:0], sidecars: reuse.Emptied(p.sidecars)}
+		marks: reuse.Emptied(p.marks), constants: p.constants[:0], sidecars: reuse.Emptied(p.sidecars)}
 }

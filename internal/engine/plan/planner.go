@@ -175,11 +175,12 @@ func (p *Planner) Make(into *Plan, work *Work, why Purpose, limits *Limits, libr
 	p.work, p.plan, p.purpose, p.sidecars = work, into, why, noValue
 
 	if step, err := p.aliases.find(work); err != nil {
-		return p.inStep(step, err)
+		return work.stepError(step, err)
 	}
 	known := p.lookUp()
 	if known != nil && known.plan != nil {
 		known.recall(into, work)
+		into.takeNames(work)
 		return nil
 	}
 	into.Spaces = append(into.Spaces, Space{})
@@ -193,6 +194,7 @@ func (p *Planner) Make(into *Plan, work *Work, why Purpose, limits *Limits, libr
 	} else if known != nil && len(p.operations) <= mostMemoOperations {
 		known.keep(into)
 	}
+	into.takeNames(work)
 	return nil
 }
 
@@ -232,20 +234,13 @@ func (p *Planner) resolve() error {
 			err = p.roomFor(0)
 		}
 		if err != nil {
-			return p.inStep(i, err)
+			return p.work.stepError(i, err)
 		}
 	}
 	if err := p.checkBudget(); err != nil {
 		return err
 	}
 	return p.addRollBack()
-}
-
-func (p *Planner) inStep(step int, err error) error {
-	if len(p.work.steps) == 1 {
-		return err
-	}
-	return &vkerr.StepError{Step: step, Err: err}
 }
 
 func (p *Planner) roomFor(operations uint64) error {

@@ -9,7 +9,7 @@ import (
 
 // shaper writes down all that decides the plan of some work, as words that are equal only for work with the same plan.
 // That is everything but where its slices lie and which Temps it uses; how those are shared between steps does count.
-// Whatever is added to Work must be added here.
+// Whatever is added to Work must be added here, if it can change a command.
 type shaper struct {
 	words      []uint64
 	generation uint64

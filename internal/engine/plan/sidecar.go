@@ -13,6 +13,8 @@ type sidecar struct {
 	offset, size uint64
 	tags         []string
 	module       *spirv.Module
+	// kernel is the one that the caller gave the step.
+	kernel *programs.Program
 	// gridLimits is set if the kernel is the guard of an indirect grid, whose traps are limit errors.
 	gridLimits *[3]uint32
 }
@@ -23,7 +25,7 @@ func (p *Planner) addSidecar(d *dispatch, program *programs.Program) use {
 		p.sidecars = p.newValue(0)
 	}
 	s := sidecar{step: d.step, offset: uint64(len(p.plan.sidecars)) * programs.SidecarStride(p.limits.Device), size: program.SidecarBytes,
-		tags: d.tags, module: program.Module}
+		tags: d.tags, module: program.Module, kernel: d.program}
 	p.plan.sidecars = append(p.plan.sidecars, s)
 	v := &p.values[p.sidecars]
 	v.size, v.revisited = s.offset+max(s.size, trapsidecar.Size), v.revisited || !d.isSmall()
@@ -40,9 +42,9 @@ func (p *Plan) Trap(arena []byte) error {
 			return err
 		case trap == nil:
 		case s.gridLimits != nil:
-			return &vkerr.StepError{Step: s.step, Err: indirectLimitError(trap, s.gridLimits)}
+			return &vkerr.StepError{Step: s.step, Origin: p.originOfFault(s.step, s.kernel), Err: indirectLimitError(trap, s.gridLimits)}
 		default:
-			trap.Step = s.step
+			trap.Step, trap.Origin = s.step, p.originOfFault(s.step, s.kernel)
 			return trap
 		}
 	}

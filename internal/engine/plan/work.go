@@ -23,6 +23,7 @@ type Work struct {
 	dispatches []kernelAndGrid
 	args       []Arg
 	transfers  []Transfer
+	marks      marks
 }
 
 var works = sync.Pool{New: func() any { return new(Work) }}
@@ -98,6 +99,7 @@ func (w *Work) Len() int { return len(w.steps) }
 // Reset drops the steps, and with them every reference to the caller's memory.
 func (w *Work) Reset() {
 	w.steps, w.dispatches, w.args, w.transfers = w.steps[:0], reuse.Emptied(w.dispatches), reuse.Emptied(w.args), reuse.Emptied(w.transfers)
+	w.marks = reuse.Emptied(w.marks)
 }
 
 // Mode is how an argument supplies a binding, or how the kernel reaches a buffer without one.

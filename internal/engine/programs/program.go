@@ -6,6 +6,7 @@
 package programs
 
 import (
+	"cmp"
 	"container/list"
 	"reflect"
 	"slices"
@@ -82,6 +83,14 @@ func keepFirst(place *atomic.Pointer[Program], p *Program) {
 	if !place.CompareAndSwap(nil, p) {
 		p.Unpin()
 	}
+}
+
+// File names the program's source.
+func (p *Program) File() string {
+	if p.Precompiled {
+		return cmp.Or(p.options.File, "shader.spv")
+	}
+	return cmp.Or(p.options.File, "shader.wgsl")
 }
 
 // Pin keeps the pipeline until Unpin. It fails if that is gone already.
