@@ -36,7 +36,7 @@ func judgeDivisionTrap(ctx context.Context, device *vkcompute.Device, c *casefil
 		return errors.Join(fmt.Errorf("checked mode reports a division by zero on line %d, where no divisor is zero", line), err)
 	}
 	rewritten.Source = wrapDivisors(c.Source, divisors, "return select(d, T(1), d == T());")
-	return (&casefile.Runner{Device: device, Checked: true}).Run(ctx, &rewritten).Err
+	return (&casefile.Runner{Device: device, Modes: casefile.Modes{Checked: true}}).Run(ctx, &rewritten).Err
 }
 
 // divisor is the right operand of an integer /, %, /= or %=.

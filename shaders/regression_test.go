@@ -81,7 +81,7 @@ func TestExecutionCases(t *testing.T) {
 			for _, c := range cases {
 				c.Options.Precise = c.Options.Precise || variant.precise
 			}
-			runner := casefile.Runner{Device: gputest.Open(t), Checked: variant.checked}
+			runner := casefile.Runner{Device: gputest.Open(t), Modes: casefile.Modes{Checked: variant.checked}}
 			gputest.Tune(runner.Device, variant.tune)
 			skipped := map[string]int{}
 			for c, result := range runner.RunAll(t.Context(), cases, 0) {
@@ -113,7 +113,7 @@ func TestExecutionCases(t *testing.T) {
 func TestCompilingTwiceGivesEqualModules(t *testing.T) {
 	for _, c := range executionCases(t) {
 		options := c.Options
-		options.Checked, options.Target = true, target.Seal(target.Traits{HostLaunch: true, LoopLimit: 1000})
+		options.Checked, options.Finite, options.Target = true, true, target.Seal(target.Traits{HostLaunch: true, LoopLimit: 1000})
 		first, err := spirv.Compile(c.Source, options)
 		require.NoError(t, err, c.String())
 		second, err := spirv.Compile(c.Source, options)

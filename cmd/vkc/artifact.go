@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/spirv"
 )
@@ -22,13 +23,16 @@ type artifactProgram struct {
 	groups *[3]uint32
 }
 
-func loadArtifact(_ *invocation, request runRequest) (program, error) {
+func loadArtifact(inv *invocation, request runRequest) (program, error) {
 	file := request.options.File
 	if o := request.options; o.Entry != "" || o.Constants != nil || o.Integers != nil || o.Checked || o.Precise {
 		return nil, usagef("--entry, --set, --precise and --checked need a shader, and %s is an artifact. Fix: put them in its manifest", file)
 	}
 	if links(request.options) {
 		return nil, usagef("--package and --define need a shader, and %s is an artifact. Fix: give them to vkc pack", file)
+	}
+	if request.options.Finite {
+		inv.deviceOptions = append(inv.deviceOptions, vkcompute.WithKernelOptions(vkcompute.WithFiniteChecks()))
 	}
 	artifact, err := materializer.Decode(request.contents)
 	if err != nil {

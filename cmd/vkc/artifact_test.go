@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -129,4 +130,19 @@ func TestHelpExamplesOfPackAndInspectRun(t *testing.T) {
 		got := vkc(t, strings.Fields(example[1])...)
 		assert.Equal(t, exitSuccess, got.status, got.stderr)
 	}
+}
+
+func TestFiniteChecksReachArtifactsAndCases(t *testing.T) {
+	const each = `{"name": "inverse", "wgsl_file": "inverse.wgsl", "threads": [1], "buffers": [{"name": "v", "values": [%s]}], %s}` + "\n"
+	amongArtifacts(t, map[string]string{
+		"inverse.wgsl": "@group(0) @binding(0) var<storage, read_write> v: f32; @compute @workgroup_size(1) fn main() { v = 1 / v; }",
+		"inverse.json": `{"values": [{"name": "v", "kind": "retained"}], "modules": [{"file": "inverse.wgsl", "threads": [1]}]}`,
+		"inverse.jsonl": fmt.Sprintf(each, "0", `"expect_trap": {"kind": "not_finite"}`) +
+			fmt.Sprintf(each, `"nan"`, `"finite": true, "expect_trap": {"kind": "nan_loaded"}`) +
+			fmt.Sprintf(each, "0", `"finite": false, "expect": [{"name": "v", "values": ["inf"]}]`),
+	})
+	typed(t, "pack inverse.json -o inverse.vkc").requireArtifactOutput(t, "")
+	assert.Contains(t, typed(t, "run inverse.vkc --in v=0 --finite").stderr, "`1 / v` made an infinity from (1, 0)")
+	assert.Contains(t, typed(t, "test inverse.jsonl --finite").stdout, "3 passed")
+	assert.Contains(t, typed(t, "test inverse.jsonl").stdout, "2 passed, 1 failed")
 }

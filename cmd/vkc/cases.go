@@ -34,8 +34,9 @@ A case is skipped only if the device lacks a feature that it requires. Verdict c
 		usesDevice: true,
 		setup: func(flags *pflag.FlagSet) action {
 			c := testCommand{timeout: defaultTimeout}
-			flags.BoolVar(&c.checked, "checked", false, `run in checked mode every WGSL case that does not say "checked": false`)
-			flags.BoolVar(&c.precise, "precise", false, `run in precise mode every WGSL case that does not say "precise": false`)
+			flags.BoolVar(&c.modes.Checked, "checked", false, `run in checked mode every WGSL case that does not say "checked": false`)
+			flags.BoolVar(&c.modes.Finite, "finite", false, `trap on NaN and infinity in every WGSL case that does not say "finite": false`)
+			flags.BoolVar(&c.modes.Precise, "precise", false, `run in precise mode every WGSL case that does not say "precise": false`)
 			flags.Func("run", "run only the cases whose name matches `REGEXP`", regexpFlag(&c.only))
 			flags.Func("exclude", "leave out the cases whose name matches `REGEXP`", regexpFlag(&c.exclude))
 			flags.BoolVarP(&c.verbose, "verbose", "v", false, "name the cases that pass or are skipped too")
@@ -48,11 +49,12 @@ A case is skipped only if the device lacks a feature that it requires. Verdict c
 }
 
 type testCommand struct {
-	link                      linkFlags
-	checked, precise, verbose bool
-	only, exclude             *regexp.Regexp
-	parallel                  uint16
-	timeout                   time.Duration
+	link          linkFlags
+	modes         casefile.Modes
+	verbose       bool
+	only, exclude *regexp.Regexp
+	parallel      uint16
+	timeout       time.Duration
 }
 
 func regexpFlag(pattern **regexp.Regexp) func(string) error {
@@ -89,11 +91,6 @@ func (c *testCommand) load(paths []string) ([]*casefile.Case, error) {
 	if len(cases) == 0 {
 		return nil, errors.New("--run and --exclude leave no case to run")
 	}
-	if c.precise {
-		for _, each := range cases {
-			each.DefaultToPrecise()
-		}
-	}
 	return cases, c.linkCases(cases)
 }
 
@@ -122,7 +119,7 @@ func (c *testCommand) run(ctx context.Context, inv *invocation, paths []string) 
 	}
 	progress := inv.startProgress("starting")
 	defer progress.stop()
-	runner := casefile.Runner{Checked: c.checked}
+	runner := casefile.Runner{Modes: c.modes}
 	if slices.ContainsFunc(cases, (*casefile.Case).NeedsDevice) {
 		inv.setTimeout(c.timeout)
 		if runner.Device, err = inv.openDevice(ctx); err != nil {

@@ -33,8 +33,8 @@ const supplies = " --package given=far --package app=app/src --define K=100 --de
 func TestEveryCommandTakesPackagesAndDefines(t *testing.T) {
 	enterProject(t)
 	const shader = " app/src/k/main.wesl"
-	for _, line := range []string{"check" + shader, "compile -o k.spv" + shader, "pack app/pack.json -o k.vkc",
-		"run --threads 1 --in v=7" + shader, "test app/cases.jsonl", "inspect" + shader} {
+	for _, line := range []string{"check" + shader, "compile -o k.spv" + shader, "pack app/pack.json -o k.vkc", "test app/cases.jsonl",
+		"inspect" + shader, "gen" + shader, "run --threads 1 --in v=7" + shader} {
 		with, without := typed(t, line+supplies), typed(t, line)
 		assert.Equal(t, exitSuccess, with.status, "%s: %v", line, with)
 		assert.Contains(t, without.stdout+without.stderr, "there is no package", line)
@@ -90,4 +90,5 @@ func TestAnArtifactKeepsALargeIntegerExact(t *testing.T) {
 	typed(t, "run low.wgsl --threads 1 --set seed=18446744073709551615").requireArtifactOutput(t, "v: 255\n")
 	typed(t, "pack low.json -o low.vkc").requireArtifactOutput(t, "")
 	typed(t, "run low.vkc").requireArtifactOutput(t, "v: 1\n")
+	assert.Contains(t, typed(t, "inspect low.vkc").stdout, "seed = 9007199254740993")
 }

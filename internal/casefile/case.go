@@ -76,6 +76,7 @@ type spec struct {
 	Entry      string         `json:"entry"`
 	Constants  map[string]any `json:"constants"`
 	Checked    *bool          `json:"checked"`
+	Finite     *bool          `json:"finite"`
 	Precise    *bool          `json:"precise"`
 	LoopBudget uint32         `json:"loop_budget"`
 	Buffers    []bufferSpec   `json:"buffers"`
@@ -125,11 +126,9 @@ func (c *Case) parse(line string, read func(name string) (source, path string, e
 	if err := s.validate(); err != nil {
 		return err
 	}
-	c.Options = spirv.Options{Entry: s.Entry, Strict: !s.executes(), Checked: s.Checked != nil && *s.Checked, LoopBudget: s.LoopBudget}
-	c.Options.Precise = s.Precise != nil && *s.Precise
-	if s.Strict != nil {
-		c.Options.Strict = *s.Strict
-	}
+	c.Options = spirv.Options{Entry: s.Entry, LoopBudget: s.LoopBudget}
+	c.Options = c.optionsWith(Modes{})
+	c.Options.Strict = either(s.Strict, !s.executes())
 	constants, err := parseValues("constant", s.Constants)
 	if err != nil {
 		return err
@@ -155,16 +154,30 @@ func (c *Case) parse(line string, read func(name string) (source, path string, e
 // settleForSPIRV refuses the fields that would have no effect.
 func (c *Case) settleForSPIRV() error {
 	o := &c.Options
-	o.Strict = c.spec.Strict != nil && *c.spec.Strict
-	if o.Strict || o.Checked || o.Precise || o.LoopBudget != 0 || o.Defines != nil {
-		return errors.New(`"strict", "checked", "precise", "loop_budget" and "defines" need WGSL, and the shader is SPIR-V`)
+	o.Strict = either(c.spec.Strict, false)
+	if o.Strict || o.Checked || o.Finite || o.Precise || o.LoopBudget != 0 || o.Defines != nil {
+		return errors.New(`"strict", "checked", "finite", "precise", "loop_budget" and "defines" need WGSL, and the shader is SPIR-V`)
 	}
 	return nil
 }
 
-// DefaultToPrecise puts the case in precise mode, unless it says "precise": false or is precompiled.
-func (c *Case) DefaultToPrecise() {
-	c.Options.Precise = !c.isSPIRV && (c.spec.Precise == nil || *c.spec.Precise)
+// Modes are the compiler's options that a whole run of cases can turn on.
+type Modes struct{ Checked, Finite, Precise bool }
+
+// optionsWith adds to a WGSL case's options each of the modes for which it has no field of its own.
+func (c *Case) optionsWith(modes Modes) spirv.Options {
+	o, s := c.Options, &c.spec
+	o.Checked = o.Checked || either(s.Checked, modes.Checked)
+	o.Finite = o.Finite || either(s.Finite, modes.Finite)
+	o.Precise = o.Precise || either(s.Precise, modes.Precise)
+	return o
+}
+
+func either(field *bool, otherwise bool) bool {
+	if field == nil {
+		return otherwise
+	}
+	return *field
 }
 
 func explainJSON(err error) error {

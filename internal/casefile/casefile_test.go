@@ -140,7 +140,7 @@ func TestTraps(t *testing.T) {
 		{copying("[1]", `"expect_trap": {}`), "did not trap"},
 		{copying("[1]", zeros), ""},
 	})
-	runner.Checked = true
+	runner.Modes.Checked = true
 	judged(t, runner, [][2]string{{copying("[1]", `"checked": false, `+zeros), ""}})
 	result := runner.Run(t.Context(), load(t, `{"name": "n", `+strings.ReplaceAll(copying("[1]", zeros), "\n", "")+"}")[0])
 	var trap *trapsidecar.Error
@@ -162,7 +162,7 @@ func TestMalformedCases(t *testing.T) {
 		{run + `"threads": [1], "expect": []`, "both"},
 		{`"wgsl": "", "workgroups": [1, 1, 1, 1], "expect": []`, "one to three"},
 		{`"wgsl": "", "workgroups": [-1], "expect": []`, "not below 0"},
-		{run + `"expect_trap": {"kind": "oob"}`, "must be trap, assert"},
+		{run + `"expect_trap": {"kind": "oob"}`, "must be one of assert, bounds"},
 		{run + `"expect": [], "constants": {"offset": "1"}`, `the constant "offset"`},
 		{buffer(`"name": "scr", "size": 4`), `did you mean "src"`},
 		{buffer(`"name": "src", "size": 4`), "lacks dst"},

@@ -11,12 +11,10 @@ import (
 )
 
 func (r *Runner) kernel(c *Case) (*vkcompute.Kernel, error) {
-	options := c.Options
 	if c.isSPIRV {
-		return r.Device.Load([]byte(c.Source), vkcompute.WithCompilerOptions(options))
+		return r.Device.Load([]byte(c.Source), vkcompute.WithCompilerOptions(c.Options))
 	}
-	options.Checked = options.Checked || r.Checked && c.spec.Checked == nil
-	return r.Device.Compile(c.Source, vkcompute.WithCompilerOptions(options))
+	return r.Device.Compile(c.Source, vkcompute.WithCompilerOptions(c.optionsWith(r.Modes)))
 }
 
 func (r *Runner) execute(ctx context.Context, c *Case) error {

@@ -19,8 +19,8 @@ import (
 type Runner struct {
 	// Device runs the execution cases. Its timeout bounds each one.
 	Device *vkcompute.Device
-	// Checked runs in checked mode every WGSL case that does not say "checked": false.
-	Checked bool
+	// Modes are turned on for every WGSL case that does not turn them off, as with "checked": false.
+	Modes Modes
 
 	stuck atomic.Bool // a case has timed out, and may hold the device for ever
 }
@@ -41,7 +41,7 @@ func (r *Runner) Run(ctx context.Context, c *Case) Result {
 	case !c.NeedsDevice() && c.isSPIRV:
 		return Result{Err: c.judgeSPIRV()}
 	case !c.NeedsDevice():
-		return Result{Err: c.judge()}
+		return Result{Err: c.judge(c.optionsWith(r.Modes))}
 	case r.Device == nil:
 		return Result{Err: errors.New("an execution case needs a device")}
 	case r.stuck.Load():
@@ -99,8 +99,8 @@ func (r *Runner) RunAll(ctx context.Context, cases []*Case, parallel int) iter.S
 }
 
 // judge runs a verdict case.
-func (c *Case) judge() error {
-	_, err := spirv.Check(c.Source, c.Options)
+func (c *Case) judge(options spirv.Options) error {
+	_, err := spirv.Check(c.Source, options)
 	refusal, refused := errors.AsType[*spirv.Error](err)
 	switch {
 	case err == nil && *c.spec.Valid:

@@ -3,7 +3,9 @@ package casefile
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )
@@ -22,12 +24,13 @@ type trapSpec struct {
 
 var trapKinds = map[string]trapsidecar.Kind{
 	"trap": trapsidecar.Explicit, "assert": trapsidecar.Assertion, "bounds": trapsidecar.OutOfBounds,
-	"division": trapsidecar.DivisionByZero, "loop": trapsidecar.LoopBudget,
+	"division": trapsidecar.DivisionByZero, "loop": trapsidecar.LoopBudget, "not_finite": trapsidecar.NotFinite,
+	"nan_loaded": trapsidecar.NaNLoaded,
 }
 
 func (want *trapSpec) validate() error {
 	if _, ok := trapKinds[want.Kind]; !ok && want.Kind != "" {
-		return fmt.Errorf(`the trap's "kind" is %q, and must be trap, assert, bounds, division or loop`, want.Kind)
+		return fmt.Errorf(`the trap's "kind" is %q, and must be one of %s`, want.Kind, strings.Join(slices.Sorted(maps.Keys(trapKinds)), ", "))
 	}
 	if len(want.Invocation) > 3 {
 		return errors.New(`the trap's "invocation" takes at most three numbers`)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestCaseLinesRunAndCanFail(t *testing.T) {
-	runner := casefile.Runner{Device: gputest.Open(t), Checked: true}
+	runner := casefile.Runner{Device: gputest.Open(t), Modes: casefile.Modes{Checked: true}}
 	run := func(trial *Trial) error {
 		var line bytes.Buffer
 		require.NoError(t, trial.WriteCase(&line))
