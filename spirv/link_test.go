@@ -3,6 +3,7 @@ package spirv_test
 import (
 	"fmt"
 	"io/fs"
+	"path"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -320,10 +321,16 @@ func chainOfModules(count int) string {
 }
 
 func TestHugeModuleGraphsAreRefused(t *testing.T) {
+	const descends = "m.wesl\nconst n = super::d::m::n;\n"
+	var deep string
+	for depth := range 70 {
+		deep += "-- " + strings.Repeat("d/", depth) + descends
+	}
 	for want, text := range map[string]string{
 		"more than the limit of 4096 files":    chainOfModules(4096),
 		"more than the limit of 64 segments":   "-- m.wesl\nimport " + strings.Repeat("a::{", 1000),
-		"deeper in its package than the limit": "-- m.wesl\nconst n = super::d::m::n;\n-- d -> .",
+		"deeper in its package than the limit": deep,
+		"links that go round in a circle":      "-- " + descends + "-- d -> .",
 		"the limit is 32 MiB":                  "-- m.wesl\nconst n = package::a::n;\n-- a.wesl\nconst n = package::b::n;" + strings.Repeat(" ", 17<<20) + "\n-- b.wesl -> a.wesl",
 	} {
 		source, options := project(text)
@@ -337,7 +344,7 @@ func TestHugeModuleGraphsAreRefused(t *testing.T) {
 type plainFiles struct{ fstest.MapFS }
 
 func (f plainFiles) Lstat(name string) (fs.FileInfo, error) {
-	if f.MapFS[name] == nil && name != "." {
+	if f.MapFS[name] == nil && len(path.Ext(name)) > 1 {
 		return nil, fs.ErrNotExist
 	}
 	return f.MapFS.Lstat(name)

@@ -64,7 +64,8 @@ func decodeUTF16(text string, lowByte int) string {
 }
 
 func (f *File) position(offset uint32) Position {
-	line, column := f.lineOf(offset), 0
+	line := f.lineOf(offset)
+	var column int
 	switch {
 	case line != f.lastLine:
 		column = 1 + utf8.RuneCountInString(f.Text[f.lineStarts[line-1]:offset])

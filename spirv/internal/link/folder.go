@@ -72,7 +72,7 @@ func readPlainFile(fsys fs.FS, name string, info fs.FileInfo, limit int64) (stri
 	if err != nil {
 		return "", cause(err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // it was only read
 	text, err := io.ReadAll(io.LimitReader(file, limit+1))
 	if int64(len(text)) > limit {
 		return "", tooLarge
