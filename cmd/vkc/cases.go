@@ -129,6 +129,9 @@ func (c *testCommand) run(ctx context.Context, inv *invocation, paths []string) 
 	var passed, failed, skipped int
 	lacking := map[string]bool{}
 	for each, result := range runner.RunAll(ctx, cases, int(c.parallel)) {
+		for _, warning := range each.Warnings {
+			inv.notef("%s:%d: warning: %s: %s\n", each.File, each.Line, each.Name, warning)
+		}
 		switch {
 		case result.Err != nil:
 			failed++

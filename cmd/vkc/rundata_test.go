@@ -36,3 +36,10 @@ func TestColumnsAndPipes(t *testing.T) {
 		assert.Contains(t, got.stderr, c.stderr, c.data)
 	}
 }
+
+func TestCaseWarningsAreShown(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("a.json", []byte(`[{"name": "n", "wgsl": "", "valid": true, "stict": false}]`), 0o666))
+	assert.Equal(t, outcome{exitSuccess, "1 passed, 0 failed, 0 skipped\n",
+		"a.json:1: warning: n: the unknown field \"stict\" is ignored (did you mean \"strict\"?)\n"}, vkc(t, "test", "a.json"))
+}

@@ -1,12 +1,13 @@
 // Package casefile reads and runs shader test cases, which are kept one to a line in JSON Lines files.
 // docs/cli.md defines the format. People store these files, so a field never changes its meaning, and unknown
-// fields are ignored.
+// fields are ignored, with a warning if they look like a slip.
 //
 // [Load] turns every line into a [Case], a malformed line too: that one fails when it is run, and hides no other.
 // A verdict case needs only the compiler; an execution case runs on the [Runner]'s device.
 package casefile
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -30,6 +31,8 @@ type Case struct {
 	Source string
 	// Options holds the file name, entry point, constants and modes that the case asks for.
 	Options spirv.Options
+	// Warnings says why the case may check less than it seems to.
+	Warnings []string
 
 	spec      spec
 	isSPIRV   bool
@@ -70,6 +73,7 @@ type spec struct {
 
 	Valid       *bool  `json:"valid"`
 	ExpectError string `json:"expect_error"`
+	Line        any    `json:"line"` // advisory
 
 	Workgroups []uint32       `json:"workgroups"`
 	Threads    []uint32       `json:"threads"`
@@ -110,17 +114,26 @@ type expectSpec struct {
 
 // parse fills in c from a line. read fetches the shader file that the line may name.
 func (c *Case) parse(line string, read func(name string) (source, path string, err error)) error {
-	decoder := json.NewDecoder(strings.NewReader(line))
+	var value json.RawMessage
+	if err := json.NewDecoder(strings.NewReader(line)).Decode(&value); err != nil {
+		return explainJSON(err)
+	}
+	var r reviewer
+	decoder := json.NewDecoder(bytes.NewReader(r.review(value, reflect.TypeFor[spec](), "")))
 	decoder.UseNumber() // float64 would spoil 64-bit integers
 	s := &c.spec
 	err := decoder.Decode(s)
+	if s.executes() && s.Expect != nil && len(s.Expect) == 0 && s.ExpectTrap == nil {
+		r.warnf(`"expect" is empty, so the case checks no result. Fix: list a buffer and its values`)
+	}
+	c.Warnings = r.warnings
 	if s.Name != "" {
 		c.Name = s.Name
 	}
 	if err != nil {
 		return explainJSON(err)
 	}
-	if strings.TrimSpace(line[decoder.InputOffset():]) != "" {
+	if strings.TrimSpace(line[len(value):]) != "" {
 		return errors.New("text follows the case. Fix: write one JSON object on each line, with no comma after it")
 	}
 	if err := s.validate(); err != nil {
@@ -185,6 +198,9 @@ func explainJSON(err error) error {
 	if !ok || mismatch.Field == "" {
 		if ok {
 			err = fmt.Errorf("found a JSON %s", mismatch.Value)
+		}
+		if text := err.Error(); strings.Contains(text, "character 'N'") || strings.Contains(text, "character 'I'") {
+			return fmt.Errorf(`%w. Fix: JSON has no NaN or Infinity, so write the strings "nan" and "inf"`, err)
 		}
 		return fmt.Errorf("%w. Fix: write each case as one JSON object on one line", err)
 	}

@@ -56,13 +56,11 @@ func loadFile(files fs.FS, name string) ([]*Case, error) {
 		return string(source), shader, err
 	}
 	var cases []*Case
-	for i, line := range strings.Split(text, "\n") {
-		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
-		if line == "" || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#") {
-			continue
+	for _, e := range splitCases(text) {
+		c := &Case{Name: "(unnamed)", File: name, Line: e.line, malformed: e.err}
+		if e.err == nil {
+			c.malformed = c.parse(e.text, readBeside)
 		}
-		c := &Case{Name: "(unnamed)", File: name, Line: i + 1}
-		c.malformed = c.parse(line, readBeside)
 		cases = append(cases, c)
 	}
 	return cases, nil
