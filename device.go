@@ -1,6 +1,7 @@
 package vkcompute
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -20,8 +22,10 @@ type Device struct {
 	config        engine.Config
 	kernelOptions []KernelOption
 
-	mu     sync.Mutex // orders Recover and Close
+	mu     sync.Mutex // orders Recover and Close, and guards the rest
 	closed bool
+	// recorder is that of the running profile, and traced that of WithTrace until it is written.
+	recorder, traced *profiling.Recorder
 }
 
 // Identity names one generation of a device. Kernels and buffers belong to the generation that made them.
@@ -60,6 +64,9 @@ func Open(options ...Option) (*Device, error) {
 	}
 	d := &Device{config: config.Config, kernelOptions: config.kernelOptions}
 	engine.Hold(&d.holder, e)
+	if config.Trace != nil {
+		d.traced = d.startRecorder()
+	}
 	switch adapter, cause := e.Adapter(), e.PassedOver(); {
 	case adapter.Type != vk.PhysicalDeviceTypeCPU:
 	case cause != nil:
@@ -141,6 +148,7 @@ func (d *Device) Recover() error {
 		return changed
 	}
 	*fresh.Tuning = *lost.Tuning
+	fresh.SetRecorder(d.recorder)
 	engine.Hold(&d.holder, fresh)
 	return nil
 }
@@ -162,7 +170,12 @@ func (d *Device) Close() error {
 		return engine.ErrNoEngine
 	}
 	d.mu.Lock()
-	d.closed = true
+	traced := d.traced
+	d.closed, d.traced = true, nil
 	d.mu.Unlock()
-	return d.current().Close()
+	err := d.current().Close()
+	if traced != nil {
+		err = cmp.Or(err, traced.Stop(), writeTrace(traced, d.config.Trace))
+	}
+	return err
 }

@@ -120,4 +120,5 @@ type Features struct {
 	UniformBufferStandardLayout bool
 	ScalarBlockLayout           bool
 	SubgroupSizeControl         bool // a pipeline may let its subgroup size vary
+	PipelineStatistics          bool // the driver reports what its compiler made of a pipeline
 }

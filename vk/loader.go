@@ -86,19 +86,28 @@ func (l level) find(name string) *entryPoint {
 type entryPoints struct {
 	getInstanceProcAddr                  uintptr
 	global, instance, debugUtils, device level
+	optional                             level  // of the instance
 	missing                              string // the last name that was not found
 }
 
 // resolve looks up the whole level, so that its owner can be destroyed even if something is missing.
 func (e *entryPoints) resolve(l level, getProcAddr, owner uintptr) (complete bool) {
-	complete = true
+	missing := l.lookUp(getProcAddr, owner)
+	if missing != "" {
+		e.missing = missing
+	}
+	return missing == ""
+}
+
+// lookUp returns the last name that was not found, if any.
+func (l level) lookUp(getProcAddr, owner uintptr) (missing string) {
 	for _, entry := range l {
 		entry.address, _, _ = purego.SyscallN(getProcAddr, owner, uintptr(unsafe.Pointer(cString(entry.name))))
 		if entry.address == 0 {
-			e.missing, complete = entry.name, false
+			missing = entry.name
 		}
 	}
-	return complete
+	return missing
 }
 
 // anchored holds the libraries, by their vkGetInstanceProcAddr, of which an instance has been kept.
@@ -135,6 +144,7 @@ func (t *Table) bindCreation(e *entryPoints) {
 			*out = 0
 			return abandon(destroyInstance, instance)
 		}
+		e.optional.lookUp(e.getInstanceProcAddr, instance)
 		return Success
 	}
 	// A device need not have this one, and before Vulkan 1.2 has it under the extension's name.
@@ -146,6 +156,7 @@ func (t *Table) bindCreation(e *entryPoints) {
 		address, _, _ := purego.SyscallN(getAddress.address, uintptr(device), uintptr(unsafe.Pointer(info)))
 		return uint64(address)
 	}
+	resolveProfiling := t.bindProfiling(e)
 	t.CreateDevice = func(physical PhysicalDevice, info *DeviceCreateInfo, out *Device) Result {
 		if r := createDevice.call4(uintptr(physical), uintptr(unsafe.Pointer(info)), 0, uintptr(unsafe.Pointer(out))); r != Success {
 			return r
@@ -155,6 +166,7 @@ func (t *Table) bindCreation(e *entryPoints) {
 			*out = 0
 			return abandon(e.device.find("vkDestroyDevice"), device)
 		}
+		resolveProfiling(physical, info, getDeviceProcAddr.address, device)
 		name := getAddress.name
 		if listsName(info.EnabledExtensionCount, info.PPEnabledExtensionNames, extBufferDeviceAddress) {
 			name += "KHR"

@@ -43,6 +43,7 @@ type featureChain struct {
 	dotProduct    physicalDeviceShaderIntegerDotProductFeatures
 	zeroed        physicalDeviceZeroInitializeWorkgroupMemoryFeatures
 	rotate        physicalDeviceShaderSubgroupRotateFeaturesKHR
+	executables   physicalDevicePipelineExecutablePropertiesFeaturesKHR
 }
 
 // chainLink is how every extensible struct starts.
@@ -98,6 +99,7 @@ func probe(t *Table, index int, handle PhysicalDevice, layerVersion Version) (*c
 	}
 	c.offered = extensionSet(extensions)
 	c.use("VK_KHR_portability_subset", neverCore) // must be enabled where it is offered
+	c.use(extCalibratedTimestamps, neverCore)
 	c.chooseQueue(t.GetPhysicalDeviceQueueFamilyProperties(handle))
 	c.readFeatures(t)
 	c.readProperties(t)
@@ -152,6 +154,7 @@ func (c *candidate) readFeatures(t *Table) {
 		{"VK_KHR_shader_integer_dot_product", APIVersion13, &f.dotProduct.sType, structureTypePhysicalDeviceShaderIntegerDotProductFeatures},
 		{"VK_KHR_zero_initialize_workgroup_memory", APIVersion13, &f.zeroed.sType, structureTypePhysicalDeviceZeroInitializeWorkgroupMemoryFeatures},
 		{"VK_KHR_shader_subgroup_rotate", neverCore, &f.rotate.sType, structureTypePhysicalDeviceShaderSubgroupRotateFeaturesKHR},
+		{extExecutableProperties, neverCore, &f.executables.sType, structureTypePhysicalDevicePipelineExecutablePropertiesFeaturesKHR},
 	} {
 		if c.use(part.extension, part.core) {
 			chain(&f.head.PNext, part.sType, part.value)
@@ -166,6 +169,7 @@ func (c *candidate) readFeatures(t *Table) {
 	all := func(flags ...Bool32) bool { return !slices.Contains(flags, False) }
 	core := &f.head.Features
 	c.Features.SubgroupSizeControl = all(f.sizeControl.SubgroupSizeControl)
+	c.Features.PipelineStatistics = all(f.executables.pipelineExecutableInfo)
 	c.Features.Robustness2 = all(core.RobustBufferAccess, f.robustness2.RobustBufferAccess2)
 	c.Features.UniformBufferStandardLayout = all(f.uniformLayout.UniformBufferStandardLayout)
 	c.Features.ScalarBlockLayout = all(f.scalarLayout.ScalarBlockLayout)

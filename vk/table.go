@@ -84,6 +84,10 @@ type Table struct {
 	CreateComputePipelines func(device Device, cache PipelineCache, infos []ComputePipelineCreateInfo, out []Pipeline) Result
 	DestroyPipeline        func(device Device, handle Pipeline)
 
+	// GetPipelineExecutableStatisticsKHR needs Features.PipelineStatistics, and a pipeline that was made to capture them.
+	// It gives each by its name, as the largest among the pipeline's executables.
+	GetPipelineExecutableStatisticsKHR func(device Device, pipeline Pipeline) (map[string]float64, Result)
+
 	// Descriptors. UpdateDescriptorSets makes no copies.
 
 	CreateDescriptorSetLayout  func(device Device, info *DescriptorSetLayoutCreateInfo, out *DescriptorSetLayout) Result
@@ -99,6 +103,9 @@ type Table struct {
 	CreateQueryPool     func(device Device, info *QueryPoolCreateInfo, out *QueryPool) Result
 	DestroyQueryPool    func(device Device, handle QueryPool)
 	GetQueryPoolResults func(device Device, pool QueryPool, first uint32, out []uint64, flags QueryResultFlags) Result
+
+	// GetCalibratedTimestampsEXT reads the clock of the timestamps. It gives ErrorExtensionNotPresent if the driver cannot.
+	GetCalibratedTimestampsEXT func(device Device) (tick uint64, result Result)
 
 	// Command pools and buffers.
 

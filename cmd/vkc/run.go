@@ -39,6 +39,7 @@ An artifact has its own grid. After a trap, the exit status is 3 and nothing is 
 			c.declare(flags)
 			c.link.declare(flags)
 			c.declareChecked(flags)
+			c.profile.declare(flags)
 			flags.Func("timeout", "stop waiting for the device after `D`, such as 500ms or 2m; 0 is never (default 30s)", durationFlag(&c.timeout))
 			return c.run
 		},
@@ -50,6 +51,7 @@ type runCommand struct {
 	threads, groups *[3]uint32
 	in, size, out   []string
 	timeout         time.Duration
+	profile         profileFlags
 }
 
 func gridFlag(grid **[3]uint32) func(string) error {
@@ -97,6 +99,9 @@ func (c *runCommand) run(ctx context.Context, inv *invocation, args []string) er
 			return err
 		}
 	}
+	if err := c.profile.check(path, flags); err != nil {
+		return err
+	}
 	data, err := flags.read(inv, ports)
 	if err != nil {
 		return err
@@ -130,7 +135,7 @@ func (c *runCommand) load(inv *invocation, path string) (prog program, err error
 func (c *runCommand) execute(ctx context.Context, inv *invocation, prog program, data map[string][]byte) (map[string][]byte, error) {
 	defer inv.startProgress("running").stop()
 	inv.setTimeout(c.timeout)
-	results, err := prog.run(ctx, inv, data)
+	results, err := c.profile.run(ctx, inv, prog, data)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("timed out after %v waiting for the kernel to compile and run. "+
 			"Fix: raise --timeout if the shader is large, or find a loop that never ends with --checked", c.timeout)

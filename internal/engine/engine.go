@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -28,6 +29,8 @@ type Config struct {
 	RingBytes    uint64
 	CacheDir     string
 	CacheBytes   int64
+	// Trace is where the owner writes a timeline on closing, or nil.
+	Trace io.Writer
 }
 
 // Engine is an open device. Its methods that return an error refuse a nil one.
@@ -152,14 +155,18 @@ func (e *Engine) Flush(ctx context.Context) error {
 		return err
 	}
 	defer c.End()
-	if err := e.results.Drain(&c); err != nil {
-		return err
-	}
-	if err := e.queue.Drain(&c); err != nil {
+	if err := e.drain(&c); err != nil {
 		return err
 	}
 	e.programs.Flush()
 	return nil
+}
+
+func (e *Engine) drain(c *device.Call) error {
+	if err := e.results.Drain(c); err != nil {
+		return err
+	}
+	return e.queue.Drain(c)
 }
 
 // Owner is what has an engine: the root package's Device, which embeds a [Holder].

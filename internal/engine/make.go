@@ -7,6 +7,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/memory"
@@ -24,6 +25,8 @@ func (e *Engine) Compile(ctx context.Context, source string, options spirv.Optio
 	}
 	defer c.End()
 	e.sweep(&c)
+	log := e.queue.Recorder.Load().NewJob()
+	defer log.Spent(profiling.Compile, log.Now())
 	return e.programs.Compile(&c, source, options, tags)
 }
 
@@ -35,6 +38,8 @@ func (e *Engine) Load(ctx context.Context, code []byte, options spirv.Options, t
 	}
 	defer c.End()
 	e.sweep(&c)
+	log := e.queue.Recorder.Load().NewJob()
+	defer log.Spent(profiling.Compile, log.Now())
 	return e.programs.Load(&c, code, options, tags)
 }
 

@@ -81,7 +81,7 @@ func mirrorsC(object types.Object, header string) bool {
 	if strings.Contains(name, "SubgroupRotate") {
 		return strings.Contains(header, "SubgroupRotate")
 	}
-	return object.Exported() || strings.HasPrefix(name, "physicalDevice") || strings.HasPrefix(name, "structureTypePhysicalDevice")
+	return object.Exported() || regexp.MustCompile(`^(physicalDevice|structureTypePhysicalDevice)|(?i:^(structureType)?(pipeline|calibrated|timeDomain).*(KHR|EXT)$)`).MatchString(name)
 }
 
 // assertions states in C what the Go declarations imply.

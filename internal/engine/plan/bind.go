@@ -104,7 +104,7 @@ func (p *Planner) bindPush(d *dispatch, binding *spirv.Binding, arg *Arg, from o
 	declared := align.Words(binding.Type.Size)
 	size = min(size, declared)
 	d.push = Span{int32(p.plan.PushBytes), int32(declared)}
-	p.plan.Pushes = append(p.plan.Pushes, Move{Region{Offset: p.plan.PushBytes, Size: size}, arg.Host[:size], from})
+	p.plan.Pushes = append(p.plan.Pushes, Move{Region: Region{Offset: p.plan.PushBytes, Size: size}, Host: arg.Host[:size], origin: from})
 	p.plan.PushBytes += declared
 	return nil
 }

@@ -36,10 +36,10 @@ func (c *Chunker) Next(into *Plan, slot Region) {
 		}
 		if c.Inwards {
 			into.Fills = append(into.Fills, Move{Region: staged, Host: m.Host})
-			into.Commands = append(into.Commands, Command{Kind: CommandCopy, To: device, From: staged})
+			into.Commands = append(into.Commands, Command{Kind: CommandCopy, Errand: Errand{m.step, TaskUpload}, To: device, From: staged})
 		} else {
 			into.Outputs = append(into.Outputs, Move{Region: staged, Host: m.Host})
-			into.Commands = append(into.Commands, Command{Kind: CommandCopy, To: staged, From: device})
+			into.Commands = append(into.Commands, Command{Kind: CommandCopy, Errand: Errand{m.step, TaskDownload}, To: staged, From: device})
 			into.HostAwaits = hazard.Transfer.Set()
 		}
 		used = align.Up(used+size, align.CacheLine)

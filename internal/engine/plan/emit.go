@@ -6,7 +6,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/hazard"
 )
 
-// MaxTimestamps is the size of a job's query pool.
+// MaxTimestamps is the most that timed work takes.
 const MaxTimestamps = 64
 
 // emit writes the commands. All initial contents come first and all readback last, so that independent steps share
@@ -38,6 +38,7 @@ func (p *Planner) initialise(v *value) {
 		p.plan.Fills = appendPadded(p.plan.Fills, v.at.Part(from, v.size-from), v, v.sourceAt)
 		return
 	}
+	p.errand = Errand{v.step, TaskUpload}
 	// [from, to) are the words that the source reaches, or else those that need no zeros.
 	from, to := uint64(0), v.overwritten
 	if len(v.source) > 0 {
@@ -55,6 +56,7 @@ func (p *Planner) initialise(v *value) {
 		}
 	}
 	if v.resident == nil {
+		p.errand.Task = TaskClear
 		p.emitFill(v, 0, from)
 		p.emitFill(v, to, v.size-to)
 	}
@@ -68,13 +70,13 @@ func appendPadded(moves []Move, to Region, v *value, offset uint64) []Move {
 	}
 	end := offset + uint64(len(source))
 	if offset > 0 {
-		moves = append(moves, Move{Region: to.Part(0, offset)})
+		moves = append(moves, Move{Region: to.Part(0, offset), step: v.step})
 	}
 	if len(source) > 0 {
-		moves = append(moves, Move{to.Part(offset, end-offset), source, v.origin})
+		moves = append(moves, Move{to.Part(offset, end-offset), source, v.origin, v.step})
 	}
 	if end < to.Size {
-		moves = append(moves, Move{Region: to.Part(end, to.Size-end)})
+		moves = append(moves, Move{Region: to.Part(end, to.Size-end), step: v.step})
 	}
 	return moves
 }
@@ -101,6 +103,9 @@ func (p *Planner) emitOperation(op *operation) {
 				p.initialise(v)
 			}
 		}
+	}
+	if p.errand = op.errand; op.timed {
+		p.errand.Task = TaskDispatch
 	}
 	if op.kind == operationClear {
 		p.emitFill(&p.values[uses[0].value], uses[0].offset, uses[0].size)
@@ -139,7 +144,7 @@ func (p *Planner) pauseTiming() {
 
 func (p *Planner) emitCommand(kind CommandKind) *Command {
 	c := reuse.Append(&p.plan.Commands)
-	c.Kind = kind
+	c.Kind, c.Errand = kind, p.errand
 	return c
 }
 
@@ -159,12 +164,14 @@ func (p *Planner) regionOf(u use) Region { return p.values[u.value].at.Part(u.of
 func (p *Planner) emitReadback() {
 	if p.sidecars != noValue {
 		if v := &p.values[p.sidecars]; v.at.Space != Arena {
+			p.errand = Errand{v.step, TaskDownload}
 			p.copyToArena(Region{Arena, 0, v.size}, use{value: p.sidecars, size: v.size})
 		}
 	}
 	visitable := p.purpose == ForStart || p.purpose == ForStartAll
 	for i := range p.results {
 		r := &p.results[i]
+		p.errand = Errand{r.step, TaskDownload}
 		at := p.regionOf(r.use)
 		if r.size == 0 {
 			at = Region{}
@@ -181,7 +188,7 @@ func (p *Planner) emitReadback() {
 			}
 		}
 		out := reuse.Append(&p.plan.Outputs)
-		if out.Region, out.origin = at, r.into; r.into != 0 {
+		if out.Region, out.origin, out.step = at, r.into, r.step; r.into != 0 {
 			out.Host = p.work.host(r.into)
 		}
 	}

@@ -40,7 +40,7 @@ type Plan struct {
 	StreamedOut uint64
 	// Dispatches counts the dispatches, and WidestGrid the workgroups of the largest whose grid the host knows.
 	Dispatches, WidestGrid uint64
-	// Timestamps counts the timestamps, which come in pairs.
+	// Timestamps counts the timestamps, which come in pairs unless the plan is Profiled.
 	Timestamps uint32
 	// HasKept says that some output was given no slice.
 	HasKept bool
@@ -81,6 +81,8 @@ type Move struct {
 	Region
 	Host   []byte
 	origin origin
+	// step is whose time the move takes, if it goes in chunks.
+	step int32
 }
 
 type CommandKind uint8
@@ -97,10 +99,13 @@ const (
 // Command is one Vulkan command, or a dispatch with the state that it needs. Commands are compared to find a command
 // buffer that holds them already.
 type Command struct {
-	Kind     CommandKind
-	WaitFor  hazard.Stages
-	Before   hazard.Stage
+	Kind    CommandKind
+	WaitFor hazard.Stages
+	Before  hazard.Stage
+	// Isolates has a timestamp wait for all earlier commands, and all later ones wait for those too.
+	Isolates bool
 	Groups   [3]uint32
+	Errand   Errand
 	Bindings Span
 	Push     Span
 	Program  *programs.Program

@@ -57,6 +57,8 @@ type Planner struct {
 	work      *Work
 	plan      *Plan
 	purpose   Purpose
+	// errand is that of the operations or commands that are being added.
+	errand Errand
 
 	values     []value
 	histories  []hazard.History // by value; it only grows, to keep their memory
@@ -116,8 +118,10 @@ type value struct {
 	// [writtenFrom, writtenTo) covers every write.
 	writtenFrom, writtenTo uint64
 
-	id valueID
-	at Region
+	// step is the first that names the value.
+	step int32
+	id   valueID
+	at   Region
 	// home is the value whose memory this one has. That is itself, unless it reuses that of a value which is dead by then.
 	home valueID
 	// unset says that the value's zeros wait for its first operation, because its memory is in use until then.
@@ -153,6 +157,7 @@ type operation struct {
 	kind operationKind
 	// timed is set for the caller's kernels, as opposed to ours.
 	timed   bool
+	errand  Errand
 	groups  [3]uint32
 	uses    Span
 	push    Span
@@ -164,6 +169,7 @@ type result struct {
 	use
 	// into is the caller's slice, if that is where the result goes.
 	into origin
+	step int32
 	// copiedBy is the operation that made the value as a snapshot of a buffer, or -1.
 	copiedBy int
 }
@@ -225,6 +231,7 @@ func (p *Planner) reset() {
 func (p *Planner) resolve() error {
 	for i := 0; i < len(p.work.steps); i++ {
 		var err error
+		p.errand = p.errandOf(i)
 		if s := &p.work.steps[i]; s.isTransfer {
 			i, err = p.resolveTransfers(i)
 		} else {
@@ -240,6 +247,7 @@ func (p *Planner) resolve() error {
 	if err := p.checkBudget(); err != nil {
 		return err
 	}
+	p.errand = Errand{int32(len(p.work.steps)), TaskRollBack}
 	return p.addRollBack()
 }
 
@@ -272,7 +280,7 @@ func (p *Planner) checkBudget() error {
 func (p *Planner) newValue(size uint64) valueID {
 	v := reuse.Append(&p.values)
 	v.id, v.size, v.lastWrite = valueID(len(p.values)-1), align.Words(size), -1
-	v.home = v.id
+	v.home, v.step = v.id, p.errand.Step
 	if len(p.histories) < len(p.values) {
 		reuse.Append(&p.histories)
 	}
@@ -337,13 +345,13 @@ func (p *Planner) add(kind operationKind, first int) *operation {
 		}
 	}
 	op := reuse.Append(&p.operations)
-	op.kind, op.uses = kind, spanFrom(p.uses, first)
+	op.kind, op.uses, op.errand = kind, spanFrom(p.uses, first), p.errand
 	return op
 }
 
 func (p *Planner) addResult(id valueID, offset, size uint64, into origin) {
 	r := reuse.Append(&p.results)
-	r.value, r.offset, r.size, r.into, r.copiedBy = id, offset, size, into, -1
+	r.value, r.offset, r.size, r.into, r.step, r.copiedBy = id, offset, size, into, p.errand.Step, -1
 }
 
 // overwrites notes that the next operation replaces all of a use without reading it.

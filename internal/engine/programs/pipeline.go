@@ -30,7 +30,7 @@ func (p *Program) realise(code []uint32, stage vk.PipelineShaderStageCreateInfo,
 	}
 	err := p.createLayouts()
 	if err == nil {
-		err = p.create(code, stage, cache)
+		err = p.create(code, stage, cache, 0)
 	}
 	if words := tableWords(p.Module); err == nil && len(words) > 0 {
 		p.Tables, err = p.cache.upload(rawbytes.Of(words))
@@ -77,7 +77,7 @@ func (p *Program) createLayouts() error {
 	return nil
 }
 
-func (p *Program) create(code []uint32, stage vk.PipelineShaderStageCreateInfo, cache vk.PipelineCache) error {
+func (p *Program) create(code []uint32, stage vk.PipelineShaderStageCreateInfo, cache vk.PipelineCache, flags vk.Flags) error {
 	d := p.device
 	var shader vk.ShaderModule
 	source := vk.ShaderModuleCreateInfo{SType: vk.StructureTypeShaderModuleCreateInfo, CodeSize: uintptr(len(code) * align.Word), PCode: &code[0]}
@@ -87,7 +87,7 @@ func (p *Program) create(code []uint32, stage vk.PipelineShaderStageCreateInfo, 
 	defer d.Table.DestroyShaderModule(d.Vulkan.Device, shader)
 
 	stage.Module, stage.PName = shader, &append([]byte(p.Module.Entry), 0)[0]
-	infos := []vk.ComputePipelineCreateInfo{{SType: vk.StructureTypeComputePipelineCreateInfo, Layout: p.Pipeline.Layout, BasePipelineIndex: -1, Stage: stage}}
+	infos := []vk.ComputePipelineCreateInfo{{SType: vk.StructureTypeComputePipelineCreateInfo, Flags: flags, Layout: p.Pipeline.Layout, BasePipelineIndex: -1, Stage: stage}}
 	handles := make([]vk.Pipeline, 1)
 	if err := d.Check("vkCreateComputePipelines", d.Table.CreateComputePipelines(d.Vulkan.Device, cache, infos, handles)); err != nil {
 		return driverRefusal(err)

@@ -53,6 +53,8 @@ type Program struct {
 	place *list.Element
 	// variant is the same entry point for split grids and huge bindings, once one has needed it.
 	variant atomic.Pointer[Program]
+	// statistics holds what the driver has reported, once it has been asked.
+	statistics atomic.Pointer[map[string]float64]
 }
 
 // Describe decides how a module is bound, and gives the code for that. The program has one reference and no pipeline
@@ -84,6 +86,9 @@ func keepFirst(place *atomic.Pointer[Program], p *Program) {
 		p.Unpin()
 	}
 }
+
+// Device is the generation that made the program.
+func (p *Program) Device() *device.Device { return p.device }
 
 // File names the program's source.
 func (p *Program) File() string {

@@ -6,6 +6,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/admission"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
 )
 
@@ -38,7 +39,7 @@ func (j *Job) Verdict() error {
 
 // DeviceTime is what a finished job's kernels took, if it was timed.
 func (j *Job) DeviceTime() (took time.Duration, measured bool) {
-	return j.deviceTime, j.plan.Timestamps > 0
+	return j.deviceTime, j.asked().Timestamps > 0
 }
 
 // Staged gives an output that lies in the arena, in place.
@@ -52,9 +53,10 @@ func (j *Job) Staged(output int) []byte {
 
 // CopyStaged copies out the outputs that lie in the arena.
 func (j *Job) CopyStaged(to Destination) {
-	if j.staged.Size == 0 {
+	if j.staged.Size == 0 || len(j.plan.Outputs) == 0 {
 		return
 	}
+	defer j.log.Spent(profiling.CopyOut, j.log.Now())
 	arena := j.memory[plan.Arena].Bytes()
 	for i := range j.plan.Outputs {
 		output := &j.plan.Outputs[i]

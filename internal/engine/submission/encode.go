@@ -114,6 +114,9 @@ func (e *encoder) encodeJob() {
 		case plan.CommandFill:
 			e.encodeFill(c.To)
 		case plan.CommandTimestamp:
+			if c.Isolates {
+				e.encodeBarrier(deviceStages, deviceStages)
+			}
 			e.table.CmdWriteTimestamp(e.buffer, vk.PipelineStageBottomOfPipe, j.frame.queries, query)
 			query++
 		case plan.CommandDispatch, plan.CommandDispatchIndirect:

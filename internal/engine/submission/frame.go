@@ -10,7 +10,6 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
 	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/vk"
-	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 // frame is a command buffer with the objects that belong to its commands. It remembers what it holds, so that a job
@@ -22,7 +21,7 @@ type frame struct {
 
 	queries     vk.QueryPool
 	descriptors descriptorPools
-	ticks       [plan.MaxTimestamps]uint64
+	ticks       []uint64 // one for each query
 	encoder     encoder
 
 	// took is how long the last job with this key was on the device, as the host saw it.
@@ -102,10 +101,8 @@ func (f *frame) load(j *Job, key uint64) error {
 		f.took = 0
 	}
 	f.key = 0
-	if j.plan.Timestamps > 0 && f.queries == 0 {
-		if err := f.createQueries(dev); err != nil {
-			return err
-		}
+	if err := f.makeRoomForTimestamps(dev, j.plan.Timestamps); err != nil {
+		return err
 	}
 	if err := f.descriptors.write(j); err != nil {
 		return err
@@ -124,33 +121,4 @@ func (f *frame) load(j *Job, key uint64) error {
 		f.serials = append(f.serials, serial)
 	}
 	return nil
-}
-
-func (f *frame) createQueries(dev *device.Device) error {
-	var pool vk.QueryPool
-	info := vk.QueryPoolCreateInfo{SType: vk.StructureTypeQueryPoolCreateInfo, QueryType: vk.QueryTypeTimestamp, QueryCount: plan.MaxTimestamps}
-	if err := dev.Check("vkCreateQueryPool", dev.Table.CreateQueryPool(dev.Vulkan.Device, &info, &pool)); err != nil {
-		return err
-	}
-	f.queries = pool
-	return nil
-}
-
-// deviceTime adds up the intervals between pairs of timestamps, after the fence.
-func (f *frame) deviceTime(dev *device.Device, timestamps uint32) (time.Duration, error) {
-	ticks := f.ticks[:timestamps]
-	if err := dev.Check("vkGetQueryPoolResults", dev.Table.GetQueryPoolResults(dev.Vulkan.Device, f.queries, 0, ticks, vk.QueryResult64)); err != nil {
-		return 0, err
-	}
-	mask := ^uint64(0) >> (64 - dev.Adapter.Limits.TimestampValidBits)
-	var total float64
-	for i := 0; i < len(ticks); i += 2 {
-		interval := (ticks[i+1] - ticks[i]) & mask
-		if interval > mask/2 {
-			return 0, &vkerr.Error{Code: vkerr.CodeDispatchFailed, Message: "the device's clock says that the work ended before it began",
-				Fix: "run it without timing, or update the driver"}
-		}
-		total += float64(interval)
-	}
-	return time.Duration(total*float64(dev.Adapter.Limits.TimestampPeriod) + 0.5), nil
 }

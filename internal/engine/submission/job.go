@@ -16,6 +16,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/admission"
 	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
 	"github.com/vkcompute/vkcompute/memory"
@@ -31,6 +32,7 @@ type Job struct {
 	replay plan.Replay
 	// pinned says that the job has yet to let go of its programs and buffers.
 	pinned bool
+	jobProfile
 
 	need   admission.Need
 	loan   admission.Loan
@@ -73,6 +75,8 @@ func (q *Queue) newJob() *Job {
 // NewJob has fill make a plan, and checks it. Nothing can refuse the job after that.
 func (q *Queue) NewJob(fill func(*plan.Plan) error) (*Job, error) {
 	j := q.newJob()
+	j.log = q.Recorder.Load().NewJob()
+	defer j.log.Spent(profiling.Plan, j.log.Now())
 	if err := fill(&j.own); err != nil {
 		j.recycle()
 		return nil, err
@@ -82,6 +86,9 @@ func (q *Queue) NewJob(fill func(*plan.Plan) error) (*Job, error) {
 
 // check pins what the plan uses and works out what it needs. On failure the job is gone.
 func (j *Job) check() (*Job, error) {
+	if j.log != nil {
+		j.profile(nil)
+	}
 	j.measure()
 	err := j.queue.lender.Check(&j.need)
 	if err == nil {
@@ -107,9 +114,6 @@ func (j *Job) IsFinished() bool { return j.state.get() == finished }
 // finish ends the device's part of a sent or orphaned job.
 func (j *Job) finish() {
 	q := j.queue
-	if j.plan.Timestamps > 0 && j.state.get() == sent {
-		j.deviceTime, j.err = j.frame.deviceTime(q.device, j.plan.Timestamps)
-	}
 	j.dropFrame()
 	// An owner that is waiting gives everything back at once, which keeps that work off the one goroutine that watches.
 	if j.plan.StreamedOut == 0 && !j.awaitedAtOnce {
@@ -172,6 +176,9 @@ func (j *Job) release() {
 }
 
 func (j *Job) recycle() {
+	if j.log != nil {
+		j.plan, j.jobProfile = j.asked(), jobProfile{}
+	}
 	if j.plan == &j.replay.Plan {
 		j.replay.Reset()
 	} else if j.plan == &j.own {

@@ -6,6 +6,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/admission"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
 )
@@ -32,7 +33,9 @@ func (j *Job) measure() {
 
 // reserve waits for all that a checked job needs.
 func (j *Job) reserve(c *device.Call) error {
-	if err := j.queue.lender.Lend(c, &j.need, &j.loan); err != nil {
+	began := j.log.Now()
+	err := j.queue.lender.Lend(c, &j.need, &j.loan)
+	if j.log.Spent(profiling.Reserve, began); err != nil {
 		return err
 	}
 	return j.moveIn()
@@ -59,6 +62,7 @@ func (j *Job) load() error {
 	if err := j.fill(); err != nil || len(j.plan.Commands) == 0 {
 		return err
 	}
+	defer j.log.Spent(profiling.Encode, j.log.Now())
 	key := frameKey(j)
 	j.frame = j.queue.frames.take(key)
 	err := j.frame.load(j, key)
@@ -75,6 +79,7 @@ func (j *Job) fill() error {
 	if len(j.plan.Fills) == 0 {
 		return nil
 	}
+	defer j.log.Spent(profiling.CopyIn, j.log.Now())
 	arena := j.memory[plan.Arena].Bytes()
 	for i := range j.plan.Fills {
 		m := &j.plan.Fills[i]

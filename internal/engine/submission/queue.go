@@ -9,6 +9,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/admission"
 	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
 	"github.com/vkcompute/vkcompute/vk"
@@ -24,6 +25,9 @@ const (
 // Queue submits jobs in order. Those that arrive during one vkQueueSubmit share the next, with its fence, which is how
 // many goroutines get past the driver's cost for each submit.
 type Queue struct {
+	// Recorder is set while the device is being profiled.
+	Recorder atomic.Pointer[profiling.Recorder]
+
 	device *device.Device
 	lender *admission.Lender
 	copier *hostcopy.Pool
@@ -62,6 +66,7 @@ type flight struct {
 func NewQueue(d *device.Device, lender *admission.Lender, copier *hostcopy.Pool) *Queue {
 	q := &Queue{device: d, lender: lender, copier: copier, frames: framePool{device: d, ledger: lender.Ledger},
 		watcher: watcher{rouse: make(chan struct{}, 1), stop: make(chan struct{}), stopped: make(chan struct{})}}
+	q.aligner = alignerFor(d)
 	go q.reap()
 	return q
 }
@@ -84,6 +89,8 @@ func (q *Queue) gatherCompany(j *Job) {
 
 // submit returns once reserved jobs are on the device, or have all failed.
 func (q *Queue) submit(jobs ...*Job) error {
+	log := jobs[0].log
+	defer log.Spent(profiling.Submit, log.Now())
 	var last *Job
 	q.mu.Lock()
 	for _, j := range jobs {

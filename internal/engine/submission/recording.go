@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -38,6 +39,8 @@ func (r *Recording) NewJob(swaps plan.Swaps) (*Job, error) {
 		return nil, errClosedRecording
 	}
 	j := r.queue.newJob()
+	j.log = r.queue.Recorder.Load().NewJob()
+	defer j.log.Spent(profiling.Plan, j.log.Now())
 	if j.plan = &r.plan; swaps.Len > 0 {
 		j.plan = &j.replay.Plan
 		if err := j.replay.Make(&r.plan, swaps, r.queue.device.Generation); err != nil {

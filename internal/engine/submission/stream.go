@@ -43,7 +43,8 @@ func (j *Job) streamIn(c *device.Call) error {
 
 // probe reads one word of the job's memory. So the call waits for a busy or hung device while giving up costs nothing.
 func (j *Job) probe(c *device.Call) error {
-	word := plan.Move{Region: j.plan.StreamsIn[0].Part(0, align.Word), Host: make([]byte, align.Word)}
+	word := j.plan.StreamsIn[0]
+	word.Region, word.Host = word.Part(0, align.Word), make([]byte, align.Word)
 	s := stream{job: j, Chunker: plan.Chunker{Moves: []plan.Move{word}}}
 	return s.pump(c)
 }
@@ -120,6 +121,9 @@ func (s *stream) send(slot uint64) error {
 	chunk.staged, chunk.follows = plan.Region{Offset: offset, Size: min(q.lender.ChunkBytes, j.need.Window-offset)}, true
 	chunk.memory = append(append(chunk.memory, j.loan.Window.Buffer), j.memory[plan.Arena+1:]...)
 	s.Next(chunk.plan, chunk.staged)
+	if j.log != nil {
+		chunk.profile(j)
+	}
 	chunk.state.move(idle, checked)
 	chunk.state.move(checked, reserved)
 	if err := chunk.load(); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/clock"
 	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -32,7 +33,8 @@ const (
 // watcher is the half of the queue that learns what has finished. One goroutine at a time watches the oldest fence for
 // everybody: a caller while its wait is short, and after that the reaper. So at most one thread blocks in the driver.
 type watcher struct {
-	watching sync.Mutex // guards the fences in flight, and the next two fields
+	watching sync.Mutex // guards the fences in flight, and the next three fields
+	aligner  profiling.Aligner
 	// fencesLost is set once a fence has reported the loss of the device. What is in flight then stays so until Close.
 	fencesLost bool
 	// failedWaits counts the waits in a row that failed for another reason.
@@ -159,6 +161,7 @@ func (q *Queue) retire(f *flight) {
 	took := clock.Since(f.sentAt)
 	for _, j := range f.jobs {
 		j.frame.took = took
+		j.readTimes(f.sentAt)
 		j.finish()
 	}
 	for _, j := range f.riders {
@@ -215,6 +218,7 @@ func (q *Queue) keepSpareCoreAwake(c *device.Call, j *Job) {
 
 // Await waits until a job that was sent has finished. Finished work wins over an ended context.
 func (j *Job) Await(c *device.Call) error {
+	defer j.log.Spent(profiling.Wait, j.log.Now())
 	q := j.queue
 	if q.device.Tuning.Spin == 0 {
 		q.keepSpareCoreAwake(c, j)
