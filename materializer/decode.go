@@ -9,6 +9,7 @@ import (
 
 	"github.com/zeebo/blake3"
 
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/materializer/internal/model"
 	"github.com/vkcompute/vkcompute/materializer/internal/native"
 	"github.com/vkcompute/vkcompute/materializer/internal/vyre"
@@ -97,7 +98,7 @@ func decodeTarget(data []byte) (*model.Artifact, error) {
 func compile(source string, options spirv.Options) (*spirv.Module, error) {
 	module, err := spirv.Compile(source, options)
 	if err != nil {
-		return nil, &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: err.Error() + "\n", Fix: "correct the shader", Err: err}
+		return nil, &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: err.Error() + "\n", Fix: remedy.ForShader(err), Err: err}
 	}
 	return module, nil
 }

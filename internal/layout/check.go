@@ -7,10 +7,12 @@
 package layout
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -25,9 +27,25 @@ import (
 //
 // The result depends on count only through count <= 1. Whether there are enough bytes is for the caller to check.
 func Check(binding spirv.Binding, element reflect.Type, count int) error {
-	if err := Plain(element); err != nil || element.Kind() == reflect.Uint8 || binding.Type.Opaque {
-		return err
+	impure := Plain(element)
+	if element.Kind() == reflect.Uint8 || binding.Type.Opaque || element.Size() == 0 {
+		return impure
 	}
+	found := findDifference(binding, element, count)
+	if found == nil {
+		return impure
+	}
+	err := found.describe(&vkerr.LayoutError{Binding: binding.Name, GoType: element.String(), WGSLType: binding.Type.Name})
+	if refusal, ok := errors.AsType[*vkerr.LayoutError](impure); ok { // only the binding says which plain type is right
+		err.Problem = refusal.Problem + ", and " + err.Problem
+		if scalar := soleMember(binding.Type); element.Kind() == reflect.Int && scalar.Kind <= spirv.Float && scalar.Size > 2 {
+			err.Fix += fmt.Sprintf(" (a constant needs a conversion: %s(7))", scalarKind(scalar))
+		}
+	}
+	return err
+}
+
+func findDifference(binding spirv.Binding, element reflect.Type, count int) *mismatch {
 	m := matcher{matched: map[pair]*mismatch{}, filled: map[pair]bool{}}
 	found := m.whole(binding, element)
 	if found == nil && count <= 1 || m.fills(binding.Type, element) {
@@ -41,7 +59,7 @@ func Check(binding spirv.Binding, element reflect.Type, count int) error {
 			fix:     "pass a single value, or declare the binding as an array",
 		}
 	}
-	return found.describe(&vkerr.LayoutError{Binding: binding.Name, GoType: element.String(), WGSLType: binding.Type.Name})
+	return found
 }
 
 // whole matches one Go value with the entire binding.
@@ -50,17 +68,22 @@ func (m *matcher) whole(binding spirv.Binding, g reflect.Type) *mismatch {
 	if found := m.match(w, g); found != nil {
 		return found
 	}
-	room := w.Size
+	room, fix := w.Size, "remove the padding at its end"
 	if array, offset := w.RuntimeArray(); array != nil {
 		// Padding that could hold another element would show in arrayLength.
-		room = offset + trailingArrayBytes(g, offset) + uint64(array.Stride) - 1
+		// The rest of the last word shows in any case.
+		end := offset + trailingArrayBytes(g, offset)
+		room = max(end+uint64(array.Stride)-1, align.Words(end))
+		if uint64(g.Size()) == align.Up(end, uint64(g.Align())) {
+			fix = fmt.Sprintf("give its array a length at which the struct ends on a multiple of %d bytes, so that Go does not pad it, or pass []byte", g.Align())
+		}
 	} else if binding.Space != spirv.PushConstant {
 		room = (room + 15) &^ 15 // people pad uniform blocks to 16 bytes by habit
 	}
 	if uint64(g.Size()) > room {
 		return &mismatch{
 			problem: fmt.Sprintf("takes %d bytes in Go and has room for %d", g.Size(), room),
-			fix:     "remove the padding at its end",
+			fix:     fix,
 		}
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 
 var (
 	u32 = &spirv.Type{Kind: spirv.Uint, Name: "u32", Size: 4, Align: 4}
+	u64 = &spirv.Type{Kind: spirv.Uint, Name: "u64", Size: 8, Align: 8}
 	f32 = &spirv.Type{Kind: spirv.Float, Name: "f32", Size: 4, Align: 4}
 	f16 = &spirv.Type{Kind: spirv.Float, Name: "f16", Size: 2, Align: 2}
 
@@ -158,6 +159,9 @@ func TestVerdicts(t *testing.T) {
 
 		{list, goList[[5][2]float32]{}, one, ""},
 		{list, goList[[10]float32]{}, one, ""},
+		{structOf("a", u32, "b", arrayOf(f16, 0)), two[uint32, [3]half]{}, one, ""},
+		{structOf("a", u64, "b", arrayOf(f32, 0)), two[uint64, [3]float32]{}, one, "so that Go does not pad it"},
+		{structOf("a", u64, "b", arrayOf(f32, 0)), two[uint64, [4]float32]{}, one, ""},
 		{list, goList[[9]float32]{}, one, "field Items"},
 		{list, goList[[5][2]float32]{}, many, "the binding holds one"},
 		{list, goList[blankAfter[[5][2]float32, [8]byte]]{}, one, "remove the padding"},

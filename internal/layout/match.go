@@ -18,6 +18,8 @@ type mismatch struct {
 	misplaced bool
 	// problem continues a sentence whose subject is the field.
 	problem, fix string
+	// retype says that the fix is another type for the whole field.
+	retype bool
 }
 
 // within returns the mismatch as seen from the struct that holds the field.
@@ -29,7 +31,17 @@ func (m *mismatch) within(field string, goOffset, wgslOffset uint64) *mismatch {
 	return &outer
 }
 
-func (m *mismatch) describe(err *vkerr.LayoutError) error {
+// advising returns the mismatch with advice for all of w, in size bytes, if it advised a type for only a part of it.
+func (m *mismatch) advising(w *spirv.Type, size uint64) *mismatch {
+	if m == nil || !m.retype || m.field != "" {
+		return m
+	}
+	whole := *m
+	whole.fix = "use " + goSpelling(w, size)
+	return &whole
+}
+
+func (m *mismatch) describe(err *vkerr.LayoutError) *vkerr.LayoutError {
 	subject, problem := "it", m.problem
 	if m.field != "" {
 		subject = "field " + m.field
@@ -61,7 +73,7 @@ func (m *matcher) match(w *spirv.Type, g reflect.Type) *mismatch {
 	key := pair{w, g}
 	found, known := m.matched[key]
 	if !known {
-		found = m.findMismatch(w, g)
+		found = m.findMismatch(w, g).advising(w, w.Size)
 		m.matched[key] = found
 	}
 	return found
@@ -139,20 +151,20 @@ func (m *matcher) element(w *spirv.Type, g reflect.Type) *mismatch {
 	found := m.match(w.Elem, g)
 	size, stride := uint64(g.Size()), uint64(w.Stride)
 	if size == stride {
-		return found
+		return found.advising(w.Elem, stride)
 	}
 	var spaced mismatch
 	if found != nil {
-		spaced = *found
+		spaced = *found.advising(w.Elem, stride)
 	} else {
 		spaced.problem = fmt.Sprintf("has a stride of %d bytes in Go and %d in WGSL", size, stride)
 		switch {
-		case size > stride:
+		case size > stride && g.Kind() == reflect.Struct:
 			spaced.fix = fmt.Sprintf("remove %d bytes of padding from the end of %s", size-stride, g)
 		case g.Kind() == reflect.Struct:
 			spaced.fix = fmt.Sprintf("add `_ [%d]byte` at the end of %s", stride-size, g)
 		default:
-			spaced.fix = "make each element " + goSpelling(w.Elem, stride)
+			spaced.fix, spaced.retype = "make each element "+goSpelling(w.Elem, stride), true
 		}
 	}
 	if spaced.wgslStride == 0 {
@@ -165,28 +177,8 @@ func wrongType(w *spirv.Type, g reflect.Type) *mismatch {
 	return &mismatch{
 		problem: fmt.Sprintf("has %s in Go where WGSL has %s", g, w.Name),
 		fix:     "use " + goSpelling(w, w.Size),
+		retype:  true,
 	}
-}
-
-// goSpelling suggests a Go type for w that takes size bytes.
-func goSpelling(w *spirv.Type, size uint64) string {
-	switch w.Kind {
-	case spirv.Struct:
-		return "a struct with the members of " + w.Name + ", as `vkc gen` writes it"
-	case spirv.Vector:
-		return fmt.Sprintf("[%d]%s", size/w.Elem.Size, goSpelling(w.Elem, w.Elem.Size))
-	case spirv.Matrix, spirv.Array:
-		if w.Len == 0 || w.Elem.Kind == spirv.Struct {
-			return "an array of " + goSpelling(w.Elem, uint64(w.Stride))
-		}
-		return fmt.Sprintf("[%d]%s", w.Len, goSpelling(w.Elem, uint64(w.Stride)))
-	case spirv.Atomic:
-		return goSpelling(w.Elem, size)
-	}
-	if size > w.Size {
-		return fmt.Sprintf("struct{ V %s; _ [%d]byte }", scalarKind(w), size-w.Size)
-	}
-	return scalarKind(w).String()
 }
 
 // scalarKinds is indexed by size in bytes. Go has no 16-bit float, so f16 travels as its bits.

@@ -84,6 +84,7 @@ func (m *matcher) field(member spirv.Field, field reflect.StructField) *mismatch
 	goOffset, wgslOffset := uint64(field.Offset), uint64(member.Offset)
 	found := m.match(member.Type, field.Type)
 	switch {
+	case found != nil && found.retype && found.field == "": // another type may bring another alignment
 	case goOffset < wgslOffset:
 		found = &mismatch{misplaced: true, fix: fmt.Sprintf("add `_ [%d]byte` before %s", wgslOffset-goOffset, field.Name)}
 	case goOffset > wgslOffset:

@@ -94,5 +94,5 @@ func (r *recipe) refusal(err error) error {
 }
 
 func shaderRefusal(err error) *vkerr.Error {
-	return &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: err.Error() + "\n", Fix: "correct the shader", Err: err}
+	return &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: err.Error() + "\n", Fix: remedy.ForShader(err), Err: err}
 }
