@@ -249,22 +249,11 @@ func (s Scalar) Append(text []byte, bits uint64) []byte {
 	case x == math.Trunc(x) && size < 1e16:
 		return strconv.AppendFloat(text, x, 'f', 0, 64)
 	case s.Size == 2:
-		return strconv.AppendFloat(text, shortestHalf(x), 'g', -1, 64)
+		return strconv.AppendFloat(text, half.Shortest(uint16(bits)), 'g', -1, 64)
 	case size >= 1e-4 && size < 1e16:
 		return strconv.AppendFloat(text, x, 'f', -1, 8*s.Size)
 	}
 	return strconv.AppendFloat(text, x, 'e', -1, 8*s.Size)
-}
-
-// shortestHalf is the number of fewest decimal digits that rounds to the same f16 as x.
-func shortestHalf(x float64) float64 {
-	for digits := 1; digits <= 5; digits++ {
-		short, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-		if err == nil && half.FromFloat(short) == half.FromFloat(x) {
-			return short
-		}
-	}
-	return x
 }
 
 // excerpt quotes the start of text for a message.

@@ -24,3 +24,19 @@ func TestEveryGapRoundsToTheNearestEven(t *testing.T) {
 		require.Equal(t, [...]uint16{bits, bits, bits + bits&1, bits + 1}, got)
 	}
 }
+
+func TestConversionsOnTheBitsAgreeWithTheArithmetic(t *testing.T) {
+	for i := range uint32(1 << 16) {
+		f := ToFloat32(uint16(i))
+		if want := float32(ToFloat(uint16(i))); math.Float32bits(f) != math.Float32bits(want) {
+			t.Fatalf("%#x gives %v, want %v", i, f, want)
+		}
+		// The half, its tie with the next and the floats beside that, and a float of any exponent.
+		tie := math.Float32bits((f + min(ToFloat32(uint16(i+1)), 1<<16)) / 2)
+		for _, bits := range [...]uint32{math.Float32bits(f), tie - 1, tie, tie + 1, i * 0x10001} {
+			if f := math.Float32frombits(bits); FromFloat32(f) != FromFloat(float64(f)) {
+				t.Fatalf("%v gives %#x, want %#x", f, FromFloat32(f), FromFloat(float64(f)))
+			}
+		}
+	}
+}
