@@ -17,6 +17,7 @@ import (
 // A []byte binds to anything. A mismatch is a *vkerr.LayoutError; the command "vkc gen" writes types that match.
 //
 // A slice shorter than the binding's type is padded with zeros, so an empty one appears as one zero element.
+// One that ends inside a later element is logged, or refused in checked mode.
 // A slice longer than a type of fixed size is refused.
 type Arg struct {
 	arg plan.Arg

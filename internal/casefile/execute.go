@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/spirv"
 )
@@ -65,7 +66,12 @@ func (r *Runner) dispatch(ctx context.Context, kernel *vkcompute.Kernel, grid vk
 		if b.binding == nil || b.binding.Usage == 0 {
 			continue // nothing can see it or change it
 		}
-		array, _ := b.binding.Type.RuntimeArray()
+		array, header := b.binding.Type.RuntimeArray()
+		data := b.data
+		if size := align.Words(uint64(len(data))); array != nil && size > b.binding.MinSize {
+			// A case may end a buffer inside an element, which the kernel does not see and checked mode would refuse.
+			data = data[:min(uint64(len(data)), align.Words(size-(size-header)%uint64(array.Stride)))]
+		}
 		oversized := array == nil && uint64(len(b.data)) > b.binding.Type.Size
 		switch {
 		case oversized && b.binding.Space == spirv.PushConstant:
@@ -80,9 +86,9 @@ func (r *Runner) dispatch(ctx context.Context, kernel *vkcompute.Kernel, grid vk
 			args = append(args, vkcompute.Resident(b.label, onDevice))
 			reads = append(reads, resident.Read(onDevice, 0, b.data))
 		case b.binding.Writable:
-			args = append(args, vkcompute.InOut(b.label, b.data))
+			args = append(args, vkcompute.InOut(b.label, data))
 		default:
-			args = append(args, vkcompute.In(b.label, b.data))
+			args = append(args, vkcompute.In(b.label, data))
 		}
 	}
 	if err := kernel.Run(ctx, grid, args...); err != nil || reads == nil {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/align"
@@ -30,6 +31,9 @@ func (p *Planner) bindArgs(d *dispatch) error {
 			p.bound[i], err = p.bindView(binding, arg)
 		default:
 			p.bound[i], err = p.bindHost(binding, arg, from)
+		}
+		if err == nil && p.bound[i].value != noValue && p.bound[i].size < arg.size() {
+			err = reportRaggedTail(d.program, i, arg)
 		}
 		if err != nil {
 			return err
@@ -70,6 +74,44 @@ func (p *Planner) checkArg(program *programs.Program, index int, arg *Arg) error
 		return argError(binding, "its length is negative", "give a length of 0 or more")
 	}
 	return program.CheckLayout(index, arg.Element, arg.Length)
+}
+
+// size is that of the buffer which an argument stands for.
+func (a *Arg) size() uint64 {
+	switch {
+	case a.Mode == Resident:
+		return a.View.Size()
+	case a.Windowed:
+		return uint64(a.WindowSize)
+	}
+	return uint64(a.Length)
+}
+
+// reportRaggedTail is for an argument of which the kernel sees only the start. That is a mistake if it ends inside an
+// element of a runtime-sized array, which a checked kernel refuses and any other logs.
+func reportRaggedTail(program *programs.Program, index int, arg *Arg) error {
+	binding := &program.Module.Bindings[index]
+	array, header := binding.Type.RuntimeArray()
+	// The layout check has accepted the padding at the end of one Go struct.
+	isWhole := arg.Element.Kind() == reflect.Struct && arg.size() == uint64(arg.Element.Size())
+	if array == nil || binding.Usage == 0 || isWhole || !program.Checked() && !program.FirstWarningOf(index) {
+		return nil
+	}
+	stride, unit := uint64(array.Stride), uint64(arg.Element.Size())
+	whole := (arg.size() - header) / stride
+	noun := "values of " + arg.Element.String()
+	if unit == 1 || stride%unit != 0 || header%unit != 0 {
+		unit, noun = 1, "bytes"
+	}
+	seen := header + whole*stride
+	err := argError(binding, fmt.Sprintf("its %d %s end inside element %d of %s, so the kernel would not see the last %d",
+		arg.size()/unit, noun, whole, array.Name, (arg.size()-seen)/unit),
+		fmt.Sprintf("give it %d or %d %s", seen/unit, (seen+stride)/unit, noun))
+	if program.Checked() {
+		return err
+	}
+	program.Warn("vkcompute: an argument ends inside an element", err)
+	return nil
 }
 
 // hostSize is the size of the buffer that a host argument stands for, before padding.

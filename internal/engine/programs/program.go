@@ -47,6 +47,7 @@ type Program struct {
 	source  string
 	options spirv.Options
 	layouts []layout.Cache // by binding
+	warned  []atomic.Bool  // by binding
 	// refs counts kernels, pins, the cache and the program whose variant this is.
 	refs coord.RefCount
 	// place is the program's entry in the cache's order, under the cache's lock.
@@ -63,6 +64,7 @@ func Describe(d *device.Device, module *spirv.Module) (p *Program, code []uint32
 	p = &Program{ID: d.NewID(), Module: module, Bindings: bindingsOf(module), device: d, layouts: make([]layout.Cache, len(module.Bindings)),
 		Addresses: shaderfeature.AddressUseOf(module.Code), SidecarBytes: uint64(trapsidecar.SizeFor(module.TrapSites))}
 	p.HasEffect = module.Sidecar != nil || p.Addresses.Any || slices.ContainsFunc(module.Bindings, func(b spirv.Binding) bool { return b.Writable })
+	p.warned = make([]atomic.Bool, len(module.Bindings))
 	p.refs.Start()
 	return p, spirvslots.Flatten(p.Bindings.fit(module, &d.Adapter.Limits), p.Bindings.slots())
 }
@@ -128,4 +130,17 @@ func (p *Program) bytes() int {
 // CheckLayout refuses length bytes of a Go type for one of the module's bindings, unless they mean the same to both.
 func (p *Program) CheckLayout(binding int, element reflect.Type, length int64) error {
 	return p.layouts[binding].Check(&p.Module.Bindings[binding], element, length)
+}
+
+// Checked says whether the program was compiled in checked mode.
+func (p *Program) Checked() bool { return p.options.Checked }
+
+// FirstWarningOf is true once for each binding, so that a loop does not fill the log.
+func (p *Program) FirstWarningOf(binding int) bool {
+	return !p.warned[binding].Load() && !p.warned[binding].Swap(true)
+}
+
+// Warn logs a doubtful use of the program.
+func (p *Program) Warn(message string, cause error) {
+	p.device.Logger.Warn(message, "file", p.options.File, "entry", p.Module.Entry, "cause", cause)
 }
