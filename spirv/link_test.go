@@ -276,14 +276,13 @@ func TestStrictModeTakesWESLOnlyFromAWESLFile(t *testing.T) {
 const savedBundle = `#wesl-bundle 1
 #define "K" "3"
 #dependency "package" "p" "p"
-#module "package" "m" "m.wesl" 69
+#module "package" "m" "m.wesl" 2
 const n = p::a::k + super::b::k;
 @compute @workgroup_size(n) fn f(){}
-#module "p" "a" "p/a.wesl" 23
+#module "p" "a" "p/a.wesl" 1
 const k = constants::K;
-#module "package" "b" "b.wgsl" 13
+#module "package" "b" "b.wgsl" 1
 const k = 4;
-
 `
 
 func TestTheBundleFormat(t *testing.T) {
@@ -291,21 +290,55 @@ func TestTheBundleFormat(t *testing.T) {
 		"\n-- p:a.wesl\nconst k = constants::K;\n-- b.wgsl\nconst k = 4;\n\n-- c.wesl\n-- define K=3\n-- define UNUSED"))
 	require.NoError(t, err)
 	assert.Equal(t, savedBundle, linked)
-	module, err := spirv.Compile(savedBundle, spirv.Options{})
-	require.NoError(t, err)
-	assert.Equal(t, uint32(7), module.WorkgroupSize[0])
 
-	for _, damaged := range []string{strings.ReplaceAll(savedBundle, "\n", "\r\n"), strings.Replace(savedBundle, "= 4", "= 40", 1), savedBundle[:99]} {
+	onWindows := strings.ReplaceAll(savedBundle, "\n", "\r\n")
+	inUTF16 := "\xff\xfe" + strings.Join(strings.Split(onWindows, ""), "\x00") + "\x00"
+	for _, saved := range []string{savedBundle, strings.TrimSpace(savedBundle), onWindows, "\ufeff" + onWindows, inUTF16} {
+		module, err := spirv.Compile(saved, spirv.Options{})
+		require.NoError(t, err, "%q", saved)
+		assert.Equal(t, uint32(7), module.WorkgroupSize[0])
+	}
+
+	for _, damaged := range []string{
+		savedBundle[:99], strings.Replace(savedBundle, "= 4", "=\n4", 1), strings.Replace(savedBundle, "const k = constants::K;\n", "", 1),
+		strings.Replace(savedBundle, `wgsl" 1`, `wgsl" -1`, 1), strings.Replace(savedBundle, `wgsl" 1`, `wgsl" 999999999999`, 1),
+	} {
 		_, err := spirv.Check(damaged, spirv.Options{})
 		assert.ErrorContains(t, err, "is damaged")
 	}
 	_, err = spirv.Check(strings.Replace(savedBundle, "1", "2", 1), spirv.Options{})
 	assert.ErrorContains(t, err, "upgrade vkcompute")
 
-	const alone = "@if(A) const a = 1; // a::b"
+	const alone = "const a = 1; // @if(B) a::b"
 	linked, err = spirv.Link(project("-- m.wesl\n" + alone + "\n-- define B"))
 	require.NoError(t, err)
 	assert.Equal(t, alone, linked)
+}
+
+// Generated Go types suit one choice of defines, so a later one must neither act nor be dropped in silence.
+func TestLinkingFixesTheDefines(t *testing.T) {
+	for _, test := range []struct{ source, later, want string }{
+		{"@if(A) const a = 1; @if(A) const b = 1;", "A", "A was unset when this shader was linked, so it cannot be true now"},
+		{"@ /**/ if(A) const a = 1;", "A=1", "A was unset"},
+		{"@if(A) const a = 1;\n-- define A", "A=false", "A was true"},
+		{"const a = package::a::k;\n-- a.wesl\nconst k = constants::A;\n-- define A=1", "A=2", "A was 1"},
+		{"@if(A) const a = 1;", "A=false", ""},
+		{"@if(A) const a = 1;\n-- define A=true", "A", ""},
+		{"@if(A) const a = 1;", "UNREAD", ""},
+	} {
+		linked, err := spirv.Link(project("-- m.wesl\n" + test.source))
+		require.NoError(t, err)
+		_, later := project("-- define " + test.later)
+		_, checkErr := spirv.Check(linked, later)
+		_, linkErr := spirv.Link(linked, later) // as a device does
+		for _, err := range []error{checkErr, linkErr} {
+			if test.want == "" {
+				assert.NoError(t, err, test.source)
+			} else if assert.ErrorContains(t, err, test.want) {
+				assert.Equal(t, 1, strings.Count(err.Error(), "error: "))
+			}
+		}
+	}
 }
 
 // chainOfModules has a shader that reaches each module through the one before, and each of those a common one.

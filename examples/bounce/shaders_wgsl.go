@@ -213,7 +213,7 @@ var (
 
 // MotionSource is the shader that the types above were made from.
 const MotionSource = `#wesl-bundle 1
-#module "package" "motion" "motion.wesl" 668
+#module "package" "motion" "motion.wesl" 22
 import package::ball::Ball;
 
 override gravity: f32 = 9.81;
@@ -236,20 +236,18 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     balls[id.x] = ball;
 }
-
-#module "package" "ball" "ball.wesl" 133
+#module "package" "ball" "ball.wesl" 6
 // Heights are in metres, and speeds in metres a second, upwards.
 struct Ball {
     height: f32,
     speed: f32,
     bounces: u32,
 }
-
 `
 
 // SurveySource is the shader that the types above were made from.
 const SurveySource = `#wesl-bundle 1
-#module "package" "survey" "survey.wesl" 416
+#module "package" "survey" "survey.wesl" 12
 import package::ball::Ball;
 
 @group(0) @binding(0) var<storage> balls: array<Ball>;
@@ -262,13 +260,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         atomicAdd(&counts[min(balls[id.x].bounces, 3)], 1u);
     }
 }
-
-#module "package" "ball" "ball.wesl" 133
+#module "package" "ball" "ball.wesl" 6
 // Heights are in metres, and speeds in metres a second, upwards.
 struct Ball {
     height: f32,
     speed: f32,
     bounces: u32,
 }
-
 `

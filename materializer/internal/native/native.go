@@ -76,7 +76,7 @@ type Module struct {
 func (m Module) isPrecise() bool { return m.Precise != nil && *m.Precise }
 
 func (m Module) needsSecondVersion() bool {
-	return m.isPrecise() || len(m.Integers) > 0 || strings.HasPrefix(m.WGSL, "#wesl-bundle")
+	return m.isPrecise() || len(m.Integers) > 0 || strings.HasPrefix(strings.TrimPrefix(m.WGSL, "\ufeff"), "#wesl-bundle")
 }
 
 type Constant struct {

@@ -17,7 +17,7 @@ const (
 	bundleVersion = "1"
 )
 
-// bundle is the store of all that one link was told by another.
+// bundle holds the files, packages and defines that a link has read. It is the store of a later link of the same shader.
 type bundle struct {
 	first        file
 	firstID      moduleID
@@ -46,9 +46,6 @@ func (b *bundle) addDependency(of packageID, name string, pkg packageID) {
 	put(&b.dependencies, dependencyKey{of, name}, pkg)
 }
 
-// needed reports whether the link was told anything.
-func (b *bundle) needed() bool { return b.firstID != moduleID{} || len(b.defines) > 0 }
-
 func (b *bundle) firstModule() (moduleID, error) {
 	return cmp.Or(b.firstID, moduleID{firstPackage, outsideRoot}), nil
 }
@@ -70,6 +67,8 @@ func (b *bundle) define(name string) (string, bool) {
 
 func isBundle(text string) bool { return strings.HasPrefix(text, bundleMagic) }
 
+var toLineFeeds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // encode gives equal texts for equal bundles, even from checkouts with other line ends.
 func (b *bundle) encode() string {
 	var out strings.Builder
@@ -83,8 +82,8 @@ func (b *bundle) encode() string {
 		fmt.Fprintf(&out, "#dependency %q %q %q\n", key.of, key.name, b.dependencies[key])
 	}
 	writeFile := func(id moduleID, f file) {
-		text := strings.ReplaceAll(f.text, "\r\n", "\n")
-		fmt.Fprintf(&out, "#module %q %q %q %d\n%s\n", id.pkg, id.path, f.name, len(text), text)
+		text := strings.TrimSuffix(toLineFeeds.Replace(f.text), "\n") + "\n"
+		fmt.Fprintf(&out, "#module %q %q %q %d\n%s", id.pkg, id.path, f.name, strings.Count(text, "\n"), text)
 	}
 	firstID, _ := b.firstModule()
 	writeFile(firstID, b.first)
@@ -96,10 +95,10 @@ func (b *bundle) encode() string {
 	return out.String()
 }
 
-var errDamagedBundle = errors.New("this bundle of linked modules is damaged, as by an edit or a change of line ends; link the shader again")
+var errDamagedBundle = errors.New("this bundle of linked modules is damaged, as by adding or removing a line; link the shader again")
 
 func decodeBundle(text string) (*bundle, error) {
-	version, rest, _ := strings.Cut(text[len(bundleMagic):], "\n")
+	version, rest := cutLine(text[len(bundleMagic):])
 	if version != bundleVersion {
 		if _, err := strconv.Atoi(version); err != nil {
 			return nil, errDamagedBundle
@@ -118,7 +117,7 @@ func decodeBundle(text string) (*bundle, error) {
 
 // decodeEntry takes in the entry at the start of text.
 func (b *bundle) decodeEntry(text string) (rest string, ok bool) {
-	line, rest, _ := strings.Cut(text, "\n")
+	line, rest := cutLine(text)
 	kind, line, _ := strings.Cut(line, " ")
 	var fields []string
 	for strings.HasPrefix(line, `"`) {
@@ -137,17 +136,27 @@ func (b *bundle) decodeEntry(text string) (rest string, ok bool) {
 		b.addDependency(packageID(fields[0]), fields[1], packageID(fields[2]))
 		return rest, true
 	case kind == "#module" && len(fields) == 3:
-		size, err := strconv.Atoi(line)
-		if err != nil || size < 0 || size >= len(rest) || rest[size] != '\n' {
+		count, err := strconv.Atoi(line)
+		after := rest
+		for ; count > 0 && after != ""; count-- {
+			_, after = cutLine(after)
+		}
+		if err != nil || count != 0 {
 			return "", false
 		}
-		id, f := moduleID{packageID(fields[0]), fields[1]}, file{fields[2], rest[:size]}
+		id, f := moduleID{packageID(fields[0]), fields[1]}, file{fields[2], rest[:len(rest)-len(after)]}
 		if b.first.name == "" {
 			b.firstID, b.first = id, f
 		} else {
 			b.addFile(id, f)
 		}
-		return rest[size+1:], true
+		return after, true
 	}
 	return "", false
+}
+
+// cutLine takes either kind of line end, since a checkout or an editor may have changed them.
+func cutLine(text string) (line, rest string) {
+	line, rest, _ = strings.Cut(text, "\n")
+	return strings.TrimSuffix(line, "\r"), rest
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/override"
+	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
 )
 
@@ -16,10 +17,18 @@ const constantsPackage = "constants"
 // constantsModule stands for that package. Each of its constants is made when it is first used.
 var constantsModule = &module{id: moduleID{constantsPackage, topModule}}
 
+// define gives the value of a define that the shader reads.
 func (l *linker) define(name string) (value string, ok bool) {
+	l.asked = true
 	if value, ok = l.store.define(name); ok {
 		value = cmp.Or(value, "true")
 		l.record.addDefine(name, value)
+	}
+	// Only a bundle can differ from the host. Its files and the host's generated types suit the value that it has.
+	if given, isGiven := l.given[name]; isGiven && cmp.Or(given, "true") != cmp.Or(value, "false") && !l.refused[name] {
+		put(&l.refused, name, true)
+		l.list.Errorf(diag.Span{}, "%s was %s when this shader was linked, so it cannot be %s now; "+
+			"give the define to vkc gen or spirv.Link instead", name, cmp.Or(value, "unset"), cmp.Or(given, "true"))
 	}
 	return value, ok
 }

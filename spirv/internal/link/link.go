@@ -49,17 +49,28 @@ func Parse(text string, config Config) (*Shader, *diag.List) {
 	return &l.shader, l.list
 }
 
-// Bundle gives a text that Parse takes as it would this one, with no need of Supplies. That is the
-// same text if it needs none. Only errors that stop the link are sure to be in the list.
+// Bundle gives a text that Parse takes as it would this one, with no need of Supplies. That is the same text if no
+// Supplies could change its meaning. Only errors that stop the link are sure to be in the list.
 func Bundle(text string, config Config) (string, *diag.List) {
-	if decoded := diag.Decode(text); isBundle(text) || len(config.Defines) == 0 && !strings.Contains(decoded, "::") {
+	if decoded := diag.Decode(text); len(config.Defines) == 0 && (isBundle(decoded) || isPlainWGSL(decoded)) {
 		return text, &diag.List{}
 	}
 	l := run(text, config)
-	if l.list.Failed() || !l.record.needed() {
+	if l.list.Failed() || !l.asked {
 		return text, l.list
 	}
 	return l.record.encode(), l.list
+}
+
+// isPlainWGSL is a quick test that a text has no path and no condition. It errs only towards false.
+func isPlainWGSL(text string) bool {
+	for rest, more := text, true; more; {
+		// What is not a letter may be a blank or a comment before the attribute's name.
+		if _, rest, more = strings.Cut(rest, "@"); rest != "" && (rest[0] < 'a' || rest[0] > 'z' || strings.HasPrefix(rest, "if")) {
+			return false
+		}
+	}
+	return !strings.Contains(text, "::")
 }
 
 type linker struct {
@@ -67,9 +78,13 @@ type linker struct {
 	strict bool
 	parser *syntax.Parser
 	store  store
-	// record holds the store's answers.
+	// record holds the store's answers, and asked is set once it has been asked anything.
 	record bundle
-	shader Shader
+	asked  bool
+	// given holds the host's defines, and refused those of them that a bundle has contradicted.
+	given   map[string]string
+	refused map[string]bool
+	shader  Shader
 
 	main    *module
 	modules map[moduleID]*module
@@ -81,7 +96,7 @@ type linker struct {
 }
 
 func run(text string, config Config) *linker {
-	l := &linker{list: &diag.List{Source: &diag.Source{}}, strict: config.Strict}
+	l := &linker{list: &diag.List{Source: &diag.Source{}}, strict: config.Strict, given: config.Defines}
 	first, err := l.open(text, config)
 	var source *diag.File
 	if err == nil {
@@ -108,9 +123,12 @@ func run(text string, config Config) *linker {
 // open picks the store, and gives the first file.
 func (l *linker) open(text string, config Config) (file, error) {
 	first := file{config.File, text}
-	if !isBundle(text) {
+	if err := config.check(); err != nil {
+		return first, err
+	}
+	if text = diag.Decode(text); !isBundle(text) {
 		l.store = &folders{config: config}
-		return first, config.check()
+		return first, nil
 	}
 	saved, err := decodeBundle(text)
 	if err != nil {

@@ -39,7 +39,7 @@ func (l *linker) firstModule() (*module, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.main.id, l.modules[id], l.record.firstID = id, l.main, id
+		l.main.id, l.modules[id], l.record.firstID, l.asked = id, l.main, id, true
 	}
 	return l.main, nil
 }
