@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/suggest"
 )
@@ -202,8 +203,20 @@ func (w cancellableWriter) Write(data []byte) (written int, err error) {
 	return written, err
 }
 
-// refuseOverwrite keeps an output from replacing the source that it is made from.
+// refuseOverwrite keeps an output from replacing the source that it is made from, or any file that a shader could import.
 func refuseOverwrite(output, source string) error {
+	if err := refuseSameFile(output, source); err != nil {
+		return err
+	}
+	name := strings.ToLower(filepath.Base(output))
+	isSource := name == "wesl.toml" || filepath.Ext(name) == ".wesl" || filepath.Ext(name) == ".wgsl"
+	if old, err := os.Stat(output); err == nil && old.Size() > 0 && isSource {
+		return usagef("the output %s would overwrite a shader's source. Fix: name another file, or remove this one", output)
+	}
+	return nil
+}
+
+func refuseSameFile(output, source string) error {
 	a, errA := os.Stat(output)
 	b, errB := os.Stat(source)
 	if errA == nil && errB == nil && os.SameFile(a, b) && a.Mode().IsRegular() {

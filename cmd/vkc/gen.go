@@ -87,7 +87,7 @@ func (c *genCommand) run(ctx context.Context, inv *invocation, args []string) er
 	}
 	c.output = cmp.Or(c.output, standardStream)
 	for _, path := range paths {
-		if err := refuseOverwrite(c.output, path); err != nil {
+		if err := refuseSameFile(c.output, path); err != nil {
 			return err
 		}
 	}

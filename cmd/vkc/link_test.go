@@ -62,6 +62,17 @@ func TestAnArtifactIsTheSameFromAnyFolder(t *testing.T) {
 	assert.Contains(t, typed(t, "inspect k.vkc").stdout, "vkcompute artifact 2")
 }
 
+func TestNoOutputReplacesAnImportedFile(t *testing.T) {
+	enterProject(t)
+	for _, imported := range []string{"app/src/sum.wesl", "far/b.wgsl", "app/wesl.toml"} {
+		before := contentsOf(t, imported)
+		for _, line := range []string{"compile app/src/k/main.wesl -o ", "pack app/pack.json -o ", "run app/src/k/main.wesl --threads 1 --in v=7 --out v="} {
+			assert.Contains(t, typed(t, line+imported+supplies).stderr, "would overwrite", line)
+		}
+		assert.Equal(t, before, contentsOf(t, imported))
+	}
+}
+
 func TestLinkFlagMistakes(t *testing.T) {
 	enterProject(t)
 	for flags, want := range map[string]string{
