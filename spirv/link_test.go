@@ -68,21 +68,22 @@ const showN = "\n@compute @workgroup_size(n) fn main() {}"
 
 // sevens are projects in which n is 7.
 var sevens = map[string]string{
-	"an item":                     "-- m.wesl\nimport package::a::n;" + showN + "\n-- a.wesl\nconst n = 7;",
-	"renamed, from nested lists":  "-- m.wesl\nimport package::{a::{b::k as n,}, c};" + showN + "\n-- a/b.wgsl\nconst k = 7;",
-	"a module":                    "-- m.wesl\nimport package::a as z; const n = z::b::k;" + showN + "\n-- a/b.wesl\nconst k = 7;",
-	"wesl before wgsl":            "-- m.wesl\nimport super::a::n;" + showN + "\n-- a.wesl\nconst n = 7;\n-- a.wgsl\nconst n = 1;",
-	"an item before a file":       "-- m.wesl\nimport package::a::n;" + showN + "\n-- a.wesl\nconst n = 7;\n-- a/n.wesl\nnonsense",
-	"the top module":              "-- m.wesl\nimport package::n;" + showN + "\n-- package.wesl\nconst n = 7;",
-	"a library's lib module":      "-- m.wesl\nimport p::n;" + showN + "\n-- p:lib.wgsl\nconst n = 7;",
-	"a reserved word as a module": "-- m.wesl\nconst n = package::common::n;" + showN + "\n-- common.wesl\nconst n = 7;",
-	"a cycle through the shader":  "-- m.wesl\nimport package::a::n; const k = 6;" + showN + "\n-- a.wesl\nconst n = super::m::k + 1;",
-	"a path in a template":        "-- m.wesl\nconst n = array<package::a::T, package::a::k>(7)[0];" + showN + "\n-- a.wesl\nalias T = u32; const k = 1;",
-	"a scope for each file":       "-- m.wesl\nconst k = 1; const min = 2; const n = package::a::n;" + showN + "\n-- a.wesl\nconst k = 7; const n = min(k, 9);",
-	"only what is reached":        "-- m.wesl\nimport package::{a::n, b::x}; import none;" + showN + "\n-- a.wesl\nconst n = 7; const bad = no;\n-- b.wesl\nconst_assert false;",
-	"a module's extensions":       "-- m.wesl\nimport package::a::n;" + showN + "\n-- a.wesl\nenable f16; const n = u32(7h);",
-	"a BOM and CRLF":              "-- m.wesl\nimport package::a::n;" + showN + "\n-- a.wesl\n\ufeff// x\r\nconst n = 7;\r",
-	"a link within the root":      "-- m.wesl\nimport package::a::b::n;" + showN + "\n-- a -> c/../d\n-- c/x\n-- d/b.wesl\nconst n = 7;",
+	"an item":                       "-- m.wesl\nimport package::a::n;" + showN + "\n-- a.wesl\nconst n = 7;",
+	"renamed, from nested lists":    "-- m.wesl\nimport package::{a::{b::k as n,}, c};" + showN + "\n-- a/b.wgsl\nconst k = 7;",
+	"a module":                      "-- m.wesl\nimport package::a as z; const n = z::b::k;" + showN + "\n-- a/b.wesl\nconst k = 7;",
+	"wesl before wgsl":              "-- m.wesl\nimport super::a::n;" + showN + "\n-- a.wesl\nconst n = 7;\n-- a.wgsl\nconst n = 1;",
+	"wesl before the shader itself": "-- d/a.wgsl\nconst k = 1; const n = super::a::k;" + showN + "\n-- d/a.wesl\nconst k = 7;",
+	"an item before a file":         "-- m.wesl\nimport package::a::n;" + showN + "\n-- a.wesl\nconst n = 7;\n-- a/n.wesl\nnonsense",
+	"the top module":                "-- m.wesl\nimport package::n;" + showN + "\n-- package.wesl\nconst n = 7;",
+	"a library's lib module":        "-- m.wesl\nimport p::n;" + showN + "\n-- p:lib.wgsl\nconst n = 7;",
+	"a reserved word as a module":   "-- m.wesl\nconst n = package::common::n;" + showN + "\n-- common.wesl\nconst n = 7;",
+	"a cycle through the shader":    "-- m.wesl\nimport package::a::n; const k = 6;" + showN + "\n-- a.wesl\nconst n = super::m::k + 1;",
+	"a path in a template":          "-- m.wesl\nconst n = array<package::a::T, package::a::k>(7)[0];" + showN + "\n-- a.wesl\nalias T = u32; const k = 1;",
+	"a scope for each file":         "-- m.wesl\nconst k = 1; const min = 2; const n = package::a::n;" + showN + "\n-- a.wesl\nconst k = 7; const n = min(k, 9);",
+	"only what is reached":          "-- m.wesl\nimport package::{a::n, b::x}; import none;" + showN + "\n-- a.wesl\nconst n = 7; const bad = no;\n-- b.wesl\nconst_assert false;",
+	"a module's extensions":         "-- m.wesl\nimport package::a::n;" + showN + "\n-- a.wesl\nenable f16; const n = u32(7h);",
+	"a BOM and CRLF":                "-- m.wesl\nimport package::a::n;" + showN + "\n-- a.wesl\n\ufeff// x\r\nconst n = 7;\r",
+	"a link within the root":        "-- m.wesl\nimport package::a::b::n;" + showN + "\n-- a -> c/../d\n-- c/x\n-- d/b.wesl\nconst n = 7;",
 
 	"the file's own folder": "-- x/m.wesl\nimport package::a::n;" + showN + "\n-- x/a.wesl\nconst n = 7;\n-- a.wesl\nconst n = 1;",
 	"the default root":      "-- shaders/x/m.wesl\nimport super::super::a::n;" + showN + "\n-- shaders/a.wesl\nconst n = 7;\n-- wesl.toml\n[package]\nedition = '2026_pre'",
@@ -213,6 +214,17 @@ func TestAFolderWithTwoNamesIsOnePackage(t *testing.T) {
 		spirv.Options{Root: root, Packages: map[string]fs.FS{"own": root}})
 	require.NoError(t, err)
 	assert.Len(t, module.Bindings, 1)
+}
+
+func TestAShaderThatItsModulesImportIsLinkedOnce(t *testing.T) {
+	for _, name := range []string{"m.wesl", "m.wgsl"} {
+		module := compileProject(t, "-- "+name+`
+			@group(0) @binding(0) var<storage, read_write> o: u32;
+			@compute @workgroup_size(1) fn main() { o = package::a::f(); }
+-- a.wesl
+			fn f() -> u32 { return package::m::o + 1; }`, nil)
+		assert.Len(t, module.Bindings, 1, name)
+	}
 }
 
 func TestADiagnosticDirectiveIsForItsOwnFile(t *testing.T) {

@@ -62,7 +62,19 @@ func (s *folders) firstModule() (moduleID, error) {
 	case fs.ValidPath(place) && place != topModule:
 		id.path = place
 	}
+	if id.path != outsideRoot && s.hasBetterFile(id, name) {
+		id.path = t.stem(id) + path.Ext(name) // a place that no import can spell
+	}
 	return id, nil
+}
+
+// hasBetterFile reports whether imports of a module lead to another file than the named one, as to a.wesl beside a.wgsl.
+func (s *folders) hasBetterFile(id moduleID, name string) bool {
+	if path.Ext(name) == extensions[0] {
+		return false
+	}
+	best, _ := s.read(id) // a file that cannot be read is no better
+	return best.name != "" && !strings.EqualFold(path.Base(best.name), name)
 }
 
 // add registers a package under a name, or gives the one that has the same root.
