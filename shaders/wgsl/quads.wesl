@@ -11,6 +11,15 @@ import package::variant::{Quad, T};
         return select(Quad(fill), (*data)[select(0u, at / 4u, at < end)], at < end);
     }
 
+    // load_own_quad reads nothing in place of the elements from end on, so others may be writing the first.
+    fn load_own_quad(data: ptr<storage, Array, read_write>, at: u32, end: u32) -> Quad {
+        var quad = Quad();
+        if at < end {
+            quad = (*data)[at / 4u];
+        }
+        return quad;
+    }
+
     fn store_quad(data: ptr<storage, Array, read_write>, at: u32, end: u32, quad: Quad) {
         if at < end {
             (*data)[at / 4u] = quad;
@@ -24,6 +33,14 @@ import package::variant::{Quad, T};
         let inside = wanted < vec4(end);
         let i = select(vec4(0u), wanted, inside);
         return select(Quad(fill), Quad((*data)[i.x], (*data)[i.y], (*data)[i.z], (*data)[i.w]), inside);
+    }
+
+    fn load_own_quad(data: ptr<storage, Array, read_write>, at: u32, end: u32) -> Quad {
+        var quad = Quad();
+        for (var i = 0u; i < 4u; i++) {
+            if at + i < end { quad[i] = (*data)[at + i]; }
+        }
+        return quad;
     }
 
     fn store_quad(data: ptr<storage, Array, read_write>, at: u32, end: u32, quad: Quad) {
