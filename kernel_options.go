@@ -98,6 +98,12 @@ func WithFiniteChecks() KernelOption {
 	return KernelOption{func(s *kernelSettings) { s.Finite = true }}
 }
 
+// WithRaceChecks traps if two invocations of one dispatch touch the same workgroup or storage memory, at least one writes,
+// and no barrier orders them. The error names both accesses. docs/races.md has the cost, and what it cannot see.
+func WithRaceChecks() KernelOption {
+	return KernelOption{func(s *kernelSettings) { s.Races = true }}
+}
+
 // WithPrecise compiles in precise mode, where float arithmetic is neither reordered nor fused, and keeps NaN, infinities
 // and signed zeros. Division, sqrt, pow, exp, log, sin, cos, tan and tanh follow package math over their whole domain,
 // and give the same bits on every device. docs/precision.md has the bounds and the cost.

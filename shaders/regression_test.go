@@ -113,7 +113,8 @@ func TestExecutionCases(t *testing.T) {
 func TestCompilingTwiceGivesEqualModules(t *testing.T) {
 	for _, c := range executionCases(t) {
 		options := c.Options
-		options.Checked, options.Finite, options.Target = true, true, target.Seal(target.Traits{HostLaunch: true, LoopLimit: 1000})
+		options.Checked, options.Finite, options.Races = true, true, true
+		options.Target = target.Seal(target.Traits{HostLaunch: true, LoopLimit: 1000})
 		first, err := spirv.Compile(c.Source, options)
 		require.NoError(t, err, c.String())
 		second, err := spirv.Compile(c.Source, options)

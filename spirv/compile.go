@@ -66,6 +66,8 @@ type compilation struct {
 	// declared is the shader's own sidecar, or nil.
 	declared *sem.Var
 	taken    map[Slot]bool
+	// readsSubgroupID says that race checks do.
+	readsSubgroupID bool
 }
 
 func (c *compilation) run() {
@@ -74,8 +76,8 @@ func (c *compilation) run() {
 		return
 	}
 	c.code, c.globals = lower.Program(c.program, lower.Options{
-		Checked: c.options.Checked, Finite: c.options.Finite, Precise: c.options.Precise,
-		RobustBuffers:      traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked,
+		Checked: c.options.Checked, Finite: c.options.Finite, Races: c.options.Races, Precise: c.options.Precise,
+		RobustBuffers:      traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked && !c.options.Races,
 		BufferFloatAtomics: traits.BufferFloatAtomics, WorkgroupFloatAtomics: traits.WorkgroupFloatAtomics,
 	}, c.list)
 	if c.code == nil {
@@ -99,7 +101,7 @@ func (c *compilation) run() {
 		Precise:           c.options.Precise,
 		Floats:            traits.Floats,
 		AvoidFloatSignOps: traits.AvoidFloatSignOps,
-		OneRow:            traits.FixSubgroupIDs && slices.ContainsFunc(c.program.Inputs, countsSubgroups),
+		OneRow:            traits.FixSubgroupIDs && (c.readsSubgroupID || slices.ContainsFunc(c.program.Inputs, countsSubgroups)),
 	})
 	if err != nil {
 		c.list.Errorf(c.program.Entry.Span, "%v: make it smaller", err)

@@ -6,10 +6,12 @@ import (
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/override"
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/typenote"
+	"github.com/vkcompute/vkcompute/trapsidecar"
 )
 
 // maxLoadedVariables keeps the entry point's list of inputs within one instruction.
@@ -288,6 +290,10 @@ func (l *loader) trapSites() error {
 	}
 	for _, text := range l.Strings {
 		if site, isSite := sitetable.Decode(text); isSite {
+			if site.Kind == trapsidecar.DataRace {
+				return remedy.Errorf("compile the WGSL on the device with race checks, or save it without them",
+					"the code has race checks, whose shadow memory a saved binary does not describe")
+			}
 			l.module.TrapSites = append(l.module.TrapSites, site)
 		}
 	}

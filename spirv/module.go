@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"github.com/vkcompute/vkcompute/internal/shadow"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )
@@ -28,6 +29,8 @@ type Module struct {
 	Launch *Slot
 	// Tables holds large constants for package vkcompute to bind. Only code made with [Options.Target] has any.
 	Tables target.SealedTables
+	// Shadow describes the memory that package vkcompute binds for [Options.Races].
+	Shadow shadow.Sealed
 	// Warnings holds the diagnostics that did not stop compilation.
 	Warnings []Diagnostic
 }

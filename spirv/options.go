@@ -33,6 +33,8 @@ type Options struct {
 	LoopBudget uint32
 	// Finite makes a trap of a NaN that is loaded or made, and of an infinity that is made from finite operands.
 	Finite bool
+	// Races makes a trap of a data race. Only package vkcompute can run such code, which needs [Module.Shadow].
+	Races bool
 	// Precise keeps float arithmetic as it is written, with its NaN, infinities and signed zeros. Division, sqrt, pow,
 	// exp, log, sin, cos, tan and tanh follow package math, and give the same bits on every device.
 	Precise bool

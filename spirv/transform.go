@@ -35,6 +35,9 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 		return false
 	}
 	c.reflectUsage(bound, passes.Accesses(c.code, own))
+	if c.options.Races {
+		c.pass("Races", func(m *ir.Module) { c.checkRaces(m, bound) })
+	}
 
 	c.avoidFaults(traits)
 	c.pass("Instrument", func(m *ir.Module) {

@@ -27,6 +27,7 @@ type Error struct {
 	Origin vkerr.Origin
 
 	details trapdetail.Words
+	race    *Race
 }
 
 // Error says what happened, where, and what to do.
@@ -63,6 +64,10 @@ func (e *Error) describe() (fault, fix string) {
 		return e.describeNotFinite(), "keep the operands in the operation's range, or compute in a wider type"
 	case NaNLoaded:
 		return e.describeNaNLoaded(), "correct the input, or turn finite checks on for the kernel that wrote it"
+	case DataRace:
+		return e.race.describe()
+	case RaceCheckLimit:
+		return fmt.Sprintf("race checks can follow this kernel through at most %d %s", e.Length, e.Variable), "check it on a smaller input"
 	case Explicit, Assertion:
 	}
 	return fmt.Sprintf("dispatch trapped: address=%d, tag_code=%d, lane=%d, tag=`%s`", e.Address, e.Code, e.Lane, e.Tag),

@@ -46,6 +46,8 @@ const (
 	DriverLoopLimit             // the driver ended a loop early, so the results are wrong
 	NotFinite                   // finite checks: an operation made a NaN, or made an infinity of finite operands
 	NaNLoaded                   // finite checks: a NaN came from a buffer, or from an integer's bits
+	DataRace                    // race checks: two invocations touched one place, one of them wrote, and nothing orders them
+	RaceCheckLimit              // race checks: the kernel had more barriers or workgroups than they can tell apart
 )
 
 // hasDetails reports whether a trap of this kind writes more words after the first [Size] bytes.
@@ -93,6 +95,9 @@ func Decode(sidecar []byte, tags []string, sites []Site) (*Error, error) {
 		trap.Invocation[1], trap.Invocation[2] = word(WordLaneY), word(WordLaneZ)
 		for i := range min(len(trap.details), (len(sidecar)-Size)/4) {
 			trap.details[i] = word(Size/4 + i)
+		}
+		if trap.Kind == DataRace {
+			trap.decodeRace(sites)
 		}
 	} else if inTable(trap.Code, len(tags)) {
 		trap.Tag = tags[trap.Code-1]

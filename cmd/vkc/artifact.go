@@ -31,6 +31,9 @@ func loadArtifact(inv *invocation, request runRequest) (program, error) {
 	if links(request.options) {
 		return nil, usagef("--package and --define need a shader, and %s is an artifact. Fix: give them to vkc pack", file)
 	}
+	if request.options.Races {
+		inv.deviceOptions = append(inv.deviceOptions, vkcompute.WithKernelOptions(vkcompute.WithRaceChecks()))
+	}
 	if request.options.Finite {
 		inv.deviceOptions = append(inv.deviceOptions, vkcompute.WithKernelOptions(vkcompute.WithFiniteChecks()))
 	}

@@ -36,6 +36,7 @@ A case is skipped only if the device lacks a feature that it requires. Verdict c
 			c := testCommand{timeout: defaultTimeout}
 			flags.BoolVar(&c.modes.Checked, "checked", false, `run in checked mode every WGSL case that does not say "checked": false`)
 			flags.BoolVar(&c.modes.Finite, "finite", false, `trap on NaN and infinity in every WGSL case that does not say "finite": false`)
+			flags.BoolVar(&c.modes.Races, "races", false, `trap on a data race in every WGSL case that does not say "races": false`)
 			flags.BoolVar(&c.modes.Precise, "precise", false, `run in precise mode every WGSL case that does not say "precise": false`)
 			flags.Func("run", "run only the cases whose name matches `REGEXP`", regexpFlag(&c.only))
 			flags.Func("exclude", "leave out the cases whose name matches `REGEXP`", regexpFlag(&c.exclude))

@@ -29,8 +29,8 @@ func loadShader(inv *invocation, request runRequest) (program, error) {
 		if s.source, err = spirv.Link(string(s.contents), s.options); err == nil {
 			s.module, err = inv.compile(s.source, s.options)
 		}
-	case s.options.Checked || s.options.Finite || links(s.options):
-		err = usagef("--checked, --finite, --package and --define need WGSL, and %s is SPIR-V", s.options.File)
+	case s.options.Checked || s.options.Finite || s.options.Races || links(s.options):
+		err = usagef("--checked, --finite, --races, --package and --define need WGSL, and %s is SPIR-V", s.options.File)
 	case s.options.Precise:
 		err = usagef("--precise needs WGSL, and %s is SPIR-V. Fix: give it to vkc compile", s.options.File)
 	default:

@@ -40,6 +40,7 @@ type compileFlags struct {
 	precise bool
 	checked bool
 	finite  bool
+	races   bool
 	budget  uint32
 }
 
@@ -54,6 +55,7 @@ func (c *compileFlags) declareChecked(flags *pflag.FlagSet) {
 	flags.BoolVar(&c.checked, "checked", false, "trap on a bad index, a zero divisor or a loop past its budget")
 	flags.Uint32Var(&c.budget, "loop-budget", 0, "with --checked, allow a loop `N` passes (default 16777216)")
 	flags.BoolVar(&c.finite, "finite", false, "trap where a NaN is loaded or made, or an infinity is made from finite operands")
+	flags.BoolVar(&c.races, "races", false, "trap on a data race in workgroup or storage memory")
 }
 
 func (c *compileFlags) options(path string) (spirv.Options, error) {
@@ -62,7 +64,7 @@ func (c *compileFlags) options(path string) (spirv.Options, error) {
 		return options, err
 	}
 	options.Entry, options.Precise, options.Checked, options.LoopBudget = c.entry, c.precise, c.checked, c.budget
-	options.Finite = c.finite
+	options.Finite, options.Races = c.finite, c.races
 	if c.budget != 0 && !c.checked {
 		return options, usagef("--loop-budget needs --checked")
 	}

@@ -81,6 +81,7 @@ type spec struct {
 	Constants  map[string]any `json:"constants"`
 	Checked    *bool          `json:"checked"`
 	Finite     *bool          `json:"finite"`
+	Races      *bool          `json:"races"`
 	Precise    *bool          `json:"precise"`
 	LoopBudget uint32         `json:"loop_budget"`
 	Buffers    []bufferSpec   `json:"buffers"`
@@ -168,20 +169,21 @@ func (c *Case) parse(line string, read func(name string) (source, path string, e
 func (c *Case) settleForSPIRV() error {
 	o := &c.Options
 	o.Strict = either(c.spec.Strict, false)
-	if o.Strict || o.Checked || o.Finite || o.Precise || o.LoopBudget != 0 || o.Defines != nil {
-		return errors.New(`"strict", "checked", "finite", "precise", "loop_budget" and "defines" need WGSL, and the shader is SPIR-V`)
+	if o.Strict || o.Checked || o.Finite || o.Races || o.Precise || o.LoopBudget != 0 || o.Defines != nil {
+		return errors.New(`"strict", "checked", "finite", "races", "precise", "loop_budget" and "defines" need WGSL, and the shader is SPIR-V`)
 	}
 	return nil
 }
 
 // Modes are the compiler's options that a whole run of cases can turn on.
-type Modes struct{ Checked, Finite, Precise bool }
+type Modes struct{ Checked, Finite, Races, Precise bool }
 
 // optionsWith adds to a WGSL case's options each of the modes for which it has no field of its own.
 func (c *Case) optionsWith(modes Modes) spirv.Options {
 	o, s := c.Options, &c.spec
 	o.Checked = o.Checked || either(s.Checked, modes.Checked)
 	o.Finite = o.Finite || either(s.Finite, modes.Finite)
+	o.Races = o.Races || either(s.Races, modes.Races)
 	o.Precise = o.Precise || either(s.Precise, modes.Precise)
 	return o
 }

@@ -25,7 +25,7 @@ type trapSpec struct {
 var trapKinds = map[string]trapsidecar.Kind{
 	"trap": trapsidecar.Explicit, "assert": trapsidecar.Assertion, "bounds": trapsidecar.OutOfBounds,
 	"division": trapsidecar.DivisionByZero, "loop": trapsidecar.LoopBudget, "not_finite": trapsidecar.NotFinite,
-	"nan_loaded": trapsidecar.NaNLoaded,
+	"nan_loaded": trapsidecar.NaNLoaded, "race": trapsidecar.DataRace,
 }
 
 func (want *trapSpec) validate() error {

@@ -47,6 +47,7 @@ func TestVKC(t *testing.T) {
 		assert.Empty(t, shell(t, saved, fmt.Sprintf("diff reverse.comp '%s'", dir)), "the listing is the module's source")
 	})
 	t.Run("debugging", func(t *testing.T) { followManual(t, "debugging.md", t.TempDir()) })
+	t.Run("races", func(t *testing.T) { followManual(t, "races.md", t.TempDir()) })
 	t.Run("help", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("1\n2\n3\n"), 0o666))
 		for _, command := range []string{"", "devices", "check", "compile", "run", "test", "gen"} {

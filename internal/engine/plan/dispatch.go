@@ -146,12 +146,18 @@ func (p *Planner) addDispatch(d *dispatch, bound []use) error {
 	}
 
 	firstOperation := len(p.operations)
+	shadow, err := p.addShadow(d, program, bound)
+	if err != nil {
+		return err
+	}
 	for piece := range pieces {
 		first := len(p.uses)
 		for i := range program.Bindings {
 			switch b := &program.Bindings[i]; b.Role {
 			case programs.RoleArgument:
 				p.uses = append(p.uses, bound[b.Argument])
+			case programs.RoleShadow:
+				p.uses = append(p.uses, shadow)
 			case programs.RoleTables:
 				p.uses = append(p.uses, tables)
 			case programs.RoleSidecar:

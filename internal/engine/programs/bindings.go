@@ -5,6 +5,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/hazard"
+	"github.com/vkcompute/vkcompute/internal/shadow"
 	"github.com/vkcompute/vkcompute/internal/spirvslots"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv"
@@ -16,6 +17,8 @@ type Role uint8
 
 const (
 	RoleArgument Role = iota
+	// RoleShadow is the memory of race checks.
+	RoleShadow
 	RoleTables
 	RoleSidecar
 	// RoleLaunch is the block that tells a kernel its place in a split grid, and the lengths of its arrays.
@@ -76,6 +79,9 @@ func bindingsOf(module *spirv.Module) (table BindingTable) {
 			table = append(table, Binding{RoleArgument, uniformBuffer, b.Slot, i})
 		}
 	}
+	if layout := shadow.Open(module.Shadow); layout != nil {
+		table = append(table, Binding{Role: RoleShadow, Kind: storageBuffer, slot: spirv.Slot{Group: layout.Group, Binding: layout.Binding}})
+	}
 	if tables := target.OpenTables(module.Tables); tables != nil {
 		table = append(table, Binding{Role: RoleTables, Kind: storageBuffer, slot: spirv.Slot{Group: tables.Group, Binding: tables.Binding}})
 	}
@@ -100,7 +106,7 @@ func (t BindingTable) fit(module *spirv.Module, limits *vk.Limits) []uint32 {
 			continue
 		}
 		kind := uniformTexels
-		if b.Role == RoleSidecar {
+		if b.Role == RoleSidecar || b.Role == RoleShadow {
 			kind = storageTexels
 		}
 		// Only a sidecar that a shader declares itself can be refused. It is then one buffer too many.

@@ -41,7 +41,7 @@ func links(options spirv.Options) bool {
 
 // Load makes a kernel from SPIR-V. Of the options, only Entry, the constants and Sidecar apply.
 func (c *Cache) Load(call *device.Call, code []byte, options spirv.Options, tags []string) (*Kernel, error) {
-	if options.Checked || options.Finite || options.Precise || options.Strict || options.LoopBudget != 0 || len(options.Packages)+len(options.Defines) > 0 {
+	if options.Checked || options.Finite || options.Races || options.Precise || options.Strict || options.LoopBudget != 0 || len(options.Packages)+len(options.Defines) > 0 {
 		return nil, &vkerr.ArgumentError{Name: "options",
 			Problem: "checks, precise mode, strict mode, packages and defines act when WGSL is compiled, and this is SPIR-V",
 			Fix:     "give them to the compiler that made it, or compile the WGSL here"}

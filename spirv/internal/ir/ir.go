@@ -78,20 +78,22 @@ const (
 
 // Instructions that depend on their place in the program.
 const (
-	Load     Op = iota + ArrayLength + 1 // args: variable, indices
-	Store                                // args: variable, indices, value
-	Atomic                               // the spv.Op Imm; args: variable, indices, then AtomicOperands values
-	Subgroup                             // the spv.Op in Imm's low half, its spv.GroupOperation in the high half
-	Barrier                              // for the spv.Semantics in Imm's low half, across the spv.Scope in the high half
-	Call                                 // calls the FuncID Imm
-	Trap                                 // records the SiteID Imm; args: address, length, then any details (package trapdetail)
-	LoopPass                             // counts a pass of the enclosing loop against the budget, for the SiteID Imm
-	If                                   // args: condition; blocks: then, else; its value is the taken block's Result
-	Loop                                 // blocks: body, continuing; a Result of the latter ends the loop when true
-	Switch                               // args: a 32-bit selector; one block for each clause
-	Break                                // leaves the innermost Loop or Switch
-	Continue                             // goes to the innermost Loop's continuing block
-	Return                               // args: the result, if any
+	Load      Op = iota + ArrayLength + 1 // args: variable, indices
+	Store                                 // args: variable, indices, value
+	Atomic                                // the spv.Op Imm; args: variable, indices, then AtomicOperands values
+	Subgroup                              // the spv.Op in Imm's low half, its spv.GroupOperation in the high half
+	Barrier                               // for the spv.Semantics in Imm's low half, across the spv.Scope in the high half
+	Call                                  // calls the FuncID Imm
+	Trap                                  // records the SiteID Imm; args: address, length, then any details (package trapdetail)
+	LoopPass                              // counts a pass of the enclosing loop against the budget, for the SiteID Imm
+	MarkRead                              // tells race checks that the SiteID Imm reads a place; args: variable, indices
+	MarkWrite                             // the same for a write
+	If                                    // args: condition; blocks: then, else; its value is the taken block's Result
+	Loop                                  // blocks: body, continuing; a Result of the latter ends the loop when true
+	Switch                                // args: a 32-bit selector; one block for each clause
+	Break                                 // leaves the innermost Loop or Switch
+	Continue                              // goes to the innermost Loop's continuing block
+	Return                                // args: the result, if any
 )
 
 // Pure reports whether the instruction only computes a value from its operands.
@@ -182,6 +184,8 @@ func (v *Variable) Unchanging() bool { return v.ReadOnly && !v.Coherent && !v.Vo
 type Site struct {
 	trapsidecar.Site
 	Code uint32
+	// Listed keeps a site that no Trap has, since details refer to it. Such sites come first, in the order of their making.
+	Listed bool
 }
 
 // Module is one entry point and all that it uses.

@@ -33,6 +33,8 @@ func (c *validator) wellTyped(v Value) bool {
 			c.are(args, slices.Repeat([]TypeID{U32}, len(args))...)
 	case LoopPass:
 		return t == Void && inst.Imm < uint64(len(c.m.Sites)) && c.are(args)
+	case MarkRead, MarkWrite:
+		return t == Void && inst.Imm < uint64(len(c.m.Sites)) && c.follow(args) != Void
 	case Builtin:
 		return t == BuiltinType(spv.BuiltIn(inst.Imm)) && c.are(args)
 	case If:
@@ -126,22 +128,25 @@ func (c *validator) wellTypedCall(callee *Func, t TypeID, args []Value) bool {
 }
 
 // leadsTo reports whether path is a variable and indices that select a t.
-func (c *validator) leadsTo(path []Value, t TypeID) bool {
+func (c *validator) leadsTo(path []Value, t TypeID) bool { return t != Void && c.follow(path) == t }
+
+// follow gives the type that a variable and indices select, or Void if path is no such thing.
+func (c *validator) follow(path []Value) TypeID {
 	if len(path) == 0 || !c.isVariable(path[0]) {
-		return false
+		return Void
 	}
 	reached := c.m.TypeOf(path[0])
 	for _, index := range path[1:] {
 		i, constant := c.m.Bits(index)
 		switch kind := c.m.Types[reached].Kind; {
 		case !c.isValue(index, U32), kind == ScalarKind:
-			return false
+			return Void
 		case kind == StructKind && (!constant || i >= uint64(c.m.Parts(reached))):
-			return false
+			return Void
 		}
 		reached = c.m.Part(reached, uint32(i))
 	}
-	return reached == t
+	return reached
 }
 
 func (c *validator) isVariable(v Value) bool {

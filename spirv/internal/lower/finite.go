@@ -172,6 +172,7 @@ func (l *lowerer) trapNotFinite(span diag.Span, rank ir.Value, operands []ir.Val
 
 func (l *lowerer) watchedLoad(from place, span diag.Span) ir.Value {
 	value := l.load(from)
+	l.mark(ir.MarkRead, from, span)
 	if l.options.Finite {
 		l.watchLoaded(value, from, span)
 	}

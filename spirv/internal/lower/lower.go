@@ -33,6 +33,8 @@ type Options struct {
 	Checked bool
 	// Finite makes a trap of the first NaN or infinity.
 	Finite bool
+	// Races marks each plain access to memory that invocations share.
+	Races bool
 	// Precise spells out the float functions that devices only approximate.
 	Precise bool
 	// RobustBuffers leaves the ends of runtime-sized arrays to the device, where it defines the outcome.
@@ -232,7 +234,7 @@ func (l *lowerer) pop(base int) []ir.Value {
 
 var siteTags = [...]string{
 	trapsidecar.OutOfBounds: "out of bounds", trapsidecar.DivisionByZero: "division by zero", trapsidecar.LoopBudget: "loop budget",
-	trapsidecar.NotFinite: "not finite", trapsidecar.NaNLoaded: "NaN loaded",
+	trapsidecar.NotFinite: "not finite", trapsidecar.NaNLoaded: "NaN loaded", trapsidecar.DataRace: "data race",
 }
 
 // site describes a place that can trap. text is the tag that the source gives, or the expression at fault.

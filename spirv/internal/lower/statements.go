@@ -33,6 +33,7 @@ func (l *lowerer) statement(s *sem.Stmt) {
 			old := l.watchedLoad(target, s.X.Span)
 			l.store(target, l.watchedBinary(s.Op, old, l.value(s.Y), s.Span))
 		}
+		l.mark(ir.MarkWrite, target, s.X.Span)
 	case sem.StmtEval:
 		if s.X.IsRef() || s.X.Type != nil && s.X.Type.Kind == types.KindPointer {
 			l.place(s.X)

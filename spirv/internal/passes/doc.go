@@ -5,6 +5,7 @@
 //	Prune            drops what nothing uses
 //	Accesses         finds what is done to each variable
 //	Covers           proves that a buffer is overwritten
+//	races.Instrument adds race checks, if they are asked for
 //	Instrument       adds loop budgets and the probe for a driver's loop limit, and turns traps into code
 //	GuardExits       hides from the driver every exit of a loop that is not a plain count
 //

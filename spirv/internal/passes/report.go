@@ -1,6 +1,8 @@
 package passes
 
 import (
+	"slices"
+
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
@@ -35,7 +37,7 @@ func (n *instrumenter) recordTraps(probe ir.Block) {
 	noteID := uint64(n.AddFunc(note))
 
 	all, numbers := n.Sites, make([]uint32, len(n.Sites))
-	n.Sites = nil
+	n.Sites = slices.DeleteFunc(slices.Clone(all), func(site ir.Site) bool { return !site.Listed })
 	for _, trap := range n.traps {
 		site, args := n.Insts[trap].Imm, n.Args(trap)
 		if numbers[site] == 0 {

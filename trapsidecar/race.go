@@ -1,0 +1,89 @@
+package trapsidecar
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vkcompute/vkcompute/internal/trapdetail"
+)
+
+// Race describes a trap of the kind [DataRace].
+type Race struct {
+	// Place is what both invocations touched, with its indices, such as "tile[3][7]" or "cells[2].mass".
+	Place string
+	// Accesses are the two that nothing orders. The first is the one whose position and invocation the [Error] has.
+	Accesses [2]Access
+
+	inWorkgroupMemory, inOneWorkgroup bool
+}
+
+// Access is a read or a write by one invocation.
+type Access struct {
+	Write        bool
+	File         string
+	Line, Column int
+	// Invocation is global_invocation_id.
+	Invocation [3]uint32
+}
+
+// Race names both accesses if the Kind is [DataRace], and is otherwise nil.
+func (e *Error) Race() *Race { return e.race }
+
+// decodeRace fills in what the details of a race say.
+func (e *Error) decodeRace(sites []Site) {
+	own, other := e.details[trapdetail.RaceSite], e.details[trapdetail.RaceOtherSite]
+	if !inTable(own, len(sites)) || !inTable(other, len(sites)) {
+		return
+	}
+	site := &sites[own-1]
+	e.race = &Race{
+		Place: fillHoles(site.Variable, append([]uint32{e.Address}, e.details[trapdetail.RaceIndices:]...)),
+		Accesses: [2]Access{
+			accessAt(site, e.Invocation),
+			accessAt(&sites[other-1], [3]uint32(e.details[trapdetail.RaceOtherInvocation:])),
+		},
+		inWorkgroupMemory: site.Tag == trapdetail.WorkgroupRead || site.Tag == trapdetail.WorkgroupWrite,
+		inOneWorkgroup:    e.Length != 0,
+	}
+	e.File, e.Line, e.Column, e.Length = site.File, site.Line, site.Column, 0
+	if e.Variable = site.Variable; strings.ContainsAny(e.Variable, ".[") {
+		e.Variable = e.Variable[:strings.IndexAny(e.Variable, ".[")]
+	}
+}
+
+func accessAt(site *Site, invocation [3]uint32) Access {
+	return Access{site.Tag == trapdetail.WorkgroupWrite || site.Tag == trapdetail.StorageWrite, site.File, site.Line, site.Column, invocation}
+}
+
+func fillHoles(way string, indices []uint32) string {
+	for _, index := range indices {
+		way = strings.Replace(way, trapdetail.Hole, fmt.Sprintf("[%d]", index), 1)
+	}
+	return way
+}
+
+func (a Access) verb() string {
+	if a.Write {
+		return "write"
+	}
+	return "read"
+}
+
+func (r *Race) describe() (fault, fix string) {
+	if r == nil {
+		return "data race", "decode the whole sidecar, with the sites of the module that wrote it"
+	}
+	own, other := r.Accesses[0], r.Accesses[1]
+	fault = fmt.Sprintf("data race on %s between the %s at %s:%d:%d, invocation (%d, %d, %d), and this %s", r.Place,
+		other.verb(), other.File, other.Line, other.Column, other.Invocation[0], other.Invocation[1], other.Invocation[2], own.verb())
+	switch {
+	case !r.inOneWorkgroup:
+		return fault, "no barrier orders two workgroups: give each its own elements, write to another buffer, or use an atomic"
+	case own.Write && other.Write && own.File == other.File && own.Line == other.Line && own.Column == other.Column:
+		return fault, "let one invocation write it, give each its own element, or use an atomic"
+	case r.inWorkgroupMemory:
+		return fault, "put a workgroupBarrier() between them"
+	default:
+		return fault, "put a storageBarrier() between them, since workgroupBarrier() does not order storage"
+	}
+}
