@@ -158,7 +158,7 @@ func sameAdapter(a, b vk.Adapter) bool {
 	return a == b
 }
 
-// Flush waits for all work submitted so far, and then until the disk cache is written.
+// Flush waits for all work submitted so far, and then until its printed lines and the disk cache are written.
 func (d *Device) Flush(ctx context.Context) error { return d.current().Flush(ctx) }
 
 // Close frees everything that was made on the device. Calls that are waiting fail with [vkerr.ErrClosed], and Close

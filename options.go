@@ -30,6 +30,7 @@ type settings struct {
 	engine.Config
 	stagingBytes, ringBytes int64
 	hasRingBytes            bool
+	printBytes              *int64
 	kernelOptions           []KernelOption
 }
 
@@ -101,7 +102,7 @@ func defaultCacheDir() string {
 
 func configure(options []Option) (settings, error) {
 	s := settings{stagingBytes: defaultStagingBytes, Config: engine.Config{Vulkan: vk.Config{Selector: os.Getenv("VKC_DEVICE")},
-		Logger: slog.Default(), Timeout: defaultTimeout, CacheDir: defaultCacheDir(), CacheBytes: defaultCacheBytes}}
+		Logger: slog.Default(), Timeout: defaultTimeout, CacheDir: defaultCacheDir(), CacheBytes: defaultCacheBytes, Print: writeLines(os.Stderr)}}
 	for _, option := range options {
 		if option.apply != nil {
 			option.apply(&s)
@@ -125,6 +126,9 @@ func configure(options []Option) (settings, error) {
 		return refuse("WithRingLimit", s.ringBytes, "give from 0 to half of the staging limit")
 	case s.CacheBytes <= 0:
 		return refuse("WithCacheLimit", s.CacheBytes, `give a positive size, or turn the cache off with WithCacheDir("")`)
+	}
+	if err := s.settlePrintLimit(); err != nil {
+		return settings{}, err
 	}
 	s.StagingBytes, s.RingBytes = uint64(s.stagingBytes), uint64(s.ringBytes)
 	return s, nil

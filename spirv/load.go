@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/override"
+	"github.com/vkcompute/vkcompute/internal/printlog"
 	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
@@ -42,9 +43,6 @@ func LoadWith(code []byte, options Options) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	if chosen.Prints() {
-		warnings = append(warnings, "the SPIR-V's calls of debugPrintf are left out, and print nothing; write the values to a buffer")
-	}
 	l := loader{
 		Entry: chosen, types: map[loadedType]*Type{}, heights: map[*Type]int{}, refusals: map[loadedType]error{},
 		usedSlots: map[Slot]int{}, names: map[string]int{}, arguments: argumentsByPlace(chosen.Arguments),
@@ -66,6 +64,12 @@ func LoadWith(code []byte, options Options) (*Module, error) {
 	}
 	if l.module.Code, err = chosen.Code(); err != nil {
 		return nil, err
+	}
+	for _, call := range printlog.Calls(l.module.Code) {
+		if call.Problem != "" {
+			l.module.Warnings = append(l.module.Warnings, Diagnostic{Severity: SeverityWarning, Message: call.Problem,
+				File: cmp.Or(call.File, options.File, "shader.spv"), Line: call.Line, Column: call.Column})
+		}
 	}
 	return l.module, nil
 }

@@ -32,7 +32,7 @@ func (inv *invocation) openDevice(ctx context.Context) (*vkcompute.Device, error
 
 func (inv *invocation) openQuietly() (_ *vkcompute.Device, err error) {
 	// The commands show warnings and errors themselves, so the library need not log them too.
-	options := []vkcompute.Option{vkcompute.WithDevice(inv.deviceSelector()), vkcompute.WithLogger(nil)}
+	options := []vkcompute.Option{vkcompute.WithDevice(inv.deviceSelector()), vkcompute.WithLogger(nil), vkcompute.WithPrintWriter(notices{inv})}
 	inv.device, err = vkcompute.Open(append(options, inv.deviceOptions...)...)
 	return inv.device, err
 }

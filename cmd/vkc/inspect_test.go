@@ -14,7 +14,7 @@ import (
 // enterForeignFolder adds other compilers' modules, and a shader with a 64-bit override, to the user's folder.
 func enterForeignFolder(t *testing.T) {
 	enterUserFolder(t)
-	for _, name := range []string{"disagree", "kernels", "packed", "toward-zero", "clock", "prints"} {
+	for _, name := range []string{"disagree", "kernels", "packed", "toward-zero", "clock", "prints", "prints-types"} {
 		require.NoError(t, os.WriteFile(name+".spv", spirvfiles.Read(t, name), 0o666))
 	}
 	for name, text := range map[string]string{
@@ -69,14 +69,15 @@ func TestMistakesWithPrecompiledShaders(t *testing.T) {
 	}
 }
 
-func TestPrintsThatAreLeftOutGetAWarning(t *testing.T) {
+func TestLoadedCodePrintsOrGetsAWarning(t *testing.T) {
 	enterForeignFolder(t)
-	for _, line := range []string{"inspect prints.spv", "run prints.spv --groups 1"} {
+	for _, line := range []string{"inspect prints-types.spv", "run prints-types.spv --groups 1 --in data=0,0,0,0"} {
 		got := typed(t, line)
 		assert.Equal(t, exitSuccess, got.status, line)
-		assert.Regexp(t, "prints.spv: warning: .*debugPrintf", got.stderr, line)
+		assert.Regexp(t, "prints-types.spv: warning: debugPrintfEXT.* will not print", got.stderr, line)
 	}
-	assert.Empty(t, typed(t, "inspect packed.spv").stderr)
+	assert.Empty(t, typed(t, "inspect prints.spv").stderr)
+	assert.Contains(t, typed(t, "run prints.spv --groups 2").stderr, "prints.spv: invocation (1, 0, 0): 1\n")
 }
 
 func TestCasesTakeSPIRVAndExactConstants(t *testing.T) {

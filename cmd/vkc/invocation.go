@@ -67,6 +67,14 @@ func (inv *invocation) notef(format string, args ...any) {
 	_, _ = fmt.Fprintf(inv.stderr, format, args...)
 }
 
+// notices is standard error as an [io.Writer].
+type notices struct{ inv *invocation }
+
+func (n notices) Write(data []byte) (int, error) {
+	n.inv.notef("%s", data)
+	return len(data), nil
+}
+
 // draw replaces the progress line. It uses no escape codes, which old Windows consoles lack.
 func (inv *invocation) draw(line string) {
 	if inv.drawn == 0 && line == "" {

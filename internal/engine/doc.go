@@ -4,6 +4,7 @@
 //
 //   - results keeps the outputs of started jobs until they are awaited.
 //   - submission takes a job, which is one run of a plan, to the device and back.
+//   - printing hands what kernels have printed to the caller's code.
 //   - admission shares out places in flight and memory, from one ledger.
 //   - plan turns the steps into commands, with no device.
 //   - programs makes and caches kernels.

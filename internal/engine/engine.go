@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"io"
+	"iter"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -11,11 +12,13 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/admission"
 	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/printing"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/engine/results"
 	"github.com/vkcompute/vkcompute/internal/engine/submission"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
+	"github.com/vkcompute/vkcompute/internal/printlog"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -31,6 +34,9 @@ type Config struct {
 	CacheBytes   int64
 	// Trace is where the owner writes a timeline on closing, or nil.
 	Trace io.Writer
+	// Print gets the lines of each job that has printed, of which PrintBytes are kept.
+	Print      func(iter.Seq[printlog.Line])
+	PrintBytes uint64
 }
 
 // Engine is an open device. Its methods that return an error refuse a nil one.
@@ -38,12 +44,13 @@ type Engine struct {
 	// Tuning may be changed by a test, before the engine is first used.
 	Tuning *Tuning
 
-	device   *device.Device
-	copier   *hostcopy.Pool
-	programs *programs.Cache
-	lender   *admission.Lender
-	queue    *submission.Queue
-	results  *results.Keeper
+	device     *device.Device
+	copier     *hostcopy.Pool
+	programs   *programs.Cache
+	lender     *admission.Lender
+	queue      *submission.Queue
+	results    *results.Keeper
+	printBytes uint64
 	// residents counts the caller's buffers, and tables those of programs.
 	residents, tables resources.Census
 	// swept is how many programs had been destroyed at the last sweep.
@@ -69,6 +76,7 @@ func Open(config Config) (*Engine, error) {
 		lender: admission.NewLender(d, config.StagingBytes, config.RingBytes)}
 	e.programs = programs.NewCache(d, config.CacheDir, config.CacheBytes, e.uploadTables)
 	e.queue = submission.NewQueue(d, e.lender, e.copier)
+	e.queue.Printer, e.printBytes = printing.NewPrinter(config.Print), config.PrintBytes
 	e.results = results.NewKeeper(d, e.lender, e.queue, e.copier)
 	d.Tuning, d.Owner, d.OnDown = tuningFor(vulkan), e, e.queue.AnnounceDown
 	return e, nil
@@ -126,10 +134,12 @@ func (e *Engine) Close() error {
 	defer limit.Stop()
 	select {
 	case <-e.closed:
-		return nil
+		if e.queue.Printer.Last().AwaitUntil(limit.C) {
+			return nil
+		}
 	case <-limit.C:
-		return &vkerr.TimeoutError{Waited: e.device.Timeout}
 	}
+	return &vkerr.TimeoutError{Waited: e.device.Timeout}
 }
 
 func (e *Engine) destroy(callsEnded <-chan struct{}) {
@@ -148,7 +158,7 @@ func (e *Engine) destroy(callsEnded <-chan struct{}) {
 	e.device.Vulkan.Close()
 }
 
-// Flush waits for the work submitted so far, and then for the disk cache.
+// Flush waits for the work submitted so far, and then for its printed lines and the disk cache.
 func (e *Engine) Flush(ctx context.Context) error {
 	c, err := e.begin(ctx)
 	if err != nil {
@@ -157,6 +167,9 @@ func (e *Engine) Flush(ctx context.Context) error {
 	defer c.End()
 	if err := e.drain(&c); err != nil {
 		return err
+	}
+	if !e.queue.Printer.Last().Await(&c) {
+		return c.Expired()
 	}
 	e.programs.Flush()
 	return nil

@@ -35,7 +35,7 @@ func (e *Engine) makePlan(c *device.Call, into *plan.Plan, work *plan.Work, why 
 	adapter, t := e.device.Adapter, e.Tuning
 	limits := plan.Limits{Device: &adapter.Limits, Generation: e.device.Generation, ArenaBytes: e.lender.ArenaBytes,
 		StreamAbove: t.StreamAbove, ShareAbove: t.ShareAbove, HostLengthsFrom: t.HostLengthsFrom,
-		UnifiedMemory: t.UnifiedMemory, Timestamps: adapter.Features.Timestamps}
+		UnifiedMemory: t.UnifiedMemory, Timestamps: adapter.Features.Timestamps, PrintBytes: e.printBytes}
 	if adapter.VendorID == vendorNVIDIA {
 		limits.BrokenLengthsFrom = brokenArrayLengthFrom
 	}

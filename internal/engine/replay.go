@@ -51,7 +51,6 @@ func (r *Recording) Run(ctx context.Context, swaps plan.Swaps) error {
 	if err != nil {
 		return err
 	}
-	defer j.Abandon()
 	return j.Run(&c)
 }
 

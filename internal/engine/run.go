@@ -21,7 +21,6 @@ func (e *Engine) Run(ctx context.Context, work *plan.Work) error {
 	if err != nil {
 		return err
 	}
-	defer j.Abandon()
 	return j.Run(&c)
 }
 

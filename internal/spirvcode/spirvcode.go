@@ -25,9 +25,16 @@ type Op uint16
 // The opcodes that the runtime knows.
 const (
 	OpName                Op = 5
+	OpString              Op = 7
+	OpLine                Op = 8
+	OpExtension           Op = 10
+	OpExtInstImport       Op = 11
 	OpExtInst             Op = 12
 	OpMemoryModel         Op = 14
+	OpEntryPoint          Op = 15
 	OpCapability          Op = 17
+	OpTypeVoid            Op = 19
+	OpTypeBool            Op = 20
 	OpTypeInt             Op = 21
 	OpTypeFloat           Op = 22
 	OpTypeVector          Op = 23
@@ -37,9 +44,12 @@ const (
 	OpTypeRuntimeArray    Op = 29
 	OpTypeStruct          Op = 30
 	OpTypePointer         Op = 32
+	OpTypeFunction        Op = 33
 	OpTypeForwardPointer  Op = 39
 	OpConstant            Op = 43
 	OpFunction            Op = 54
+	OpFunctionParameter   Op = 55
+	OpFunctionEnd         Op = 56
 	OpFunctionCall        Op = 57
 	OpVariable            Op = 59
 	OpImageTexelPointer   Op = 60
@@ -56,11 +66,27 @@ const (
 	OpCopyObject          Op = 83
 	OpImageFetch          Op = 95
 	OpImageQuerySize      Op = 104
+	OpUConvert            Op = 113
+	OpFConvert            Op = 115
+	OpBitcast             Op = 124
 	OpIAdd                Op = 128
+	OpISub                Op = 130
 	OpIMul                Op = 132
+	OpSelect              Op = 169
+	OpIEqual              Op = 170
+	OpULessThan           Op = 176
+	OpULessThanEqual      Op = 178
 	OpAtomicLoad          Op = 227
 	OpAtomicStore         Op = 228
+	OpAtomicIAdd          Op = 234
 	OpAtomicXor           Op = 242
+	OpPhi                 Op = 245
+	OpSelectionMerge      Op = 247
+	OpLabel               Op = 248
+	OpBranch              Op = 249
+	OpBranchConditional   Op = 250
+	OpReturn              Op = 253
+	OpNoLine              Op = 317
 	OpAtomicFMin          Op = 5614
 	OpAtomicFMax          Op = 5615
 	OpAtomicFAdd          Op = 6035

@@ -16,9 +16,9 @@ type editor struct {
 	typeOf map[uint32]uint32
 	bound  uint32
 
-	capabilities, declarations []spirvcode.Instruction
-	constants                  map[[2]uint32]uint32
-	functions                  []uint32
+	capabilities, annotations, declarations []spirvcode.Instruction
+	constants                               map[[2]uint32]uint32
+	functions                               []uint32
 }
 
 func newEditor(code []uint32) *editor {
@@ -62,6 +62,10 @@ func (e *editor) declare(op spirvcode.Op, operands ...uint32) {
 	e.declarations = append(e.declarations, spirvcode.New(op, operands...))
 }
 
+func (e *editor) annotate(op spirvcode.Op, operands ...uint32) {
+	e.annotations = append(e.annotations, spirvcode.New(op, operands...))
+}
+
 // declareType reuses an equal type, since most kinds may be declared only once.
 func (e *editor) declareType(op spirvcode.Op, operands ...uint32) uint32 {
 	isEqual := func(in spirvcode.Instruction) bool { return in.Op() == op && slices.Equal(in[2:], operands) }
@@ -98,8 +102,16 @@ func (e *editor) finish(keeps func(global spirvcode.Instruction) bool) []uint32 
 	code := slices.Clone(e.code[:spirvcode.HeaderWords])
 	code[spirvcode.BoundWord] = e.bound
 	kept := slices.DeleteFunc(e.globals, func(in spirvcode.Instruction) bool { return !keeps(in) })
+	if at := slices.IndexFunc(kept, startsDeclarations); at >= 0 {
+		kept = slices.Insert(kept, at, e.annotations...)
+	}
 	for _, in := range slices.Concat(e.capabilities, kept, e.declarations) {
 		code = append(code, in...)
 	}
 	return append(code, e.functions...)
+}
+
+// startsDeclarations reports whether an instruction can be the first after a module's annotations.
+func startsDeclarations(in spirvcode.Instruction) bool {
+	return in.Op() == spirvcode.OpLine || in.Op() == spirvcode.OpNoLine || spirvcode.OpTypeVoid <= in.Op() && in.Op() <= spirvcode.OpTypeForwardPointer
 }

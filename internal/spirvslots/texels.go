@@ -120,7 +120,6 @@ func (r *texelRewrite) replaceVariable(variables []uint32) error {
 
 // isPacked reports whether a block's array starts at its first byte and has no gaps.
 func (r *texelRewrite) isPacked(block, array spirvcode.Instruction) bool {
-	const decorationArrayStride, decorationOffset = 6, 35
 	has := func(want spirvcode.Instruction) bool {
 		return slices.ContainsFunc(r.globals, func(in spirvcode.Instruction) bool { return slices.Equal(in, want) })
 	}

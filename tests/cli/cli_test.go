@@ -46,6 +46,7 @@ func TestVKC(t *testing.T) {
 		followManual(t, "spirv.md", dir)
 		assert.Empty(t, shell(t, saved, fmt.Sprintf("diff reverse.comp '%s'", dir)), "the listing is the module's source")
 	})
+	t.Run("printing", func(t *testing.T) { followManual(t, "printing.md", t.TempDir()) })
 	t.Run("debugging", func(t *testing.T) { followManual(t, "debugging.md", t.TempDir()) })
 	t.Run("races", func(t *testing.T) { followManual(t, "races.md", t.TempDir()) })
 	t.Run("help", func(t *testing.T) {

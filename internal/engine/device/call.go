@@ -149,6 +149,17 @@ func (c *Call) Block(ready <-chan struct{}) error {
 	return c.interruption()
 }
 
+// Linger waits to receive from ready until the context ends or the device is down, and reports whether it did.
+func (c *Call) Linger(ready <-chan struct{}) bool {
+	select {
+	case <-ready:
+		return true
+	case <-c.device.down:
+	case <-c.ctx.Done():
+	}
+	return false
+}
+
 // Until waits for a condition whose every change is signalled.
 func (c *Call) Until(changed *coord.Broadcast, holds func() bool) error {
 	for !holds() {

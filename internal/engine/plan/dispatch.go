@@ -139,6 +139,10 @@ func (p *Planner) addDispatch(d *dispatch, bound []use) error {
 	if program.Module.Sidecar != nil {
 		sidecar = p.addSidecar(d, program)
 	}
+	var printLog use
+	if len(program.Prints) > 0 {
+		printLog = p.addPrinting(d, program)
+	}
 	if program.Tables != nil {
 		if tables, err = p.viewUse(program.Tables, 0, int64(program.Tables.Size())); err != nil {
 			return err
@@ -162,6 +166,8 @@ func (p *Planner) addDispatch(d *dispatch, bound []use) error {
 				p.uses = append(p.uses, tables)
 			case programs.RoleSidecar:
 				p.uses = append(p.uses, sidecar)
+			case programs.RolePrintLog:
+				p.uses = append(p.uses, printLog)
 			case programs.RoleLaunch:
 				p.uses = append(p.uses, p.launchBlock(d, piece, bound))
 			}

@@ -160,13 +160,16 @@ func (p *Planner) emitTimestamp() {
 
 func (p *Planner) regionOf(u use) Region { return p.values[u.value].at.Part(u.offset, u.size) }
 
-// emitReadback brings results and sidecars into the arena, or leaves large results to be streamed.
+// emitReadback brings results, sidecars and the print log into the arena, or leaves large results to be streamed.
 func (p *Planner) emitReadback() {
 	if p.sidecars != noValue {
 		if v := &p.values[p.sidecars]; v.at.Space != Arena {
 			p.errand = Errand{v.step, TaskDownload}
 			p.copyToArena(Region{Arena, 0, v.size}, use{value: p.sidecars, size: v.size})
 		}
+	}
+	if p.printLog != noValue && p.values[p.printLog].at.Space != Arena {
+		p.copyToArena(p.plan.printLog.at, use{value: p.printLog, size: p.plan.printLog.at.Size})
 	}
 	visitable := p.purpose == ForStart || p.purpose == ForStartAll
 	for i := range p.results {

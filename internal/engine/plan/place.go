@@ -14,9 +14,12 @@ const (
 // place gives every value its memory: the arena if kernels can use it there cheaply and it fits, else scratch.
 func (p *Planner) place() {
 	p.dropSnapshots()
-	// The sidecars come first, so that they always find room.
+	// The sidecars and the print log come first, so that they always find room.
 	if p.sidecars != noValue {
 		p.plan.Spaces[Arena].Size = p.values[p.sidecars].size
+	}
+	if p.printLog != noValue {
+		p.plan.printLog.at = p.extend(Arena, p.values[p.printLog].size)
 	}
 	// Inputs lie together, and so do the rest, so that neighbouring slices are copied as one.
 	p.inScratch = p.inScratch[:0]
@@ -41,6 +44,8 @@ func (p *Planner) placeInArena(v *value) (placed bool) {
 	case !p.suitsHostMemory(v):
 	case v.id == p.sidecars:
 		v.at, placed = Region{Arena, 0, v.size}, true
+	case v.id == p.printLog:
+		v.at, placed = p.plan.printLog.at, true
 	default:
 		v.at, placed = p.inArena(v.size)
 	}

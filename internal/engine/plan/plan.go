@@ -50,6 +50,8 @@ type Plan struct {
 	constants []byte    // launch blocks and gather tables
 	sidecars  []sidecar // they lie at the start of the arena
 	extents   []extent  // set for a plan made ForReplay
+	// printLog has steps that nothing reuses, as copies of the plan share them.
+	printLog printLog
 	// named keeps the slices of the extents alive, even unused ones, so that no other slice comes to have their addresses.
 	named [][]byte
 	// marks and lone are those of the work.

@@ -34,6 +34,8 @@ type Limits struct {
 	Generation uint64
 	// ArenaBytes is the most staging memory that the plan should take.
 	ArenaBytes uint64
+	// PrintBytes is the size of the log of a plan that prints.
+	PrintBytes uint64
 	// These four are explained at device.Tuning.
 	StreamAbove, ShareAbove, HostLengthsFrom uint64
 	UnifiedMemory                            bool
@@ -69,6 +71,7 @@ type Planner struct {
 	// recent answers most look-ups in valueOf.
 	recent   [4]knownBuffer
 	sidecars valueID
+	printLog valueID
 	// backups is how many operations at the end of the list must run first.
 	backups int
 	// inScratch lists the values that go to scratch memory.
@@ -179,6 +182,7 @@ func (p *Planner) Make(into *Plan, work *Work, why Purpose, limits *Limits, libr
 	defer p.reset()
 	p.limits, p.alignment, p.library = *limits, programs.Alignment(limits.Device), library
 	p.work, p.plan, p.purpose, p.sidecars = work, into, why, noValue
+	p.printLog = noValue
 
 	if step, err := p.aliases.find(work); err != nil {
 		return work.stepError(step, err)
@@ -245,6 +249,9 @@ func (p *Planner) resolve() error {
 		}
 	}
 	if err := p.checkBudget(); err != nil {
+		return err
+	}
+	if err := p.sizePrintLog(); err != nil {
 		return err
 	}
 	p.errand = Errand{int32(len(p.work.steps)), TaskRollBack}

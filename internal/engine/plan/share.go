@@ -97,7 +97,7 @@ func (p *Planner) lifetimes() []lifetime {
 		for _, u := range p.usesAt(at) {
 			switch life := &lives[u.value]; {
 			case *life == always:
-			case at >= steps || u.value == p.sidecars:
+			case at >= steps || u.value == p.sidecars || u.value == p.printLog:
 				*life = always
 			case life.first == unseen:
 				*life = lifetime{at, at}

@@ -11,7 +11,8 @@ import (
 
 // checkFits refuses a module that the device cannot run, which to Vulkan would be undefined behaviour.
 func checkFits(adapter *vk.Adapter, module *spirv.Module, table BindingTable) error {
-	missing := shaderfeature.Missing(module.Code, adapter.ShaderFeatures)
+	// The only non-semantic instructions are those that print, which no driver sees.
+	missing := shaderfeature.Missing(module.Code, adapter.ShaderFeatures|shaderfeature.NonSemanticInfo)
 	if module.Features&spirv.SubgroupExtendedTypes != 0 {
 		missing |= shaderfeature.SubgroupExtendedTypes &^ adapter.ShaderFeatures
 	}
@@ -38,7 +39,7 @@ func checkFits(adapter *vk.Adapter, module *spirv.Module, table BindingTable) er
 		{"maxPushConstantsSize", pushBytes(module), limits.MaxPushConstantsSize, "pass the values in a uniform buffer"},
 		{"maxPerStageDescriptorStorageBuffers", table.count(storageBuffer), mostStorageBuffers(limits), fewer},
 		{"maxPerStageDescriptorUniformBuffers", table.count(uniformBuffer), mostUniformBuffers(limits), fewer},
-		{"maxPerStageResources", uint64(len(table)), limits.MaxPerStageResources, fewer + "; traps and split grids take one each"},
+		{"maxPerStageResources", uint64(len(table)), limits.MaxPerStageResources, fewer + "; traps, printing and split grids take one each"},
 	} {
 		if limit.need > uint64(limit.most) {
 			return &vkerr.LimitError{Limit: limit.name, Need: limit.need, Max: uint64(limit.most), Fix: limit.fix}

@@ -21,6 +21,8 @@ const (
 	RoleShadow
 	RoleTables
 	RoleSidecar
+	// RolePrintLog is where debugPrintf appends its records.
+	RolePrintLog
 	// RoleLaunch is the block that tells a kernel its place in a split grid, and the lengths of its arrays.
 	RoleLaunch
 )
@@ -69,7 +71,7 @@ type Binding struct {
 type BindingTable []Binding
 
 // bindingsOf lists the buffers that a module uses, and then its hidden bindings.
-func bindingsOf(module *spirv.Module) (table BindingTable) {
+func bindingsOf(module *spirv.Module, log *spirvslots.PrintLog) (table BindingTable) {
 	for i := range module.Bindings {
 		switch b := &module.Bindings[i]; {
 		case b.Usage == 0:
@@ -88,6 +90,9 @@ func bindingsOf(module *spirv.Module) (table BindingTable) {
 	if module.Sidecar != nil {
 		table = append(table, Binding{Role: RoleSidecar, Kind: storageBuffer, slot: *module.Sidecar})
 	}
+	if log != nil {
+		table = append(table, Binding{Role: RolePrintLog, Kind: storageBuffer, slot: log.Slot})
+	}
 	if module.Launch != nil {
 		table = append(table, Binding{Role: RoleLaunch, Kind: uniformBuffer, slot: *module.Launch})
 	}
@@ -97,8 +102,7 @@ func bindingsOf(module *spirv.Module) (table BindingTable) {
 // fit turns hidden bindings into texel buffers where the caller's buffers have left them no room, and returns the code
 // for that. Every device has room for several, and the code of a kernel that fits as it is stays the same.
 // The last bindings go first, since a kernel uses them least.
-func (t BindingTable) fit(module *spirv.Module, limits *vk.Limits) []uint32 {
-	code := module.Code
+func (t BindingTable) fit(code []uint32, limits *vk.Limits) []uint32 {
 	most := [KindCount]uint32{storageBuffer: mostStorageBuffers(limits), uniformBuffer: mostUniformBuffers(limits)}
 	for i := len(t) - 1; i >= 0 && t[i].Role != RoleArgument; i-- {
 		b := &t[i]
@@ -106,7 +110,7 @@ func (t BindingTable) fit(module *spirv.Module, limits *vk.Limits) []uint32 {
 			continue
 		}
 		kind := uniformTexels
-		if b.Role == RoleSidecar || b.Role == RoleShadow {
+		if b.Role == RoleSidecar || b.Role == RoleShadow || b.Role == RolePrintLog {
 			kind = storageTexels
 		}
 		// Only a sidecar that a shader declares itself can be refused. It is then one buffer too many.

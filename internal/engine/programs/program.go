@@ -17,6 +17,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/layout"
+	"github.com/vkcompute/vkcompute/internal/printlog"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/spirvslots"
 	"github.com/vkcompute/vkcompute/internal/target"
@@ -34,7 +35,9 @@ type Program struct {
 	Tables *resources.View
 	// SidecarBytes is the size of the module's sidecar, if it has one.
 	SidecarBytes uint64
-	// HasEffect says that the kernel has a writable buffer, can trap, or follows addresses.
+	// Prints lists the calls of debugPrintf, by the numbers that their records have.
+	Prints []printlog.Site
+	// HasEffect says that the kernel has a writable buffer, can trap or print, or follows addresses.
 	HasEffect bool
 	Addresses shaderfeature.AddressUse
 	// Precompiled says that the program came as SPIR-V, and so can have no variant.
@@ -61,12 +64,16 @@ type Program struct {
 // Describe decides how a module is bound, and gives the code for that. The program has one reference and no pipeline
 // yet, which is enough to plan work for it.
 func Describe(d *device.Device, module *spirv.Module) (p *Program, code []uint32) {
-	p = &Program{ID: d.NewID(), Module: module, Bindings: bindingsOf(module), device: d, layouts: make([]layout.Cache, len(module.Bindings)),
+	code, log := spirvslots.RoutePrints(module.Code)
+	p = &Program{ID: d.NewID(), Module: module, Bindings: bindingsOf(module, log), device: d, layouts: make([]layout.Cache, len(module.Bindings)),
 		Addresses: shaderfeature.AddressUseOf(module.Code), SidecarBytes: uint64(trapsidecar.SizeFor(module.TrapSites))}
 	p.HasEffect = module.Sidecar != nil || p.Addresses.Any || slices.ContainsFunc(module.Bindings, func(b spirv.Binding) bool { return b.Writable })
 	p.warned = make([]atomic.Bool, len(module.Bindings))
+	if log != nil {
+		p.Prints, p.HasEffect = log.Sites, true
+	}
 	p.refs.Start()
-	return p, spirvslots.Flatten(p.Bindings.fit(module, &d.Adapter.Limits), p.Bindings.slots())
+	return p, spirvslots.Flatten(p.Bindings.fit(code, &d.Adapter.Limits), p.Bindings.slots())
 }
 
 // Variant gives the form of a WGSL program that takes its ids and lengths from the host. It is compiled on first need,

@@ -17,6 +17,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/admission"
 	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/printing"
 	"github.com/vkcompute/vkcompute/internal/engine/submission"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
 )
@@ -73,6 +74,7 @@ type outcome struct {
 	// judged says that the job has finished and that verdict is known.
 	judged  bool
 	verdict error
+	printed printing.Ticket
 	// slices holds the caller's slice for each output, and saved its bytes, once the job has gone without filling those.
 	slices, saved [][]byte
 }
@@ -162,7 +164,7 @@ func (o *outcome) Evict() {
 // judge needs the lock and a finished job.
 func (o *outcome) judge() error {
 	if !o.judged {
-		o.judged, o.verdict = true, o.job.Verdict()
+		o.judged, o.verdict, o.printed = true, o.job.Verdict(), o.job.Printed()
 		o.timing.Device, o.timing.HasDevice = o.job.DeviceTime()
 	}
 	return o.verdict

@@ -99,6 +99,7 @@ func (p *Pending) await(ctx context.Context, began time.Time, take func(c *devic
 	}
 	unfetched := false
 	defer func() {
+		defer o.printed.Await(&c) // once the lock and the job have gone
 		if unfetched {
 			defer o.claimed.Store(false)
 		} else {

@@ -16,6 +16,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/admission"
 	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/printing"
 	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
@@ -55,10 +56,11 @@ type Job struct {
 	// expected is how long the like of this job took last time, or 0.
 	expected time.Duration
 
-	// sendErr and the two after it are set before the state that tells of them.
+	// sendErr and those after it are set before the state that tells of them.
 	sendErr    error
 	err        error
 	deviceTime time.Duration
+	printed    printing.Ticket
 	// wake gets a token at the end, and perhaps a stale one before. A started job has done instead.
 	wake chan struct{}
 	done *coord.Event
@@ -185,7 +187,7 @@ func (j *Job) recycle() {
 		j.own.Reset()
 	}
 	j.queue, j.plan, j.memory, j.need = nil, nil, reuse.Emptied(j.memory), admission.Need{Scratch: j.need.Scratch[:0]}
-	j.sendErr, j.err, j.done = nil, nil, nil
+	j.sendErr, j.err, j.done, j.printed = nil, nil, nil, nil
 	j.flight, j.lastChunk, j.deviceTime, j.expected, j.awaitedAtOnce = 0, 0, 0, 0, false
 	coord.Ready(j.wake)
 	jobs.Put(j)

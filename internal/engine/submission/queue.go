@@ -9,6 +9,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/admission"
 	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/printing"
 	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
@@ -27,6 +28,8 @@ const (
 type Queue struct {
 	// Recorder is set while the device is being profiled.
 	Recorder atomic.Pointer[profiling.Recorder]
+	// Printer is set before the first job that prints.
+	Printer *printing.Printer
 
 	device *device.Device
 	lender *admission.Lender

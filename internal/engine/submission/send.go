@@ -19,8 +19,16 @@ func (j *Job) Send(c *device.Call) error {
 	return j.queue.submit(j)
 }
 
-// Run sends a checked job, waits for it and fills the caller's slices.
+// Run sends a checked job, waits for it, fills the caller's slices and abandons it. Then it waits for its printed lines.
 func (j *Job) Run(c *device.Call) error {
+	defer func() {
+		printed := j.Printed()
+		j.Abandon()
+		printed.Await(c)
+	}()
+	if err := j.queue.awaitPrinter(c, j); err != nil {
+		return err
+	}
 	j.awaitedAtOnce = len(j.plan.StreamsIn) == 0
 	if err := j.Send(c); err != nil {
 		return err
@@ -53,6 +61,9 @@ func (q *Queue) Start(c *device.Call, jobs []*Job, started func(*Job)) (err erro
 			started(j)
 		}
 		return nil
+	}
+	if err := q.awaitPrinter(c, jobs...); err != nil {
+		return err
 	}
 	if err := q.rehearse(c, jobs); err != nil {
 		return err

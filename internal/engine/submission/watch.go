@@ -162,6 +162,9 @@ func (q *Queue) retire(f *flight) {
 	for _, j := range f.jobs {
 		j.frame.took = took
 		j.readTimes(f.sentAt)
+		if j.plan.Prints() {
+			j.print()
+		}
 		j.finish()
 	}
 	for _, j := range f.riders {

@@ -13,6 +13,9 @@ func (c *checker) builtinCall(e *syntax.Expr, b sem.Builtin) *sem.Expr {
 	if b == sem.Trap || b == sem.Assert {
 		return c.trapCall(e, b)
 	}
+	if b == sem.DebugPrintf {
+		return c.printCall(e)
+	}
 	call := c.arguments(e, sem.ExprBuiltin)
 	if call == c.invalid {
 		return call

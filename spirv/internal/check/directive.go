@@ -24,12 +24,13 @@ const dialectPrefix = "wgpu_"
 
 var extensionNames = []string{
 	"f16", "subgroups", "subgroup_size_control", "wgpu_int16", "wgpu_f64", "clip_distances", "dual_source_blending", "primitive_index",
+	"wgpu_debug_printf",
 }
 
 // unsupportedExtensions holds those that other compilers know, so that they are not taken for misspellings.
 var unsupportedExtensions = []string{
 	"chromium_experimental_subgroup_matrix", "draw_index", "subgroup_matrix", "wgpu_binding_array", "wgpu_cooperative_matrix",
-	"wgpu_debug_printf", "wgpu_mesh_shader", "wgpu_per_vertex", "wgpu_ray_query", "wgpu_ray_query_vertex_return",
+	"wgpu_mesh_shader", "wgpu_per_vertex", "wgpu_ray_query", "wgpu_ray_query_vertex_return",
 	"wgpu_ray_tracing_invocation_reorder", "wgpu_ray_tracing_pipeline",
 }
 

@@ -88,6 +88,7 @@ const (
 	LoopPass                              // counts a pass of the enclosing loop against the budget, for the SiteID Imm
 	MarkRead                              // tells race checks that the SiteID Imm reads a place; args: variable, indices
 	MarkWrite                             // the same for a write
+	Print                                 // prints its args at Module.Prints[Imm]
 	If                                    // args: condition; blocks: then, else; its value is the taken block's Result
 	Loop                                  // blocks: body, continuing; a Result of the latter ends the loop when true
 	Switch                                // args: a 32-bit selector; one block for each clause
@@ -188,6 +189,12 @@ type Site struct {
 	Listed bool
 }
 
+// PrintSite is a call of debugPrintf.
+type PrintSite struct {
+	Format, File string
+	Line, Column int
+}
+
 // Module is one entry point and all that it uses.
 type Module struct {
 	Insts   []Inst
@@ -196,6 +203,7 @@ type Module struct {
 	// Funcs starts with the entry point, which has no parameters. After SortFuncs, callers precede their callees.
 	Funcs         []*Func
 	Sites         []Site
+	Prints        []PrintSite
 	WorkgroupSize [3]uint32
 	// SubgroupSize is the size that the entry point requires, or 0.
 	SubgroupSize uint32
@@ -272,6 +280,12 @@ func (m *Module) AddFunc(f *Func) FuncID {
 func (m *Module) AddSite(site trapsidecar.Site) SiteID {
 	m.Sites = append(m.Sites, Site{Site: site})
 	return SiteID(len(m.Sites) - 1)
+}
+
+// AddPrint adds a place that prints, and gives its position.
+func (m *Module) AddPrint(site PrintSite) uint64 {
+	m.Prints = append(m.Prints, site)
+	return uint64(len(m.Prints) - 1)
 }
 
 // Entry is the entry point.

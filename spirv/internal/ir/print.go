@@ -12,7 +12,7 @@ var opNames = [...]string{
 	Select: "select", Convert: "convert", Bitcast: "bitcast", Construct: "construct", Extract: "extract",
 	Shuffle: "shuffle", Math: "math", Native: "native", Builtin: "builtin", ArrayLength: "arraylength",
 	Load: "load", Store: "store", Atomic: "atomic", Subgroup: "subgroup", Barrier: "barrier", Call: "call", Trap: "trap",
-	MarkRead: "markread", MarkWrite: "markwrite",
+	MarkRead: "markread", MarkWrite: "markwrite", Print: "print",
 	LoopPass: "looppass", If: "if", Loop: "loop", Switch: "switch", Break: "break", Continue: "continue", Return: "return",
 }
 
@@ -121,7 +121,7 @@ func (p *printer) instruction(v Value) string {
 		if inst.Imm < uint64(len(p.m.Funcs)) {
 			text += " " + p.m.Funcs[inst.Imm].Name
 		}
-	case Extract, Math, Native, Builtin, Atomic, Trap, LoopPass, MarkRead, MarkWrite:
+	case Extract, Math, Native, Builtin, Atomic, Trap, LoopPass, MarkRead, MarkWrite, Print:
 		text += fmt.Sprintf("[%d]", inst.Imm)
 	case Shuffle, Subgroup, Barrier:
 		text += fmt.Sprintf("[%#x]", inst.Imm)

@@ -35,6 +35,8 @@ func (c *validator) wellTyped(v Value) bool {
 		return t == Void && inst.Imm < uint64(len(c.m.Sites)) && c.are(args)
 	case MarkRead, MarkWrite:
 		return t == Void && inst.Imm < uint64(len(c.m.Sites)) && c.follow(args) != Void
+	case Print:
+		return t == Void && inst.Imm < uint64(len(c.m.Prints)) && !slices.ContainsFunc(args, c.isVariable)
 	case Builtin:
 		return t == BuiltinType(spv.BuiltIn(inst.Imm)) && c.are(args)
 	case If:

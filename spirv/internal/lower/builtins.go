@@ -40,6 +40,10 @@ func (l *lowerer) builtin(e *sem.Expr) ir.Value {
 		return l.atomicBuiltin(e)
 	case b.IsBarrier():
 		return l.barrier(e)
+	case b == sem.DebugPrintf:
+		at := l.program.Source.Position(e.Span)
+		site := l.AddPrint(ir.PrintSite{Format: l.program.Tag(e), File: at.File, Line: at.Line, Column: at.Column})
+		return l.Emit(ir.Print, ir.Void, site, l.values(e.Args)...)
 	}
 	var room [4]ir.Value
 	args := append(room[:0], l.values(e.Args)...)

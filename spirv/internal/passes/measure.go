@@ -20,6 +20,9 @@ func Nesting(m *ir.Module) int {
 	return g.funcs[0]
 }
 
+// printDepth is how deep the branches nest that the runtime puts in the place of a Print.
+const printDepth = 2
+
 type depthGauge struct {
 	m     *ir.Module
 	funcs []int
@@ -31,6 +34,8 @@ func (g *depthGauge) block(b *ir.Block) (depth int, found jumps) {
 		before, own, leaving := found.total(), 0, jumpOf(g.m.Op(v))
 		if g.m.Op(v) == ir.Call {
 			own = g.funcs[g.m.Insts[v].Imm]
+		} else if g.m.Op(v) == ir.Print {
+			own = printDepth
 		} else if g.m.Op(v).HasBlocks() {
 			own, leaving = g.region(v)
 		}

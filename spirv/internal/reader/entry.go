@@ -29,6 +29,7 @@ type Entry struct {
 	used       map[uint32]bool // every id that the reached functions and the workgroup size depend on
 	sizeIDs    []uint32        // the constants of the workgroup size, unless it is given by literals
 	floatModes []Instruction
+	prints     bool
 	additions
 }
 
@@ -45,6 +46,7 @@ func (b *Binary) Entry(name string) (*Entry, error) {
 	if err := e.findModes(); err != nil {
 		return nil, err
 	}
+	e.findPrints()
 	e.used = e.closure(e.roots())
 	e.findAccesses()
 	e.findNeeds()
@@ -120,18 +122,6 @@ func (e *Entry) instructions() iter.Seq[Instruction] {
 			}
 		}
 	}
-}
-
-// Prints reports whether the entry point calls debugPrintf, which [Entry.Code] leaves out.
-func (e *Entry) Prints() bool {
-	for function := range e.reached {
-		for _, in := range e.bodies[function] {
-			if e.isDebugInfo(in) && e.definitions[in[3]].text(2) == "NonSemantic.DebugPrintf" {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (e *Entry) findModes() error {

@@ -73,7 +73,7 @@ type Binary struct {
 	definitions map[uint32]Instruction
 	names       map[Target]string
 	decorations map[decorated]uint32
-	nonSemantic map[uint32]bool // instruction sets that only carry debug information
+	nonSemantic map[uint32]bool // instruction sets that change no result
 	// reflection holds the instructions in which clspv describes its kernels.
 	reflection []Instruction
 }
@@ -314,7 +314,7 @@ func (p *parser) finish() error {
 }
 
 func (b *Binary) isDebugInfo(in Instruction) bool {
-	return isExtInst(in.Op()) && b.nonSemantic[in.Word(3)]
+	return isExtInst(in.Op()) && b.nonSemantic[in.Word(3)] && !b.isPrint(in)
 }
 
 // Definition returns the instruction that defines id, or nil.

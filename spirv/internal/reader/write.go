@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/printlog"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
@@ -31,8 +32,10 @@ func (e *Entry) Code() ([]uint32, error) {
 func (e *Entry) droppedIDs() map[uint32]bool {
 	dropped := map[uint32]bool{}
 	for id, in := range e.definitions {
-		if access, isVariable := e.Accesses[id]; isVariable && access == 0 || e.nonSemantic[id] || e.isDebugInfo(in) {
+		if access, isVariable := e.Accesses[id]; isVariable && access == 0 || e.isDebugInfo(in) {
 			dropped[id] = true
+		} else if e.nonSemantic[id] {
+			dropped[id] = !e.prints || e.setName(id) != printlog.StandardSet
 		}
 	}
 	for function, body := range e.bodies {
@@ -59,6 +62,9 @@ func (w *writer) emit(op spv.Op, operands ...[]uint32) {
 // requirements writes the capabilities, and the extensions that they need in 1.3.
 func (w *writer) requirements() {
 	extensions := map[string]bool{}
+	if w.prints {
+		extensions[printlog.Extension] = true
+	}
 	for _, in := range w.globals {
 		if c := acceptedCapabilities[in.Word(1)]; in.Op() == spv.OpCapability && !c.isRemoved {
 			w.code = append(w.code, in...)
@@ -96,7 +102,7 @@ func (w *writer) global(in Instruction) {
 		decoration := spv.Decoration(in[2])
 		keep = !w.dropped[in[1]] && decoration != spv.DecorateSpecID && !w.isLaterHint(in[1], decoration) && !w.marksSizeConstant(in)
 	case spv.OpVariable, spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
-		keep = !w.dropped[in[2]]
+		keep = !w.dropped[in[2]] && !w.isPrint(in)
 	}
 	if keep {
 		w.code = append(w.code, in...)

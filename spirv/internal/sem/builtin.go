@@ -169,6 +169,10 @@ const (
 	Trap
 	Assert
 
+	// DebugPrintf's Args are the scalars and vectors to print, and its format is its [Program.Tag].
+
+	DebugPrintf
+
 	// BuiltinCount is the number of Builtins.
 	BuiltinCount
 )
@@ -205,7 +209,7 @@ var builtinNames = [BuiltinCount]string{
 	SubgroupShuffle: "subgroupShuffle", SubgroupShuffleXor: "subgroupShuffleXor",
 	SubgroupShuffleUp: "subgroupShuffleUp", SubgroupShuffleDown: "subgroupShuffleDown", QuadBroadcast: "quadBroadcast",
 	QuadSwapX: "quadSwapX", QuadSwapY: "quadSwapY", QuadSwapDiagonal: "quadSwapDiagonal", Trap: "trap",
-	Assert: "assert", IsNan: "isNan", IsInf: "isInf",
+	Assert: "assert", DebugPrintf: "debugPrintf", IsNan: "isNan", IsInf: "isInf",
 	BufferLength: "bufferLength", BufferView: "bufferView", BufferArrayView: "bufferArrayView",
 }
 

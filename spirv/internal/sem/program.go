@@ -30,11 +30,11 @@ type Program struct {
 	WorkgroupSize [3]uint32
 	// SubgroupSize is the entry point's @subgroup_size, or 0.
 	SubgroupSize uint32
-	// Tags holds the texts given to trap and assert.
+	// Tags holds the texts given to trap, assert and debugPrintf.
 	Tags []string
 }
 
-// Tag returns the text of a call of [Trap] or [Assert].
+// Tag returns the text of a call of [Trap], [Assert] or [DebugPrintf].
 func (p *Program) Tag(call *Expr) string { return p.Tags[call.Value.Bits] }
 
 // Input binds a parameter of the entry point, or a member of one, to a built-in value.

@@ -125,6 +125,8 @@ func (w *writer) instruction(v ir.Value) id {
 		}
 		w.code.put(spv.OpControlBarrier, scope, scope, w.uint(uint32(inst.Imm)|uint32(spv.AcquireRelease)))
 		return 0
+	case ir.Print:
+		return w.print(w.m.Prints[inst.Imm], args)
 	case ir.Call:
 		return w.emit(spv.OpFunctionCall, t, w.with(args, w.funcs[inst.Imm])...)
 	default:

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/printlog"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
@@ -93,6 +94,7 @@ type writer struct {
 	inputs    []input
 	operands  []uint32 // scratch for one instruction
 	veil      veilCondition
+	printing  printing
 
 	function
 }
@@ -151,6 +153,10 @@ func (w *writer) assemble() {
 	if slices.Contains(w.out.Capabilities, spv.CapAtomicFloat32Add) {
 		head.putText(spv.OpExtension, nil, "SPV_EXT_shader_atomic_float_add")
 	}
+	if w.printing.set != 0 {
+		head.putText(spv.OpExtension, nil, printlog.Extension)
+		head.putText(spv.OpExtInstImport, []uint32{w.printing.set}, w.printSet())
+	}
 	head.putText(spv.OpExtInstImport, []uint32{w.glsl}, "GLSL.std.450")
 	head.put(spv.OpMemoryModel, spv.AddressingLogical, spv.MemoryGLSL450)
 	entry := w.funcs[0]
@@ -178,7 +184,7 @@ func (w *writer) assemble() {
 	}
 	w.limit("ids", int(w.lastID)+1, maxIDs)
 	head[3] = w.lastID + 1
-	w.out.Code = slices.Concat(head, w.names, w.decorations, w.declarations, w.code)
+	w.out.Code = slices.Concat(head, w.printing.strings, w.names, w.decorations, w.declarations, w.code)
 }
 
 func (w *writer) newID() id {
