@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,6 +54,18 @@ func TestFloatAtomicsLoseNoTermWithOrWithoutTheFeature(t *testing.T) {
 			require.False(t, offered && hidden != nil)
 			assert.Equal(t, offered, shaderfeature.Missing(r.kernel(floatSumSource).Module().Code, 0) != 0, "whether the device's own are used")
 		})
+	}
+}
+
+// Contention takes these few passes over the loop limit of older lavapipes, for which saved code has no trap.
+func TestASavedFloatSumIsWholeOrNaN(t *testing.T) {
+	const source = `@group(0) @binding(0) var<storage, read_write> total: atomic<f32>;
+@compute @workgroup_size(8) fn main() { for (var i = 0; i < 9000; i++) { atomicAdd(&total, 1); } }`
+	r := sharedRig(t, unified)
+	total := make([]float32, 1)
+	require.NoError(t, r.load(spirvtest.Bytes(compiled(t, source).Code)).Run(r.ctx, once, vkc.Out("total", total)))
+	if !math.IsNaN(float64(total[0])) || r.device.Adapter().Type != vk.PhysicalDeviceTypeCPU {
+		assert.Equal(t, float32(8*9000), total[0])
 	}
 }
 

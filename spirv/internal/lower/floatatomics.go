@@ -85,19 +85,34 @@ func (l *lowerer) exchangeUntilDone(path []ir.Value, update func(old ir.Value) i
 	atomic := func(op spv.Op, operands ...ir.Value) ir.Value {
 		return l.Emit(ir.Atomic, ir.U32, uint64(op), append(path, operands...)...)
 	}
-	seen, done := l.NewLocal(ir.U32, atomic(spv.OpAtomicLoad)), l.NewLocal(ir.Bool, l.Truth(false))
+	// Success is noted as a number that is new in each call. A flag would not do: when lavapipe cuts a loop short, the
+	// variables that the loop sets keep what they had at its previous end.
+	serial := l.nextFloatUpdate()
+	seen, done := l.NewLocal(ir.U32, atomic(spv.OpAtomicLoad)), l.NewLocal(ir.U32, l.Uint(0))
 	attempt := l.Block(func() {
 		old := l.Load(seen)
 		updated := l.Bitcast(ir.U32, update(l.Bitcast(ir.F32, old)))
 		// Most calls of min and max change nothing, and so need not queue for the memory.
 		l.Unless(l.Compare(ir.Equal, updated, old), func() { l.Store(seen, atomic(spv.OpAtomicCompareExchange, updated, old)) })
 		succeeded := l.Compare(ir.Equal, l.Load(seen), old)
-		l.Store(done, succeeded)
+		l.Store(done, l.Select(succeeded, serial, l.Uint(0)))
 		l.BreakUnless(l.Not(succeeded))
 	})
 	l.EmitRegion(ir.Loop, ir.Void, []ir.Block{attempt, {}})
 	// Only a driver with a limit on loops gets here. Code for any device has no trap for that, and a NaN is better than
 	// a sum that lacks a term.
-	l.Unless(l.Load(done), func() { atomic(spv.OpAtomicExchange, l.Bitcast(ir.U32, l.float(ir.F32, math.NaN()))) })
+	l.Unless(l.Compare(ir.Equal, l.Load(done), serial), func() {
+		atomic(spv.OpAtomicExchange, l.Bitcast(ir.U32, l.float(ir.F32, math.NaN())))
+	})
 	return l.Bitcast(ir.F32, l.Load(seen))
+}
+
+// nextFloatUpdate counts the invocation's loops of compare-exchange, from 1.
+func (l *lowerer) nextFloatUpdate() ir.Value {
+	if l.floatUpdates == 0 {
+		l.floatUpdates = l.NewGlobal(ir.U32, ir.Variable{Name: "float_updates", Class: spv.Private, Init: l.Uint(0)})
+	}
+	serial := l.BinaryConst(ir.Add, l.Load(l.floatUpdates), 1)
+	l.Store(l.floatUpdates, serial)
+	return serial
 }

@@ -49,6 +49,8 @@ type lowerer struct {
 	options Options
 	// nativeFloatAtomics says that an atomic f32 is declared as a float, and not as its bits.
 	nativeFloatAtomics bool
+	// floatUpdates is the variable of nextFloatUpdate, once there is one.
+	floatUpdates ir.Value
 
 	typeIDs     []ir.TypeID
 	constants   map[*sem.Value]ir.Value
