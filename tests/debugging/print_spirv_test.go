@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/internal/testrig/spirvfiles"
 	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/resident"
@@ -73,4 +75,23 @@ func TestASavedBinaryPrintsAsItsSourceDoes(t *testing.T) {
 		{Text: "0, 0, 0 1.5", File: "shader.wgsl", Line: 3, Column: 1},
 		{Text: "1, 0, 0 1.5", File: "shader.wgsl", Line: 3, Column: 1, Invocation: [3]uint32{1, 0, 0}},
 	}, r.take())
+}
+
+// On some drivers the code of a kernel that counts subgroups works out its own ids, and prints in a form of its own.
+func TestAKernelsOwnCodePrintsWhenItIsLoadedAgain(t *testing.T) {
+	r := newPrintRig(t)
+	if !r.Adapter().Features.Subgroups {
+		t.Skip("the device lacks subgroups")
+	}
+	gputest.Tune(r.Device, func(tuning *engine.Tuning) { tuning.Target.FixSubgroupIDs = true })
+	compiled := gputest.Compile(t, r.Device, `@compute @workgroup_size(1, 2)
+		fn main(@builtin(global_invocation_id) id: vec3u, @builtin(subgroup_id) subgroup: u32) { debugPrintf("%u %u", id.y, subgroup); }`)
+	loaded, err := r.Load(spirvtest.Bytes(compiled.Module().Code))
+	require.NoError(t, err)
+	for _, kernel := range []*vkcompute.Kernel{compiled, loaded} {
+		require.NoError(t, kernel.Run(t.Context(), vkcompute.Groups(1)))
+		lines := r.take()
+		require.Len(t, lines, 2)
+		assert.Equal(t, []any{"1 0", [3]uint32{0, 1, 0}}, []any{lines[1].Text, lines[1].Invocation})
+	}
 }

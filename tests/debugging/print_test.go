@@ -214,10 +214,10 @@ func TestPrintingEveryType(t *testing.T) {
 func TestPrintingWithEveryCheckAndWorkaround(t *testing.T) {
 	r := newPrintRig(t)
 	gputest.Tune(r.Device, gputest.EveryWorkaround)
-	shape := printShapes["a switch and a return"]
-	kernel := r.kernel(shape.declarations, shape.statements, vkcompute.WithChecks(), vkcompute.WithFiniteChecks(), vkcompute.WithPrecise())
+	shape := printShapes["around a barrier"]
+	kernel := r.kernel(shape.declarations, shape.statements, vkcompute.WithChecks(), vkcompute.WithFiniteChecks(), vkcompute.WithRaceChecks(), vkcompute.WithPrecise())
 	require.NoError(t, kernel.Run(t.Context(), vkcompute.Groups(1, 2)))
-	assert.Equal(t, []string{"zero", "zero", "-1", "end", "-1", "end"}, r.takeTexts())
+	assert.Equal(t, []string{"first", "0.5", "0.0", "first", "1.0", "0.5"}, r.takeTexts())
 }
 
 func TestLinesArePrintedAfterATrap(t *testing.T) {

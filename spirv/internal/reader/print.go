@@ -17,7 +17,7 @@ const (
 
 // isPrint reports whether an instruction is a call of debugPrintf. Alone of the non-semantic ones, it stays in the code.
 func (b *Binary) isPrint(in Instruction) bool {
-	return in.Op() == spv.OpExtInst && b.nonSemantic[in.Word(3)] && b.setName(in[3]) == printlog.StandardSet
+	return in.Op() == spv.OpExtInst && b.nonSemantic[in.Word(3)] && printlog.IsSet(b.setName(in[3]))
 }
 
 // setName names an imported instruction set, and is empty for any other id.

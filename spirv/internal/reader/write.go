@@ -35,7 +35,7 @@ func (e *Entry) droppedIDs() map[uint32]bool {
 		if access, isVariable := e.Accesses[id]; isVariable && access == 0 || e.isDebugInfo(in) {
 			dropped[id] = true
 		} else if e.nonSemantic[id] {
-			dropped[id] = !e.prints || e.setName(id) != printlog.StandardSet
+			dropped[id] = !e.prints || !printlog.IsSet(e.setName(id))
 		}
 	}
 	for function, body := range e.bodies {
