@@ -56,6 +56,7 @@ func TestCasesAsJSONToolsWriteThem(t *testing.T) {
 		"[" + one + ",\n":                             "1 a; 1 .*no closing ].*; ",
 		"[\n" + broken + ",\n" + one + "\n]":          `2 .*line 4: .*"nan".*; 7 a; `,
 		"[" + one + ",\n{oops},\n" + one + "]":        "1 a; 2 .*invalid character.*; 3 a; ",
+		"```json\n" + one + "\n```":                   "2 a; ",
 		one + one:                                     "1 a text follows.*; ",
 	} {
 		got := ""

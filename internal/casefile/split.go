@@ -36,7 +36,7 @@ func splitCases(text string) []entry {
 			return append(entries, entry{line: s.arrayLine, err: errors.New("the array of cases has no closing ]. Fix: see whether the file was cut short")})
 		case s.rest == "":
 			return entries
-		case strings.HasPrefix(s.rest, "#"), strings.HasPrefix(s.rest, "//"):
+		case strings.HasPrefix(s.rest, "#"), strings.HasPrefix(s.rest, "//"), strings.HasPrefix(s.rest, "```"):
 			s.skip(s.lineEnd())
 		case s.arrayLine == 0 && s.rest[0] == '[' && arrayOfCases.MatchString(s.rest):
 			s.arrayLine = s.line

@@ -65,11 +65,15 @@ func binaryKind(contents []byte) string {
 // holdsNumbers says whether text is mostly numbers, or rows of cells with some.
 func holdsNumbers(text string) bool {
 	lines := splitLines(text)
+	isValue := looksLikeValue
+	if !strings.Contains(text, "\n") { // a few raw bytes may well spell "333?"
+		isValue = isNumber
+	}
 	numbers, others, rowsWithNumbers := 0, 0, 0
 	for i, ln := range lines {
 		all := words(ln.text)
 		count := len(all)
-		strays := len(slices.DeleteFunc(all, isNumber))
+		strays := len(slices.DeleteFunc(all, isValue))
 		if i > 0 || strays < count || len(lines) == 1 { // a header does not count
 			numbers, others = numbers+count-strays, others+strays
 		}

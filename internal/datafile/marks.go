@@ -135,11 +135,16 @@ var groupings = sync.OnceValue(func() (all []grouping) {
 	for _, thousands := range []string{",", ".", " ", "\u00a0", "\u202f", "'", "\u2019"} {
 		for _, decimal := range []string{".", ","} {
 			group, fraction := `(`+regexp.QuoteMeta(thousands)+`\d{3})`, `(`+regexp.QuoteMeta(decimal)+`\d+)`
-			if thousands != decimal {
-				all = append(all, grouping{thousands, decimal,
-					regexp.MustCompile(`^[-+]?(\d{1,3}|[1-9]\d{0,2}` + group + `+)` + fraction + `?$`),
-					regexp.MustCompile(`^[-+]?[1-9]\d{0,2}` + group + `(` + group + `+` + fraction + `?|` + fraction + `)$`)})
+			if thousands == decimal {
+				continue
 			}
+			sure := group + `+` + fraction + `?`
+			if thousands == "," || thousands == "." { // one alone could be the decimal mark
+				sure = group + `(` + sure + `|` + fraction + `)`
+			}
+			all = append(all, grouping{thousands, decimal,
+				regexp.MustCompile(`^[-+]?(\d{1,3}|[1-9]\d{0,2}` + group + `+)` + fraction + `?$`),
+				regexp.MustCompile(`^[-+]?[1-9]\d{0,2}` + sure + `$`)})
 		}
 	}
 	return all

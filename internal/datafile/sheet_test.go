@@ -85,6 +85,7 @@ func TestColumnsGoByName(t *testing.T) {
 		{floats, "", "0,1.5\n1,2.5\n2,3.5", "0 1.5 1 2.5 2 3.5", "counts the rows"},
 		{floats, "", "n;price\na;1.234.567\nb;1.250\nc;0,125", "1234567 1250 0.125", `"." between thousands`},
 		{floats, "", "n,price\na,\"1,234.50\"\nb,\"2,000\"\nTotal,\"3,234.50\"", "1234.5 2000", "totals"},
+		{floats, "", "n;price\na;15\u00a0000\nb;1,250", "15000 1.25", "between thousands"},
 		{floats, "", "1.234;980", "1.234 980", "could separate thousands"},
 	} {
 		data, err := decodePrices(c.layout, c.columns, c.text)
@@ -106,6 +107,7 @@ func TestExportsThatCouldBeMisread(t *testing.T) {
 		{floats, "cots", "cost,qty\n1,2", `no column named "cots". Fix: pick from "cost", "qty", as in --in 'price=@f.csv#cost'`},
 		{floats, "2", "2,5\n3,4", "no header"},
 		{floats, "", "price,item,price\n1,a,2", "columns 1 and 3 are both named"},
+		{floats, "", "price\n\"\"\n2", "line 2: a cell is empty"},
 		{floats, "", "item,price\n", "no rows"},
 		{floats, "", "item,price\nbolt,\nnut,2", `line 2: the cell under "price" is empty`},
 		{floats, "", "item,price\n\"a\nb\",1\nnut,#N/A", "line 4: under \"price\", \"#N/A\" stands for a missing value"},
@@ -157,7 +159,7 @@ func TestPipesAreReadByWhatTheyHold(t *testing.T) {
 			assert.Equal(t, want, printed(t, integers, data.Bytes), "%q", contents)
 		}
 	}
-	for _, contents := range []string{"1,,3", "item,cost\nhex bolt,5\n", "a;price\nx;$5\n"} {
+	for _, contents := range []string{"1,,3", "item,cost\nhex bolt,5\n", "a;price\nx;$5\n", "price\n$5\n$6\n"} {
 		_, err := integers.Decode(Source{Buffer: "price", Format: Unknown}, []byte(contents))
 		assert.Error(t, err, "%q", contents)
 	}

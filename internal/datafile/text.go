@@ -249,6 +249,8 @@ func (t *table) checkHeadings() error {
 	}
 	last := t.headings[len(t.headings)-1].split(t.separator, nil)
 	switch {
+	case len(last.cells) == 0 && last.before == t.first.before+t.width:
+		return last.errorf("a cell is empty. Fix: fill it in, with nan or 0 if there is no value, or remove the row")
 	case last.before > t.first.before && last.before+len(last.cells) == t.first.before+t.width:
 		return last.errorf("the first column has no name, so it may be row numbers rather than data. " +
 			"Fix: remove it (in pandas, save with index=False), or name it")
