@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -65,6 +66,51 @@ func (l *Layout) Decode(source Source, contents []byte) (Data, error) {
 	default:
 		return l.decodeText(source, contents)
 	}
+}
+
+// decodeText reads a file of numbers alone as a table, which is forgiving about their arrangement. One that has
+// other things too is read as a sheet, if its header says which columns to take.
+func (l *Layout) decodeText(source Source, contents []byte) (Data, error) {
+	text, err := ToUTF8(contents)
+	if err != nil {
+		return Data{}, err
+	}
+	text = typography.Replace(text)
+	p := l.newPicker(source)
+	data, picked, tableErr := l.readTable(p, text)
+	if picked && tableErr == nil {
+		return data, nil
+	}
+	s, err := findSheet(p, text)
+	switch usable := tableErr == nil && source.Columns == ""; {
+	case usable && s != nil && s.columns != nil && err == nil:
+		named, err := s.read(l)
+		if err != nil || bytes.Equal(named.Bytes, data.Bytes) {
+			return data, nil
+		} else if !s.commented {
+			return named, nil
+		}
+		data.notef("has a comment on line %d that may name its columns, which are read in order. If that is not meant, %s",
+			s.heading.number, p.howToPick(s.titles))
+		return data, nil
+	case usable:
+		return data, nil
+	case err != nil:
+		return Data{}, err
+	case s != nil && s.columns != nil:
+		return s.read(l)
+	case s == nil && source.Columns != "":
+		return Data{}, p.errUnpicked(nil)
+	case source.Columns != "":
+		return Data{}, p.errUnpicked(s.titles)
+	case s != nil && s.hasText():
+		if s.titles[0] == "" {
+			return Data{}, fmt.Errorf("%w. Or %s", tableErr, p.howToPick(s.titles))
+		}
+		fault, _, _ := strings.Cut(tableErr.Error(), ". Fix: ")
+		return Data{}, fmt.Errorf("%s, and %w", fault, p.errUnpicked(s.titles))
+	}
+	return Data{}, tableErr
 }
 
 // ParseList reads numbers with commas or spaces between them, as typed on a command line.

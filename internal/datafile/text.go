@@ -1,9 +1,7 @@
 package datafile
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"iter"
 	"regexp"
 	"slices"
@@ -29,51 +27,6 @@ type table struct {
 
 	picker  *picker
 	columns []int // those to read, if the header names them
-}
-
-// decodeText reads a file of numbers alone as a table, which is forgiving about their arrangement. One that has
-// other things too is read as a sheet, if its header says which columns to take.
-func (l *Layout) decodeText(source Source, contents []byte) (Data, error) {
-	text, err := ToUTF8(contents)
-	if err != nil {
-		return Data{}, err
-	}
-	text = typography.Replace(text)
-	p := l.newPicker(source)
-	data, picked, tableErr := l.readTable(p, text)
-	if picked && tableErr == nil {
-		return data, nil
-	}
-	s, err := findSheet(p, text)
-	switch usable := tableErr == nil && source.Columns == ""; {
-	case usable && s != nil && s.columns != nil && err == nil:
-		named, err := s.read(l)
-		if err != nil || bytes.Equal(named.Bytes, data.Bytes) {
-			return data, nil
-		} else if !s.commented {
-			return named, nil
-		}
-		data.notef("has a comment on line %d that may name its columns, which are read in order. If that is not meant, %s",
-			s.heading.number, p.howToPick(s.titles))
-		return data, nil
-	case usable:
-		return data, nil
-	case err != nil:
-		return Data{}, err
-	case s != nil && s.columns != nil:
-		return s.read(l)
-	case s == nil && source.Columns != "":
-		return Data{}, p.errUnpicked(nil)
-	case source.Columns != "":
-		return Data{}, p.errUnpicked(s.titles)
-	case s != nil && s.hasText():
-		if s.titles[0] == "" {
-			return Data{}, fmt.Errorf("%w. Or %s", tableErr, p.howToPick(s.titles))
-		}
-		fault, _, _ := strings.Cut(tableErr.Error(), ". Fix: ")
-		return Data{}, fmt.Errorf("%s, and %w", fault, p.errUnpicked(s.titles))
-	}
-	return Data{}, tableErr
 }
 
 // readTable also says whether the header picked the columns.
@@ -280,42 +233,6 @@ func (t *table) checkCells() error {
 		}
 	}
 	return nil
-}
-
-// isCellNumber allows a decimal comma.
-func isCellNumber(cell string) bool { return isNumber(strings.Replace(cell, ",", ".", 1)) }
-
-// parseCell stores number i, which may have a decimal comma.
-func (f *fill) parseCell(i int, cell string) error {
-	if err := f.parse(i, strings.Replace(cell, ",", ".", 1)); err != nil {
-		return f.at(i, err)
-	}
-	return nil
-}
-
-var (
-	dateOrTime        = regexp.MustCompile(`^\d+(([-/.])\d+[-/.]\d|:\d\d)`)
-	pointsInThousands = regexp.MustCompile(`^[-+]?\d{1,3}(\.\d{3})+(,\d+)?$`)
-	decorated         = regexp.MustCompile(`[\p{Sc}%\x{fffd}]|^\(.*\)$|\d-$|^['=]`)
-)
-
-func checkCell(cell string) error {
-	switch {
-	case isCellNumber(cell):
-		return nil
-	case missingValue.MatchString(cell):
-		return fmt.Errorf("%s stands for a missing value. Fix: fill it in, with nan or 0 if there is no value", excerpt(cell))
-	case dateOrTime.MatchString(cell) && !pointsInThousands.MatchString(cell):
-		return fmt.Errorf("%s is not a number, but a date or a time. Fix: format the cells as plain numbers, or pick another column", excerpt(cell))
-	case decorated.MatchString(cell) && strings.ContainsAny(cell, "0123456789"):
-		return fmt.Errorf("%s is not a number as it stands. Fix: format the cells as plain numbers, such as -1234.5, "+
-			"with no currency, percent sign or brackets", excerpt(cell))
-	case strings.Trim(cell, "0123456789+-.,'\u2019 \u00a0\u202f") == "" && strings.ContainsAny(cell, ",'\u2019 \u00a0\u202f"),
-		pointsInThousands.MatchString(cell):
-		return fmt.Errorf("%s is not one number. Fix: use one kind of separator, a point for decimals, and no thousands separators",
-			excerpt(cell))
-	}
-	return fmt.Errorf("%s is not a number", excerpt(cell))
 }
 
 func (t *table) checkRows() error {
