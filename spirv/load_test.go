@@ -62,7 +62,7 @@ func TestLoadReflectsGLSLForEveryVulkanVersion(t *testing.T) {
 			require.Equal(t, "position 16 vec3<f32> 12 16",
 				fmt.Sprint(position.Name, " ", position.Offset, " ", position.Type.Name, " ", position.Type.Size, position.Type.Align))
 			lens := module.Bindings[2].Type.Fields[1].Type
-			require.Equal(t, "mat3x2<f32> 16", fmt.Sprint(lens.Name, " ", lens.Stride))
+			require.Equal(t, "mat3x2<f32> 16 true", fmt.Sprint(lens.Name, " ", lens.Stride, " ", lens.RowMajor))
 		})
 	}
 }
