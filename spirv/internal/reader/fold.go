@@ -149,11 +149,19 @@ func (f *folder) foldScalars(in Instruction) {
 		bits, known = binaryResult(in.Op(), x, y)
 	}
 	if !known {
-		f.refuse(id)
+		f.fail(Malformed("the constant %%%d comes of opcode %d, which a specialisation constant of its type cannot use", id, in.Op()))
 		return
 	}
-	f.undefined[id] = f.undefined[id] || f.undefined[in[3]] || f.undefined[in.Word(4)]
+	if left, right := in[3], in.Word(4); !f.decides(in.Op(), left) && !f.decides(in.Op(), right) {
+		f.undefined[id] = f.undefined[id] || f.undefined[left] || f.undefined[right]
+	}
 	f.declare(t.of(bits).declaration(id))
+}
+
+// decides reports whether an operand gives the result whatever the other is, as the first does in "n > 0 && size / n > 2".
+func (f *folder) decides(op spv.Op, operand uint32) bool {
+	value, _ := f.scalar(operand)
+	return !f.undefined[operand] && (op == spv.OpLogicalAnd && value.bits == 0 || op == spv.OpLogicalOr && value.bits != 0)
 }
 
 func unary(op spv.Op, to scalarType, x scalar) (bits uint64, known bool) {

@@ -18,7 +18,9 @@ func (e *Entry) Specialize(given map[string]override.Value) (warnings []string, 
 	if err != nil {
 		return nil, err
 	}
-	s := specializer{folder: folder{e, map[uint32]bool{}}, before: &Binary{definitions: maps.Clone(e.definitions)}}
+	s := specializer{
+		folder: folder{e, map[uint32]bool{}}, before: &Binary{definitions: maps.Clone(e.definitions)}, measured: e.measuredTypes(),
+	}
 	original := e.globals
 	e.globals = make([]Instruction, 0, len(original))
 	for _, in := range original {
@@ -48,7 +50,8 @@ func (e *Entry) Specialize(given map[string]override.Value) (warnings []string, 
 type specializer struct {
 	folder
 	// before has the definitions as they were, to find which constants are behind a bad size.
-	before *Binary
+	before   *Binary
+	measured map[uint32]bool
 }
 
 func (s *specializer) composite(in Instruction) {
@@ -59,16 +62,26 @@ func (s *specializer) composite(in Instruction) {
 }
 
 func (s *specializer) array(in Instruction) {
-	if _, problem := s.size(in[3]); problem != "" {
-		if s.used[in[1]] {
-			s.fail(s.badSize(in[3], "the length of an array is "+problem))
+	id, lengthID := in[1], in[3]
+	if _, problem := s.size(lengthID); problem != "" {
+		length, _ := s.scalar(lengthID)
+		// A shader may keep an array of its own behind "if (N > 0)".
+		isTurnedOff := length.bits == 0 && !s.undefined[lengthID] && !s.measured[id]
+		if length.op != spv.OpTypeInt || s.used[id] && !isTurnedOff {
+			s.fail(s.badSize(lengthID, "the length of an array is "+problem))
 			return
 		}
-		// Its variable is left out of the code, where the type stays and must be valid.
-		word, _ := s.scalarType(s.declareType(spv.OpTypeInt, 32, 0))
-		in = instruction(spv.OpTypeArray, in[1:3], []uint32{s.declare(word.of(1).declaration(s.newID()))})
+		// No element of it is needed, but the type stays in the code and must be valid.
+		in = instruction(spv.OpTypeArray, in[1:3], []uint32{s.declare(length.of(1).declaration(s.newID()))})
 	}
 	s.declare(in)
+}
+
+// measuredTypes finds the types in buffers and workgroup memory, whose sizes a host is told.
+func (e *Entry) measuredTypes() map[uint32]bool {
+	return e.closure(slices.DeleteFunc(slices.Clone(e.Variables), func(id uint32) bool {
+		return !e.used[id] || spv.StorageClass(e.definitions[id][3]) == spv.Private
+	}))
 }
 
 // size reads a count, or says what it is instead.
