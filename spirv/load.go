@@ -59,6 +59,9 @@ func LoadWith(code []byte, options Options) (*Module, error) {
 			return nil, err
 		}
 	}
+	if err := l.checkAddressed(); err != nil {
+		return nil, err
+	}
 	if err := l.trapSites(); err != nil {
 		return nil, err
 	}

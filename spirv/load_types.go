@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -191,12 +192,31 @@ func (l *loader) spaced(t *Type, key loadedType) (*Type, error) {
 	return t, nil
 }
 
-// overlap explains parts that run into each other. Compilers fix offsets and strides by the constants' defaults.
+// outgrownError tells of parts that run into each other in a module with specialisation constants. Compilers fix
+// offsets and strides by the constants' defaults.
+type outgrownError string
+
+func (e outgrownError) Error() string { return string(e) }
+
 func (l *loader) overlap(fault string) error {
 	if len(l.Constants) == 0 {
 		return reader.Malformed("%s", fault)
 	}
-	return remedy.Errorf("let a specialisation constant grow only an array that comes last in its buffer", "%s", fault)
+	return remedy.Errorf("let a specialisation constant grow only an array that comes last in its buffer, or compile the shader with a larger default",
+		"%w", outgrownError(fault))
+}
+
+// checkAddressed looks for overlaps in the structs that are reached by address, which no binding describes.
+func (l *loader) checkAddressed() error {
+	if len(l.Constants) == 0 {
+		return nil
+	}
+	for _, id := range l.AddressedStructs() {
+		if _, err := l.blockType(id); errors.As(err, new(outgrownError)) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *loader) structure(key loadedType, members []uint32, depth int) (*Type, error) {
@@ -232,13 +252,13 @@ func (l *loader) structure(key loadedType, members []uint32, depth int) (*Type, 
 // measure sets a struct's size, having checked its members' places.
 func (l *loader) measure(t *Type, key loadedType) error {
 	unbounded := false
-	for _, field := range t.Fields {
+	for i, field := range t.Fields {
 		offset := uint64(field.Offset)
 		if field.Offset%field.Type.Align != 0 && !isRelaxedVector(field) {
 			return reader.Malformed("the members of %s are not aligned", t.Name)
 		}
 		if offset < t.Size || unbounded {
-			return l.overlap("the members of " + t.Name + " overlap")
+			return l.overlap(fmt.Sprintf("the members %q and %q of %s overlap", t.Fields[i-1].Name, field.Name, t.Name))
 		}
 		array, _ := field.Type.RuntimeArray()
 		t.Size, unbounded = offset+field.Type.Size, array != nil

@@ -130,3 +130,13 @@ func (s *specializer) findWorkgroupSize() error {
 	}
 	return s.failure
 }
+
+// AddressedStructs lists the struct types that the entry point reaches by address.
+func (e *Entry) AddressedStructs() (ids []uint32) {
+	for _, in := range e.globals {
+		if in.Op() == spv.OpTypePointer && e.used[in[1]] && e.IsAddress(in[1]) && e.definitions[in[3]].Op() == spv.OpTypeStruct {
+			ids = append(ids, in[3])
+		}
+	}
+	return ids
+}
