@@ -18,7 +18,7 @@ type Override struct {
 	ID int
 	// Type is a scalar type as WGSL spells it, such as "bool", "u32" or "f16".
 	Type string
-	// Required says that it has no default, or in SPIR-V that it has two.
+	// Required says that it has no default, or in SPIR-V that it has two or only a placeholder.
 	Required bool
 	// Default is the value that it has unless it is set, as text. It is empty if that depends on other overrides.
 	Default string

@@ -98,7 +98,7 @@ func (e *Entry) readReflection() error {
 		case kind == clspvWorkDimensions:
 			name(r.number(0), "work_dim")
 		case kind == clspvSubgroupMaxSize:
-			name(r.number(0), "subgroup_max_size")
+			name(r.number(0), "subgroup_max_size").require("tells the kernel the device's largest subgroup size")
 		case clspvPushConstants[kind] != "":
 			e.Arguments = append(e.Arguments, Argument{Name: clspvPushConstants[kind], IsPushed: true, Offset: r.number(0), Size: r.number(1)})
 		case clspvAddressedData[kind] != "", clspvBoundData[kind] != "" && usedSlots[[2]uint32{r.number(0), r.number(1)}]:
@@ -107,8 +107,7 @@ func (e *Entry) readReflection() error {
 		case kind == clspvRequiredWorkgroupSize:
 			required = [3]uint32{r.number(1), r.number(2), r.number(3)}
 		case kind == clspvLocalArgument:
-			c := name(r.number(2), names[r.operand(4)])
-			c.Required = len(c.Defaults) > 0
+			name(r.number(2), names[r.operand(4)]).require("counts the elements of a local argument")
 		default:
 			if argument, ok := r.argument(names); ok {
 				e.Arguments = append(e.Arguments, argument)

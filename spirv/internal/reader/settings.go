@@ -32,6 +32,8 @@ type Constant struct {
 	declarations []uint32
 	// fixed is the only value that the kernel allows, if it is not 0.
 	fixed uint32
+	// purpose says what an OpenCL runtime would set it to, if its default is only a placeholder.
+	purpose string
 }
 
 func (c *Constant) String() string {
@@ -51,6 +53,9 @@ func (c *Constant) Default() string {
 	}
 	return c.Defaults[0]
 }
+
+// require makes the host set the constant, if the entry point uses it.
+func (c *Constant) require(purpose string) { c.Required, c.purpose = len(c.Defaults) > 0, purpose }
 
 func (e *Entry) findConstants() error {
 	byID := map[uint32]*Constant{}
@@ -170,8 +175,8 @@ func (e *Entry) settle(given map[string]override.Value) (values map[uint32]scala
 
 func (c *Constant) missing() error {
 	fix := fmt.Sprintf("set it, with WithConstant(%q, VALUE) or --set %s=VALUE", c.Name, shellWord(c.Name))
-	if len(c.Defaults) < 2 {
-		return remedy.Errorf(fix, "the specialisation constant %s counts the elements of a local argument, and has no default", c)
+	if c.purpose != "" {
+		return remedy.Errorf(fix, "the specialisation constant %s %s, and has no default", c, c.purpose)
 	}
 	return remedy.Errorf(fix, "the specialisation constant %s has the defaults %s and %s, so parts of the shader would disagree about it",
 		c, c.Defaults[0], c.Defaults[1])
