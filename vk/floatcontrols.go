@@ -51,7 +51,7 @@ func (p *floatControlsProperties) offered() FloatControls {
 
 func (p *floatControlsProperties) modes() shaderfeature.FloatModes {
 	widths := independenceAll.usable
-	return shaderfeature.FloatModes{
+	return shaderfeature.FloatProperties{
 		DenormPreserve:           widths(p.shaderDenormPreserveFloat16, p.shaderDenormPreserveFloat32, p.shaderDenormPreserveFloat64),
 		DenormFlushToZero:        widths(p.shaderDenormFlushToZeroFloat16, p.shaderDenormFlushToZeroFloat32, p.shaderDenormFlushToZeroFloat64),
 		SignedZeroInfNanPreserve: p.offered().SignedZeroInfNanPreserve,
@@ -59,7 +59,7 @@ func (p *floatControlsProperties) modes() shaderfeature.FloatModes {
 		RoundingModeRTZ:          widths(p.shaderRoundingModeRTZFloat16, p.shaderRoundingModeRTZFloat32, p.shaderRoundingModeRTZFloat64),
 		DenormTies:               p.denormBehaviorIndependence.ties(),
 		RoundingTies:             p.roundingModeIndependence.ties(),
-	}
+	}.Modes()
 }
 
 // ties marks the widths that must share a mode.

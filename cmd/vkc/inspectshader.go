@@ -107,7 +107,7 @@ func describeNeeds(table io.Writer, module *spirv.Module) {
 		needs |= shaderfeature.SubgroupExtendedTypes
 	}
 	fmt.Fprintf(table, "features\t%s\n", cmp.Or(strings.Join(needs.Names(), ", "), "none"))
-	if modes := (shaderfeature.FloatModes{}).Missing(module.Code); modes != "" {
+	if modes := shaderfeature.MissingFloatModes(module.Code, shaderfeature.FloatModes{}); modes != "" {
 		fmt.Fprintf(table, "float modes\t%s\n", modes)
 	}
 }

@@ -8,12 +8,19 @@ import (
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
 )
 
-// FloatModes holds the execution modes of SPV_KHR_float_controls that a device offers. Each array is for 16, 32 and 64 bits.
-type FloatModes struct {
+// FloatModes holds the execution modes of SPV_KHR_float_controls that a device offers. Users reach it through
+// vk.Adapter, so whatever it exports is a promise.
+type FloatModes struct{ properties FloatProperties }
+
+// FloatProperties is what a device says of its float controls. Each array is for 16, 32 and 64 bits.
+type FloatProperties struct {
 	DenormPreserve, DenormFlushToZero, SignedZeroInfNanPreserve, RoundingModeRTE, RoundingModeRTZ [3]bool
 	// DenormTies and RoundingTies mark the widths that must all have the same mode of that kind.
 	DenormTies, RoundingTies [3]bool
 }
+
+// Modes gives the modes that a device with these properties offers.
+func (p FloatProperties) Modes() FloatModes { return FloatModes{p} }
 
 const (
 	opExecutionMode spirvcode.Op = 16
@@ -44,7 +51,8 @@ var floatWidths = []uint32{16, 32, 64}
 type modeTable [len(floatModes)][3]bool
 
 func (m FloatModes) table() modeTable {
-	return modeTable{m.DenormPreserve, m.DenormFlushToZero, m.SignedZeroInfNanPreserve, m.RoundingModeRTE, m.RoundingModeRTZ}
+	p := &m.properties
+	return modeTable{p.DenormPreserve, p.DenormFlushToZero, p.SignedZeroInfNanPreserve, p.RoundingModeRTE, p.RoundingModeRTZ}
 }
 
 func propertyName(mode, width int) string {
@@ -64,8 +72,8 @@ func (m FloatModes) Names() []string {
 	return names
 }
 
-// Missing describes what a module with one entry point asks for beyond m, as [Set.String] would, or gives "".
-func (m FloatModes) Missing(code []uint32) string {
+// MissingFloatModes describes what a module with one entry point asks for beyond m, as [Set.String] would, or gives "".
+func MissingFloatModes(code []uint32, m FloatModes) string {
 	var parts []string
 	offered := m.table()
 	asked, declared := askedFloatModes(code)
@@ -80,10 +88,11 @@ func (m FloatModes) Missing(code []uint32) string {
 			parts = append(parts, fmt.Sprintf("%s (the capability %s)", described.purpose, described.name))
 		}
 	}
-	if anyTied(asked[denormPreserve], m.DenormTies) && anyTied(asked[denormFlushToZero], m.DenormTies) {
+	denormTies, roundingTies := m.properties.DenormTies, m.properties.RoundingTies
+	if anyTied(asked[denormPreserve], denormTies) && anyTied(asked[denormFlushToZero], denormTies) {
 		parts = append(parts, "a mode for denormals that differs between widths (denormBehaviorIndependence)")
 	}
-	if anyTied(asked[roundingModeRTE], m.RoundingTies) && anyTied(asked[roundingModeRTZ], m.RoundingTies) {
+	if anyTied(asked[roundingModeRTE], roundingTies) && anyTied(asked[roundingModeRTZ], roundingTies) {
 		parts = append(parts, "rounding that differs between widths (roundingModeIndependence)")
 	}
 	return strings.Join(parts, " and ")

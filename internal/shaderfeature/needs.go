@@ -36,7 +36,7 @@ var capabilityNeeds = map[uint32]Set{
 var extensionNeeds = map[string]Set{"SPV_KHR_non_semantic_info": NonSemanticInfo}
 
 // Missing gives the features that a module needs beyond those offered, but for SubgroupExtendedTypes, which has no
-// capability and which spirv.Features has exactly. [FloatModes.Missing] covers float controls.
+// capability and which spirv.Features has exactly. [MissingFloatModes] covers float controls.
 func Missing(code []uint32, offered Set) Set {
 	needs := atomicNeeds(code) | instructionNeeds(code) | layoutNeeds(code, offered)
 	for capability := range capabilities(code) {

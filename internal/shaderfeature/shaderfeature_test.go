@@ -81,17 +81,17 @@ func TestFloatModesAreComparedOneByOne(t *testing.T) {
 		return spirvcode.New(opExecutionMode, 1, firstFloatMode+which, bits)
 	}
 	all, only32 := [3]bool{true, true, true}, [3]bool{false, true, false}
-	some := FloatModes{DenormPreserve: only32, RoundingModeRTE: all}
+	some := FloatProperties{DenormPreserve: only32, RoundingModeRTE: all}.Modes()
 	assert.Equal(t, []string{"shaderDenormPreserveFloat32", "shaderRoundingModeRTEFloat16", "shaderRoundingModeRTEFloat32", "shaderRoundingModeRTEFloat64"}, some.Names())
-	assert.Empty(t, some.Missing(fragment(capability(4464), mode(denormPreserve, 32), capability(4467))))
+	assert.Empty(t, MissingFloatModes(fragment(capability(4464), mode(denormPreserve, 32), capability(4467)), some))
 	assert.Equal(t, "denormals kept in f16 (shaderDenormPreserveFloat16) and rounding towards zero in f64 (shaderRoundingModeRTZFloat64)",
-		some.Missing(fragment(mode(denormPreserve, 16), mode(roundingModeRTZ, 64))))
-	assert.Equal(t, "rounding towards zero (the capability RoundingModeRTZ)", some.Missing(fragment(capability(4468))))
+		MissingFloatModes(fragment(mode(denormPreserve, 16), mode(roundingModeRTZ, 64)), some))
+	assert.Equal(t, "rounding towards zero (the capability RoundingModeRTZ)", MissingFloatModes(fragment(capability(4468)), some))
 
-	tied := FloatModes{all, all, all, all, all, [3]bool{true, false, true}, all}
-	assert.Empty(t, tied.Missing(fragment(mode(denormPreserve, 16), mode(denormFlushToZero, 32), mode(roundingModeRTE, 16))))
-	assert.Contains(t, tied.Missing(fragment(mode(denormPreserve, 16), mode(denormFlushToZero, 64))), "denormBehaviorIndependence")
-	assert.Contains(t, tied.Missing(fragment(mode(roundingModeRTE, 16), mode(roundingModeRTZ, 32))), "roundingModeIndependence")
+	tied := FloatProperties{all, all, all, all, all, [3]bool{true, false, true}, all}.Modes()
+	assert.Empty(t, MissingFloatModes(fragment(mode(denormPreserve, 16), mode(denormFlushToZero, 32), mode(roundingModeRTE, 16)), tied))
+	assert.Contains(t, MissingFloatModes(fragment(mode(denormPreserve, 16), mode(denormFlushToZero, 64)), tied), "denormBehaviorIndependence")
+	assert.Contains(t, MissingFloatModes(fragment(mode(roundingModeRTE, 16), mode(roundingModeRTZ, 32)), tied), "roundingModeIndependence")
 }
 
 func TestAddressUseIsWhatTheCodeDoes(t *testing.T) {

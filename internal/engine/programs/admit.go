@@ -19,7 +19,7 @@ func checkFits(adapter *vk.Adapter, module *spirv.Module, table BindingTable) er
 	if missing != 0 {
 		return lacks(adapter, missing.String())
 	}
-	if modes := adapter.FloatModes.Missing(module.Code); modes != "" {
+	if modes := shaderfeature.MissingFloatModes(module.Code, adapter.FloatModes); modes != "" {
 		return lacks(adapter, modes)
 	}
 

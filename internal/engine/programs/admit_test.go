@@ -111,7 +111,7 @@ func TestFloatControlsAreAdmittedByTheDevicesProperties(t *testing.T) {
 	err := checkFits(new(vk.Adapter), module, nil)
 	require.ErrorIs(t, err, vkerr.ErrUnsupported)
 	assert.ErrorContains(t, err, "DenormFlushToZero")
-	assert.NoError(t, checkFits(&vk.Adapter{FloatModes: shaderfeature.FloatModes{DenormFlushToZero: [3]bool{true}}}, module, nil))
+	assert.NoError(t, checkFits(&vk.Adapter{FloatModes: shaderfeature.FloatProperties{DenormFlushToZero: [3]bool{true}}.Modes()}, module, nil))
 }
 
 func TestARequiredSubgroupSizeMustSuitTheDevice(t *testing.T) {
