@@ -371,7 +371,12 @@ func TestHugeModuleGraphsAreRefused(t *testing.T) {
 	for depth := range 70 {
 		deep += "-- " + strings.Repeat("d/", depth) + descends
 	}
+	var packages string
+	for i := range 257 {
+		packages += fmt.Sprintf("-- p%d/a.wesl\nconst n = next::a::n;\n-- p%[1]d/wesl.toml\nroot = '.'\ndependencies.next.path = '../p%d'\n", i, i+1)
+	}
 	for want, text := range map[string]string{
+		"more than the limit of 256 packages":  packages,
 		"more than the limit of 4096 files":    chainOfModules(4096),
 		"more than the limit of 64 segments":   "-- m.wesl\nimport " + strings.Repeat("a::{", 1000),
 		"deeper in its package than the limit": deep,

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
-	"reflect"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/hostdir"
@@ -42,13 +40,12 @@ func relative(from, to string) string {
 	return filepath.ToSlash(way)
 }
 
-func (f folder) sameAs(other folder) bool {
-	if f.path == other.path && reflect.ValueOf(f.fsys).Comparable() && f.fsys == other.fsys {
-		return true
+// stat gives nil unless the folder exists.
+func (f folder) stat() fs.FileInfo {
+	if info, err := fs.Stat(f.fsys, f.path); err == nil && info.IsDir() {
+		return info
 	}
-	a, errA := fs.Stat(f.fsys, f.path)
-	b, errB := fs.Stat(other.fsys, other.path)
-	return errA == nil && errB == nil && os.SameFile(a, b)
+	return nil
 }
 
 // readFile reads a plain file that really is under the folder.

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/hostdir"
@@ -23,11 +25,17 @@ type folders struct {
 
 // tree is a package's folder.
 type tree struct {
-	id   packageID
-	root folder
+	id       packageID
+	root     folder
+	rootInfo fs.FileInfo
 	// topFile is the file of the top module, without its extension.
 	topFile  string
 	manifest manifest
+}
+
+func (t *tree) hasRootOf(other *tree) bool {
+	a, b := t.root, other.root
+	return a.path == b.path && reflect.ValueOf(a.fsys).Comparable() && a.fsys == b.fsys || os.SameFile(t.rootInfo, other.rootInfo)
 }
 
 // extensions are those of a module's file, best first.
@@ -80,7 +88,7 @@ func (s *folders) hasBetterFile(id moduleID, name string) bool {
 // add registers a package under a name, or gives the one that has the same root.
 func (s *folders) add(t *tree, name string) packageID {
 	for _, known := range s.opened {
-		if known.root.sameAs(t.root) {
+		if known.hasRootOf(t) {
 			return known.id
 		}
 	}
@@ -104,7 +112,9 @@ func (s *folders) dependency(of packageID, name string) (packageID, error) {
 		if err != nil {
 			return "", fmt.Errorf("the package %s: %w", name, err)
 		}
-		id = s.add(t, name)
+		if id = s.add(t, name); len(s.opened) > sem.MaxPackages {
+			return "", fmt.Errorf("with %s the shader has more than the limit of %d packages; join some", name, sem.MaxPackages)
+		}
 	}
 	put(&s.dependencies, dependencyKey{of, name}, id)
 	return id, nil

@@ -43,10 +43,10 @@ func (m *manifest) name() string { return m.folder.show(manifestFile) }
 
 // openTree finds the package of a folder: that of its wesl.toml, or if asked of the nearest above it, else the folder itself.
 func openTree(start folder, searchAbove bool) (*tree, error) {
-	if info, err := fs.Stat(start.fsys, start.path); err != nil || !info.IsDir() {
+	t := &tree{root: start, rootInfo: start.stat(), topFile: defaultTopFile}
+	if t.rootInfo == nil {
 		return nil, fmt.Errorf("there is no folder %q", start.shown)
 	}
-	t := &tree{root: start, topFile: defaultTopFile}
 	for at := start; ; at = at.below("..") {
 		m, err := readManifest(at)
 		if err == nil && m.found {
@@ -100,7 +100,7 @@ func (t *tree) obey(m manifest) error {
 		root, t.topFile = path.Dir(root), strings.TrimSuffix(path.Base(root), extension)
 	}
 	t.manifest, t.root = m, m.folder.below(root)
-	if info, err := fs.Stat(t.root.fsys, t.root.path); err != nil || !info.IsDir() {
+	if t.rootInfo = t.root.stat(); t.rootInfo == nil {
 		return fmt.Errorf(`there is no folder %q to be its root; set root under [package], as in root = "."`, t.root.shown)
 	}
 	return nil

@@ -6,6 +6,8 @@ const (
 	MaxSourceBytes = 32 << 20
 	// MaxFiles bounds how many there are.
 	MaxFiles = 4096
+	// MaxPackages bounds the packages that they are in.
+	MaxPackages = 256
 	// MaxPathSegments bounds a path as it is written, and how deep a module lies in its package.
 	MaxPathSegments = 64
 	// MaxExprNesting bounds brackets, calls and prefix operators within each other.
