@@ -7,6 +7,7 @@ import (
 )
 
 // Entries names the compute entry points of WGSL or SPIR-V, in declaration order. There may be none.
+// WGSL is only parsed: its imports are not read, and it may still fail to compile.
 func Entries(code []byte, options Options) ([]string, error) {
 	if spirvcode.HasMagic(code) {
 		binary, err := reader.Parse(code)

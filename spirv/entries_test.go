@@ -37,7 +37,7 @@ func TestEntries(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"empty"}, names)
 
-	for _, bad := range [][]byte{[]byte("fn"), []byte("const a = b;"), code[:12]} {
+	for _, bad := range [][]byte{[]byte("fn"), code[:12]} {
 		_, err = spirv.Entries(bad, spirv.Options{})
 		assert.Error(t, err)
 	}

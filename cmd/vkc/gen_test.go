@@ -52,6 +52,17 @@ func TestGenNamesItsKernels(t *testing.T) {
 	}
 }
 
+func TestGenPassesOverModulesThatAreNoShadersByThemselves(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveFiles(t, map[string]string{
+		"k.wesl":     "@compute @workgroup_size(package::lib::a::n) fn main() {}",
+		"tools.wesl": "fn unused() -> u32 { return constants::UNSET + absent::f(); } @if(UNSET) @compute @workgroup_size(1) fn main() {}",
+		"lib/a.wesl": "const n = package::lib::b::n;", // by itself, its root would be lib
+		"lib/b.wesl": "const n = 7;",
+	})
+	assert.Contains(t, generated(t, "gen *.wesl lib/*.wesl"), "workgroups of 7 x 1 x 1")
+}
+
 func TestGenNamesItsOutputUnderGoGenerate(t *testing.T) {
 	enterUserFolder(t)
 	t.Setenv("GOFILE", "main.go")
@@ -74,6 +85,7 @@ func TestGenRefusals(t *testing.T) {
 	enterUserFolder(t)
 	saveFiles(t, map[string]string{
 		"module.wgsl": "fn helper() {}", "other/scale.wgsl": userFolder["trap.wgsl"], "cut.spv": "\x03\x02\x23\x07",
+		"wrong.wgsl": "@compute @workgroup_size(missing) fn main() {}", "unfinished.wgsl": "fn helper(",
 		"open.wgsl": "override n: u32; override m = 1u; @compute @workgroup_size(n, m) fn main() {}",
 	})
 	for line, want := range map[string]string{
@@ -82,7 +94,8 @@ func TestGenRefusals(t *testing.T) {
 		"[.wgsl":                            "nor a valid pattern",
 		"module.wgsl":                       "there is no compute entry point",
 		"mod*.wgsl":                         "no file has a compute entry point",
-		"scale.wgsl bad.wgsl":               "bad.wgsl:2:11",
+		"scale.wgsl wrong.wgsl":             "wrong.wgsl:1:26",
+		"scale.wgsl unfinished.wgsl":        "unfinished.wgsl:1:",
 		"scale.wgsl cut.spv":                "cut.spv: ",
 		"cut.spv --precise":                 "are for WGSL",
 		"scale.wgsl other/scale.wgsl":       "both be the Go type Scale",

@@ -109,7 +109,7 @@ func (r *shaderReader) read(path string) (shader gen.Shader, err error) {
 		}
 		shader.Kernels = append(shader.Kernels, kernel)
 	}
-	if shader.Code = string(code); !shader.IsSPIRV {
+	if shader.Code = string(code); !shader.IsSPIRV && len(entries) > 0 {
 		shader.Code, err = r.linkPortably(path, shader.File, shader.Code)
 	}
 	return shader, err

@@ -1,20 +1,25 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
+	"github.com/vkcompute/vkcompute/spirv/internal/link"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
 )
 
-// Entries checks a module, and names its compute entry points in declaration order.
+// Entries names a file's compute entry points in declaration order. It only parses, since a module that is meant to be
+// imported may not be valid as a shader by itself.
 func Entries(text string, config Config) (names []string, list *diag.List) {
-	c := run(text, config)
-	for _, g := range c.globals {
-		if g.function != nil && g.function.stage == computeStage {
-			names = append(names, g.function.Name)
+	file, list := link.ParseAlone(text, link.Config{File: config.File, Strict: config.Strict, Supplies: config.Supplies})
+	isCompute := func(a syntax.Attribute) bool { return file.Names[a.Name] == "compute" }
+	for _, d := range file.Decls {
+		if d.Kind == syntax.DeclFunc && slices.ContainsFunc(d.Attributes, isCompute) {
+			names = append(names, file.Names[d.Name])
 		}
 	}
-	return names, c.list
+	return names, list
 }
 
 // Interface is [Program] without what needs the overrides' values. The program has only its variables, of which those

@@ -49,6 +49,12 @@ func Parse(text string, config Config) (*Shader, *diag.List) {
 	return &l.shader, l.list
 }
 
+// ParseAlone is Parse for the first file only. Its imports are not followed.
+func ParseAlone(text string, config Config) (*Shader, *diag.List) {
+	l := parseFirst(text, config)
+	return &l.shader, l.list
+}
+
 // Bundle gives a text that Parse takes as it would this one, with no need of Supplies. That is the same text if no
 // Supplies could change its meaning. Only errors that stop the link are sure to be in the list.
 func Bundle(text string, config Config) (string, *diag.List) {
@@ -96,6 +102,15 @@ type linker struct {
 }
 
 func run(text string, config Config) *linker {
+	l := parseFirst(text, config)
+	if !l.list.Failed() && (l.shader.Imports != nil || l.shader.Paths != nil) {
+		l.linkImports()
+		l.shader.Names = l.parser.Names()
+	}
+	return l
+}
+
+func parseFirst(text string, config Config) *linker {
 	l := &linker{list: &diag.List{Source: &diag.Source{}}, strict: config.Strict, given: config.Defines}
 	first, err := l.open(text, config)
 	var source *diag.File
@@ -113,9 +128,6 @@ func run(text string, config Config) *linker {
 	}
 	l.parser, l.record.first = syntax.NewParser(l.list, dialect), first
 	l.shader.File = *l.parser.Parse(source)
-	if !l.list.Failed() && (l.shader.Imports != nil || l.shader.Paths != nil) {
-		l.linkImports()
-	}
 	l.shader.Names = l.parser.Names()
 	return l
 }
