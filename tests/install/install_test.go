@@ -134,6 +134,18 @@ func main() {
 	user.run("go", "list", "-deps", module+"/cmd/vkc") // a build would compile everything again
 }
 
+// vkc_dependencies.go makes whatever vkc imports a download for every user of the library.
+func TestWhatAUserDownloads(t *testing.T) {
+	linked := []string{module, "github.com/BurntSushi/toml", "github.com/ebitengine/purego", "github.com/klauspost/cpuid/v2",
+		"github.com/zeebo/blake3", "golang.org/x/sys"}
+	for pkg, allowed := range map[string][]string{".": linked, "./cmd/vkc": slices.Concat(linked, []string{"github.com/spf13/pflag", "golang.org/x/term"})} {
+		for _, system := range []string{"linux", "windows"} {
+			list := shell{t, checkout, []string{"GOOS=" + system, "CGO_ENABLED=0"}}.run("go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", pkg)
+			require.Subset(t, allowed, strings.Fields(list), "%s on %s", pkg, system)
+		}
+	}
+}
+
 func TestNewUser(t *testing.T) {
 	repository := snapshot(t)
 	repository.run("go", "mod", "download", "all")
