@@ -17,8 +17,12 @@ import (
 func inspectShader(inv *invocation, code []byte, options spirv.Options) error {
 	entries := []string{options.Entry}
 	if options.Entry == "" {
-		// If there are none, describing "" gives the error.
-		if all, err := spirv.Entries(code, options); err == nil && len(all) > 0 {
+		// If there are none, or the whole file is at fault, describing "" gives the error once.
+		all, err := spirv.Entries(code, options)
+		if err == nil && !isSPIRV(code) {
+			_, err = spirv.Check(string(code), options)
+		}
+		if err == nil && len(all) > 0 {
 			entries = all
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -71,6 +72,12 @@ func TestNoOutputReplacesAnImportedFile(t *testing.T) {
 		}
 		assert.Equal(t, before, contentsOf(t, imported))
 	}
+}
+
+func TestInspectReportsAMissingImportOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveFiles(t, map[string]string{"k.wesl": "@compute @workgroup_size(absent::n) fn a() {} @compute @workgroup_size(1) fn b() {}"})
+	assert.Equal(t, 1, strings.Count(typed(t, "inspect k.wesl").stderr, "there is no package"))
 }
 
 func TestLinkFlagMistakes(t *testing.T) {
