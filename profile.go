@@ -53,7 +53,7 @@ type StepProfile struct {
 
 // KernelStats is what the driver's compiler made of a kernel. A figure that the driver does not report is -1.
 type KernelStats struct {
-	// Registers is how many an invocation takes. On AMD it counts the vector registers.
+	// Registers is how many an invocation takes: on AMD the vector registers, and on Intel the most that are live at once.
 	Registers int
 	// Spills counts what did not fit in registers: values on AMD, stores on Intel. NVIDIA gives only ScratchBytes.
 	Spills int

@@ -47,6 +47,7 @@ func TestVKC(t *testing.T) {
 		assert.Empty(t, shell(t, saved, fmt.Sprintf("diff reverse.comp '%s'", dir)), "the listing is the module's source")
 	})
 	t.Run("printing", func(t *testing.T) { followManual(t, "printing.md", t.TempDir()) })
+	t.Run("profiling", func(t *testing.T) { followManual(t, "profiling.md", t.TempDir()) })
 	t.Run("debugging", func(t *testing.T) { followManual(t, "debugging.md", t.TempDir()) })
 	t.Run("races", func(t *testing.T) { followManual(t, "races.md", t.TempDir()) })
 	t.Run("help", func(t *testing.T) {

@@ -18,8 +18,8 @@ const (
 	mostRows = 1 << 16
 	// mostSpans bounds the timeline, which keeps its start.
 	mostSpans = 1 << 18
-	// OverflowLabel is that of the shared row.
-	OverflowLabel = "all further steps"
+	// overflowLabel is that of the shared row.
+	overflowLabel = "all further steps"
 )
 
 // Key tells steps apart. Steps of different jobs with the same key are taken for runs of one step.
@@ -179,7 +179,7 @@ func (j *Job) Failed(err error) {
 func (r *Recorder) row(key Key) *Row {
 	row := r.rowOf[key]
 	if row == nil && len(r.rows) >= mostRows {
-		key = Key{Errand: plan.Errand{Task: key.Task}, Origin: vkerr.Origin{Label: OverflowLabel}}
+		key = Key{Errand: plan.Errand{Task: key.Task}, Origin: vkerr.Origin{Label: overflowLabel}}
 		row = r.rowOf[key]
 	}
 	if row == nil {

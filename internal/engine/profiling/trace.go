@@ -37,20 +37,20 @@ type traceWriter struct {
 	out     *bufio.Writer
 	encoder *json.Encoder
 	started bool
-	// unlinked holds the jobs whose arrow has left the host, and has yet to reach the device.
-	unlinked map[uint64]bool
+	// arrows holds the jobs that ran on the device, and says whether an arrow to there has left the host.
+	arrows map[uint64]bool
 }
 
 // WriteTrace writes the timeline of a stopped recorder as JSON, an event to a line.
 func (r *Recorder) WriteTrace(to io.Writer) error {
-	w := traceWriter{Recorder: r, out: bufio.NewWriter(to), unlinked: map[uint64]bool{}}
+	w := traceWriter{Recorder: r, out: bufio.NewWriter(to), arrows: map[uint64]bool{}}
 	w.encoder = json.NewEncoder(w.out)
 	var host, device []span
 	for _, s := range r.spans {
 		if s.row == nil {
 			host = append(host, s)
 		} else {
-			device, w.unlinked[s.job] = append(device, s), false
+			device, w.arrows[s.job] = append(device, s), false
 		}
 	}
 	fmt.Fprintln(w.out, `{"displayTimeUnit":"ns","traceEvents":[`)
@@ -101,8 +101,8 @@ func (w *traceWriter) writeHost(spans []span) {
 		}
 		laneOf[s.job], busyUntil[lane] = lane, s.to
 		w.slice(event{Name: s.phase, Category: "host", Process: hostProcess, Track: firstLane + lane, Args: map[string]any{"job": s.job}}, s.from, s.to)
-		if linked, ran := w.unlinked[s.job]; ran && !linked && s.phase == Submit {
-			w.unlinked[s.job] = true
+		if left, ran := w.arrows[s.job]; ran && !left && s.phase == Submit {
+			w.arrows[s.job] = true
 			w.write(event{Phase: "s", Name: Submit, Category: "job", Flow: s.job, Process: hostProcess, Track: firstLane + lane, Time: micros(s.from - w.began)})
 		}
 	}
@@ -147,8 +147,8 @@ func (w *traceWriter) writeStep(s span) {
 		name = Title(o.Label, name)
 	}
 	w.slice(event{Name: name, Category: s.row.Task.String(), Process: deviceProcess, Track: deviceTrack, Args: args}, s.from, s.to)
-	if w.unlinked[s.job] {
-		delete(w.unlinked, s.job)
+	if w.arrows[s.job] {
+		delete(w.arrows, s.job)
 		w.write(event{Phase: "f", BindTo: "e", Name: Submit, Category: "job", Flow: s.job, Process: deviceProcess, Track: deviceTrack, Time: micros(s.from - w.began)})
 	}
 }

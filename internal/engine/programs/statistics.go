@@ -2,15 +2,15 @@ package programs
 
 import (
 	"maps"
-	"math"
+	"slices"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
-// Unreported stands for a figure that the driver does not give.
-const Unreported = -1
+// unreported stands for a figure that the driver does not give.
+const unreported = -1
 
 // Statistics is what a driver's compiler made of a program. The root package's KernelStats explains the fields.
 type Statistics struct {
@@ -18,19 +18,12 @@ type Statistics struct {
 	Driver                                          map[string]float64
 }
 
-// The drivers' names for the figures, in lower case. Of each list, the first that is there counts.
+// The drivers' names for the figures, in lower case: NVIDIA's, RADV's, those of AMD's own driver, and ANV's.
+// Where a driver has several of one list, they are added up.
 var (
-	registerNames = []string{
-		"register count", // NVIDIA
-		"vgprs",          // RADV
-		"numusedvgprs",   // AMD's own
-		"grf registers",  // ANV
-		"gprs",           // NVK
-		"number of gprs", // older NVK
-	}
-	// spillNames are added up instead, since RADV has two.
-	spillNames     = []string{"spilled vgprs", "spilled sgprs", "spill count", "spills", "spills to memory"}
-	scratchNames   = []string{"local memory size", "scratch size", "scratchmemusageinbytes", "scratch memory size", "slm size"}
+	registerNames  = []string{"register count", "vgprs", "numusedvgprs", "max live registers"}
+	spillNames     = []string{"spilled vgprs", "spilled sgprs", "spill count", "spills"}
+	scratchNames   = []string{"local memory size", "stack size", "scratch size", "scratchmemusageinbytes", "scratch memory size"}
 	workgroupNames = []string{"shared memory size", "lds size", "ldsusagesizeinbytes", "workgroup memory size"}
 )
 
@@ -81,27 +74,19 @@ func (p *Program) captureStatistics() error {
 }
 
 func interpret(reported map[string]float64, declaredWorkgroupBytes uint64) Statistics {
-	figures := map[string]int{}
-	for name, value := range reported {
-		if value >= 0 && value < 1<<53 {
-			// NVIDIA's driver sets bit 36 of its Local Memory Size.
-			figures[strings.ToLower(name)] = int(math.Mod(value, 1<<32))
-		}
-	}
-	firstOf := func(names []string, otherwise int) int {
-		for _, name := range names {
-			if figure, found := figures[name]; found {
-				return figure
+	total := func(names []string, otherwise int) int {
+		sum, found := 0, false
+		for name, value := range reported {
+			if slices.Contains(names, strings.ToLower(name)) && value >= 0 && value < 1<<53 {
+				// NVIDIA's driver sets bit 36 of its Local Memory Size.
+				sum, found = sum+int(uint32(uint64(value))), true
 			}
 		}
-		return otherwise
-	}
-	s := Statistics{Registers: firstOf(registerNames, Unreported), Spills: Unreported, ScratchBytes: firstOf(scratchNames, Unreported),
-		WorkgroupBytes: firstOf(workgroupNames, int(declaredWorkgroupBytes)), Driver: reported}
-	for _, name := range spillNames {
-		if figure, found := figures[name]; found {
-			s.Spills = max(s.Spills, 0) + figure
+		if !found {
+			return otherwise
 		}
+		return sum
 	}
-	return s
+	return Statistics{Registers: total(registerNames, unreported), Spills: total(spillNames, unreported),
+		ScratchBytes: total(scratchNames, unreported), WorkgroupBytes: total(workgroupNames, int(declaredWorkgroupBytes)), Driver: reported}
 }
