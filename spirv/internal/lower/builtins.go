@@ -79,6 +79,11 @@ func (l *lowerer) applyBuiltin(e *sem.Expr, t ir.TypeID, args []ir.Value) ir.Val
 			args[i] = l.convert(ir.F32.Like(t), arg)
 		}
 		return l.convert(t, l.Math(extended[b], ir.F32.Like(t), args...))
+	case b == sem.Length && l.TypeOf(args[0]).Lanes() == 1:
+		// Drivers take the root of the square even of a scalar, which overflows for an f16 from 256 on.
+		return l.vectorLength(args[0])
+	case b == sem.Distance && l.TypeOf(args[0]).Lanes() == 1:
+		return l.vectorLength(l.Binary(ir.Sub, args[0], args[1]))
 	case extended[b] != 0:
 		return l.Math(extended[b], t, args...)
 	default:
