@@ -14,12 +14,13 @@ import (
 // enterForeignFolder adds other compilers' modules, and a shader with a 64-bit override, to the user's folder.
 func enterForeignFolder(t *testing.T) {
 	enterUserFolder(t)
-	for _, name := range []string{"disagree", "kernels", "packed", "toward-zero", "clock", "prints", "prints-types"} {
+	for _, name := range []string{"addressed", "disagree", "kernels", "packed", "toward-zero", "clock", "prints", "prints-types"} {
 		require.NoError(t, os.WriteFile(name+".spv", spirvfiles.Read(t, name), 0o666))
 	}
 	for name, text := range map[string]string{
 		"seed.wgsl": `override seed: u64; @group(0) @binding(0) var<storage, read_write> v: u64;
 			@compute @workgroup_size(1) fn main() { v = seed; }`,
+		"lanes.wgsl": `enable subgroup_size_control; @compute @workgroup_size(64) @subgroup_size(32) fn main() {}`,
 		"seed.json": `{"values": [{"name": "v", "kind": "output"}],
 			"modules": [{"file": "seed.wgsl", "threads": [1], "integers": {"seed": 9007199254740993}}]}`,
 		"foreign.jsonl": `{"name": "set", "spirv_file": "disagree.spv", "constants": {"3": 2}, "workgroups": [1], "buffers": [{"binding": 0, "size": 8}], "expect": [{"binding": 0, "values": [2, 2]}]}
@@ -42,6 +43,7 @@ func TestInspectDescribesShaders(t *testing.T) {
 		"toward-zero.spv":        {"shaderRoundingModeRTZFloat16"},
 		"scale.wgsl":             {"bias - f32 0", "src 0/1 storage read array<vec3<f32>>", "idle 0/4 storage unused"},
 		"count.wgsl --entry two": {"entry two", "features none"},
+		"lanes.wgsl":             {"subgroup size 32"},
 		"seed.vkc":               {"constant seed = 9007199254740993"},
 	} {
 		got := typed(t, "inspect "+line)
@@ -60,6 +62,7 @@ func TestMistakesWithPrecompiledShaders(t *testing.T) {
 		"inspect packed.spv --wgsl 0":                 "needs an artifact",
 		"inspect disagree.spv --set HEIGHT=1":         `choose one of: "WIDTH" (id 3)`,
 		"inspect bad.wgsl":                            "bad.wgsl:2:11: error:",
+		"run addressed.spv --groups 1":                "Fix: run it from Go",
 		"test packed.spv":                             `name it as "spirv_file"`,
 		"run disagree.spv --groups 1 --size counts=2": "--set WIDTH=VALUE",
 	} {

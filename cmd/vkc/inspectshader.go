@@ -106,6 +106,9 @@ func describeConstants(table io.Writer, constants []spirv.Override, given map[st
 
 func describeNeeds(table io.Writer, module *spirv.Module) {
 	fmt.Fprintf(table, "\nworkgroup size\t%s\nworkgroup bytes\t%d\n", axes(module.WorkgroupSize), module.WorkgroupBytes)
+	if size := shaderfeature.RequiredSubgroupSize(module.Code); size != 0 {
+		fmt.Fprintf(table, "subgroup size\t%d\n", size)
+	}
 	needs := shaderfeature.Missing(module.Code, shaderfeature.NonSemanticInfo) // printing needs nothing of a device
 	if module.Features&spirv.SubgroupExtendedTypes != 0 {
 		needs |= shaderfeature.SubgroupExtendedTypes

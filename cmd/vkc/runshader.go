@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -38,6 +39,9 @@ func loadShader(inv *invocation, request runRequest) (program, error) {
 			return s, fmt.Errorf("%s: %w", s.options.File, err)
 		}
 		inv.showDiagnostics(s.module.Warnings)
+		if shaderfeature.AddressUseOf(s.module.Code).Any {
+			err = fmt.Errorf("%s follows buffer addresses, which vkc run cannot give it. Fix: run it from Go, with resident buffers and their Address", s.options.File)
+		}
 	}
 	return s, err
 }
