@@ -34,6 +34,11 @@ func testShortOperators[T int16 | uint16](t *testing.T, integer integerType) {
 		{"~x ^ (x | y)", func(x, y T) T { return ^x ^ (x | y) }},
 		{"clamp(x, 3, y)", func(x, y T) T { return min(max(x, 3), y) }},
 		{"abs(x)", func(x, _ T) T { return x - 2*x*number[x < 0] }},
+		// NVIDIA's driver misplaces such negations in 32 bits.
+		{"max(y, abs(x))", func(x, y T) T { return max(y, x-2*x*number[x < 0]) }},
+		{"min(y, 0 - x)", func(x, y T) T { return min(y, -x) }},
+		{"max(y, ~x + 1)", func(x, y T) T { return max(y, -x) }},
+		{"T(max(i32(y), i32(x * ~T(0))) >> 1)", func(x, y T) T { return max(y, -x) >> 1 }},
 		{"T(i32(x) >> 16)", func(x, _ T) T { return -number[x < 0] }},
 		{"T(u32(x) > 40000)", func(x, _ T) T { return number[uint32(x) > 40000] }},
 		{"T(f32(x) < f32(y))", func(x, y T) T { return number[x < y] }},
