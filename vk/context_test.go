@@ -146,6 +146,40 @@ func TestNoFeatureIsEnabledAtOtherKernelsCost(t *testing.T) {
 	assert.False(t, adapters[0].ShaderFeatures.Has(shaderfeature.MemoryModel))
 }
 
+func TestAnExtensionIsLeftOffUnderALayerThatDoesNotKnowIt(t *testing.T) {
+	const rotate vk.StructureType = 1000416000
+	for _, test := range []struct {
+		layers  string
+		version vk.Version
+		probed  bool
+	}{
+		{"", vk.APIVersion13, true},
+		{"VK_LAYER_KHRONOS_validation", vk.APIVersion13, false},
+		{"VK_LAYER_KHRONOS_validation", vk.APIVersion13 + 277, true},
+	} {
+		t.Setenv("VK_LOADER_LAYERS_ENABLE", "")
+		t.Setenv("VK_INSTANCE_LAYERS", test.layers)
+		probed := false
+		_, err := vk.Adapters(vk.Config{Loader: vksim.Over(vk.Load, vksim.LayerFunc(func(table *vk.Table) {
+			table.EnumerateInstanceLayerProperties = func() ([]vk.LayerProperties, vk.Result) {
+				layer := vk.LayerProperties{SpecVersion: uint32(test.version)}
+				copy(layer.LayerName[:], "VK_LAYER_KHRONOS_validation")
+				return []vk.LayerProperties{layer}, vk.Success
+			}
+			table.EnumerateDeviceExtensionProperties = func(vk.PhysicalDevice) ([]vk.ExtensionProperties, vk.Result) {
+				return []vk.ExtensionProperties{extension("VK_KHR_shader_subgroup_rotate")}, vk.Success
+			}
+			table.GetPhysicalDeviceFeatures2 = func(_ vk.PhysicalDevice, head *vk.PhysicalDeviceFeatures2) {
+				for link := head.PNext; link != nil; link = (*vk.PhysicalDeviceScalarBlockLayoutFeatures)(link).PNext {
+					probed = probed || *(*vk.StructureType)(link) == rotate
+				}
+			}
+		}))})
+		require.NoError(t, err)
+		assert.Equal(t, test.probed, probed, "%+v", test)
+	}
+}
+
 func TestABareDeviceOffersNoOptionalFeature(t *testing.T) {
 	loader, err := vksim.Profile("no-extensions")
 	require.NoError(t, err)

@@ -1,7 +1,9 @@
 package vk
 
 import (
+	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -31,18 +33,31 @@ var messageCallback = sync.OnceValue(func() uintptr {
 	})
 })
 
-// listen checks for the layer and registers the listener. It returns the messenger's description, which chains on to
-// the layer's settings.
-func (in *instance) listen(listener func(string)) (*DebugUtilsMessengerCreateInfoEXT, error) {
+// environmentValidates reports whether the user has told Vulkan's loader to add the layer to every instance.
+func environmentValidates() bool {
+	return strings.Contains(os.Getenv("VK_INSTANCE_LAYERS")+os.Getenv("VK_LOADER_LAYERS_ENABLE"), "validation")
+}
+
+// findLayer notes the layer's version.
+func (in *instance) findLayer() error {
 	layers, r := in.table.EnumerateInstanceLayerProperties()
 	if r != Success {
-		return nil, in.table.failure("vkEnumerateInstanceLayerProperties", r)
+		return in.table.failure("vkEnumerateInstanceLayerProperties", r)
 	}
 	at := slices.IndexFunc(layers, func(l LayerProperties) bool { return fixedString(l.LayerName[:]) == validationLayer })
 	if at < 0 {
-		return nil, remedy.Errorf(installLayer, "validation needs the layer %s: %w", validationLayer, ErrorLayerNotPresent)
+		return remedy.Errorf(installLayer, "validation needs the layer %s: %w", validationLayer, ErrorLayerNotPresent)
 	}
 	in.layerVersion = Version(layers[at].SpecVersion)
+	return nil
+}
+
+// listen checks for the layer and registers the listener. It returns the messenger's description, which chains on to
+// the layer's settings.
+func (in *instance) listen(listener func(string)) (*DebugUtilsMessengerCreateInfoEXT, error) {
+	if err := in.findLayer(); err != nil {
+		return nil, err
+	}
 	in.listenerID = lastListenerID.Add(1)
 	listeners.Store(in.listenerID, listener)
 	return &DebugUtilsMessengerCreateInfoEXT{
