@@ -73,7 +73,7 @@ func histogramWithoutRaces(t *testing.T, r rig) {
 }
 
 func multiplyWithoutRaces(t *testing.T, r rig) {
-	for _, shape := range [][3]int{{70, 37, 67}, {3, 300, 1}} {
+	for _, shape := range [][3]int{{17, tiledDepth + 3, 61}, {3, 300, 1}} {
 		rows, inner, cols := shape[0], shape[1], shape[2]
 		product := make([]float32, rows*cols)
 		require.NoError(t, MatMul(t.Context(), r.device, product, repeated(float32(1), rows*inner), repeated(float32(1), inner*cols), rows, inner, cols))

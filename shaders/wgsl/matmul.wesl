@@ -1,7 +1,7 @@
 // Multiplies row-major matrices over the inner indices [start, end). Unless start is 0, the product is added to c.
 
 import constants::SPAN;
-import package::quads::{Array, load_quad, store_quad};
+import package::quads::{Array, load_own_quad, load_quad, store_quad};
 import package::variant::{Quad, T, WIDTH};
 
 struct Shape {
@@ -90,7 +90,7 @@ fn tiled(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         let end = select(0u, (row + 1u) * shape.cols, row < shape.rows);
         var sum = sums[i];
         if shape.start != 0u {
-            sum += load_quad(&c, at, end, T());
+            sum += load_own_quad(&c, at, end);
         }
         store_quad(&c, at, end, sum);
     }
