@@ -51,7 +51,9 @@ func (c *workClock) locked(f func()) {
 func (c *workClock) Wrap(t *vk.Table) {
 	c.work, c.stamps, c.unfenced = map[vk.CommandBuffer]uint64{}, map[vk.QueryPool]map[uint32]uint64{}, map[vk.CommandBuffer]bool{}
 	inner := *t
-	add := func(b vk.CommandBuffer, ticks uint64) { c.locked(func() { c.work[b], c.unfenced[b] = c.work[b]+ticks, true }) }
+	add := func(b vk.CommandBuffer, ticks uint64) {
+		c.locked(func() { c.work[b], c.unfenced[b] = c.work[b]+ticks, true })
+	}
 	t.CmdDispatch = func(b vk.CommandBuffer, x, y, z uint32) {
 		add(b, ticksPerGroup*uint64(x)*uint64(y)*uint64(z))
 		inner.CmdDispatch(b, x, y, z)
