@@ -28,6 +28,8 @@ func accessing(op spirvcode.Op, bits, class uint32) spirvcode.Instruction {
 	access := spirvcode.New(op, float, result, pointer, other, other, other)
 	if op == spirvcode.OpAtomicStore || op == spirvcode.OpStore || op == spirvcode.OpCopyMemory {
 		access = spirvcode.New(op, pointer, other, other, other)
+	} else if op == spirvcode.OpExtInst {
+		access = spirvcode.New(op, float, result, other, extModf, other, pointer)
 	}
 	return slices.Concat(spirvcode.New(spirvcode.OpTypeFloat, float, bits), spirvcode.New(spirvcode.OpTypePointer, pointerType, class, float),
 		spirvcode.New(spirvcode.OpAccessChain, pointerType, pointer, other), access)
@@ -98,6 +100,7 @@ func TestAddressUseIsWhatTheCodeDoes(t *testing.T) {
 	for op, stores := range map[spirvcode.Op]bool{
 		spirvcode.OpLoad: false, spirvcode.OpAtomicLoad: false,
 		spirvcode.OpStore: true, spirvcode.OpCopyMemory: true, spirvcode.OpAtomicStore: true, spirvcode.OpAtomicFAdd: true,
+		spirvcode.OpExtInst: true,
 	} {
 		assert.Equal(t, AddressUse{true, stores}, AddressUseOf(fragment(capability(capabilityAddresses), accessing(op, 32, classPhysicalStorageBuffer))), op)
 		assert.Zero(t, AddressUseOf(fragment(capability(capabilityAddresses), accessing(op, 32, classStorageBuffer))), op)
