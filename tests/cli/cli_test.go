@@ -35,10 +35,10 @@ func TestVKC(t *testing.T) {
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	t.Setenv("VKC_CACHE_DIR", t.TempDir())
 
-	t.Run("manual", func(t *testing.T) { followManual(t, "cli.md", dir) })
-	t.Run("artifacts", func(t *testing.T) { followManual(t, "artifacts.md", t.TempDir()) })
-	t.Run("imports", func(t *testing.T) { followManual(t, "imports.md", t.TempDir()) })
-	t.Run("wgsl", func(t *testing.T) { followManual(t, "wgsl.md", t.TempDir()) })
+	followManual(t, "cli.md", dir) // the tests below use its files
+	for _, page := range []string{"artifacts", "imports", "wgsl", "printing", "profiling", "debugging", "races"} {
+		t.Run(page, func(t *testing.T) { followManual(t, page+".md", t.TempDir()) })
+	}
 	t.Run("spirv", func(t *testing.T) {
 		const saved = "../../internal/testrig/spirvfiles/testdata"
 		dir := t.TempDir()
@@ -46,10 +46,6 @@ func TestVKC(t *testing.T) {
 		followManual(t, "spirv.md", dir)
 		assert.Empty(t, shell(t, saved, fmt.Sprintf("diff reverse.comp '%s'", dir)), "the listing is the module's source")
 	})
-	t.Run("printing", func(t *testing.T) { followManual(t, "printing.md", t.TempDir()) })
-	t.Run("profiling", func(t *testing.T) { followManual(t, "profiling.md", t.TempDir()) })
-	t.Run("debugging", func(t *testing.T) { followManual(t, "debugging.md", t.TempDir()) })
-	t.Run("races", func(t *testing.T) { followManual(t, "races.md", t.TempDir()) })
 	t.Run("help", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("1\n2\n3\n"), 0o666))
 		for _, command := range []string{"", "devices", "check", "compile", "run", "test", "gen"} {
