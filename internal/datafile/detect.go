@@ -36,7 +36,7 @@ func sample(contents []byte) (text string, isText bool) {
 		return "", false // without its mark, UTF-16 looks like small integers
 	}
 	text, err := ToUTF8(start)
-	text = typography.Replace(text)
+	text = straightQuotes.Replace(typography.Replace(text))
 	return text, err == nil && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' })
 }
 

@@ -33,8 +33,8 @@ func (ln line) declaredSeparator() (byte, bool) {
 var (
 	blankBrackets = strings.NewReplacer("[", " ", "]", " ", "(", " ", ")", " ", "{", " ", "}", " ")
 	// typography undoes what editors, spreadsheets and joining files put into text.
-	typography = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\x1a", "",
-		"\u2212", "-", "\u201c", `"`, "\u201d", `"`)
+	typography     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\x1a", "", "\u2212", "-")
+	straightQuotes = strings.NewReplacer("\u201c", `"`, "\u201d", `"`)
 	// missingValue matches what spreadsheets and data frames write for no value.
 	missingValue = regexp.MustCompile(`^(?i:n/?a|<na>|null|none|nil|-|\?|#(n/a|div/0!|value!|ref!|num!|name\?|null!|error!|spill!|nv|wert!|bezug!)|err:\d+)$`)
 )

@@ -52,6 +52,10 @@ func (m *mark) add(ln line, cell, sign string) {
 
 func (m *mark) allGrouped() bool { return m.cells > 0 && m.grouped == m.cells }
 
+func (m *mark) noteDoubt(data *Data) {
+	data.notef("is read with points as decimal marks, though the one in %s could separate thousands", excerpt(m.cell))
+}
+
 func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
 
 // checkMarks refuses a table whose numbers depend on the writer's country.

@@ -1,8 +1,10 @@
 package datafile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,9 +21,13 @@ const maxNamedColumns = 1024
 type picker struct {
 	Source
 	element *node
-	// wanted has the names that each number of an element goes by, best first.
-	wanted [][]string
+	// wanted has the scalars and vectors of an element.
+	wanted []part
 }
+
+// part has the ways to title a scalar or a vector, best first. Each has a name for every component. They are not mixed,
+// since "a,x,y,z" is no vector with an alpha.
+type part [][]string
 
 func (l *Layout) newPicker(source Source) *picker {
 	p := &picker{Source: source, element: l.record()}
@@ -35,10 +41,10 @@ func (l *Layout) newPicker(source Source) *picker {
 	switch {
 	case p.element == l.root && p.element.count == 1 && l.root.members == nil, p.element.count > maxNamedColumns:
 	case p.element.count == 1:
-		p.wanted = [][]string{{source.Buffer}}
+		p.wanted = []part{{{source.Buffer}}}
 		for n := l.root; n != nil; n = n.elem { // as in a GLSL block, the name may be a member's
 			for ; n.members != nil; n = n.members[0].node {
-				p.wanted[0] = append(p.wanted[0], n.members[0].name)
+				p.wanted[0] = append(p.wanted[0], []string{n.members[0].name})
 			}
 		}
 	default:
@@ -50,14 +56,7 @@ func (l *Layout) newPicker(source Source) *picker {
 func (p *picker) addNames(n *node, path string) {
 	switch {
 	case n.Kind == spirv.Vector && n.Len <= 4:
-		for i := range n.Len {
-			x, r := "xyzw"[i:i+1], "rgba"[i:i+1]
-			names := []string{path + "." + x, path + "." + r, fmt.Sprintf("%s[%d]", path, i), x, r}
-			if path == "" {
-				names = []string{p.Buffer + "." + x, p.Buffer + "." + r, x, r}
-			}
-			p.wanted = append(p.wanted, names)
-		}
+		p.wanted = append(p.wanted, p.vectorNames(path, int(n.Len)))
 	case n.elem != nil:
 		length, inner := n.shape()
 		for i := range length {
@@ -68,9 +67,34 @@ func (p *picker) addNames(n *node, path string) {
 			p.addNames(m.node, strings.TrimPrefix(path+"."+m.name, "."))
 		}
 	default:
-		p.wanted = append(p.wanted, []string{path})
+		p.wanted = append(p.wanted, part{{path}})
 	}
 }
+
+// vectorNames lets a member have only one set of bare letters, or a position and a colour could take each other's.
+func (p *picker) vectorNames(path string, length int) (ways part) {
+	for _, components := range []string{".x .y .z .w", ".r .g .b .a", "[0] [1] [2] [3]"} {
+		names := strings.Fields(components)[:length]
+		for i, name := range names {
+			names[i] = cmp.Or(path, p.Buffer) + name
+		}
+		ways = append(ways, names)
+	}
+	axes, channels := []string{"x", "y", "z", "w"}[:length], []string{"r", "g", "b", "a"}[:length]
+	switch {
+	case path == "" && colourName.MatchString(p.Buffer):
+		ways = append(ways, channels, axes)
+	case path == "":
+		ways = append(ways, axes, channels)
+	case colourName.MatchString(path):
+		ways = append(ways, channels)
+	default:
+		ways = append(ways, axes)
+	}
+	return ways
+}
+
+var colourName = regexp.MustCompile(`(?i)colou?r|rgb`)
 
 // fold makes names comparable across conventions: "Unit price", unit_price and unitPrice.
 func fold(name string) string {
@@ -96,51 +120,65 @@ func newHeader(titles []string) header {
 	return h
 }
 
-// find gives the columns that match the first of the names that any does. An exact match beats a loose one.
-func (h header) find(names ...string) []int {
-	for _, name := range names {
-		loose := h.folded[fold(name)]
-		for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
-			if found := slices.DeleteFunc(slices.Clone(loose), func(i int) bool { return !same(h.titles[i], name) }); len(found) > 0 {
-				return found
-			}
+// find gives the columns that match a name. An exact match beats a loose one.
+func (h header) find(name string) []int {
+	loose := h.folded[fold(name)]
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
+		if found := slices.DeleteFunc(slices.Clone(loose), func(i int) bool { return !same(h.titles[i], name) }); len(found) > 0 {
+			return found
 		}
-		if len(loose) > 0 && fold(name) != "" {
-			return loose
+	}
+	if fold(name) == "" {
+		return nil
+	}
+	return loose
+}
+
+// namesOf gives the first way to title a part that the header has in full, outside the columns that are taken.
+func (h header) namesOf(ways part, taken []int) []string {
+	for _, names := range ways {
+		if !slices.ContainsFunc(names, func(name string) bool { found := h.find(name); return found == nil || slices.Contains(taken, found[0]) }) {
+			return names
 		}
 	}
 	return nil
 }
 
-// asked lists the titles that the user gave: one, or several with commas between them.
-func (p *picker) asked(h header) [][]string {
-	if exact := slices.Contains(h.titles, p.Columns); exact || p.element.count == 1 && h.find(p.Columns) != nil {
-		return [][]string{{p.Columns}}
+// sought lists what to look for: the element's parts, or the titles that the user gave, with commas between them.
+func (p *picker) sought(h header) []part {
+	switch {
+	case p.Columns == "":
+		return p.wanted
+	case slices.Contains(h.titles, p.Columns), p.element.count == 1 && h.find(p.Columns) != nil:
+		return []part{{{p.Columns}}}
 	}
-	var names [][]string
+	var parts []part
 	for name := range strings.SplitSeq(p.Columns, ",") {
-		names = append(names, []string{strings.TrimSpace(name)})
+		parts = append(parts, part{{strings.TrimSpace(name)}})
 	}
-	return names
+	return parts
 }
 
 // pick gives the column of each number of a row, or nil if the titles do not name them all.
 func (p *picker) pick(titles []string) ([]int, error) {
-	h, wanted := newHeader(titles), p.wanted
-	if p.Columns != "" {
-		wanted = p.asked(h)
-	}
-	var columns []int
+	h := newHeader(titles)
+	var columns, taken []int
 	var twice error
-	for _, names := range wanted {
-		found := h.find(names...)
-		if found == nil || p.Columns == "" && slices.Contains(columns, found[0]) {
+	for _, ways := range p.sought(h) {
+		names := h.namesOf(ways, taken)
+		if names == nil {
 			return nil, nil
 		}
-		if len(found) > 1 {
-			twice = fmt.Errorf("columns %d and %d are both named %s. Fix: rename one", found[0]+1, found[1]+1, excerpt(titles[found[0]]))
+		for _, name := range names {
+			found := h.find(name)
+			if len(found) > 1 {
+				twice = fmt.Errorf("columns %d and %d are both named %s. Fix: rename one", found[0]+1, found[1]+1, excerpt(titles[found[0]]))
+			}
+			columns = append(columns, found[0])
 		}
-		columns = append(columns, found[0])
+		if p.Columns == "" { // the user may pick a column twice
+			taken = columns
+		}
 	}
 	switch each := int(p.element.count); {
 	case p.Columns == "" && repeats(titles, columns):
@@ -182,14 +220,14 @@ func inOrder(columns []int) bool {
 
 // checkOrder refuses titles that name some members, and would put them in the wrong place if they went by position.
 func (p *picker) checkOrder(titles []string) error {
-	members := p.element.members
+	members, each := p.element.members, int(p.element.count)
 	for i, title := range titles {
 		at := slices.IndexFunc(members, func(m member) bool { return strings.EqualFold(m.name, title) })
 		switch {
 		case at < 0:
 		case len(titles) == len(members) && !strings.EqualFold(members[i].name, title),
-			p.wanted != nil && members[at].count == 1 && len(titles)%len(p.wanted) == 0 && uint64(i%len(p.wanted)) != members[at].first &&
-				p.element.memberAt(uint64(i%len(p.wanted))).name != title:
+			p.wanted != nil && members[at].count == 1 && len(titles)%each == 0 && uint64(i%each) != members[at].first &&
+				p.element.memberAt(uint64(i%each)).name != title:
 			return fmt.Errorf("column %d is named %s, which is member %d of %s, but it %s. Fix: name every column after its member, or %s",
 				i+1, excerpt(title), at+1, p.element.Name, p.lacks(titles), p.howToPick(titles))
 		}
@@ -199,14 +237,14 @@ func (p *picker) checkOrder(titles []string) error {
 
 // missing is the first name that no title has.
 func (p *picker) missing(titles []string) string {
-	h, wanted := newHeader(titles), p.wanted
-	if p.Columns != "" {
-		wanted = p.asked(h)
-	}
-	for _, names := range wanted {
-		if h.find(names...) == nil {
-			return names[0]
+	h := newHeader(titles)
+	absent := func(name string) bool { return h.find(name) == nil }
+	for _, ways := range p.sought(h) {
+		if h.namesOf(ways, nil) != nil {
+			continue
 		}
+		nearest := max(0, slices.IndexFunc(ways, func(names []string) bool { return !absent(names[0]) }))
+		return ways[nearest][slices.IndexFunc(ways[nearest], absent)]
 	}
 	return ""
 }
@@ -263,7 +301,7 @@ func (p *picker) describe(data *Data, titles []string, columns []int) {
 func (p *picker) describeUnpicked(data *Data, titles []string) {
 	switch {
 	case p.wanted == nil || len(titles) < 2:
-	case len(titles) > len(p.wanted):
+	case len(titles) > int(p.element.count):
 		data.notef("%s. It has %d columns, which are read row by row into one array. If that is not meant, %s",
 			p.lacks(titles), len(titles), p.howToPick(titles))
 	case p.element.members != nil:

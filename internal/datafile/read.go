@@ -68,14 +68,26 @@ func (l *Layout) Decode(source Source, contents []byte) (Data, error) {
 	}
 }
 
-// decodeText reads a file of numbers alone as a table, which is forgiving about their arrangement. One that has
-// other things too is read as a sheet, if its header says which columns to take.
 func (l *Layout) decodeText(source Source, contents []byte) (Data, error) {
 	text, err := ToUTF8(contents)
 	if err != nil {
 		return Data{}, err
 	}
 	text = typography.Replace(text)
+	// An editor curls the quotes around cells. If the file makes no sense that way, they are part of a cell's text.
+	straight := straightQuotes.Replace(text)
+	data, err := l.readText(source, straight)
+	if err != nil && straight != text {
+		if asWritten, err := l.readText(source, text); err == nil {
+			return asWritten, nil
+		}
+	}
+	return data, err
+}
+
+// readText reads a file of numbers alone as a table, which is forgiving about their arrangement. One that has
+// other things too is read as a sheet, if its header says which columns to take.
+func (l *Layout) readText(source Source, text string) (Data, error) {
 	p := l.newPicker(source)
 	data, picked, tableErr := l.readTable(p, text)
 	if picked && tableErr == nil {
@@ -85,7 +97,9 @@ func (l *Layout) decodeText(source Source, contents []byte) (Data, error) {
 	switch usable := tableErr == nil && source.Columns == ""; {
 	case usable && s != nil && s.columns != nil && err == nil:
 		named, err := s.read(l)
-		if err != nil || bytes.Equal(named.Bytes, data.Bytes) {
+		if err != nil && s.headsRows() {
+			return Data{}, err
+		} else if err != nil || bytes.Equal(named.Bytes, data.Bytes) {
 			return data, nil
 		} else if !s.commented {
 			return named, nil

@@ -50,6 +50,9 @@ func findSheet(p *picker, text string) (best *sheet, err error) {
 			declared = separator
 			continue
 		}
+		if best != nil && best.hasRow(s.heading) {
+			break // a later header would start another table
+		}
 		s.splitHeading(declared)
 		words := len(slices.DeleteFunc(slices.Clone(s.titles), func(title string) bool { return title == "" || looksLikeValue(title) }))
 		if words == 0 && (p.Columns == "" || !countsFromZero(s.titles)) {
@@ -73,6 +76,19 @@ func findSheet(p *picker, text string) (best *sheet, err error) {
 		err = best.heading.errorf("%w", err)
 	}
 	return best, err
+}
+
+// hasRow says whether a line fits under the titles, with numbers in the picked columns.
+func (s *sheet) hasRow(ln line) bool {
+	cells := splitRecord(ln.text, s.separator)
+	return s.columns != nil && !s.commented && s.separator != spaces && len(cells) == len(s.titles) &&
+		!slices.ContainsFunc(s.columns, func(column int) bool { return !isCellNumber(cells[column]) })
+}
+
+// headsRows says whether the heading is surely one, and no title with a comma in it: the lines below it have several cells.
+func (s *sheet) headsRows() bool {
+	return !s.commented && s.separator != spaces && len(s.records) > 1 &&
+		!slices.ContainsFunc(s.records, func(r record) bool { return len(r.cells) < 2 })
 }
 
 // cutHeading takes the first line of text, and the next ones too while a quoted title goes on.
@@ -264,6 +280,9 @@ func (s *sheet) checkMarks(l *Layout, data *Data) error {
 	}
 	if picked.comma.cells > 0 {
 		data.notef("is read with commas as decimal marks")
+	}
+	if s.separator == '\t' && picked.point.allGrouped() && all.point.allGrouped() && picked.plain > 0 {
+		picked.point.noteDoubt(data)
 	}
 	if !picked.comma.allGrouped() && !picked.point.allGrouped() {
 		return picked.check(false)

@@ -39,6 +39,8 @@ func TestExportsGiveTheNamedColumn(t *testing.T) {
 		"totals":         "item,qty,price\nbolt,1,1234.5\nnut,2,-20.25\n\nGrand Total,,1214.25\n",
 		"gaps beside":    "qty,price,weight\n,1234.5,N/A\n3,-20.25,\n",
 		"inches":         "item,price\n5\" bolt,1234.5\n3\" nut,-20.25\n",
+		"curly text":     "item,price\n“Big” bolt,1234.5\n\"a “b”, c\",-20.25\n",
+		"curly quoting":  "“item”,“price”\n“a, b”,“1234.5”\n“c”,“-20.25”\n",
 		"exact wins":     "Price,price\nhigh,1234.5\nlow,-20.25\n",
 		"comma in title": "cost, net;price\n1,5;1234,5\nx;-20,25\n",
 	} {
@@ -54,6 +56,8 @@ func TestExportsGiveTheNamedColumn(t *testing.T) {
 
 func TestColumnsGoByName(t *testing.T) {
 	block := NewLayout(&spirv.Type{Kind: spirv.Struct, Name: "Block", Fields: []spirv.Field{{Name: "cost", Type: arrayType(f32, 4)}}})
+	vertex := NewLayout(&spirv.Type{Kind: spirv.Struct, Name: "Vertex", Size: 32,
+		Fields: []spirv.Field{{Name: "color", Type: vec3}, {Name: "at", Type: vec3, Offset: 16}}})
 	for _, c := range []struct {
 		layout                    *Layout
 		columns, text, want, note string
@@ -63,10 +67,17 @@ func TestColumnsGoByName(t *testing.T) {
 		{NewLayout(point), "", "y,x\n1,2", "2 1", "by name"},
 		{points, "", "u,v\n1,2", "1 2", `no column named "x", so its columns fill Point in their order`},
 		{particles, "", "id,x,y,z\n7,1,2,3", "1 2 3 7", "by name"},
-		{particles, "", "ID,position_z,Position Y,position[0]\n7,3,2,1", "1 2 3 7", "by name"},
+		{particles, "", "ID,position_z,Position Y,positionX\n7,3,2,1", "1 2 3 7", "by name"},
+		{particles, "", "id,position[2],position[1],position[0]\n7,3,2,1", "1 2 3 7", "by name"},
 		{vec2s, "", "x,y,price_x,price_y\n1,2,3,4", "3 4", "only"},
 		{vec2s, "", "x,y,x2,y2\n1,2,3,4", "1 2 3 4", "row by row"},
 		{vec2s, "", "x,y,vx,vy\n1,2,3,4", "1 2 3 4", "row by row"},
+		{vertex, "", "x,y,z,r,g,b\n1,2,3,4,5,6", "4 5 6 1 2 3", "by name"},
+		{vertex, "", "r,g,b,x,y,z\n1,2,3,4,5,6", "1 2 3 4 5 6", "heading"},
+		{NewLayout(&spirv.Type{Kind: spirv.Vector, Size: 16, Elem: f32, Len: 4, Stride: 4}), "", "a,x,y,z\n1,2,3,4", "1 2 3 4", "heading"},
+		{vec2s, "", "price_x,x,y\n1,2,3", "2 3", `only "x", "y"`},
+		{floats, "", "price, in USD\n1\n2", "1 2", "heading"},
+		{floats, "", "item\tprice\na\t1.234\nb\t980", "1.234 980", "could separate thousands"},
 		{vec2s, "lon, lat", "city,lat,lon\nRome,41.9,12.5", "12.5 41.9", ""},
 		{block, "", "item,cost\na,1", "1", `only "cost"`},
 		{floats, "", "id,qty,Price (USD)\n1,3,10", "1 3 10", `no column named "price". It has 3 columns`},
@@ -127,6 +138,10 @@ func TestExportsThatCouldBeMisread(t *testing.T) {
 		{floats, "", "item,price\na,1\nb,2\nAverage,1.5", "line 4: \"Average,1.5\" looks like a total"},
 		{floats, "", "item,price\na,1\nb,2\n,3", "looks like a total"},
 		{floats, "", "item,price\na,1\nb,2\nEast Total,3\nc,5", "looks like a total"},
+		{floats, "", "name,price\nAnna,5\nMax,5", "looks like a total"},
+		{floats, "", "dish,price\nTea,2\nRice,3\nDim Sum,5", "looks like a total"},
+		{floats, "", "item,price\nbolt,1\n\nitem,qty,price\npin,1,3", "line 4: \"item,qty,price\" has 3 cells"},
+		{floats, "", "qty,price\n1,2,5\n3,4,5", "has 3 cells under a header of 2"},
 		{vec2s, "x", "x,y\n1,2", "picks 1 column, but vec2<f32> takes 2"},
 		{particles, "", "id,px,py,pz\n7,1,2,3", `column 1 is named "id"`},
 		{points, "", "y,t\n1,2", `column 1 is named "y"`},

@@ -296,8 +296,8 @@ func (t *table) addNotes(data *Data) {
 	if t.marks.comma.cells > 0 {
 		data.notef("is read with commas as decimal marks")
 	}
-	if t.separator == ';' && t.marks.point.allGrouped() && t.marks.plain > 0 {
-		data.notef("is read with points as decimal marks, though the one in %s could separate thousands", excerpt(t.marks.point.cell))
+	if (t.separator == ';' || t.separator == '\t') && t.marks.point.allGrouped() && t.marks.plain > 0 {
+		t.marks.point.noteDoubt(data)
 	}
 	switch {
 	case t.columns != nil:

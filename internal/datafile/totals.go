@@ -13,7 +13,9 @@ import (
 const totalWords = `totals?|subtotals?|sum|summe|gesamt(ergebnis|summe)?|ergebnis|somme|totale|totaal|suma|soma|summa|итого|всего|合計|合计|总计`
 
 var (
-	totalLabel   = regexp.MustCompile(`^(?i:(grand |sub-?)?(` + totalWords + `)|all|average|avg|mean|median|count|min|max|std|mittelwert|moyenne):?$`)
+	totalLabel = regexp.MustCompile(`^(?i:(grand |sub-?)?(` + totalWords + `)):?$`)
+	// These two also match names, such as Max and Dim Sum, so no row is skipped for them.
+	summaryLabel = regexp.MustCompile(`^(?i:all|average|avg|mean|median|count|min|max|std|mittelwert|moyenne):?$`)
 	totalInLabel = regexp.MustCompile(`^(?i:(` + totalWords + `)[ :].*|.* (` + totalWords + `):?)$`)
 )
 
@@ -66,13 +68,14 @@ func (s *sheet) dropTotals(data *Data) error {
 			newGap = newGap || cell == "" && !emptyAbove[column] && i > 0
 			emptyAbove[column] = emptyAbove[column] || cell == ""
 		}
-		named := len(label) < 64 && totalLabel.MatchString(label)
+		total := len(label) < 64 && totalLabel.MatchString(label)
+		named := total || len(label) < 64 && summaryLabel.MatchString(label)
 		hinted := named || len(label) < 64 && totalInLabel.MatchString(label)
 		switch {
-		case hinted && last && sum.isShownBy(cell, 1):
+		case total && last && sum.isShownBy(cell, 1):
 			data.notef("has a row of totals on line %d, which is skipped: %s", r.number, excerpt(r.text))
 			s.records = s.records[:i]
-		case hinted && (newGap || sum.isShownBy(cell, 2)), named && last && i > 0, last && newGap && sum.isShownBy(cell, 2):
+		case hinted && (newGap || sum.isShownBy(cell, 2) || last && sum.isShownBy(cell, 1)), named && last && i > 0, last && newGap && sum.isShownBy(cell, 2):
 			return r.errorf("%s looks like a total or another summary of the rows above. "+
 				"Fix: remove it or, if it is data, give it another label and fill its empty cells", excerpt(r.text))
 		case !noted && (hinted || last && (sum.isShownBy(cell, 2) || newGap && r.cells[0] == "")):
