@@ -29,6 +29,8 @@ type Buffer struct {
 	Argument int
 	// ElementWords is for each element of a runtime-sized array, and FixedWords for all else.
 	FixedWords, ElementWords uint64
+	// Offset and Stride place that array in the buffer, in bytes, as the code declares it.
+	Offset, Stride uint64
 }
 
 // Sealed is a Layout that only this module can read or make.

@@ -91,6 +91,35 @@ func TestAnAccessOutOfBoundsRacesWithNothing(t *testing.T) {
 	assert.Equal(t, "list.items[3]", raceOf(t, err).Race().Place)
 }
 
+func TestViewsRaceOnlyWhereTheirBytesOverlap(t *testing.T) {
+	device := gputest.Open(t)
+	for _, scalar := range []struct {
+		name  string
+		bytes uint32
+	}{{"u32", 4}, {"f16", 2}} {
+		t.Run(scalar.name, func(t *testing.T) {
+			enable := ""
+			if scalar.bytes == 2 {
+				if features := device.Adapter().Features; !features.Float16 || !features.Int16 {
+					t.Skip("the device lacks f16 or 16-bit integers")
+				}
+				enable = "enable f16;"
+			}
+			// One invocation reads bytes 0 to 11 and 16 to 27 of each 32, and the other writes one scalar.
+			kernel := gputest.Compile(t, device, enable+`@group(0) @binding(0) var<storage, read_write> data: buffer;
+				@group(0) @binding(1) var<uniform> at: u32;
+				@compute @workgroup_size(2) fn main(@builtin(local_invocation_index) l: u32) {
+					if l == 0 { _ = *bufferView<array<vec3u, 8>>(&data, 0); } else { *bufferView<`+scalar.name+`>(&data, at) = 1; }
+				}`, vkcompute.WithRaceChecks())
+			run := func(at uint32) error {
+				return kernel.Run(t.Context(), vkcompute.Groups(1), vkcompute.Out("data", make([]uint32, 32)), vkcompute.Value("at", at))
+			}
+			require.NoError(t, run(124), "that is padding")
+			assert.Equal(t, 124/scalar.bytes-1, raceOf(t, run(124-scalar.bytes)).Address)
+		})
+	}
+}
+
 // With all bindings and all workgroup memory taken, the shadow and the sidecar are texel buffers. Only a simulated device
 // has few enough bindings for that.
 func TestRaceChecksTakeNoBindingAndNoWorkgroupMemory(t *testing.T) {

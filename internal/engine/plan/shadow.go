@@ -6,7 +6,6 @@ import (
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/shadow"
-	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -37,7 +36,7 @@ func (p *Planner) addShadow(d *dispatch, program *programs.Program, bound []use)
 		}
 	}
 	most, fix := p.shadowLimit(program)
-	records, perSlot := bufferRecordWords(layout, program.Module, bound), shadow.LockWords+layout.SlotWords
+	records, perSlot := bufferRecordWords(layout, bound), shadow.LockWords+layout.SlotWords
 	var slots uint64
 	if layout.SlotWords > 0 {
 		slots = p.countSlots(groups, most-min(most, records), perSlot)
@@ -55,11 +54,11 @@ func (p *Planner) addShadow(d *dispatch, program *programs.Program, bound []use)
 	return whole, nil
 }
 
-func bufferRecordWords(layout *shadow.Layout, module *spirv.Module, bound []use) (words uint64) {
+func bufferRecordWords(layout *shadow.Layout, bound []use) (words uint64) {
 	for _, buffer := range layout.Buffers {
 		words += buffer.FixedWords
-		if array, header := module.Bindings[buffer.Argument].Type.RuntimeArray(); array != nil {
-			words += (bound[buffer.Argument].size - header) / uint64(array.Stride) * buffer.ElementWords
+		if buffer.ElementWords != 0 {
+			words += (bound[buffer.Argument].size - buffer.Offset) / buffer.Stride * buffer.ElementWords
 		}
 	}
 	return words

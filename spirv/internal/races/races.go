@@ -148,8 +148,9 @@ func (d *detector) layOut() error {
 			d.layout.SlotWords += fixed * words
 		} else {
 			v.start = d.private("race_start", ir.U32)
-			d.layout.Buffers = append(d.layout.Buffers,
-				shadow.Buffer{Argument: slices.Index(d.Arguments, v.value), FixedWords: fixed * words, ElementWords: element * words})
+			offset, stride := d.RuntimeArray(d.TypeOf(v.value))
+			d.layout.Buffers = append(d.layout.Buffers, shadow.Buffer{Argument: slices.Index(d.Arguments, v.value),
+				FixedWords: fixed * words, ElementWords: element * words, Offset: uint64(offset), Stride: uint64(stride)})
 		}
 	}
 	d.declareSlots()
