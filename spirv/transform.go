@@ -46,7 +46,7 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 			LoopLimit:  traits.LoopLimit,
 			File:       c.program.Source.Name(),
 			Shared:     own != 0,
-			AtBarriers: c.options.Finite,
+			Early:      c.options.Finite,
 			Sidecar:    func() ir.Value { return c.fullSidecar(own) },
 		})
 	})

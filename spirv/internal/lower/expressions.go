@@ -27,7 +27,7 @@ func (l *lowerer) value(e *sem.Expr) ir.Value {
 	case sem.ExprIndex:
 		return l.element(e)
 	case sem.ExprSwizzle:
-		return l.Emit(ir.Shuffle, l.typeOf(e.Type), uint64(e.Index), l.value(e.Args[0]))
+		return l.watchedSwizzle(e)
 	case sem.ExprUnary:
 		if e.Op == sem.OpNeg {
 			return l.negate(l.value(e.Args[0]))

@@ -179,6 +179,20 @@ func (l *lowerer) watchedLoad(from place, span diag.Span) ir.Value {
 	return value
 }
 
+// watchedSwizzle checks only the components that it takes from a load. The others may hold anything.
+func (l *lowerer) watchedSwizzle(e *sem.Expr) ir.Value {
+	t, vector := l.typeOf(e.Type), e.Args[0]
+	if !l.options.Finite || vector.Kind != sem.ExprLoad {
+		return l.Emit(ir.Shuffle, t, uint64(e.Index), l.value(vector))
+	}
+	from := l.place(vector.Args[0])
+	whole := l.load(from)
+	l.mark(ir.MarkRead, from, vector.Span)
+	taken := l.Emit(ir.Shuffle, t, uint64(e.Index), whole)
+	l.watchLoaded(taken, from, e.Span)
+	return taken
+}
+
 // watchLoaded traps if a value from the host's memory holds a NaN. Any other was checked when it was made.
 func (l *lowerer) watchLoaded(value ir.Value, from place, span diag.Span) {
 	if l.IsOwn(from.root) || l.class(from.root) == spv.Workgroup {

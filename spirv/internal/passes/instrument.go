@@ -24,8 +24,9 @@ type Instrumentation struct {
 	Sidecar func() ir.Value
 	// Shared says that the shader writes to the sidecar itself.
 	Shared bool
-	// AtBarriers reports a fault before each barrier too, so that it comes ahead of those that it causes in other invocations.
-	AtBarriers bool
+	// Early also reports a fault before each barrier, and each subgroup operation on floats. It then comes ahead of the
+	// faults that it causes in other invocations.
+	Early bool
 }
 
 type instrumenter struct {

@@ -50,9 +50,9 @@ func (n *instrumenter) recordTraps(probe ir.Block) {
 		}
 		n.Rewrite(trap, ir.Call, noteID, words...)
 	}
-	if n.AtBarriers && !n.Shared {
+	if n.Early && !n.Shared {
 		n.Expand(func(v ir.Value) {
-			if n.Op(v) == ir.Barrier {
+			if n.Op(v) == ir.Barrier || n.Op(v) == ir.Subgroup && n.TypeOf(v).Float() {
 				n.Emit(ir.Call, ir.Void, report)
 			}
 		})
