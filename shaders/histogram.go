@@ -39,12 +39,17 @@ func planHistogram[T Number](p *plan, counts *words, src *resident.Buffer[T], lo
 	}
 	bins := counts.Len()
 	var edges []uint32
+	widthBits, highBits := bitsOf(width), uint32(0)
 	if kindOf[T]() == float {
 		edges = make([]uint32, bins+1)
 		for i := range edges {
 			// The inner conversion keeps Go from fusing the two operations on some processors.
 			edges[i] = math.Float32bits(float32(float64(low) + float64(float64(i)*float64(width))))
 		}
+		// The kernel's guess must stay finite, also on a device that takes a subnormal width for 0.
+		const leastNormal = 0x1p-126
+		span := min(float64(bins)*float64(width), math.MaxFloat32/2)
+		widthBits, highBits = bitsOf(max(float32(width), leastNormal)), bitsOf(float32(min(float64(low)+span, math.MaxFloat32)))
 	}
 	localBins, rows := histogramShape(bins)
 	v := variant{file: "histogram", entry: "histogram", order: kindOf[T](), constants: [2]constant{{"LOCAL_BINS", localBins}, {"ROWS", rows}}}
@@ -52,7 +57,7 @@ func planHistogram[T Number](p *plan, counts *words, src *resident.Buffer[T], lo
 	for c := range p.pieces(src.Len(), p.tileOf(int(rows))) {
 		v.ragged = c.ragged
 		for first := 0; first < bins; first += cmp.Or(int(localBins), bins) {
-			p.dispatch(v, c.tiles, push("piece", c.length, bins, int(bitsOf(low)), int(bitsOf(width)), first),
+			p.dispatch(v, c.tiles, push("piece", c.length, bins, int(bitsOf(low)), int(widthBits), int(highBits), first),
 				bind("src", c.of(wordsOf(src))), bind("counts", counts), vkcompute.In("edges", edges))
 		}
 	}

@@ -11,6 +11,8 @@ struct Piece {
     // low and width are the bits of elements. For floats they give only a guess, and edges decides.
     low: u32,
     width: u32,
+    // high is the bits of the greatest float to guess from. A larger one might overflow, which finite checks would report.
+    high: u32,
     // first_bin is the first of the LOCAL_BINS that this dispatch counts.
     first_bin: u32,
 }
@@ -34,7 +36,8 @@ fn bin_of(bits: u32) -> u32 {
         let low = sort_key(piece.low);
         return select(piece.bins, (key - low) / piece.width, key >= low);
     }
-    let guess = min(u32((bitcast<f32>(bits) - bitcast<f32>(piece.low)) / bitcast<f32>(piece.width)), piece.bins - 1u);
+    let low = bitcast<f32>(piece.low);
+    let guess = min(u32((clamp(bitcast<f32>(bits), low, bitcast<f32>(piece.high)) - low) / bitcast<f32>(piece.width)), piece.bins - 1u);
     if reaches(key, guess) & !reaches(key, guess + 1u) {
         return guess;
     }

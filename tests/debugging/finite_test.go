@@ -189,6 +189,31 @@ func TestTheCauseIsReportedAheadOfItsEffectsInOtherInvocations(t *testing.T) {
 	assert.Equal(t, []float64{100}, trap.Operands())
 }
 
+func TestTheCauseIsReportedAheadOfItsEffectsInASubgroup(t *testing.T) {
+	device := gputest.Open(t)
+	if !device.Adapter().Features.Subgroups {
+		t.Skip("the device lacks subgroups")
+	}
+	kernel := gputest.Compile(t, device, `@group(0) @binding(0) var<storage, read_write> data: array<f32>;
+		@compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) {
+			let squares = subgroupAdd(data[i] * data[i]);
+			data[i] = squares / sqrt(squares);
+		}`, vkcompute.WithFiniteChecks())
+	trap := finiteTrap(t, kernel.Run(t.Context(), vkcompute.Groups(1), vkcompute.InOut("data", []float32{1, 1, 1e30, 1})))
+	assert.Equal(t, "data[i] * data[i]", trap.Variable)
+}
+
+func TestASwizzleLoadsOnlyItsComponents(t *testing.T) {
+	kernel := gputest.Compile(t, gputest.Open(t), `@group(0) @binding(0) var<storage, read_write> data: array<vec4f>;
+		@compute @workgroup_size(1) fn main() { data[0].x = dot(data[1].zyx, vec3(1)); }`, vkcompute.WithFiniteChecks())
+	data := []float32{0, 0, 0, 0, 1, 2, 3, notANumber} // as when w holds the bits of an integer
+	require.NoError(t, kernel.Run(t.Context(), vkcompute.Groups(1), vkcompute.InOut("data", data)))
+	assert.Equal(t, float32(6), data[0])
+
+	data[5] = notANumber
+	assert.ErrorContains(t, kernel.Run(t.Context(), vkcompute.Groups(1), vkcompute.InOut("data", data)), "`data[1].zyx` loaded NaN from index 1")
+}
+
 func TestSumsAcrossInvocationsAreChecked(t *testing.T) {
 	device := gputest.Open(t)
 	for sum, blamed := range map[string]string{"atomicAdd(&total, x);": "atomicAdd(&total, x)", "atomicStore(&total, subgroupAdd(x));": "subgroupAdd(x)"} {
@@ -217,6 +242,13 @@ func TestTheDeviceCanCheckReadyMadeKernels(t *testing.T) {
 	for _, op := range []shaders.Op{shaders.Sum, shaders.Min, shaders.Max} {
 		_, err := shaders.Reduce(ctx, device, op, values)
 		require.NoError(t, err, op)
+	}
+
+	const most = math.MaxFloat32
+	for _, bins := range [][2]float32{{0, 0.5}, {-most, most}, {0, 1e-44}} {
+		counts := make([]uint32, 1)
+		require.NoError(t, shaders.Histogram(ctx, device, counts, []float32{most, plusInf, bins[0]}, bins[0], bins[1]), "%v", bins)
+		assert.Equal(t, []uint32{1}, counts, "%v", bins)
 	}
 
 	a, err := resident.From(ctx, device, []float32{1, 1e30, 1, 1})
