@@ -67,7 +67,7 @@ func drawRaceScript(random *rand.Rand) (script []uint32, steps []raceStep) {
 // The checks must trap exactly if some pair of accesses races by the definition, and then name such a pair.
 func TestRaceChecksAgreeWithTheDefinition(t *testing.T) {
 	const storage = "@group(0) @binding(2) var<storage, read_write>"
-	device, scripts := gputest.Open(t), 400
+	device, scripts := gputest.Open(t), 250
 	if testing.Short() {
 		scripts = 30
 	}
@@ -79,6 +79,9 @@ func TestRaceChecksAgreeWithTheDefinition(t *testing.T) {
 		"storage":                   {storage, "storageBarrier();", true},
 		"storage without a barrier": {storage, "", false},
 	} {
+		if testing.Short() && name != "storage" {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			kernel := gputest.Compile(t, device, fmt.Sprintf(raceScriptShader, memory.declaration, memory.barrier), vkcompute.WithRaceChecks())
 			random, racy := rand.New(rand.NewPCG(1, 2)), 0

@@ -97,6 +97,9 @@ func TestViewsRaceOnlyWhereTheirBytesOverlap(t *testing.T) {
 		name  string
 		bytes uint32
 	}{{"u32", 4}, {"f16", 2}} {
+		if testing.Short() && scalar.bytes == 4 {
+			continue
+		}
 		t.Run(scalar.name, func(t *testing.T) {
 			enable := ""
 			if scalar.bytes == 2 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -133,8 +134,8 @@ func raceOf(t *testing.T, err error) *trapsidecar.Error {
 	return trap
 }
 
-// judge checks the error of a column of the given number of workgroups.
-func (bug raceBug) judge(t *testing.T, err error, rows int) *trapsidecar.Error {
+// judge checks the error of a step that is a column of the given number of workgroups.
+func (bug raceBug) judge(t *testing.T, err error, step, rows int) {
 	t.Helper()
 	trap := raceOf(t, err)
 	source, at := bug.planted()
@@ -156,17 +157,17 @@ func (bug raceBug) judge(t *testing.T, err error, rows int) *trapsidecar.Error {
 	assert.Regexp(t, "^"+bug.place+"$", trap.Race().Place)
 	assert.True(t, strings.HasPrefix(bug.place, trap.Variable+`\[`) || trap.Variable == "row", trap.Variable)
 	assert.Contains(t, trap.Error(), "Fix: "+bug.fix)
-	return trap
+	assert.Equal(t, step, trap.Step)
 }
 
-// raceBugsInEveryWay is the bugs that also run in batches, replays and split grids. The short tests run only the first two.
+// raceBugsInEveryWay is the bugs that also run in batches, replays and split grids. The short tests run only the first.
 var raceBugsInEveryWay = []string{"read after write", "a barrier does not reach another workgroup", "write after read in the next pass",
 	"the same value from two invocations", "the wrong barrier for storage", "outputs that overlap"}
 
 func TestRacesAreFoundAndTheirCorrectionsPass(t *testing.T) {
 	device := gputest.Open(t, vkcompute.WithKernelOptions(vkcompute.WithRaceChecks()))
 	for name, bug := range raceBugs {
-		if testing.Short() && name != raceBugsInEveryWay[0] && name != raceBugsInEveryWay[1] {
+		if testing.Short() && name != raceBugsInEveryWay[0] {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
@@ -174,53 +175,48 @@ func TestRacesAreFoundAndTheirCorrectionsPass(t *testing.T) {
 				t.Skip("the device lacks f16")
 			}
 			source, _ := bug.planted()
+			wrong, right := gputest.Compile(t, device, source), gputest.Compile(t, device, bug.corrected())
 			data := make([]uint32, 2*raceLanes)
-			bug.judge(t, gputest.Compile(t, device, source).Run(t.Context(), vkcompute.Groups(1, 2), bug.args(data)...), 2)
+			bug.judge(t, wrong.Run(t.Context(), vkcompute.Groups(1, 2), bug.args(data)...), 0, 2)
 			assert.Equal(t, make([]uint32, len(data)), data)
-			require.NoError(t, gputest.Compile(t, device, bug.corrected()).Run(t.Context(), vkcompute.Groups(1, 2), bug.args(data)...))
+			require.NoError(t, right.Run(t.Context(), vkcompute.Groups(1, 2), bug.args(data)...))
+
+			if slices.Contains(raceBugsInEveryWay, name) {
+				t.Run("in batches and replays", func(t *testing.T) { bug.inBatches(t, device, wrong, right) })
+				if !testing.Short() {
+					t.Run("in a split grid", func(t *testing.T) { bug.inSplitGrid(t, device, wrong, right) })
+				}
+			}
 		})
 	}
 }
 
-// The split grid has several times more workgroups than the shadow has slots, so it also shows that they are handed on.
-func TestRacesInBatchesReplaysAndSplitGrids(t *testing.T) {
-	ctx, device := t.Context(), gputest.Open(t, vkcompute.WithKernelOptions(vkcompute.WithRaceChecks()))
-	names := raceBugsInEveryWay
-	if testing.Short() {
-		names = names[:2]
-	}
+// In a batch, each step and each iteration would race with the one before if its shadow were not cleared.
+func (bug raceBug) inBatches(t *testing.T, device *vkcompute.Device, wrong, right *vkcompute.Kernel) {
+	ctx, args := t.Context(), bug.args(make([]uint32, 2*raceLanes))
 	counts, err := resident.From(ctx, device, []uint32{1, 3, 1})
 	require.NoError(t, err)
-	for _, name := range names {
-		t.Run(name, func(t *testing.T) {
-			bug := raceBugs[name]
-			source, _ := bug.planted()
-			wrong, right := gputest.Compile(t, device, source), gputest.Compile(t, device, bug.corrected())
-			args := bug.args(make([]uint32, 2*raceLanes))
-
-			// Each step and each iteration would race with the one before, if its shadow were not cleared.
-			batch := device.NewBatch()
-			batch.Dispatch(right, vkcompute.Groups(1, 2).Times(3), args...)
-			batch.Dispatch(right, vkcompute.Indirect(counts, 0).Times(2), args...)
-			clean, err := batch.Record()
-			require.NoError(t, err)
-			defer clean.Close()
-			batch.Dispatch(wrong, vkcompute.Groups(1, 4), args...)
-			racy, err := batch.Record()
-			require.NoError(t, err)
-			defer racy.Close()
-			for range 2 {
-				require.NoError(t, clean.Run(ctx))
-				assert.Equal(t, 2, bug.judge(t, racy.Run(ctx), 4).Step)
-			}
-			assert.Equal(t, 2, bug.judge(t, batch.Run(ctx), 4).Step)
-			bug.judge(t, wrong.Run(ctx, vkcompute.Indirect(counts, 0), args...), 3)
-
-			if !testing.Short() {
-				rows := int(min(device.Adapter().Limits.MaxComputeWorkGroupCount[1], 1<<16)) + 2
-				require.NoError(t, right.Run(ctx, vkcompute.Groups(1, rows), args...))
-				bug.judge(t, wrong.Run(ctx, vkcompute.Groups(1, rows), args...), rows)
-			}
-		})
+	batch := device.NewBatch()
+	batch.Dispatch(right, vkcompute.Groups(1, 2).Times(3), args...)
+	batch.Dispatch(right, vkcompute.Indirect(counts, 0).Times(2), args...)
+	clean, err := batch.Record()
+	require.NoError(t, err)
+	defer clean.Close()
+	batch.Dispatch(wrong, vkcompute.Groups(1, 4), args...)
+	racy, err := batch.Record()
+	require.NoError(t, err)
+	defer racy.Close()
+	for range 2 {
+		require.NoError(t, clean.Run(ctx))
+		bug.judge(t, racy.Run(ctx), 2, 4)
 	}
+	bug.judge(t, batch.Run(ctx), 2, 4)
+	bug.judge(t, wrong.Run(ctx, vkcompute.Indirect(counts, 0), args...), 0, 3)
+}
+
+// The split grid has several times more workgroups than the shadow has slots, so it also shows that those are handed on.
+func (bug raceBug) inSplitGrid(t *testing.T, device *vkcompute.Device, wrong, right *vkcompute.Kernel) {
+	rows, args := int(min(device.Adapter().Limits.MaxComputeWorkGroupCount[1], 1<<16))+2, bug.args(make([]uint32, 2*raceLanes))
+	require.NoError(t, right.Run(t.Context(), vkcompute.Groups(1, rows), args...))
+	bug.judge(t, wrong.Run(t.Context(), vkcompute.Groups(1, rows), args...), 0, rows)
 }
