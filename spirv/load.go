@@ -29,17 +29,35 @@ const maxLoadedVariables = 1 << 14
 // Load refuses images, samplers, arrays of buffers, capabilities that docs/spirv.md does not list, and code over
 // 64 MiB. It checks the module's structure, but is no validator and adds no bounds checks: a driver may crash on
 // invalid code, so run spirv-val on any that you do not trust.
-func Load(code []byte, entry string) (*Module, error) { return LoadWith(code, Options{Entry: entry}) }
+//
+// Calls of debugPrintf are left out with a warning, as they need an extension of Vulkan 1.1.
+func Load(code []byte, entry string) (*Module, error) {
+	chosen, err := readEntry(code, entry)
+	if err != nil {
+		return nil, err
+	}
+	var warnings []string
+	if chosen.LeaveOutPrints() {
+		warnings = append(warnings, "the calls of debugPrintf are left out, and will not print; spirv.LoadWith keeps them")
+	}
+	return loadEntry(chosen, Options{}, warnings)
+}
 
 // LoadWith is [Load] with options, of which it uses File, Entry, Constants and Integers. The last two set
 // specialisation constants by name or by decimal id. Those become plain constants in the Module's Code, and its sizes
 // and types follow from them. An id that the entry point uses with two different defaults must be set.
+//
+// Unlike Load, and like [Compile], it keeps calls of debugPrintf in the Code.
 func LoadWith(code []byte, options Options) (*Module, error) {
 	chosen, err := readEntry(code, options.Entry)
 	if err != nil {
 		return nil, err
 	}
-	warnings, err := chosen.Specialize(override.Merge(options.Constants, options.Integers))
+	return loadEntry(chosen, options, nil)
+}
+
+func loadEntry(chosen *reader.Entry, options Options, warnings []string) (*Module, error) {
+	more, err := chosen.Specialize(override.Merge(options.Constants, options.Integers))
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +66,7 @@ func LoadWith(code []byte, options Options) (*Module, error) {
 		usedSlots: map[Slot]int{}, names: map[string]int{}, arguments: argumentsByPlace(chosen.Arguments),
 		module: &Module{Entry: chosen.EntryName, WorkgroupSize: chosen.WorkgroupSize, Features: featuresOf(chosen.Needs)},
 	}
-	for _, text := range warnings {
+	for _, text := range append(warnings, more...) {
 		l.module.Warnings = append(l.module.Warnings, Diagnostic{Severity: SeverityWarning, File: cmp.Or(options.File, "shader.spv"), Message: text})
 	}
 	if len(chosen.Variables) > maxLoadedVariables {

@@ -8,8 +8,8 @@ import (
 
 // Module is one compute entry point as SPIR-V for Vulkan 1.1, with what a host needs to run it.
 type Module struct {
-	// Code is the SPIR-V binary. It has exactly one entry point. Calls of debugPrintf are in it as NonSemantic.DebugPrintf,
-	// for which a host other than package vkcompute needs VK_KHR_shader_non_semantic_info or Vulkan 1.3.
+	// Code is the SPIR-V binary. It has exactly one entry point. [Compile] and [LoadWith] keep calls of debugPrintf in it as
+	// NonSemantic.DebugPrintf, for which a host other than package vkcompute needs VK_KHR_shader_non_semantic_info or Vulkan 1.3.
 	Code []uint32
 	// Entry is the entry point's name in Code.
 	Entry string

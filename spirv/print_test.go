@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvfiles"
 	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/spirv"
 )
@@ -83,4 +84,20 @@ func TestADebugPrintfThatNeverRunsLeavesNoTrace(t *testing.T) {
 	without, err := spirv.Compile(printing("data[id.x] = 1;"), spirv.Options{})
 	require.NoError(t, err)
 	assert.Equal(t, without.Code, with.Code)
+}
+
+// A host may give what Load returns to a Vulkan 1.1 device that has no extension enabled.
+func TestLoadLeavesOutPrintsAndLoadWithKeepsThem(t *testing.T) {
+	for _, name := range []string{"prints", "prints-types", "prints-debug"} {
+		plain, err := spirv.Load(spirvfiles.Read(t, name), "")
+		require.NoError(t, err)
+		require.NoError(t, spirvtest.Check(plain.Code))
+		assert.NotRegexp(t, "non_semantic|NonSemantic", string(spirvtest.Bytes(plain.Code)), name)
+		require.Len(t, plain.Warnings, 1, name)
+		assert.Contains(t, plain.Warnings[0].Message, "will not print")
+
+		kept, err := spirv.LoadWith(spirvfiles.Read(t, name), spirv.Options{})
+		require.NoError(t, err)
+		assert.Contains(t, string(spirvtest.Bytes(kept.Code)), "NonSemantic.DebugPrintf", name)
+	}
 }

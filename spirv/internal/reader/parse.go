@@ -74,6 +74,8 @@ type Binary struct {
 	names       map[Target]string
 	decorations map[decorated]uint32
 	nonSemantic map[uint32]bool // instruction sets that change no result
+	// printsLeftOut makes a call of debugPrintf count as debug information.
+	printsLeftOut bool
 	// reflection holds the instructions in which clspv describes its kernels.
 	reflection []Instruction
 }

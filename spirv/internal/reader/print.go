@@ -17,7 +17,13 @@ const (
 
 // isPrint reports whether an instruction is a call of debugPrintf. Alone of the non-semantic ones, it stays in the code.
 func (b *Binary) isPrint(in Instruction) bool {
-	return in.Op() == spv.OpExtInst && b.nonSemantic[in.Word(3)] && printlog.IsSet(b.setName(in[3]))
+	return !b.printsLeftOut && in.Op() == spv.OpExtInst && b.nonSemantic[in.Word(3)] && printlog.IsSet(b.setName(in[3]))
+}
+
+// LeaveOutPrints has the calls of debugPrintf dropped with the debug information, and reports whether there were any.
+func (e *Entry) LeaveOutPrints() (had bool) {
+	had, e.prints, e.printsLeftOut = e.prints, false, true
+	return had
 }
 
 // setName names an imported instruction set, and is empty for any other id.
