@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/engine/plan"
 	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/vkerr"
@@ -130,6 +131,9 @@ func (d *Device) StopProfile(ctx context.Context) (*Profile, error) {
 func callsOf(rows []*profiling.Row, stats map[*programs.Program]*KernelStats) (calls []CallProfile) {
 	positions := map[vkerr.Origin]int{}
 	for _, row := range rows {
+		if row.Task == plan.TaskWarmUp {
+			continue
+		}
 		origin := row.Origin
 		if origin.CallName != "" || origin.Label != "" {
 			origin.Kernel, origin.File = "", ""

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vkcompute/vkcompute/trapsidecar"
-	"github.com/vkcompute/vkcompute/vk"
 )
 
 // profileFlags are those of "vkc run" that say where the time went.
@@ -60,9 +59,6 @@ func (f *profileFlags) run(ctx context.Context, inv *invocation, prog program, d
 	profile, err := device.StopProfile(ctx)
 	if err == nil && f.table {
 		inv.notef("%s", profile)
-		if profile.HasDeviceTime && device.Adapter().Type == vk.PhysicalDeviceTypeCPU {
-			inv.notef("vkc: note: a software device compiles a kernel in its first dispatch, and the times include that\n")
-		}
 	}
 	if err == nil && f.trace != "" {
 		if !profile.HasDeviceTime && !f.table {

@@ -27,6 +27,9 @@ const churnSource = `
 // workClock is a layer whose timestamps count work in place of time: ticksPerGroup for each workgroup, and one for
 // each word that is copied or cleared.
 type workClock struct {
+	// firstDispatch is added once for each pipeline, as by a driver that compiles late.
+	firstDispatch uint64
+
 	mu   sync.Mutex
 	work map[vk.CommandBuffer]uint64
 	// stamps holds the work before each query, since the start of its command buffer.
@@ -53,6 +56,13 @@ func (c *workClock) Wrap(t *vk.Table) {
 	inner := *t
 	add := func(b vk.CommandBuffer, ticks uint64) {
 		c.locked(func() { c.work[b], c.unfenced[b] = c.work[b]+ticks, true })
+	}
+	var bound sync.Map
+	t.CmdBindPipeline = func(b vk.CommandBuffer, point vk.PipelineBindPoint, pipeline vk.Pipeline) {
+		if _, before := bound.Swap(pipeline, true); !before {
+			add(b, c.firstDispatch)
+		}
+		inner.CmdBindPipeline(b, point, pipeline)
 	}
 	t.CmdDispatch = func(b vk.CommandBuffer, x, y, z uint32) {
 		add(b, ticksPerGroup*uint64(x)*uint64(y)*uint64(z))

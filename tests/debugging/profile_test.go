@@ -86,6 +86,30 @@ func TestProfileGroupsReadyMadeCallsAndModules(t *testing.T) {
 	assert.Regexp(t, `1 +0  shaders.Reduce\n(.*\n)*.* 2 +reduce in `, profile.String())
 }
 
+func TestProfileLeavesOutWhatASoftwareDriverCompilesInAFirstDispatch(t *testing.T) {
+	const compileTicks = 1000 * ticksPerGroup
+	clock := &workClock{firstDispatch: compileTicks}
+	r := newProfileRig(t, clock)
+	if r.needsClock(); r.device.Adapter().Type != vk.PhysicalDeviceTypeCPU {
+		t.Skip("the device is not a software device")
+	}
+	data, batch := []uint32{8}, r.device.NewBatch()
+	r.addQuick(batch, 2)
+	batch.Dispatch(gputest.Compile(t, r.device, labelledSource), vkc.Groups(1), vkc.InOut("data", data))
+	profile := r.profile(func() { require.NoError(t, batch.Run(t.Context())) })
+	assert.EqualValues(t, 4, data[0], "the kernel runs once")
+	require.Len(t, profile.Calls, 3)
+	period := float64(r.device.Adapter().Limits.TimestampPeriod)
+	for _, call := range profile.Calls {
+		assert.InEpsilon(t, ticksPerGroup*period, float64(call.Time), 0.1)
+		assert.Equal(t, 1, stepsOfKind(call, "dispatch")[0].Dispatches)
+	}
+	warmUps := slices.DeleteFunc(traceOf(t, profile), func(e traceEvent) bool { return e.Name != "warm-up" })
+	require.Len(t, warmUps, 2)
+	assert.InEpsilon(t, compileTicks*period/1000, warmUps[0].Dur, 0.01)
+	assert.Zero(t, clock.overlaps)
+}
+
 func TestProfileLeavesTheTimeOfATimedBatchAsItWas(t *testing.T) {
 	r := newProfileRig(t, new(workClock))
 	r.needsClock()

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
+	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -18,10 +19,12 @@ const (
 	TaskClear
 	// TaskRollBack serves the whole batch, and has the step after its last.
 	TaskRollBack
+	// TaskWarmUp is a dispatch of no workgroups, which only a profile adds. Its time is no part of its step's.
+	TaskWarmUp
 )
 
 func (t Task) String() string {
-	return [...]string{"dispatch", "set-up", "upload", "download", "copy", "clear", "roll-back"}[t]
+	return [...]string{"dispatch", "set-up", "upload", "download", "copy", "clear", "roll-back", "warm-up"}[t]
 }
 
 // Errand says whose time a command takes.
@@ -62,45 +65,54 @@ type Profiled struct {
 }
 
 // Profile shares all but the commands with the plan. Without timestamps it shares those too, and only lists the segments.
-func (p *Plan) Profile(timestamps bool) *Profiled {
+func (p *Plan) Profile(adapter *vk.Adapter) *Profiled {
 	profiled := &Profiled{Plan: *p, kernels: map[int32]*programs.Program{}}
 	for i := range p.Commands {
 		if c := &p.Commands[i]; c.Program != nil && c.Errand.Task == TaskDispatch {
 			profiled.kernels[c.Errand.Step] = c.Program
 		}
 	}
-	profiled.cut(timestamps)
+	profiled.cut(adapter)
 	return profiled
 }
 
 // ProfileChunk is Profile for one of this plan's chunks.
-func (p *Profiled) ProfileChunk(chunk *Plan, timestamps bool) *Profiled {
+func (p *Profiled) ProfileChunk(chunk *Plan, adapter *vk.Adapter) *Profiled {
 	profiled := &Profiled{Plan: *chunk, kernels: p.kernels}
 	profiled.marks = p.marks
-	profiled.cut(timestamps)
+	profiled.cut(adapter)
 	return profiled
 }
 
-func (p *Profiled) cut(timestamps bool) {
+func (p *Profiled) cut(adapter *vk.Adapter) {
 	// A timestamp after a full barrier keeps the segments from overlapping, and makes the barriers next to it needless.
 	boundary := Command{Kind: CommandTimestamp, Isolates: true}
 	commands := make([]Command, 0, 2*len(p.Commands)+1)
 	var current *Segment
 	timed := false
+	// A software driver compiles a kernel in its first dispatch, which can take a thousand times as long as the work.
+	warmsUp, warm := adapter.Features.Timestamps && adapter.Type == vk.PhysicalDeviceTypeCPU, map[*programs.Program]bool{}
+	begin := func(e Errand, timed bool) {
+		for len(commands) > 0 && commands[len(commands)-1].Kind == CommandBarrier {
+			commands = commands[:len(commands)-1]
+		}
+		commands = append(commands, boundary)
+		p.Segments = append(p.Segments, Segment{Errand: e, Origin: p.originOf(e), Timed: timed})
+		current = &p.Segments[len(p.Segments)-1]
+	}
 	for i := range p.Commands {
 		c := &p.Commands[i]
-		switch {
-		case c.Kind == CommandTimestamp:
+		if c.Kind == CommandTimestamp {
 			timed = !timed
 			continue
-		case c.Kind == CommandBarrier:
-		case current == nil || current.Errand != c.Errand || current.Timed != timed:
-			for len(commands) > 0 && commands[len(commands)-1].Kind == CommandBarrier {
-				commands = commands[:len(commands)-1]
-			}
-			commands = append(commands, boundary)
-			p.Segments = append(p.Segments, Segment{Errand: c.Errand, Origin: p.originOf(c.Errand), Timed: timed})
-			current = &p.Segments[len(p.Segments)-1]
+		}
+		if warmsUp && c.Program != nil && !warm[c.Program] {
+			warm[c.Program] = true
+			begin(Errand{c.Errand.Step, TaskWarmUp}, false)
+			commands = append(commands, Command{Kind: CommandDispatch, Program: c.Program, Bindings: c.Bindings, Push: c.Push})
+		}
+		if c.Kind != CommandBarrier && (current == nil || current.Errand != c.Errand || current.Timed != timed) {
+			begin(c.Errand, timed)
 		}
 		if c.Program != nil && c.Errand.Task == TaskDispatch {
 			current.Program = c.Program
@@ -108,7 +120,7 @@ func (p *Profiled) cut(timestamps bool) {
 		}
 		commands = append(commands, *c)
 	}
-	if timestamps && current != nil {
+	if adapter.Features.Timestamps && current != nil {
 		p.Commands, p.Timestamps, p.Serial = append(commands, boundary), uint32(len(p.Segments))+1, 0
 	}
 }

@@ -18,11 +18,11 @@ type jobProfile struct {
 
 // profile has a job run its plan segment by segment. A chunk gives the job that it is a part of.
 func (j *Job) profile(whole *Job) {
-	timestamps := j.queue.device.Adapter.Features.Timestamps
+	adapter := j.queue.device.Adapter
 	if whole == nil {
-		j.profiled = j.plan.Profile(timestamps)
+		j.profiled = j.plan.Profile(adapter)
 	} else {
-		j.log, j.profiled = whole.log, whole.profiled.ProfileChunk(j.plan, timestamps)
+		j.log, j.profiled = whole.log, whole.profiled.ProfileChunk(j.plan, adapter)
 	}
 	j.plain, j.plan = j.plan, &j.profiled.Plan
 }
