@@ -162,9 +162,9 @@ func sameAdapter(a, b vk.Adapter) bool {
 func (d *Device) Flush(ctx context.Context) error { return d.current().Flush(ctx) }
 
 // Close frees everything that was made on the device. Calls that are waiting fail with [vkerr.ErrClosed], and Close
-// waits for the work in flight. If that outlasts the device's timeout, it returns a *[vkerr.TimeoutError] and
-// finishes in the background. Memory that a callback of Access or Visit is looking at is freed when that returns.
-// Closing twice is safe.
+// waits for the work in flight and its printed lines. If either outlasts the device's timeout, it returns a
+// *[vkerr.TimeoutError] and finishes in the background. Memory that a callback of Access or Visit is looking at is freed
+// when that returns. Closing twice is safe.
 func (d *Device) Close() error {
 	if d.current() == nil {
 		return engine.ErrNoEngine
@@ -174,6 +174,9 @@ func (d *Device) Close() error {
 	d.closed, d.traced = true, nil
 	d.mu.Unlock()
 	err := d.current().Close()
+	if err == nil {
+		err = d.config.Printer.Drain(d.config.Timeout)
+	}
 	if traced != nil {
 		err = cmp.Or(err, traced.Stop(), writeTrace(traced, d.config.Trace))
 	}

@@ -102,7 +102,8 @@ func defaultCacheDir() string {
 
 func configure(options []Option) (settings, error) {
 	s := settings{stagingBytes: defaultStagingBytes, Config: engine.Config{Vulkan: vk.Config{Selector: os.Getenv("VKC_DEVICE")},
-		Logger: slog.Default(), Timeout: defaultTimeout, CacheDir: defaultCacheDir(), CacheBytes: defaultCacheBytes, Print: writeLines(os.Stderr)}}
+		Logger: slog.Default(), Timeout: defaultTimeout, CacheDir: defaultCacheDir(), CacheBytes: defaultCacheBytes}}
+	WithPrintWriter(os.Stderr).apply(&s)
 	for _, option := range options {
 		if option.apply != nil {
 			option.apply(&s)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"iter"
 
+	"github.com/vkcompute/vkcompute/internal/engine/printing"
 	"github.com/vkcompute/vkcompute/internal/printlog"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -40,23 +41,25 @@ func (l PrintLine) String() string { return printlog.Line(l).String() }
 // WithPrintWriter sets where the lines of debugPrintf go. The default is standard error, and nil discards them.
 // Each write holds whole lines. A write that fails loses them, and fails no call.
 func WithPrintWriter(w io.Writer) Option {
-	return Option{func(s *settings) { s.Print = writeLines(w) }}
+	return Option{func(s *settings) { s.Printer = printing.NewPrinter(writeLines(w)) }}
 }
 
 // WithPrintFunc has each line of debugPrintf given to a function, in place of a writer.
 //
 // Lines come one at a time, on a goroutine of the device's, once their submission has finished. A call that waits for
-// the submission returns after them, unless its context ends first. The function may use the device.
+// the submission returns after them, unless its context ends first; the device's timeout does not end that wait.
+// So the function must not wait for a goroutine that runs work which prints, nor for a lock held around such a call.
+// It may use the device itself.
 func WithPrintFunc(receive func(PrintLine)) Option {
 	if receive == nil {
 		return WithPrintWriter(nil)
 	}
 	return Option{func(s *settings) {
-		s.Print = func(lines iter.Seq[printlog.Line]) {
+		s.Printer = printing.NewPrinter(func(lines iter.Seq[printlog.Line]) {
 			for line := range lines {
 				receive(PrintLine(line))
 			}
-		}
+		})
 	}}
 }
 

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"io"
-	"iter"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -18,7 +17,6 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/results"
 	"github.com/vkcompute/vkcompute/internal/engine/submission"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
-	"github.com/vkcompute/vkcompute/internal/printlog"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -34,8 +32,8 @@ type Config struct {
 	CacheBytes   int64
 	// Trace is where the owner writes a timeline on closing, or nil.
 	Trace io.Writer
-	// Print gets the lines of each job that has printed, of which PrintBytes are kept.
-	Print      func(iter.Seq[printlog.Line])
+	// Printer gets the log of each job that has printed, which has PrintBytes. It outlasts the engine.
+	Printer    *printing.Printer
 	PrintBytes uint64
 }
 
@@ -76,7 +74,7 @@ func Open(config Config) (*Engine, error) {
 		lender: admission.NewLender(d, config.StagingBytes, config.RingBytes)}
 	e.programs = programs.NewCache(d, config.CacheDir, config.CacheBytes, e.uploadTables)
 	e.queue = submission.NewQueue(d, e.lender, e.copier)
-	e.queue.Printer, e.printBytes = printing.NewPrinter(config.Print), config.PrintBytes
+	e.queue.Printer, e.printBytes = config.Printer, config.PrintBytes
 	e.results = results.NewKeeper(d, e.lender, e.queue, e.copier)
 	d.Tuning, d.Owner, d.OnDown = tuningFor(vulkan), e, e.queue.AnnounceDown
 	return e, nil
@@ -134,12 +132,10 @@ func (e *Engine) Close() error {
 	defer limit.Stop()
 	select {
 	case <-e.closed:
-		if e.queue.Printer.Last().AwaitUntil(limit.C) {
-			return nil
-		}
+		return nil
 	case <-limit.C:
+		return &vkerr.TimeoutError{Waited: e.device.Timeout}
 	}
-	return &vkerr.TimeoutError{Waited: e.device.Timeout}
 }
 
 func (e *Engine) destroy(callsEnded <-chan struct{}) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 )
@@ -106,12 +108,7 @@ func TestThePrintFuncMayUseTheDevice(t *testing.T) {
 }
 
 func TestAStuckPrintFuncHoldsUpOnlyWorkThatPrints(t *testing.T) {
-	var texts []string
-	unstuck := make(chan struct{})
-	device := gputest.Open(t, vkcompute.WithPrintLimit(1024), vkcompute.WithPrintFunc(func(line vkcompute.PrintLine) {
-		<-unstuck
-		texts = append(texts, line.Text)
-	}))
+	device, release := stuckPrinter(t, vkcompute.WithPrintLimit(1024))
 	kernel := gputest.Compile(t, device, printEcho)
 	const backlog = 16
 	for i := range backlog {
@@ -128,9 +125,81 @@ func TestAStuckPrintFuncHoldsUpOnlyWorkThatPrints(t *testing.T) {
 	quiet := gputest.Compile(t, device, printShader("@group(0) @binding(0) var<storage, read_write> data: array<u32>;", "data[id.x] = 1;"))
 	require.NoError(t, quiet.Run(t.Context(), vkcompute.Groups(1), vkcompute.Out("data", out)))
 	assert.Equal(t, slices.Repeat([]uint32{1}, 2), out)
-	close(unstuck)
-	require.NoError(t, device.Flush(t.Context()))
-	assert.Equal(t, printNumbers(backlog), texts)
+	assert.Equal(t, printNumbers(backlog), release())
+}
+
+// stuckPrinter opens a device whose print func takes no line until release is called, which gives all the texts.
+func stuckPrinter(t *testing.T, options ...vkcompute.Option) (device *vkcompute.Device, release func() []string) {
+	var texts []string
+	var inside atomic.Int32
+	unstuck := make(chan struct{})
+	device = gputest.Open(t, append(options, vkcompute.WithPrintFunc(func(line vkcompute.PrintLine) {
+		assert.EqualValues(t, 1, inside.Add(1), "lines come one at a time")
+		defer inside.Add(-1)
+		<-unstuck
+		texts = append(texts, line.Text)
+	}))...)
+	release = sync.OnceValue(func() []string {
+		close(unstuck)
+		assert.Eventually(t, func() bool { return device.Close() == nil }, time.Minute, time.Millisecond) // its timeout may be short
+		return texts
+	})
+	t.Cleanup(func() { release() })
+	return device, release
+}
+
+func startEcho(t *testing.T, device *vkcompute.Device, value int) {
+	pending, err := gputest.Compile(t, device, printEcho).Start(t.Context(), vkcompute.Groups(1), printValue(value))
+	require.NoError(t, err)
+	<-pending.Done()
+}
+
+func TestRecoverNeitherWaitsForLinesNorOvertakesThem(t *testing.T) {
+	device, release := stuckPrinter(t)
+	startEcho(t, device, 0)
+	device.MarkLost("for the test")
+	require.NoError(t, device.Recover())
+	startEcho(t, device, 1)
+	assert.Equal(t, printNumbers(2), release())
+}
+
+func TestAStuckPrintFuncBoundsStartAllAndIsBlamedByClose(t *testing.T) {
+	// The staging memory has room for 8 logs.
+	device, release := stuckPrinter(t, vkcompute.WithStagingLimit(1<<20), vkcompute.WithTimeout(200*time.Millisecond))
+	patient, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	kernel, err := device.CompileContext(patient, printEcho)
+	require.NoError(t, err)
+	first, err := kernel.Start(patient, vkcompute.Groups(1), printValue(0))
+	require.NoError(t, err)
+	<-first.Done()
+	batches := make([]*vkcompute.Batch, 100)
+	for i := range batches {
+		batches[i] = device.NewBatch()
+		batches[i].Dispatch(kernel, vkcompute.Groups(1), printValue(1+i))
+	}
+	_, err = device.StartAll(t.Context(), batches...)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+	assert.Eventually(t, func() bool { return strings.Contains(fmt.Sprint(device.Close()), "printed lines") }, time.Minute, time.Millisecond)
+	texts := release()
+	assert.LessOrEqual(t, len(texts), 16+8+1)
+	assert.Equal(t, printNumbers(len(texts)), texts)
+}
+
+func TestAProfileKeepsThePrintBufferOutOfTheDispatch(t *testing.T) {
+	r := newPrintRig(t)
+	gputest.Tune(r.Device, func(tuning *engine.Tuning) { tuning.UnifiedMemory = false })
+	kernel := r.kernel("", `debugPrintf("%u", id.x);`)
+	require.NoError(t, r.StartProfile())
+	require.NoError(t, kernel.Run(t.Context(), vkcompute.Groups(1)))
+	profile, err := r.StopProfile(t.Context())
+	require.NoError(t, err)
+	var kinds []string
+	for _, step := range profile.Calls[0].Steps {
+		kinds = append(kinds, step.Kind)
+	}
+	assert.Equal(t, []string{"clear", "dispatch", "download"}, kinds)
+	assert.Equal(t, printNumbers(2), r.takeTexts())
 }
 
 func TestACachedKernelPrints(t *testing.T) {

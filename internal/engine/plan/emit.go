@@ -169,6 +169,7 @@ func (p *Planner) emitReadback() {
 		}
 	}
 	if p.printLog != noValue && p.values[p.printLog].at.Space != Arena {
+		p.errand = Errand{p.values[p.printLog].step, TaskDownload}
 		p.copyToArena(p.plan.printLog.at, use{value: p.printLog, size: p.plan.printLog.at.Size})
 	}
 	visitable := p.purpose == ForStart || p.purpose == ForStartAll

@@ -16,6 +16,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/printlog"
+	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 // mostBacklog is how many logs may wait before new work that prints waits too. The ledger bounds those yet to come.
@@ -24,7 +25,7 @@ const mostBacklog = 16
 // Ticket is closed once a log has been delivered. The nil Ticket stands for no log.
 type Ticket <-chan struct{}
 
-// Printer delivers the logs of one device.
+// Printer delivers the logs of one device, through all its generations.
 type Printer struct {
 	deliver   func(iter.Seq[printlog.Line])
 	delivered coord.Broadcast
@@ -76,7 +77,7 @@ func (p *Printer) next() {
 func callOut(deliver func(iter.Seq[printlog.Line]), lines iter.Seq[printlog.Line]) { deliver(lines) }
 
 // isDelivering reports whether the caller's code has come back into the engine from a delivery. It must then not wait
-// for deliveries, which wait for it.
+// for deliveries, which wait for it. Only the stack can tell: goroutines have no identity, and Close has no context.
 func isDelivering() bool {
 	var stack [64]uintptr
 	mark := reflect.ValueOf(callOut).Pointer()
@@ -104,22 +105,23 @@ func (p *Printer) Last() Ticket {
 
 // Await waits for a delivery, and reports whether it came. The device's timeout does not apply, as a writer may block
 // for as long as its reader likes. The call must hold nothing that another could need.
-func (t Ticket) Await(c *device.Call) bool { return t.isMoot() || c.Linger(t) }
+func (t Ticket) Await(c *device.Call) bool { return t.needsNoWait() || c.Linger(t) }
 
-// AwaitUntil is Await outside any call.
-func (t Ticket) AwaitUntil(limit <-chan time.Time) bool {
-	if t.isMoot() {
-		return true
+// Drain waits, outside any call, for all logs so far.
+func (p *Printer) Drain(timeout time.Duration) error {
+	last := p.Last()
+	if last.needsNoWait() {
+		return nil
 	}
 	select {
-	case <-t:
-		return true
-	case <-limit:
-		return false
+	case <-last:
+		return nil
+	case <-time.After(timeout):
+		return whileBehind(&vkerr.TimeoutError{Waited: timeout})
 	}
 }
 
-func (t Ticket) isMoot() bool { return t == nil || coord.Ready(t) || isDelivering() }
+func (t Ticket) needsNoWait() bool { return t == nil || coord.Ready(t) || isDelivering() }
 
 // AwaitRoom holds back work that prints while the backlog is long.
 func (p *Printer) AwaitRoom(c *device.Call) error {
@@ -131,8 +133,10 @@ func (p *Printer) AwaitRoom(c *device.Call) error {
 	if hasRoom() || isDelivering() {
 		return nil
 	}
-	if err := c.Until(&p.delivered, hasRoom); err != nil {
-		return device.WhileWaitingFor(err, "earlier printed lines to be written", "print less, or take the lines faster")
-	}
-	return nil
+	return whileBehind(c.Until(&p.delivered, hasRoom))
+}
+
+// whileBehind has a timeout blame the writer, and not the device.
+func whileBehind(err error) error {
+	return device.WhileWaitingFor(err, "earlier printed lines to be written", "print less, or take the lines faster")
 }

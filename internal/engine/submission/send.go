@@ -73,7 +73,9 @@ func (q *Queue) Start(c *device.Call, jobs []*Job, started func(*Job)) (err erro
 		if len(jobs) > 1 && q.lender.TryLend(&j.need, &j.loan) {
 			err = j.moveIn()
 		} else if err = sendUpTo(i); err == nil { // a call must not wait while it holds what only it can give back
-			err = j.reserve(c)
+			if err = q.awaitPrinter(c, j); err == nil { // again, as there may be any number of jobs
+				err = j.reserve(c)
+			}
 		}
 		if err == nil {
 			err = j.streamIn(c)
