@@ -96,10 +96,10 @@ func (p *picker) vectorNames(path string, length int) (ways part) {
 
 var colourName = regexp.MustCompile(`(?i)colou?r|rgb`)
 
-// fold makes names comparable across conventions: "Unit price", unit_price and unitPrice.
+// fold makes names comparable across conventions: "Unit price", unit_price and unitPrice. "Price %" is another quantity.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' {
 			return unicode.ToLower(r)
 		}
 		return -1
@@ -300,11 +300,13 @@ func (p *picker) describe(data *Data, titles []string, columns []int) {
 // describeUnpicked notes that the columns go by position, where their titles might have picked some.
 func (p *picker) describeUnpicked(data *Data, titles []string) {
 	switch {
-	case p.wanted == nil || len(titles) < 2:
+	case p.wanted == nil || len(titles) == 0:
 	case len(titles) > int(p.element.count):
 		data.notef("%s. It has %d columns, which are read row by row into one array. If that is not meant, %s",
 			p.lacks(titles), len(titles), p.howToPick(titles))
-	case p.element.members != nil:
+	case len(titles) == 1:
+		data.notef("%s, so its only column is read", p.lacks(titles))
+	default:
 		data.notef("%s, so its columns fill %s in their order", p.lacks(titles), p.element.Name)
 	}
 }

@@ -96,17 +96,7 @@ func (l *Layout) readText(source Source, text string) (Data, error) {
 	s, err := findSheet(p, text)
 	switch usable := tableErr == nil && source.Columns == ""; {
 	case usable && s != nil && s.columns != nil && err == nil:
-		named, err := s.read(l)
-		if err != nil && s.headsRows() {
-			return Data{}, err
-		} else if err != nil || bytes.Equal(named.Bytes, data.Bytes) {
-			return data, nil
-		} else if !s.commented {
-			return named, nil
-		}
-		data.notef("has a comment on line %d that may name its columns, which are read in order. If that is not meant, %s",
-			s.heading.number, p.howToPick(s.titles))
-		return data, nil
+		return s.readOr(l, data)
 	case usable:
 		return data, nil
 	case err != nil:
@@ -125,6 +115,22 @@ func (l *Layout) readText(source Source, text string) (Data, error) {
 		return Data{}, fmt.Errorf("%s, and %w", fault, p.errUnpicked(s.titles))
 	}
 	return Data{}, tableErr
+}
+
+// readOr is for a file that can also be read whole, as a table, although the heading picks columns.
+func (s *sheet) readOr(l *Layout, whole Data) (Data, error) {
+	named, err := s.read(l)
+	switch {
+	case err != nil && !s.hasSeveralColumns(), err == nil && bytes.Equal(named.Bytes, whole.Bytes):
+	case err != nil && s.mayBeProse():
+		whole.notef("has titles on line %d that do not fit its rows, so all its columns are read", s.heading.number)
+	case s.commented:
+		whole.notef("has a comment on line %d that may name its columns, which are read in order. If that is not meant, %s",
+			s.heading.number, s.howToPick(s.titles))
+	default:
+		return named, err
+	}
+	return whole, nil
 }
 
 // ParseList reads numbers with commas or spaces between them, as typed on a command line.

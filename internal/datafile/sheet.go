@@ -85,10 +85,14 @@ func (s *sheet) hasRow(ln line) bool {
 		!slices.ContainsFunc(s.columns, func(column int) bool { return !isCellNumber(cells[column]) })
 }
 
-// headsRows says whether the heading is surely one, and no title with a comma in it: the lines below it have several cells.
-func (s *sheet) headsRows() bool {
-	return !s.commented && s.separator != spaces && len(s.records) > 1 &&
-		!slices.ContainsFunc(s.records, func(r record) bool { return len(r.cells) < 2 })
+// mayBeProse says whether the heading could be a title, as "Price, by month" could, and not the names of columns.
+func (s *sheet) mayBeProse() bool {
+	return s.commented || s.separator == spaces || strings.Contains(s.heading.text, string(s.separator)+" ")
+}
+
+// hasSeveralColumns is for a sheet that has been split.
+func (s *sheet) hasSeveralColumns() bool {
+	return len(s.records) > 1 && !slices.ContainsFunc(s.records, func(r record) bool { return len(r.cells) < 2 })
 }
 
 // cutHeading takes the first line of text, and the next ones too while a quoted title goes on.
@@ -183,7 +187,8 @@ func (s *sheet) split(data *Data) error {
 			}
 		}
 		isRule := len(s.records) == 0 && strings.Contains(r.text, "--") && strings.Trim(r.text, "-:|,;+ \t") == ""
-		if !isRule && strings.Join(r.cells, "") != "" && !strings.HasPrefix(r.text, "```") {
+		isFence := len(r.cells) == 1 && strings.HasPrefix(r.text, "```")
+		if !isRule && !isFence && strings.Join(r.cells, "") != "" {
 			s.records = append(s.records, r)
 		}
 	}
@@ -197,7 +202,7 @@ func (s *sheet) split(data *Data) error {
 // dropComments keeps rows like "#8 screw,5", unless the first column otherwise holds numbers.
 func (s *sheet) dropComments(data *Data) {
 	numbered := slices.ContainsFunc(s.records, func(r record) bool { return isCellNumber(r.cells[0]) })
-	noted := false
+	noted := map[bool]bool{} // for comments, and for data
 	s.records = slices.DeleteFunc(s.records, func(r record) bool {
 		text := strings.TrimLeft(r.text, " ")
 		if !strings.HasPrefix(text, "#") && !strings.HasPrefix(text, "//") || missingValue.MatchString(r.cells[0]) {
@@ -205,10 +210,10 @@ func (s *sheet) dropComments(data *Data) {
 		}
 		rowLike := len(r.cells) == len(s.titles)
 		comment := !rowLike || numbered || text[0] == '/' || strings.HasPrefix(text, "# ")
-		if rowLike && !noted {
+		if rowLike && !noted[comment] {
 			data.notef("has a row on line %d that starts with %s, and is read as %s", r.number, text[:1],
 				map[bool]string{true: "a comment", false: "data"}[comment])
-			noted = true
+			noted[comment] = true
 		}
 		return comment
 	})

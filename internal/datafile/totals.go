@@ -47,10 +47,16 @@ func (c *columnSum) isShownBy(cell string, terms int) bool {
 	return ok && c.terms >= terms && math.Abs(value-c.sum) <= min(c.slack+slack, 0.01*math.Abs(value))
 }
 
-// label is the first cell that holds anything.
-func (r record) label() string {
-	return r.cells[slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })]
+// label is the first cell that holds anything, unless one before the given column says Total, as in "East,Total,3".
+func (r record) label(column int) string {
+	at := slices.IndexFunc(r.cells[:column], isTotalLabel)
+	if at < 0 {
+		at = slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })
+	}
+	return r.cells[at]
 }
+
+func isTotalLabel(cell string) bool { return len(cell) < 64 && totalLabel.MatchString(cell) }
 
 // dropTotals skips a last row that says it is the total and is. Other rows that look like a summary are refused or,
 // on weak evidence, noted.
@@ -62,13 +68,13 @@ func (s *sheet) dropTotals(data *Data) error {
 		if strings.Join(r.cells, "") == "" || s.columns[0] >= len(r.cells) {
 			continue
 		}
-		cell, label, last := r.cells[s.columns[0]], r.label(), i == len(s.records)-1
+		cell, label, last := r.cells[s.columns[0]], r.label(s.columns[0]), i == len(s.records)-1
 		newGap := false
 		for column, cell := range r.cells {
 			newGap = newGap || cell == "" && !emptyAbove[column] && i > 0
 			emptyAbove[column] = emptyAbove[column] || cell == ""
 		}
-		total := len(label) < 64 && totalLabel.MatchString(label)
+		total := isTotalLabel(label)
 		named := total || len(label) < 64 && summaryLabel.MatchString(label)
 		hinted := named || len(label) < 64 && totalInLabel.MatchString(label)
 		switch {
