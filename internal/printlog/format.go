@@ -1,14 +1,10 @@
 package printlog
 
 import (
-	"bytes"
 	"fmt"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/vkcompute/vkcompute/internal/half"
 )
 
 const (
@@ -56,11 +52,14 @@ type Specifier struct {
 	// Lanes is the size that %v3f states, or 0.
 	Lanes int
 
-	// shape holds the flags and the width, and precision starts with its point, if there is one.
-	shape, precision string
-	verb             byte
-	after            string
-	operand          Operand
+	flags string
+	// precision is negative if there is none.
+	width, precision int
+	// lanesAt is where in Text the size of a vector belongs.
+	lanesAt int
+	verb    byte
+	after   string
+	operand Operand
 }
 
 // Format is a parsed format string.
@@ -107,20 +106,24 @@ func Parse(text string) (*Format, *Fault) {
 func parseSpecifier(text string) (s Specifier, problem string) {
 	parts := specifierPattern.FindStringSubmatch(text)
 	flags, width, precision, lanes, length, verb := parts[1], parts[2], parts[3], parts[4], parts[5], parts[6]
-	tooLarge := func(digits string) bool {
+	number := func(digits string) int {
 		n, _ := strconv.Atoi(digits) // none is 0, and too many is the largest int
-		return n > maxDigits
+		return n
+	}
+	s = Specifier{Text: text, Long: length != "", Lanes: number(lanes), flags: flags, width: number(width), precision: -1,
+		lanesAt: len("%" + flags + width + precision)}
+	if precision != "" {
+		s.precision = number(precision[1:])
 	}
 	switch {
 	case verb == "" || !strings.Contains("diouxXeEfFgGaAp", verb):
 		return s, fmt.Sprintf("%q is not a specifier; use %%d, %%u, %%x, %%f, %%e or %%g, or %%%% for a percent sign", text)
-	case tooLarge(width) || tooLarge(strings.TrimPrefix(precision, ".")):
+	case max(s.width, s.precision) > maxDigits:
 		return s, fmt.Sprintf("%s asks for more than the limit of %d digits", text, maxDigits)
 	case lanes != "" && (lanes < "2" || lanes > "4"):
 		return s, text + " is for a vector, which has 2, 3 or 4 components"
 	}
-	s = Specifier{Text: text, Long: length != "", shape: flags + width, precision: precision, verb: verb[0]}
-	s.Lanes, _ = strconv.Atoi(lanes)
+	s.verb = verb[0]
 	return s, ""
 }
 
@@ -151,8 +154,7 @@ func (s *Specifier) Explicit() string {
 	if s.Lanes != 0 || s.operand.Lanes == 1 {
 		return s.Text
 	}
-	at := 1 + len(s.shape) + len(s.precision)
-	return s.Text[:at] + "v" + strconv.Itoa(s.operand.Lanes) + s.Text[at:]
+	return s.Text[:s.lanesAt] + "v" + strconv.Itoa(s.operand.Lanes) + s.Text[s.lanesAt:]
 }
 
 // Words is the room that the values of a bound format take in a record.
@@ -181,68 +183,4 @@ func (f *Format) Append(text []byte, words []uint32) []byte {
 		text = append(text, s.after...)
 	}
 	return text
-}
-
-func (s *Specifier) appendScalar(text []byte, bits uint64) []byte {
-	layout, unused := "%"+s.shape+s.precision, 64-s.operand.Bits
-	switch s.verb {
-	case 'd', 'i':
-		return fmt.Appendf(text, layout+"d", int64(bits<<unused)>>unused)
-	case 'u':
-		return fmt.Appendf(text, layout+"d", bits<<unused>>unused)
-	case 'o', 'x', 'X':
-		return fmt.Appendf(text, layout+string(s.verb), bits<<unused>>unused)
-	case 'p':
-		return fmt.Appendf(text, "%#"+s.shape+"x", bits)
-	}
-	switch s.operand.Bits {
-	case 16:
-		return s.appendFloat(text, half.ToFloat(uint16(bits)))
-	case 32:
-		return s.appendFloat(text, float64(math.Float32frombits(uint32(bits))))
-	}
-	return s.appendFloat(text, math.Float64frombits(bits))
-}
-
-// appendFloat follows C where package fmt differs: in the names of what is not finite, in the default precision of %g,
-// and in the exponent of %a.
-func (s *Specifier) appendFloat(text []byte, x float64) []byte {
-	switch {
-	case math.IsNaN(x) || math.IsInf(x, 0):
-		return s.appendPadded(text, s.nameOf(x))
-	case s.verb == 'a' || s.verb == 'A':
-		signed := strings.Repeat("+", min(1, strings.Count(s.shape, "+")))
-		number := fmt.Appendf(nil, "%"+signed+s.precision+"x", x)
-		if exponent := bytes.IndexByte(number, 'p') + 2; number[exponent] == '0' {
-			number = append(number[:exponent], number[exponent+1:]...)
-		}
-		return s.appendPadded(text, string(number))
-	case s.precision == "":
-		return fmt.Appendf(text, "%"+s.shape+".6"+string(s.verb), x)
-	}
-	return fmt.Appendf(text, "%"+s.shape+s.precision+string(s.verb), x)
-}
-
-func (s *Specifier) nameOf(x float64) string {
-	switch {
-	case math.IsNaN(x):
-		return "nan"
-	case x < 0:
-		return "-inf"
-	case strings.Contains(s.shape, "+"):
-		return "+inf"
-	}
-	return "inf"
-}
-
-// appendPadded pads with spaces only, and takes its case from the verb.
-func (s *Specifier) appendPadded(text []byte, number string) []byte {
-	if s.verb < 'a' {
-		number = strings.ToUpper(number)
-	}
-	width, _ := strconv.Atoi(strings.TrimLeft(s.shape, "-+ #0")) // none is 0
-	if strings.Contains(s.shape, "-") {
-		width = -width
-	}
-	return fmt.Appendf(text, "%*s", width, number)
 }

@@ -35,6 +35,29 @@ func TestFloatsAreFormattedAsInC(t *testing.T) {
 	}
 }
 
+// Each of these is a place where package fmt is not C.
+func TestFlagsMeanWhatTheyDoInC(t *testing.T) {
+	for _, c := range []struct {
+		format string
+		value  uint32
+		want   string
+	}{
+		{"%#010x|%#010X|%#.4x|%-#6x|%+u|% x|%#o|%#.5o|%06.3u", 255, "0x000000ff|0X000000FF|0x00ff|0xff  |255|ff|0377|00377|   255"},
+		{"%#x|%#o|%.0d|%#.0o|%+.0d|% d", 0, "0|0||0|+| 0"},
+		{"%d|%013d|%-12i|", 1 << 31, "-2147483648|-002147483648|-2147483648 |"},
+	} {
+		assert.Equal(t, c.want, string(bound(t, c.format, Operand{Unsigned, 32, 1}).Append(nil, slices.Repeat([]uint32{c.value}, 9))))
+	}
+	for x, want := range map[float64]string{
+		2:           "0x00001p+1| 0x1p+1|0x1.p+1| 2.000000|2.|2.00|+2.0",
+		math.Inf(1): "       inf| inf|inf| inf|inf|inf|+inf",
+		math.NaN():  "       nan| nan|nan| nan|nan|nan|+nan",
+	} {
+		format := bound(t, "%010a|% a|%#a|% f|%#.0f|%#.3g|%+.1f", Operand{Float, 32, 1})
+		assert.Equal(t, want, string(format.Append(nil, slices.Repeat([]uint32{math.Float32bits(float32(x))}, 7))))
+	}
+}
+
 func TestIntegersTakeTheirSignFromTheSpecifier(t *testing.T) {
 	format := bound(t, "%d %u %04X %o 100%%", Operand{Signed, 8, 1})
 	assert.Equal(t, "-2 254 00FE 376 100%", string(format.Append(nil, []uint32{0xfe, 0xfe, 0xfe, 0xfe})))
