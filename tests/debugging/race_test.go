@@ -43,6 +43,7 @@ type raceBug struct {
 }
 
 const (
+	raceTickets    = "@group(0) @binding(1) var<storage, read_write> tickets: atomic<u32>;"
 	raceFixBarrier = "put a workgroupBarrier()"
 	raceFixGroups  = "no barrier orders two workgroups"
 )
@@ -98,9 +99,18 @@ var raceBugs = map[string]raceBug{
 		statements: "if i == 8 { ‹tile[0] = 7; } data[i] = «‹tile[0]|workgroupUniformLoad(&tile[0])»;",
 		place:      `tile\[0\]`, fix: raceFixBarrier, meet: func(a, b uint32) bool { return a == 8 && b > 8 }},
 	"tickets that share a place": {
-		declarations: "@group(0) @binding(1) var<storage, read_write> tickets: atomic<u32>;",
-		statements:   "let ticket = atomicAdd(&tickets, 1); ‹data[ticket «/ 2|»] = i;",
+		declarations: raceTickets,
+		statements:   "for (var k = 0u; k < n.x; k++) { let ticket = atomicAdd(&tickets, 1); ‹data[ticket «/ 2|»] = i; }",
 		place:        `data\[\d\]`, meet: func(a, b uint32) bool { return a != b }},
+	"a flag without a barrier": {
+		declarations: raceTickets,
+		statements:   "if l == 0 { ‹data[g] = 1; } «workgroup|storage»Barrier(); if l == 0 && atomicAdd(&tickets, 1) == 1 { tile[0] = ‹data[1 - g]; }",
+		place:        `data\[[01]\]`, fix: raceFixGroups, meet: func(a, b uint32) bool { return a+b == 8 && a*b == 0 }},
+	"a flag does not stand in for a workgroup's barrier": {
+		declarations: raceTickets,
+		statements: "for (var k = 0u; k < 2; k++) { tile[l] = atomicAdd(&tickets, 1); ‹data[i] = k; «|storageBarrier();» " +
+			"if last { tile[l] = ‹data[23 - i]; } storageBarrier(); }",
+		place: `data\[\d+\]`, fix: "put a storageBarrier()", meet: raceMirrored},
 }
 
 var raceChoice = regexp.MustCompile(`«([^|]*)\|([^»]*)»`)

@@ -163,7 +163,8 @@ func (c *check) unordered(stamp, other ir.Value) ir.Value {
 	return c.Binary(ir.And, c.Not(c.equals(other, 0)), c.Compare(ir.Less, difference, c.Uint(uint32(1<<c.epochShift-least))))
 }
 
-// unlessExcused gives a stamp, or 0 if a flag may order its access with this one.
+// unlessExcused gives a stamp, or 0 if a flag may order its access with this one. That is only for another workgroup's:
+// within one, the flag's barrier would have ended the epoch.
 func (c *check) unlessExcused(stamp ir.Value) ir.Value {
 	excused := c.Compare(ir.Less, c.Binary(ir.Sub, c.low(stamp, c.numberBits), c.excusedFrom), c.excusedCount)
 	return c.Select(excused, c.Uint(0), stamp)
@@ -173,10 +174,7 @@ func (c *check) unlessExcused(stamp ir.Value) ir.Value {
 // stamp's own word held.
 func (c *check) amongPeers(writer, stamp ir.Value) (rival, earlier ir.Value) {
 	rival = c.Uint(0)
-	consider := func(other ir.Value) {
-		other = c.unlessExcused(other)
-		rival = c.Select(c.unordered(stamp, other), other, rival)
-	}
+	consider := func(other ir.Value) { rival = c.Select(c.unordered(stamp, other), other, rival) }
 	if c.write {
 		earlier = c.atomic(spv.OpAtomicUMax, writer, stamp)
 		consider(earlier)

@@ -1,16 +1,18 @@
 package races
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
-// Kernels pass data between workgroups by a flag: one writes the data and then an atomic, and another reads the atomic
-// and then the data. Following that as it happens would take a clock for each workgroup. So it is judged from the text:
-// two accesses to storage are excused if one may come before a write to a flag, and the other after a read of one.
-// A flag is an atomic in a buffer whose atomics the kernel both changes and uses the values of.
+// Kernels pass data between workgroups by a flag: one writes the data, passes a storageBarrier and writes an atomic,
+// and another reads the atomic and then the data. Following that as it happens would take a clock for each workgroup.
+// So it is judged from the text: accesses to storage by two workgroups are excused if one may come before such a barrier
+// and write, and the other after a read of a flag. A flag is an atomic in a buffer whose atomics the kernel both changes
+// and uses the values of. Atomics are relaxed, so without the barrier a GPU may show the flag before the data.
 
 // role is the parts that an access may play in such a hand-over.
 type role uint8
@@ -44,9 +46,18 @@ func (a *access) excused() (first, count uint32) {
 func (d *detector) findRoles() map[ir.Value]role {
 	signals, waits := d.findFlagOperations()
 	roles := map[ir.Value]role{}
-	if len(signals) > 0 {
-		(&sweep{Module: d.Module, events: waits, roles: roles, gives: afterWait}).run()
-		(&sweep{Module: d.Module, events: signals, roles: roles, gives: beforeSignal, backwards: true}).run()
+	if len(signals) == 0 {
+		return roles
+	}
+	releases := (&sweep{Module: d.Module, events: signals, backwards: true}).run()
+	maps.DeleteFunc(releases, func(v ir.Value, _ bool) bool {
+		return d.Op(v) != ir.Barrier || orders(d.Insts[v])&spv.UniformMemory == 0
+	})
+	for v := range (&sweep{Module: d.Module, events: releases, backwards: true}).run() {
+		roles[v] |= beforeSignal
+	}
+	for v := range (&sweep{Module: d.Module, events: waits}).run() {
+		roles[v] |= afterWait
 	}
 	return roles
 }
@@ -80,18 +91,17 @@ func (d *detector) findFlagOperations() (signals, waits map[ir.Value]bool) {
 	return signals, waits
 }
 
-// sweep gives a role to each mark that an event may precede, or follow if it goes backwards.
+// sweep finds the marks and barriers that an event may precede, or follow if it goes backwards.
 type sweep struct {
 	*ir.Module
-	events    map[ir.Value]bool
-	roles     map[ir.Value]role
-	gives     role
-	backwards bool
+	events, found map[ir.Value]bool
+	backwards     bool
 	// By function: holds says that it may reach an event, and entered that one may come before a call of it.
 	holds, entered []bool
 }
 
-func (s *sweep) run() {
+func (s *sweep) run() (found map[ir.Value]bool) {
+	s.found = map[ir.Value]bool{}
 	s.holds, s.entered = make([]bool, len(s.Funcs)), make([]bool, len(s.Funcs))
 	for i, f := range slices.Backward(s.Funcs) {
 		s.holds[i] = s.reachesEvent(&f.Body)
@@ -99,6 +109,7 @@ func (s *sweep) run() {
 	for i, f := range s.Funcs {
 		s.block(&f.Body, s.entered[i])
 	}
+	return s.found
 }
 
 func (s *sweep) isEvent(v ir.Value) bool {
@@ -118,8 +129,8 @@ func (s *sweep) block(b *ir.Block, passed bool) bool {
 	}
 	for _, v := range order {
 		switch op := s.Op(v); {
-		case isMark(op) && passed:
-			s.roles[v] |= s.gives
+		case passed && (isMark(op) || op == ir.Barrier):
+			s.found[v] = true
 		case op == ir.Call:
 			s.entered[s.Insts[v].Imm] = s.entered[s.Insts[v].Imm] || passed
 		case op.HasBlocks():
