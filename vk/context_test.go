@@ -85,8 +85,7 @@ func TestVulkan11GetsItsFeaturesThroughExtensions(t *testing.T) {
 	assert.Equal(t, "1.1.0", c.Adapter.APIVersion.String())
 	core := validated(t, vk.Load).Adapter
 	assert.Equal(t, core.Features, c.Adapter.Features)
-	const unlisted = shaderfeature.NonSemanticInfo // Mesa 22 has it only as a part of Vulkan 1.3
-	assert.Equal(t, (core.ShaderFeatures | unlisted).Names(), (c.Adapter.ShaderFeatures | unlisted).Names())
+	assert.Equal(t, core.ShaderFeatures.Names(), c.Adapter.ShaderFeatures.Names())
 	assert.Equal(t, core.FloatModes, c.Adapter.FloatModes)
 	assert.Equal(t, core.Limits.MaxSubgroupSize, c.Adapter.Limits.MaxSubgroupSize)
 	newRig(t, c).roundTrip()

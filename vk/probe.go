@@ -3,8 +3,6 @@ package vk
 import (
 	"slices"
 	"unsafe"
-
-	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 )
 
 // A candidate is an adapter together with what it takes to open it.
@@ -222,11 +220,8 @@ func (c *candidate) readProperties(t *Table) {
 	t.GetPhysicalDeviceProperties2(c.handle, &head)
 	c.FloatControls, c.FloatModes = floats.offered(), floats.modes()
 
-	offered := c.features.shaderFeatures() | subgroupFeatures(&subgroup)
-	if c.use("VK_KHR_shader_non_semantic_info", APIVersion13) {
-		offered |= shaderfeature.NonSemanticInfo
-	}
-	c.setShaderFeatures(offered)
+	c.setShaderFeatures(c.features.shaderFeatures() | subgroupFeatures(&subgroup))
+	c.use("VK_KHR_shader_non_semantic_info", APIVersion13) // for callers that make pipelines of their own from code that prints
 	c.DriverID, c.DriverName, c.DriverInfo = driver.DriverID, fixedString(driver.DriverName[:]), fixedString(driver.DriverInfo[:])
 	l := &c.Limits
 	l.SubgroupSize = subgroup.SubgroupSize

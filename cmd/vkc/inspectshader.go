@@ -109,7 +109,7 @@ func describeNeeds(table io.Writer, module *spirv.Module) {
 	if size := shaderfeature.RequiredSubgroupSize(module.Code); size != 0 {
 		fmt.Fprintf(table, "subgroup size\t%d\n", size)
 	}
-	needs := shaderfeature.Missing(module.Code, shaderfeature.NonSemanticInfo) // printing needs nothing of a device
+	needs := shaderfeature.Missing(module.Code, 0)
 	if module.Features&spirv.SubgroupExtendedTypes != 0 {
 		needs |= shaderfeature.SubgroupExtendedTypes
 	}

@@ -7,9 +7,8 @@ import (
 )
 
 const (
-	opString    spirvcode.Op = 7
-	opExtension spirvcode.Op = 10
-	opRotate    spirvcode.Op = 4431
+	opString spirvcode.Op = 7
+	opRotate spirvcode.Op = 4431
 
 	capabilityInt64Atomics = 12
 	capabilityAddresses    = 5347
@@ -32,9 +31,6 @@ var capabilityNeeds = map[uint32]Set{
 	6016: IntegerDotProduct, 6017: IntegerDotProduct | Int8, 6018: IntegerDotProduct, 6019: IntegerDotProduct,
 }
 
-// extensionNeeds holds the extensions that need something though they have no capability.
-var extensionNeeds = map[string]Set{"SPV_KHR_non_semantic_info": NonSemanticInfo}
-
 // Missing gives the features that a module needs beyond those offered, but for SubgroupExtendedTypes, which has no
 // capability and which spirv.Features has exactly. [MissingFloatModes] covers float controls.
 func Missing(code []uint32, offered Set) Set {
@@ -53,8 +49,6 @@ func instructionNeeds(code []uint32) (needs Set) {
 	const withInitialiser, withClusterSize = 5, 7 // lengths in words
 	for in := range spirvcode.All(code) {
 		switch op := in.Op(); {
-		case op == opExtension:
-			needs |= extensionNeeds[in.Text(1)]
 		case op == spirvcode.OpVariable && len(in) == withInitialiser && in[3] == classWorkgroup:
 			needs |= ZeroedWorkgroupMemory
 		case op == opRotate && len(in) == withClusterSize:

@@ -42,7 +42,6 @@ const (
 	ScalarBlockLayout
 	BufferAddresses
 	ZeroedWorkgroupMemory
-	NonSemanticInfo
 	BufferFloat16Atomics
 	BufferFloat16AtomicAdd
 	BufferFloat16AtomicMinMax
@@ -108,7 +107,6 @@ var descriptions = [...]struct {
 	{ScalarBlockLayout, "scalarBlockLayout", "scalar block layout"},
 	{BufferAddresses, "bufferDeviceAddress", "buffer addresses"},
 	{ZeroedWorkgroupMemory, "shaderZeroInitializeWorkgroupMemory", "initialisers of workgroup variables"},
-	{NonSemanticInfo, "VK_KHR_shader_non_semantic_info", "non-semantic instructions"},
 	{BufferFloat16Atomics, "shaderBufferFloat16Atomics", "atomic loads, stores and exchanges of f16 in buffers"},
 	{BufferFloat16AtomicAdd, "shaderBufferFloat16AtomicAdd", "atomic addition of f16 in buffers"},
 	{BufferFloat16AtomicMinMax, "shaderBufferFloat16AtomicMinMax", "atomic minima and maxima of f16 in buffers"},

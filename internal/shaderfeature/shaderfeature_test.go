@@ -67,9 +67,7 @@ func TestFloatAtomicsNeedTheFeatureOfTheirKindWidthAndMemory(t *testing.T) {
 }
 
 func TestSomeNeedsHaveNoCapability(t *testing.T) {
-	text := spirvtest.WithString(fragment(), "SPV_KHR_non_semantic_info")[spirvcode.HeaderWords+2:]
 	for needs, in := range map[Set]spirvcode.Instruction{
-		NonSemanticInfo:         spirvcode.New(opExtension, text...),
 		ZeroedWorkgroupMemory:   spirvcode.New(spirvcode.OpVariable, 1, 2, classWorkgroup, 3),
 		SubgroupRotateClustered: spirvcode.New(opRotate, 1, 2, 3, 4, 5, 6),
 	} {

@@ -11,8 +11,7 @@ import (
 
 // checkFits refuses a module that the device cannot run, which to Vulkan would be undefined behaviour.
 func checkFits(adapter *vk.Adapter, module *spirv.Module, table BindingTable) error {
-	// The only non-semantic instructions are those that print, which no driver sees.
-	missing := shaderfeature.Missing(module.Code, adapter.ShaderFeatures|shaderfeature.NonSemanticInfo)
+	missing := shaderfeature.Missing(module.Code, adapter.ShaderFeatures)
 	if module.Features&spirv.SubgroupExtendedTypes != 0 {
 		missing |= shaderfeature.SubgroupExtendedTypes &^ adapter.ShaderFeatures
 	}
