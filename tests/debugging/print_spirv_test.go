@@ -18,7 +18,7 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-// runFile runs one workgroup of a module that glslang made, with the bytes of data.
+// runFile runs one workgroup of a module that another compiler made, with the bytes of data.
 func (r *printRig) runFile(t *testing.T, name string, data any, args ...vkcompute.Arg) *vkcompute.Kernel {
 	kernel, err := r.Load(spirvfiles.Read(t, name), vkcompute.WithFile(name+".spv"))
 	if errors.Is(err, vkerr.ErrUnsupported) && (name == "prints-wide" || name == "prints-halves") {
@@ -61,6 +61,14 @@ func TestGLSLPrintsOrSaysThatItWillNot(t *testing.T) {
 		r.runFile(t, "prints-halves", [4]uint32{0x10, 0xab, 0x3e00}, vkcompute.ReadsByAddress(none.Slice(0, 0)))
 		assert.Equal(t, []string{"0xab00000010 1.5"}, r.takeTexts())
 	})
+}
+
+func TestHLSLAndSlangPrint(t *testing.T) {
+	r := newPrintRig(t)
+	for _, name := range []string{"prints-hlsl", "prints-slang"} {
+		assert.Empty(t, r.runFile(t, name, []float32{0.5, -2}).Module().Warnings, name)
+		assert.Equal(t, []string{"x=0.5 id=0, 0, 0 0", "x=-2.0 id=1, 0, 0 1"}, r.takeTexts(), name)
+	}
 }
 
 func TestASavedBinaryPrintsAsItsSourceDoes(t *testing.T) {
