@@ -54,6 +54,13 @@ func TestDebugPrintfRefusalsPointAtTheCause(t *testing.T) {
 	}
 }
 
+func TestOtherLanguagesPrintsLeadToDebugPrintf(t *testing.T) {
+	for _, call := range []string{"print(id.x);", `printf("%u", id.x);`, `debugPrintfEXT("here");`} {
+		_, err := spirv.Compile(printing(call), spirv.Options{})
+		require.ErrorContains(t, err, "did you mean 'debugPrintf'", call)
+	}
+}
+
 func TestStrictModeRefusesDebugPrintf(t *testing.T) {
 	for _, source := range []string{printing(`debugPrintf("x");`), "enable wgpu_debug_printf;" + printing("")} {
 		_, err := spirv.Compile(source, spirv.Options{Strict: true})

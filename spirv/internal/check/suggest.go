@@ -13,6 +13,7 @@ var foreignNames = map[string]string{
 	"float4": "vec4f", "ivec2": "vec2i", "ivec3": "vec3i", "ivec4": "vec4i", "uvec2": "vec2u", "uvec3": "vec3u",
 	"uvec4": "vec4u", "mat2": "mat2x2f", "mat3": "mat3x3f", "mat4": "mat4x4f", "lerp": "mix", "frac": "fract",
 	"rsqrt": "inverseSqrt", "barrier": "workgroupBarrier", "bitCount": "countOneBits", "popcount": "countOneBits",
+	"print": "debugPrintf", "printf": "debugPrintf", "debugPrintfEXT": "debugPrintf",
 }
 
 // misplaced reports that e is not what is wanted. fits says which predeclared names would do.
