@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"github.com/vkcompute/vkcompute"
 )
 
 func init() {
@@ -40,6 +42,7 @@ An artifact has its own grid. After a trap, the exit status is 3 and nothing is 
 			c.link.declare(flags)
 			c.declareChecked(flags)
 			c.profile.declare(flags)
+			flags.Func("print-limit", "give debugPrintf a buffer of `N` MiB, from 1 to 32 (default 1)", printLimitFlag(&c.printBytes))
 			flags.Func("timeout", "stop waiting for the device after `D`, such as 500ms or 2m; 0 is never (default 30s)", durationFlag(&c.timeout))
 			return c.run
 		},
@@ -51,6 +54,7 @@ type runCommand struct {
 	threads, groups *[3]uint32
 	in, size, out   []string
 	timeout         time.Duration
+	printBytes      int64 // 0 for the default
 	profile         profileFlags
 }
 
@@ -73,6 +77,18 @@ func durationFlag(duration *time.Duration) func(string) error {
 		if *duration, err = time.ParseDuration(text); err != nil || *duration < 0 {
 			return errors.New("it takes a time with its unit, as in 500ms, 10s or 2m")
 		}
+		return nil
+	}
+}
+
+func printLimitFlag(bytes *int64) func(string) error {
+	const mostMiB = 32 // an eighth of the default staging limit
+	return func(text string) error {
+		n, err := strconv.ParseInt(text, 10, 64)
+		if err != nil || n < 1 || n > mostMiB {
+			return fmt.Errorf("it takes a whole number of MiB, from 1 to %d", mostMiB)
+		}
+		*bytes = n << 20
 		return nil
 	}
 }
@@ -135,6 +151,9 @@ func (c *runCommand) load(inv *invocation, path string) (prog program, err error
 func (c *runCommand) execute(ctx context.Context, inv *invocation, prog program, data map[string][]byte) (map[string][]byte, error) {
 	defer inv.startProgress("running").stop()
 	inv.setTimeout(c.timeout)
+	if c.printBytes > 0 {
+		inv.deviceOptions = append(inv.deviceOptions, vkcompute.WithPrintLimit(c.printBytes))
+	}
 	results, err := c.profile.run(ctx, inv, prog, data)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("timed out after %v waiting for the kernel to compile and run. "+

@@ -119,7 +119,8 @@ func (l *Log) Lines() iter.Seq[Line] {
 		}
 		if dropped := uint64(l.Words[WordDroppedHigh])<<32 | uint64(l.Words[WordDropped]); dropped > 0 {
 			yield(Line{Dropped: dropped, Text: fmt.Sprintf("%d of %d printed lines were dropped, as the buffer of %d bytes was full. "+
-				"Fix: print from fewer invocations, or raise the print limit", dropped, dropped+uint64(len(starts)), 4*uint64(l.Length))})
+				"Fix: print from fewer invocations, or raise the limit with WithPrintLimit or vkc run --print-limit",
+				dropped, dropped+uint64(len(starts)), 4*uint64(l.Length))})
 		}
 	}
 }
