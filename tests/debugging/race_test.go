@@ -82,6 +82,10 @@ var raceBugs = map[string]raceBug{
 		declarations: "struct Cell { id: u32, at: array<vec4u, 2> } var<workgroup> cells: array<Cell, 3>;",
 		statements:   "if l < 4 { ‹cells[2].at[1][l] = i; } «|workgroupBarrier();» if i == 15 { data[i] = dot(‹cells[2].at[1], vec4(1)); }",
 		place:        `cells\[2\]\.at\[1\](\[\d\])?`, fix: raceFixBarrier, meet: func(a, b uint32) bool { return a >= 8 && a < 12 && b == 15 }},
+	"a swizzle and a component that it takes": {
+		declarations: "var<workgroup> points: array<vec4u, 8>;",
+		statements:   "‹points[l].w = i; if last { data[i] = ‹points[7 - l].«xw|xz».y; }",
+		place:        `points\[\d\]\[3\]`, fix: raceFixBarrier, meet: raceMirrored},
 	"a whole array and its last element": {
 		declarations: "var<workgroup> row: array<u32, 40>;",
 		statements:   "if i == 8 { ‹row[39] = 1; } «|workgroupBarrier();» if l == 3 { var copy = ‹row; data[i] = copy[data[i] % 40]; }",

@@ -182,14 +182,18 @@ func (l *lowerer) watchedLoad(from place, span diag.Span) ir.Value {
 // watchedSwizzle checks only the components that it takes from a load. The others may hold anything.
 func (l *lowerer) watchedSwizzle(e *sem.Expr) ir.Value {
 	t, vector := l.typeOf(e.Type), e.Args[0]
-	if !l.options.Finite || vector.Kind != sem.ExprLoad {
+	if !l.options.Finite && !l.options.Races || vector.Kind != sem.ExprLoad {
 		return l.Emit(ir.Shuffle, t, uint64(e.Index), l.value(vector))
 	}
 	from := l.place(vector.Args[0])
 	whole := l.load(from)
-	l.mark(ir.MarkRead, from, vector.Span)
+	for i := range e.Type.Lanes() {
+		l.mark(ir.MarkRead, l.part(from, l.Uint(uint32(e.Lane(i))), vector.Type.Elem), vector.Span)
+	}
 	taken := l.Emit(ir.Shuffle, t, uint64(e.Index), whole)
-	l.watchLoaded(taken, from, e.Span)
+	if l.options.Finite {
+		l.watchLoaded(taken, from, e.Span)
+	}
 	return taken
 }
 
