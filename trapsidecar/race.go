@@ -76,14 +76,20 @@ func (r *Race) describe() (fault, fix string) {
 	own, other := r.Accesses[0], r.Accesses[1]
 	fault = fmt.Sprintf("data race on %s between the %s at %s:%d:%d, invocation (%d, %d, %d), and this %s", r.Place,
 		other.verb(), other.File, other.Line, other.Column, other.Invocation[0], other.Invocation[1], other.Invocation[2], own.verb())
+	barrier := "workgroupBarrier()"
+	if !r.inWorkgroupMemory {
+		barrier = "storageBarrier()"
+	}
 	switch {
 	case !r.inOneWorkgroup:
 		return fault, "no barrier orders two workgroups: give each its own elements, write to another buffer, or use an atomic"
-	case own.Write && other.Write && own.File == other.File && own.Line == other.Line && own.Column == other.Column:
-		return fault, "let one invocation write it, give each its own element, or use an atomic"
+	case own.File == other.File && own.Line == other.Line && own.Column == other.Column:
+		return fault, "let one invocation write it, give each its own element, or use an atomic; if they are in different passes of a loop, " +
+			"put a " + barrier + " between those"
 	case r.inWorkgroupMemory:
-		return fault, "put a workgroupBarrier() between them"
+		return fault, "put a " + barrier + " between them"
 	default:
-		return fault, "put a storageBarrier() between them, since workgroupBarrier() does not order storage"
+		return fault, "put a " + barrier + " between them, since workgroupBarrier() does not order storage; " +
+			"if other workgroups touch it too, write to another buffer"
 	}
 }

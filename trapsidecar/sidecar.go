@@ -47,7 +47,7 @@ const (
 	NotFinite                   // finite checks: an operation made a NaN, or made an infinity of finite operands
 	NaNLoaded                   // finite checks: a NaN came from a buffer, or from an integer's bits
 	DataRace                    // race checks: two invocations touched one place, one of them wrote, and nothing orders them
-	RaceCheckLimit              // race checks: the kernel had more barriers or workgroups than they can tell apart
+	RaceCheckLimit              // race checks: the kernel had more barriers or workgroups than they can follow
 )
 
 // hasDetails reports whether a trap of this kind writes more words after the first [Size] bytes.

@@ -11,11 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/shadow"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
+	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -161,6 +163,52 @@ func TestRaceChecksRefuseAGridTooLargeToNumber(t *testing.T) {
 	assert.Equal(t, uint64(1<<30/128), limit.Max)
 }
 
+// The host cannot refuse an indirect grid. Each access takes a number, so many of them make a short grid too large.
+// They lie in a branch that only the driver knows to be dead, which spares it from compiling them.
+func TestRaceChecksTrapOnAnIndirectGridTooLargeToNumber(t *testing.T) {
+	device := gputest.Open(t)
+	kernel := gputest.Compile(t, device, `@group(0) @binding(0) var<storage, read_write> data: u32;
+		@compute @workgroup_size(128) fn main(@builtin(global_invocation_id) id: vec3u) {
+			if id.x - id.x != 0 { `+strings.Repeat("data = 1;", 255)+` }
+		}`, vkcompute.WithRaceChecks())
+	counts, err := resident.From(t.Context(), device, []uint32{257, 128, 2})
+	require.NoError(t, err)
+	err = kernel.Run(t.Context(), vkcompute.Indirect(counts, 0), vkcompute.Out("data", make([]uint32, 1)))
+	assert.ErrorContains(t, raceLimitOf(t, err), "at most 65536 workgroups")
+}
+
+// No device runs enough workgroups at once to take every slot, so the driver marks them as taken when it should clear them.
+func TestRaceChecksSayWhenAWorkgroupFindsNoSlot(t *testing.T) {
+	const groups = 37
+	device := gputest.OpenOver(t, []vksim.Layer{vksim.LayerFunc(func(table *vk.Table) {
+		fill := table.CmdFillBuffer
+		table.CmdFillBuffer = func(commands vk.CommandBuffer, dst vk.Buffer, offset, size uint64, word uint32) {
+			if size == groups*shadow.LockWords*4 {
+				word = 2
+			}
+			fill(commands, dst, offset, size, word)
+		}
+	})})
+	kernel := gputest.Compile(t, device, `var<workgroup> last: u32;
+		@compute @workgroup_size(2) fn main(@builtin(local_invocation_index) l: u32) { last = l; }`, vkcompute.WithRaceChecks())
+	assert.ErrorContains(t, raceLimitOf(t, kernel.Run(t.Context(), vkcompute.Groups(groups))), "at most 37 workgroups at once")
+}
+
+func raceLimitOf(t *testing.T, err error) *trapsidecar.Error {
+	t.Helper()
+	trap, ok := errors.AsType[*trapsidecar.Error](err)
+	require.True(t, ok, "want a trap, got %v", err)
+	require.Equal(t, trapsidecar.RaceCheckLimit, trap.Kind, trap)
+	return trap
+}
+
+// No barrier fits between the read and the write of one update.
+func TestAnUpdateThatRacesWithItselfIsAdvisedAnAtomic(t *testing.T) {
+	kernel := gputest.Compile(t, gputest.Open(t), `@group(0) @binding(0) var<storage, read_write> count: u32;
+		@compute @workgroup_size(2) fn main() { count++; }`, vkcompute.WithRaceChecks())
+	assert.ErrorContains(t, raceOf(t, kernel.Run(t.Context(), vkcompute.Groups(1), vkcompute.Out("count", make([]uint32, 1)))), "use an atomic")
+}
+
 func TestRaceChecksSayWhenTheyLoseCountOfBarriers(t *testing.T) {
 	device := gputest.Open(t)
 	if !device.Adapter().Features.Subgroups {
@@ -179,10 +227,7 @@ func TestRaceChecksSayWhenTheyLoseCountOfBarriers(t *testing.T) {
 	}
 	require.NoError(t, run(1))
 	if !testing.Short() {
-		trap, ok := errors.AsType[*trapsidecar.Error](run(1 << 14))
-		require.True(t, ok)
-		assert.Equal(t, trapsidecar.RaceCheckLimit, trap.Kind)
-		assert.ErrorContains(t, trap, "at most 65535 barriers")
+		assert.ErrorContains(t, raceLimitOf(t, run(1<<14)), "at most 65535 barriers")
 	}
 }
 

@@ -33,7 +33,7 @@ func (d *detector) keepFirst(site, otherSite, otherGroup, otherLane, indices ir.
 func (d *detector) reportFinding() {
 	for _, e := range []epochs{d.workgroupEpochs, d.storageEpochs} {
 		if e.counter != 0 {
-			d.When(d.Compare(ir.Less, d.Uint(e.most), d.Load(e.counter)), func() { d.trapAtLimit("barriers", e.most) })
+			d.When(d.Compare(ir.Less, d.Uint(e.most), d.Load(e.counter)), func() { d.trapAtLimit("barriers", d.Uint(e.most)) })
 		}
 	}
 	race := d.Load(d.finding.race)
@@ -72,12 +72,12 @@ func (d *detector) refuseLargeGrid() {
 	most, groups := uint32(d.layout.MostGroups), d.Builtin(spv.NumWorkgroups)
 	widest := d.Binary(ir.Div, d.Binary(ir.Div, d.Uint(most), d.Extract(groups, 2)), d.Extract(groups, 1))
 	d.When(d.Compare(ir.Less, widest, d.Extract(groups, 0)), func() {
-		d.trapAtLimit("workgroups", most)
+		d.trapAtLimit("workgroups", d.Uint(most))
 		d.Emit(ir.Return, ir.Void, 0)
 	})
 }
 
-func (d *detector) trapAtLimit(what string, most uint32) {
+func (d *detector) trapAtLimit(what string, most ir.Value) {
 	site := d.AddSite(trapsidecar.Site{Kind: trapsidecar.RaceCheckLimit, Tag: "race check limit", Variable: what})
-	d.Emit(ir.Trap, ir.Void, uint64(site), d.Uint(0), d.Uint(most))
+	d.Emit(ir.Trap, ir.Void, uint64(site), d.Uint(0), most)
 }

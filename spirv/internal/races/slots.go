@@ -9,7 +9,7 @@ import (
 
 // The records of workgroup memory do not fit beside it, and a copy for each workgroup of a large grid would not fit
 // anywhere. But few workgroups run at once. So each borrows a slot of the shadow, which its last invocation gives back.
-// Nobody waits for a slot: a workgroup that finds none in a few tries runs with its memory unchecked.
+// Nobody waits for a slot: a workgroup that finds none in a few tries traps, since its memory goes unchecked.
 
 const (
 	slotTries = 32
@@ -76,6 +76,7 @@ func (d *detector) takeSlot(locks ir.Value) {
 		})
 		return ours
 	})
+	d.When(d.equals(d.Load(d.slots.slot), 0), func() { d.trapAtLimit("workgroups at once", count) })
 	d.inSlot(func(slot ir.Value) {
 		d.countUpTo(d.BinaryConst(ir.Mul, d.lane(), clearedPerPass), uint32(d.layout.SlotWords), d.Invocations()*clearedPerPass, func(first ir.Value) {
 			for i := range uint64(clearedPerPass) {
