@@ -37,9 +37,10 @@ import package::variant::{Quad, T};
 
     fn load_own_quad(data: ptr<storage, Array, read_write>, at: u32, end: u32) -> Quad {
         var quad = Quad();
-        for (var i = 0u; i < 4u; i++) {
-            if at + i < end { quad[i] = (*data)[at + i]; }
-        }
+        if at < end { quad.x = (*data)[at]; }
+        if at + 1u < end { quad.y = (*data)[at + 1u]; }
+        if at + 2u < end { quad.z = (*data)[at + 2u]; }
+        if at + 3u < end { quad.w = (*data)[at + 3u]; }
         return quad;
     }
 

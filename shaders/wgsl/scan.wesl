@@ -23,6 +23,7 @@ fn position(me: Member, tile: u32, row: u32) -> u32 {
 }
 
 fn scanned(me: Member, tile: u32, in_place: bool) -> Rows {
+    let tile_start = tile_starts[piece.first_tile + tile];
     var rows: Rows;
     if in_place && (tile + 1u) * 16u * WIDTH > piece.length {
         // Past the end, load_quad would read the first element while the first tile writes it.
@@ -34,7 +35,6 @@ fn scanned(me: Member, tile: u32, in_place: bool) -> Rows {
             rows[row] = load_quad(&src, position(me, tile, row), piece.length, T());
         }
     }
-    let tile_start = tile_starts[piece.first_tile + tile];
     let sums = team_scan(me, Quad(sum_of(rows[0]), sum_of(rows[1]), sum_of(rows[2]), sum_of(rows[3])));
     let starts = sums_before(sums.total) + sums.before;
     for (var row = 0u; row < 4u; row++) {
