@@ -27,7 +27,7 @@ type Profile struct {
 }
 
 // CallProfile is one of the caller's own additions to a batch, over all its runs. A [Kernel.Run] is call 0.
-// Calls of different batches count as one if their position and names are the same.
+// Calls of different batches count as one if their position, name and label agree, and without either name also their kernel.
 type CallProfile struct {
 	// Origin has a kernel only if the call has neither a name nor a label.
 	Origin vkerr.Origin
@@ -129,23 +129,30 @@ func (d *Device) StopProfile(ctx context.Context) (*Profile, error) {
 }
 
 func callsOf(rows []*profiling.Row, stats map[*programs.Program]*KernelStats) (calls []CallProfile) {
-	positions := map[vkerr.Origin]int{}
+	// Kernels need the program to tell them apart, since most are main in shader.wgsl.
+	type identity struct {
+		vkerr.Origin
+		program *programs.Program
+	}
+	positions := map[identity]int{}
 	for _, row := range rows {
 		if row.Task == plan.TaskWarmUp {
 			continue
 		}
-		origin := row.Origin
-		if origin.CallName != "" || origin.Label != "" {
-			origin.Kernel, origin.File = "", ""
+		call := identity{row.Origin, row.Program}
+		if call.CallName != "" || call.Label != "" {
+			call = identity{Origin: vkerr.Origin{Call: call.Call, CallName: call.CallName, Label: call.Label}}
 		}
-		at, found := positions[origin]
+		at, found := positions[call]
 		if !found {
-			at, calls = len(calls), append(calls, CallProfile{Origin: origin})
-			positions[origin] = at
+			at, calls = len(calls), append(calls, CallProfile{Origin: call.Origin})
+			positions[call] = at
 		}
-		calls[at].Time += row.Time
-		calls[at].Steps = append(calls[at].Steps, StepProfile{Step: int(row.Step), Origin: row.Origin, Kind: row.Task.String(),
-			Runs: row.Runs, Dispatches: row.Dispatches, Time: row.Time, Stats: stats[row.Program]})
+		step := StepProfile{Step: int(row.Step), Origin: row.Origin, Kind: row.Task.String(), Runs: row.Runs, Dispatches: row.Dispatches, Time: row.Time}
+		if row.Task == plan.TaskDispatch {
+			step.Stats = stats[row.Program]
+		}
+		calls[at].Time, calls[at].Steps = calls[at].Time+row.Time, append(calls[at].Steps, step)
 	}
 	slices.SortStableFunc(calls, func(a, b CallProfile) int { return cmp.Compare(b.Time, a.Time) })
 	return calls

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -51,7 +52,32 @@ func TestProfileGivesEachStepItsOwnTransfers(t *testing.T) {
 	assert.Equal(t, []string{"upload", "dispatch", "download"}, kinds[1])
 	assert.Equal(t, []string{"set-up", "dispatch"}, kinds[2])
 	assert.Equal(t, []string{"download"}, kinds[3])
-	assert.Contains(t, kinds[4], "roll-back")
+	assert.Equal(t, []string{"roll-back"}, kinds[4])
+}
+
+func TestProfileKeepsKernelsOfOneNameApart(t *testing.T) {
+	r := newProfileRig(t)
+	other := gputest.Compile(t, r.device, strings.Replace(churnSource, "h * h", "h * 3", 1), vkc.WithFile("churn.wgsl"))
+	profile := r.profile(func() {
+		for _, kernel := range []*vkc.Kernel{r.churn, other, r.churn} {
+			require.NoError(t, kernel.Run(t.Context(), vkc.Groups(1), r.args(1)...))
+		}
+	})
+	var runs []int
+	for _, call := range profile.Calls {
+		runs = append(runs, stepsOfKind(call, "dispatch")[0].Runs)
+		assert.Len(t, stepsOfKind(call, "clear"), 1)
+	}
+	assert.ElementsMatch(t, []int{2, 1}, runs)
+}
+
+func TestProfileCountsFetchingPrintedLinesAsADownload(t *testing.T) {
+	device := gputest.Open(t, vkc.WithPrintWriter(io.Discard))
+	gputest.Tune(device, func(tuning *engine.Tuning) { tuning.UnifiedMemory = false })
+	kernel := gputest.Compile(t, device, `@compute @workgroup_size(64) fn main() { debugPrintf("here"); }`)
+	profile := profileRig{T: t, device: device}.profile(func() { require.NoError(t, kernel.Run(t.Context(), vkc.Groups(64))) })
+	require.Len(t, profile.Calls, 1)
+	assert.Len(t, stepsOfKind(profile.Calls[0], "download"), 1)
 }
 
 func TestProfileGroupsReadyMadeCallsAndModules(t *testing.T) {

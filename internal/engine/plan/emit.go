@@ -38,7 +38,7 @@ func (p *Planner) initialise(v *value) {
 		p.plan.Fills = appendPadded(p.plan.Fills, v.at.Part(from, v.size-from), v, v.sourceAt)
 		return
 	}
-	p.errand = Errand{v.step, TaskUpload}
+	p.errand = p.errandFor(v, TaskUpload)
 	// [from, to) are the words that the source reaches, or else those that need no zeros.
 	from, to := uint64(0), v.overwritten
 	if len(v.source) > 0 {
@@ -56,7 +56,7 @@ func (p *Planner) initialise(v *value) {
 		}
 	}
 	if v.resident == nil {
-		p.errand.Task = TaskClear
+		p.errand = p.errandFor(v, TaskClear)
 		p.emitFill(v, 0, from)
 		p.emitFill(v, to, v.size-to)
 	}
@@ -164,12 +164,12 @@ func (p *Planner) regionOf(u use) Region { return p.values[u.value].at.Part(u.of
 func (p *Planner) emitReadback() {
 	if p.sidecars != noValue {
 		if v := &p.values[p.sidecars]; v.at.Space != Arena {
-			p.errand = Errand{v.step, TaskDownload}
+			p.errand = p.errandFor(v, TaskDownload)
 			p.copyToArena(Region{Arena, 0, v.size}, use{value: p.sidecars, size: v.size})
 		}
 	}
 	if p.printLog != noValue && p.values[p.printLog].at.Space != Arena {
-		p.errand = Errand{p.values[p.printLog].step, TaskDownload}
+		p.errand = p.errandFor(&p.values[p.printLog], TaskDownload)
 		p.copyToArena(p.plan.printLog.at, use{value: p.printLog, size: p.plan.printLog.at.Size})
 	}
 	visitable := p.purpose == ForStart || p.purpose == ForStartAll

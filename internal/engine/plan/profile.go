@@ -43,11 +43,19 @@ func (p *Planner) errandOf(step int) Errand {
 	return Errand{int32(step), task}
 }
 
+// errandFor is that of filling or fetching a value.
+func (p *Planner) errandFor(v *value, task Task) Errand {
+	if int(v.step) == len(p.work.steps) {
+		task = TaskRollBack
+	}
+	return Errand{v.step, task}
+}
+
 // Segment is a run of commands with one errand.
 type Segment struct {
 	Errand
 	Origin vkerr.Origin
-	// Program and Dispatches are set for TaskDispatch.
+	// Program is the step's kernel, if it has one. Dispatches counts only for TaskDispatch.
 	Program    *programs.Program
 	Dispatches int
 	// Timed says that the segment is part of the device time that the work asked for.
@@ -97,7 +105,7 @@ func (p *Profiled) cut(adapter *vk.Adapter) {
 			commands = commands[:len(commands)-1]
 		}
 		commands = append(commands, boundary)
-		p.Segments = append(p.Segments, Segment{Errand: e, Origin: p.originOf(e), Timed: timed})
+		p.Segments = append(p.Segments, Segment{Errand: e, Origin: p.originOf(e), Program: p.kernels[e.Step], Timed: timed})
 		current = &p.Segments[len(p.Segments)-1]
 	}
 	for i := range p.Commands {
@@ -115,7 +123,6 @@ func (p *Profiled) cut(adapter *vk.Adapter) {
 			begin(c.Errand, timed)
 		}
 		if c.Program != nil && c.Errand.Task == TaskDispatch {
-			current.Program = c.Program
 			current.Dispatches++
 		}
 		commands = append(commands, *c)
