@@ -67,8 +67,8 @@ func (b *Batch) Transfer(transfers ...resident.Transfer) {
 func (b *Batch) Label(label string) { b.steps().Label(label) }
 
 // Call runs add, and has errors, traps and profiles show the steps that it adds as one call of the given name. It is for
-// a function that adds many steps for its caller, as those of package shaders do. Within another Call it only runs add.
-// A label that add sets ends with the call.
+// a function that adds many steps for its caller, as those of package shaders do. Within another Call it is a named part
+// of that one. A label that add sets ends with the call.
 func (b *Batch) Call(name string, add func()) {
 	if add != nil {
 		b.steps().Call(name, add)

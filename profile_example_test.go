@@ -28,7 +28,7 @@ func ExampleBatch_Label() {
 	if step, ok := errors.AsType[*vkerr.StepError](batch.Run(context.Background())); ok {
 		fmt.Printf("%+v\n", step.Origin)
 	}
-	// Output: {Call:1 CallName: Label:scale Kernel:main File:double.wgsl}
+	// Output: {Call:1 CallName: InnerName: Label:scale Kernel:main File:double.wgsl}
 }
 
 func ExampleDevice_StartProfile() {

@@ -12,6 +12,8 @@ type Origin struct {
 	Call int
 	// CallName names a call of that last kind, as in "shaders.AddSort".
 	CallName string
+	// InnerName is that of the innermost such call, if the step came from one that was made within another.
+	InnerName string
 	// Label is what the batch's Label was when the step was added.
 	Label string
 	// Kernel is the entry point, and File its source. They are empty for a transfer.
@@ -21,8 +23,10 @@ type Origin struct {
 // Describe names a step of this origin, as in `call 1 (shaders.AddSort), step 20, label "ranks", kernel count in sort.wgsl`.
 func (o Origin) Describe(step int) string {
 	var text strings.Builder
-	if o.CallName != "" {
-		fmt.Fprintf(&text, "call %d (%s), ", o.Call, o.CallName)
+	if o.CallName != "" && o.InnerName != "" {
+		fmt.Fprintf(&text, "call %d (%s, in %s), ", o.Call, o.CallName, o.InnerName)
+	} else if name := o.CallName + o.InnerName; name != "" {
+		fmt.Fprintf(&text, "call %d (%s), ", o.Call, name)
 	} else if o.Call != step && o != (Origin{}) {
 		fmt.Fprintf(&text, "call %d, ", o.Call)
 	}

@@ -53,13 +53,16 @@ func TestLabelsNameThePlaceOfAnError(t *testing.T) {
 		batch := device.NewBatch()
 		require.NoError(t, shaders.AddSort(batch, keys))
 		require.NoError(t, shaders.AddReduce(batch, shaders.Sum, resident.Temp[uint32](1), freed))
+		nested := device.NewBatch()
+		nested.Call("rank", func() { require.NoError(t, shaders.AddSort(nested, freed)) })
 		require.NoError(t, freed.Free())
+		assert.ErrorContains(t, refusal(t, nested), "call 0 (rank, in shaders.AddSort), step ")
 		assert.Regexp(t, `^call 1 \(shaders.AddReduce\), step \d\d+, kernel reduce in \S*reduce\.\w+: buffer`, refusal(t, batch).Error())
 	})
 
 	t.Run("calls nest, and their labels end with them", func(t *testing.T) {
-		want := []vkerr.Origin{{Call: 0}, {Call: 1, Label: "a"}, {Call: 2, CallName: "outer", Label: "a"}, {Call: 2, CallName: "outer", Label: "b"},
-			{Call: 4, Label: "a"}, {Call: 5, Label: "a"}, {Call: 6}}
+		want := []vkerr.Origin{{Call: 0}, {Call: 1, Label: "a"}, {Call: 2, CallName: "outer", Label: "a"}, {Call: 2, CallName: "outer", InnerName: "inner", Label: "c"},
+			{Call: 2, CallName: "outer", Label: "b"}, {Call: 4, Label: "a"}, {Call: 5, Label: "a"}, {Call: 6}}
 		batch := device.NewBatch()
 		for bad := range want {
 			step := func() {
@@ -77,7 +80,11 @@ func TestLabelsNameThePlaceOfAnError(t *testing.T) {
 			batch.Call("outer", func() {
 				step()
 				batch.Label("b")
-				batch.Call("inner", step)
+				batch.Call("inner", func() {
+					batch.Label("c")
+					step()
+				})
+				step()
 			})
 			batch.Call("empty", func() {})
 			step()

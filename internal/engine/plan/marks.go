@@ -9,8 +9,8 @@ import (
 
 // mark says where the steps came from, from one of them up to the next mark. Work that names nothing has no marks.
 type mark struct {
-	step, call      int
-	label, callName string
+	step, call                 int
+	label, callName, innerName string
 	// inCall says that the steps are all one call of the caller's. Otherwise each is a call of its own.
 	inCall bool
 }
@@ -42,27 +42,29 @@ func (w *Work) next() *mark {
 // Label names the steps that are added from now on.
 func (w *Work) Label(label string) { w.next().label = label }
 
-// Call makes the steps that add adds one call of the caller's, unless they are part of one already.
+// Call makes the steps that add adds one call of the caller's, or else a named part of the call that is open.
 func (w *Work) Call(name string, add func()) {
 	m := w.next()
+	after := *m
 	if m.inCall {
-		add()
-		return
+		m.innerName = name
+	} else {
+		m.inCall, m.callName = true, name
+		after.call++
 	}
-	m.inCall, m.callName = true, name
-	defer func(label string) {
+	defer func() {
 		if m := w.next(); m.inCall { // or else add has reset the work
-			m.inCall, m.callName, m.label = false, "", label
-			m.call++
+			after.step = m.step
+			*m = after
 		}
-	}(m.label)
+	}()
 	add()
 }
 
 // origin takes nil for the kernel of a transfer.
 func (ms marks) origin(step int, kernel *programs.Program) vkerr.Origin {
 	m := ms.at(step)
-	o := vkerr.Origin{Call: m.call, CallName: m.callName, Label: m.label}
+	o := vkerr.Origin{Call: m.call, CallName: m.callName, InnerName: m.innerName, Label: m.label}
 	if kernel != nil {
 		o.Kernel, o.File = kernel.Module.Entry, kernel.File()
 	}
