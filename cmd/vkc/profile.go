@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -35,6 +36,11 @@ func (f *profileFlags) check(source string, data *dataFlags) error {
 	for name, output := range data.out {
 		if filepath.Clean(output) == filepath.Clean(f.trace) {
 			return usagef("--trace and --out %s name the same file. Fix: give each its own", name)
+		}
+	}
+	for name, input := range data.in {
+		if file, isFile := strings.CutPrefix(input, "@"); isFile && refuseSameFile(f.trace, dataSource(name, file).Path) != nil {
+			return usagef("--trace would overwrite the file of --in %s. Fix: name another file", name)
 		}
 	}
 	return errors.Join(refuseOverwrite(f.trace, source), checkWritable(f.trace))

@@ -36,4 +36,7 @@ func TestRunProfilesShadersAndArtifacts(t *testing.T) {
 		assert.NotEqual(t, exitSuccess, refused.status, flags)
 		assert.Contains(t, refused.stderr, want)
 	}
+	saveFiles(t, map[string]string{"in.csv": "n\n8\n"})
+	assert.Contains(t, typed(t, "run halve.wgsl --groups 1 --in data=@in.csv#n --trace ./in.csv").stderr, "would overwrite the file of --in data")
+	assert.Equal(t, "n\n8\n", contentsOf(t, "in.csv"))
 }
