@@ -148,7 +148,7 @@ func (d *Device) Recover() error {
 		return changed
 	}
 	*fresh.Tuning = *lost.Tuning
-	fresh.SetRecorder(d.recorder)
+	fresh.SetRecorder(cmp.Or(d.recorder, d.traced))
 	engine.Hold(&d.holder, fresh)
 	return nil
 }

@@ -76,6 +76,7 @@ func (k *Kernel) Stats(ctx context.Context) (KernelStats, error) {
 }
 
 // WithTrace profiles the device from the start, and has [Device.Close] write the timeline as [Profile.WriteTrace] does.
+// [Device.StartProfile] can be used meanwhile, and takes nothing from that timeline.
 func WithTrace(to io.Writer) Option { return Option{func(s *settings) { s.Trace = to }} }
 
 // StartProfile begins to measure all work that the device is given, by any goroutine and in any way. Meanwhile, steps
@@ -89,15 +90,16 @@ func (d *Device) StartProfile() error {
 	if d.recorder != nil {
 		return &vkerr.Error{Code: vkerr.CodeInvalidProgram, Message: "the device is being profiled already", Fix: "call StopProfile first"}
 	}
-	d.startRecorder()
+	d.recorder = d.startRecorder()
 	return nil
 }
 
 func (d *Device) startRecorder() *profiling.Recorder {
 	adapter := d.current().Adapter()
-	d.recorder = profiling.NewRecorder(adapter.Name, adapter.Features.Timestamps)
-	d.current().SetRecorder(d.recorder)
-	return d.recorder
+	recorder := profiling.NewRecorder(adapter.Name, adapter.Features.Timestamps)
+	recorder.Outer = d.traced
+	d.current().SetRecorder(recorder)
+	return recorder
 }
 
 // StopProfile ends the profile, waits for the work that has been submitted, and asks for the [KernelStats] of what ran.
@@ -109,7 +111,7 @@ func (d *Device) StopProfile(ctx context.Context) (*Profile, error) {
 	d.mu.Lock()
 	recorder, e := d.recorder, d.current()
 	d.recorder = nil
-	e.SetRecorder(nil)
+	e.SetRecorder(d.traced)
 	d.mu.Unlock()
 	if recorder == nil {
 		return nil, &vkerr.Error{Code: vkerr.CodeInvalidProgram, Message: "the device is not being profiled", Fix: "call StartProfile first"}

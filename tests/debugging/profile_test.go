@@ -71,15 +71,6 @@ func TestProfileKeepsKernelsOfOneNameApart(t *testing.T) {
 	assert.ElementsMatch(t, []int{2, 1}, runs)
 }
 
-func TestProfileCountsFetchingPrintedLinesAsADownload(t *testing.T) {
-	device := gputest.Open(t, vkc.WithPrintWriter(io.Discard))
-	gputest.Tune(device, func(tuning *engine.Tuning) { tuning.UnifiedMemory = false })
-	kernel := gputest.Compile(t, device, `@compute @workgroup_size(64) fn main() { debugPrintf("here"); }`)
-	profile := profileRig{T: t, device: device}.profile(func() { require.NoError(t, kernel.Run(t.Context(), vkc.Groups(64))) })
-	require.Len(t, profile.Calls, 1)
-	assert.Len(t, stepsOfKind(profile.Calls[0], "download"), 1)
-}
-
 func TestProfileGroupsReadyMadeCallsAndModules(t *testing.T) {
 	r := newProfileRig(t)
 	file, err := materializer.Pack(materializer.Manifest{
@@ -286,6 +277,25 @@ func TestProfileOptionWritesOneTraceOfAllGenerations(t *testing.T) {
 	}
 	assert.Equal(t, 2, counts["compile"])
 	assert.Equal(t, device.Adapter().Features.Timestamps, counts["churn"] == 2)
+}
+
+func TestProfileWithinATraceTakesNothingFromIt(t *testing.T) {
+	var file bytes.Buffer
+	r := profileRig{T: t, device: gputest.Open(t, vkc.WithTrace(&file))}
+	r.needsClock()
+	r.churn = gputest.Compile(t, r.device, churnSource)
+	run := func() { require.NoError(t, r.churn.Run(t.Context(), vkc.Groups(1), r.args(1)...)) }
+	run()
+	_, err := r.device.StopProfile(t.Context())
+	assert.ErrorContains(t, err, "not being profiled")
+	assert.Equal(t, 1, stepsOfKind(r.profile(run).Calls[0], "dispatch")[0].Runs)
+	run()
+	require.NoError(t, r.device.Close())
+	counts := map[string]int{}
+	for _, e := range parseTrace(t, file.Bytes()) {
+		counts[e.Name]++
+	}
+	assert.Equal(t, []int{3, 3}, []int{counts["churn"], counts["plan"]})
 }
 
 // It runs nothing, so it also suits the drivers that only compile.

@@ -49,6 +49,8 @@ type Recorder struct {
 	// Device names the adapter, and HasClock says whether it has timestamps.
 	Device   string
 	HasClock bool
+	// Outer, if set before the first job, is a longer profile that sees all that this one does.
+	Outer *Recorder
 
 	began   clock.Instant
 	lastJob atomic.Uint64
@@ -86,6 +88,8 @@ type Job struct {
 	id       uint64
 	// counted holds the rows whose runs include this job.
 	counted map[*Row]bool
+	// outer is the same job in the outer recorder, if there is one.
+	outer *Job
 }
 
 // NewJob gives nil for a nil recorder.
@@ -93,7 +97,12 @@ func (r *Recorder) NewJob() *Job {
 	if r == nil {
 		return nil
 	}
-	return &Job{recorder: r, id: r.lastJob.Add(1), counted: map[*Row]bool{}}
+	return r.newJob()
+}
+
+// newJob is apart so that NewJob is inlined, as spent is for Spent.
+func (r *Recorder) newJob() *Job {
+	return &Job{recorder: r, id: r.lastJob.Add(1), counted: map[*Row]bool{}, outer: r.Outer.NewJob()}
 }
 
 // The phases of a job on the host.
@@ -125,6 +134,7 @@ func (j *Job) Spent(phase string, since clock.Instant) {
 
 func (j *Job) spent(phase string, since clock.Instant) {
 	r, s := j.recorder, span{from: since, to: clock.Now(), job: j.id, phase: phase}
+	j.outer.Spent(phase, since)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.stopped {
@@ -143,6 +153,9 @@ type Times struct {
 
 // Ran records that the device has finished some segments.
 func (j *Job) Ran(segments []plan.Segment, times Times) {
+	if j.outer != nil {
+		j.outer.Ran(segments, times)
+	}
 	r, at := j.recorder, times.Start
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -168,6 +181,9 @@ func (j *Job) Ran(segments []plan.Segment, times Times) {
 
 // Failed records that the device's times could not be read.
 func (j *Job) Failed(err error) {
+	if j.outer != nil {
+		j.outer.Failed(err)
+	}
 	r := j.recorder
 	r.mu.Lock()
 	defer r.mu.Unlock()
