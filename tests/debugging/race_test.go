@@ -198,7 +198,13 @@ func TestRacesAreFoundAndTheirCorrectionsPass(t *testing.T) {
 			if slices.Contains(raceBugsInEveryWay, name) {
 				t.Run("in batches and replays", func(t *testing.T) { bug.inBatches(t, device, wrong, right) })
 				if !testing.Short() {
-					t.Run("in a split grid", func(t *testing.T) { bug.inSplitGrid(t, device, wrong, right) })
+					t.Run("in a split grid", func(t *testing.T) {
+						bug.judge(t, bug.runSplit(t, device, wrong), 0, raceSplitRows(device))
+						// A split grid compiles the kernel again, so only one correction for each kind of memory runs.
+						if slices.Contains(raceBugsInEveryWay[:2], name) {
+							require.NoError(t, bug.runSplit(t, device, right))
+						}
+					})
 				}
 			}
 		})
@@ -229,8 +235,10 @@ func (bug raceBug) inBatches(t *testing.T, device *vkcompute.Device, wrong, righ
 }
 
 // The split grid has several times more workgroups than the shadow has slots, so it also shows that those are handed on.
-func (bug raceBug) inSplitGrid(t *testing.T, device *vkcompute.Device, wrong, right *vkcompute.Kernel) {
-	rows, args := int(min(device.Adapter().Limits.MaxComputeWorkGroupCount[1], 1<<16))+2, bug.args(make([]uint32, 2*raceLanes))
-	require.NoError(t, right.Run(t.Context(), vkcompute.Groups(1, rows), args...))
-	bug.judge(t, wrong.Run(t.Context(), vkcompute.Groups(1, rows), args...), 0, rows)
+func raceSplitRows(device *vkcompute.Device) int {
+	return int(min(device.Adapter().Limits.MaxComputeWorkGroupCount[1], 1<<16)) + 2
+}
+
+func (bug raceBug) runSplit(t *testing.T, device *vkcompute.Device, kernel *vkcompute.Kernel) error {
+	return kernel.Run(t.Context(), vkcompute.Groups(1, raceSplitRows(device)), bug.args(make([]uint32, 2*raceLanes))...)
 }
