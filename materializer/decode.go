@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
+	"slices"
 
 	"github.com/zeebo/blake3"
 
@@ -103,20 +103,14 @@ func compile(source string, options spirv.Options) (*spirv.Module, error) {
 	return module, nil
 }
 
-var noEntryPoint = regexp.MustCompile(`^(there is no (compute )?|'\w+' is (not an|a vertex|a fragment) )entry point`)
-
 // explainRefusal tells a shader that lacks the artifact's entry point from one that does not compile.
 func explainRefusal(module *model.Module, err error) error {
 	refusal, isRefusal := errors.AsType[*spirv.Error](err)
-	if !isRefusal {
+	if !isRefusal || !errors.Is(err, remedy.NoEntryPoint) && !errors.Is(err, remedy.WrongEntryPoint) {
 		return err
 	}
-	for _, d := range refusal.Diagnostics {
-		if d.Severity == spirv.SeverityError && noEntryPoint.MatchString(d.Message) {
-			return model.PartModule.Refuse(model.CheckEntryPoint, "%s needs the compute entry point %q: %s", d.File, module.Options.Entry, d.Message)
-		}
-	}
-	return err
+	d := refusal.Diagnostics[slices.IndexFunc(refusal.Diagnostics, func(d spirv.Diagnostic) bool { return d.Severity == spirv.SeverityError })]
+	return model.PartModule.Refuse(model.CheckEntryPoint, "%s needs the compute entry point %q: %s", d.File, module.Options.Entry, d.Message)
 }
 
 // shapeOf gives the size of a variable that holds a value.

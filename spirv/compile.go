@@ -15,6 +15,7 @@ package spirv
 import (
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv/internal/check"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
@@ -132,7 +133,7 @@ func (c *compilation) findSidecar() {
 	}
 	v := c.declared
 	if slot := c.options.Sidecar; slot != nil && v == nil {
-		c.list.Errorf(diag.Span{}, "there is no variable at @group(%d) @binding(%d) to be the trap sidecar", slot.Group, slot.Binding)
+		c.list.Errorf(diag.Span{}, "there is no variable at @group(%d) @binding(%d) to be the trap sidecar", slot.Group, slot.Binding).Cause = remedy.UnknownSidecar
 	}
 	if v == nil || !v.Used {
 		return

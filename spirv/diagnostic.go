@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 )
 
@@ -25,6 +26,15 @@ func (e *Error) Error() string {
 	return strings.Join(parts, "\n")
 }
 
+// Unwrap gives the cause of the first error if an option may mend it, and else nil. Its text is the remedy.
+func (e *Error) Unwrap() error {
+	first := slices.IndexFunc(e.Diagnostics, func(d Diagnostic) bool { return d.Severity == SeverityError })
+	if first < 0 || e.Diagnostics[first].cause == remedy.FaultyShader {
+		return nil
+	}
+	return e.Diagnostics[first].cause
+}
+
 // Diagnostic is one message about a place in the source.
 type Diagnostic struct {
 	Severity Severity
@@ -37,6 +47,7 @@ type Diagnostic struct {
 
 	// excerpt is the source line with a line of carets below it.
 	excerpt string
+	cause   remedy.ShaderCause
 }
 
 // String renders "file:line:col: error: text", the source line, a caret and the notes, without a final newline.
@@ -85,6 +96,7 @@ func verdict(list *diag.List) (warnings []Diagnostic, err error) {
 	var all []Diagnostic
 	for _, m := range list.Messages {
 		d := newDiagnostic(list.Source, Severity(m.Severity), m.Span, m.Text)
+		d.cause = m.Cause
 		for _, note := range m.Notes {
 			d.Notes = append(d.Notes, newDiagnostic(list.Source, SeverityInfo, note.Span, note.Text))
 		}

@@ -1,34 +1,41 @@
 package remedy
 
-import "regexp"
+import "errors"
 
-// shaderFixes has the compiler's errors that an option mends, since the shader itself may be right.
-var shaderFixes = []struct {
-	fault *regexp.Regexp
-	fix   string
-}{
-	{firstError(`there is no compute entry point`), "add a function that is marked @compute @workgroup_size(64)"},
-	{firstError(`there is no entry point '|there are \d+ compute entry points|'[^']+' is (not an|a vertex|a fragment) entry point[;,] (mark|and graphics)`),
-		"name one of the shader's @compute functions as the entry point, as with WithEntry"},
-	{firstError(`there is no override '`), "set only overrides that the shader declares"},
-	{firstError(`the override '[^']+' has no default`), "set it, as with WithConstant, or give it a default in the shader"},
-	{firstError(`the override '[^']+' has type \S+ which cannot hold`), "set it to a value of that type"},
-	{firstError(`the override '[^']+' is set both`), "set it once"},
-	{firstError(`there is no variable at @group\S+ @binding\S+ to be the trap sidecar`), "give WithSidecar the slot of the shader's sidecar, or leave it out"},
+// ShaderCause tells apart the compiler's errors that an option may mend, since the shader itself can be right.
+// A refusal wraps that of its first error.
+type ShaderCause uint8
+
+const (
+	FaultyShader ShaderCause = iota
+	NoEntryPoint
+	WrongEntryPoint
+	SeveralEntryPoints
+	UnknownOverride
+	UnsetOverride
+	UnfitOverride
+	RepeatedOverride
+	UnknownSidecar
+)
+
+const nameTheEntry = "name one of the shader's @compute functions as the entry point, as with WithEntry"
+
+var shaderFixes = [...]string{
+	FaultyShader:       "correct the shader",
+	NoEntryPoint:       "add a function that is marked @compute @workgroup_size(64)",
+	WrongEntryPoint:    nameTheEntry,
+	SeveralEntryPoints: nameTheEntry,
+	UnknownOverride:    "set only overrides that the shader declares",
+	UnsetOverride:      "set it, as with WithConstant, or give it a default in the shader",
+	UnfitOverride:      "set it to a value of that type",
+	RepeatedOverride:   "set it once",
+	UnknownSidecar:     "give WithSidecar the slot of the shader's sidecar, or leave it out",
 }
 
-func firstError(message string) *regexp.Regexp { return regexp.MustCompile(`^(` + message + `)`) }
+func (c ShaderCause) Error() string { return shaderFixes[c] }
 
-var errorMessage = regexp.MustCompile(`: error: (.*)`)
-
-// ForShader gives the remedy for the compiler's refusal of a shader, by its first error.
+// ForShader gives the remedy for the compiler's refusal of a shader.
 func ForShader(refusal error) string {
-	if message := errorMessage.FindStringSubmatch(refusal.Error()); message != nil {
-		for _, known := range shaderFixes {
-			if known.fault.MatchString(message[1]) {
-				return known.fix
-			}
-		}
-	}
-	return "correct the shader"
+	cause, _ := errors.AsType[ShaderCause](refusal)
+	return shaderFixes[cause]
 }

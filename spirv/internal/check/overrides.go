@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/vkcompute/vkcompute/internal/override"
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
@@ -65,7 +66,7 @@ func (c *checker) setOverrides(constants map[string]override.Value) map[*global]
 		case g == nil:
 			c.unknownOverride(key, names)
 		case given[g]:
-			c.errorf(g.decl.Span, "the override '%s' is set both by name and by @id", key)
+			c.errorf(g.decl.Span, "the override '%s' is set both by name and by @id", key).Cause = remedy.RepeatedOverride
 		default:
 			given[g] = true
 			g.variable.Init = c.overrideValue(g.variable, constants[key])
@@ -81,7 +82,7 @@ func (c *checker) unknownOverride(key string, names []string) {
 			return
 		}
 	}
-	c.errorf(diag.Span{}, "there is no override '%s'%s", key, choices(key, names))
+	c.errorf(diag.Span{}, "there is no override '%s'%s", key, choices(key, names)).Cause = remedy.UnknownOverride
 }
 
 func (c *checker) overrideValue(v *sem.Var, given override.Value) *sem.Expr {
@@ -102,7 +103,8 @@ func (c *checker) overrideValue(v *sem.Var, given override.Value) *sem.Expr {
 		}
 	}
 	if c.eval.TakeFault() != "" || value == nil {
-		return c.badf(v.Span, "the override '%s' has type %s, which cannot hold %s", v.Name, v.Type, given)
+		c.errorf(v.Span, "the override '%s' has type %s, which cannot hold %s", v.Name, v.Type, given).Cause = remedy.UnfitOverride
+		return c.invalid
 	}
 	return c.constExpr(value, v.Span)
 }

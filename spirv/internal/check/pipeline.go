@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/override"
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
@@ -56,10 +57,10 @@ func (c *checker) chooseEntry(name string) *global {
 		case f.Name == name && f.stage == computeStage:
 			return g
 		case f.Name == name && f.stage == notEntry:
-			c.errorf(f.Span, "'%s' is not an entry point; mark it @compute @workgroup_size(64)", name)
+			c.errorf(f.Span, "'%s' is not an entry point; mark it @compute @workgroup_size(64)", name).Cause = remedy.WrongEntryPoint
 			return nil
 		case f.Name == name:
-			c.errorf(f.Span, "'%s' is a %s entry point, and graphics stages are not supported", name, f.stage)
+			c.errorf(f.Span, "'%s' is a %s entry point, and graphics stages are not supported", name, f.stage).Cause = remedy.WrongEntryPoint
 			return nil
 		case f.stage == computeStage:
 			entries, names = append(entries, g), append(names, f.Name)
@@ -67,13 +68,13 @@ func (c *checker) chooseEntry(name string) *global {
 	}
 	switch isEntry := func(f *function) bool { return f.stage != notEntry }; {
 	case len(entries) == 0 && slices.ContainsFunc(c.functions, isEntry):
-		c.errorf(diag.Span{}, "there is no compute entry point, and graphics stages are not supported")
+		c.errorf(diag.Span{}, "there is no compute entry point, and graphics stages are not supported").Cause = remedy.NoEntryPoint
 	case len(entries) == 0:
-		c.errorf(diag.Span{}, "there is no compute entry point; mark a function @compute @workgroup_size(64)")
+		c.errorf(diag.Span{}, "there is no compute entry point; mark a function @compute @workgroup_size(64)").Cause = remedy.NoEntryPoint
 	case name != "":
-		c.errorf(diag.Span{}, "there is no entry point '%s'%s", name, choices(name, names))
+		c.errorf(diag.Span{}, "there is no entry point '%s'%s", name, choices(name, names)).Cause = remedy.WrongEntryPoint
 	case len(entries) > 1:
-		c.errorf(diag.Span{}, "there are %d compute entry points, so one must be named: %s", len(entries), strings.Join(names, ", "))
+		c.errorf(diag.Span{}, "there are %d compute entry points, so one must be named: %s", len(entries), strings.Join(names, ", ")).Cause = remedy.SeveralEntryPoints
 	default:
 		return entries[0]
 	}
@@ -94,7 +95,8 @@ func choices(name string, names []string) string {
 
 func (c *checker) settleOverride(v *sem.Var) {
 	if v.Init == nil {
-		v.Init = c.badf(v.Span, "the override '%s' has no default, so it must be given a value", v.Name)
+		c.errorf(v.Span, "the override '%s' has no default, so it must be given a value", v.Name).Cause = remedy.UnsetOverride
+		v.Init = c.invalid
 	}
 	v.Init = c.settle(v.Init)
 }

@@ -3,7 +3,11 @@
 // Stages carry a [Span], two byte offsets, and only a message that is shown pays for a line and column.
 package diag
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/vkcompute/vkcompute/internal/remedy"
+)
 
 // Span is a range of bytes in one file of a [Source]. The zero Span stands for no one place.
 type Span struct {
@@ -27,6 +31,7 @@ type Message struct {
 	Span     Span
 	Text     string
 	Notes    []Note
+	Cause    remedy.ShaderCause
 }
 
 // Note points at another place that explains a message, or gives a hint.
