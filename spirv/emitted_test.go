@@ -304,3 +304,22 @@ func TestMemoryAttributesDecorateAndVolatileLoadsStay(t *testing.T) {
 		assert.Len(t, e.all(spv.OpLoad), want.loads, attribute)
 	}
 }
+
+func TestLoadsFromLateUniformsAreVeiled(t *testing.T) {
+	for _, c := range []struct {
+		uniforms, veils int
+		launch          bool
+	}{{3, 0, false}, {5, 2, false}, {2, 0, true}, {3, 1, true}} {
+		source := "@group(0) @binding(0) var<storage, read_write> o: array<u32>;"
+		sum := "arrayLength(&o)"
+		for i := range c.uniforms {
+			source, sum = source+fmt.Sprintf("@group(1) @binding(%d) var<uniform> u%[1]d: u32;", i), sum+fmt.Sprint(" + u", i)
+		}
+		source += "@compute @workgroup_size(1) fn main() { o[0] = " + sum + "; }"
+		selects := func(veil bool) int {
+			options := spirv.Options{Target: target.Seal(target.Traits{VeilLateUniforms: veil, HostLaunch: c.launch})}
+			return len(emit(t, source, options).all(spv.OpSelect))
+		}
+		assert.Equal(t, c.veils, selects(true)-selects(false), "%+v", c)
+	}
+}

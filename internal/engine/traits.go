@@ -50,6 +50,7 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 		if mesaBefore(adapter, 26, 0) {
 			t.LoopLimit, t.LargeScalarsInLoops = llvmpipeLoopLimit, llvmpipeLargeScalarsInLoops
 			t.FixSubgroupIDs, t.MergeLoopValues, t.WidenByHalves, t.Floats.FoldsZeros = true, true, true, true
+			t.VeilLateUniforms = true
 		}
 		if mesaBefore(adapter, 25, 0) && adapter.Features.Subgroups {
 			t.PaddedLanes = adapter.Limits.SubgroupSize

@@ -39,6 +39,8 @@ type Traits struct {
 	HideFoldings bool
 	// HideSignDrops is for drivers that may test an integer for zero as if it were a float.
 	HideSignDrops bool
+	// VeilLateUniforms is for drivers that corrupt their memory if a branch depends on the fourth or a later uniform buffer.
+	VeilLateUniforms bool
 	// StoreBackwards is for drivers that never finish compiling a local array that is put back where it came from.
 	StoreBackwards bool
 	// HostTablesAbove, if not 0, moves each constant of more scalars than that, which is indexed at run time, to a
@@ -57,7 +59,7 @@ type Traits struct {
 
 // anyDevice is for code that is not made for one device. It has each workaround that needs nothing of the device or
 // the host, and costs the other drivers little. Such code cannot report a LoopLimit, so it adds no loop inside another.
-var anyDevice = Traits{MergeLoopValues: true, WidenByHalves: true, HideFoldings: true, LargeScalarsInLoops: math.MaxUint32}
+var anyDevice = Traits{MergeLoopValues: true, WidenByHalves: true, HideFoldings: true, VeilLateUniforms: true, LargeScalarsInLoops: math.MaxUint32}
 
 // Sealed is Traits that only this module can read or make. Its zero value stands for any device.
 type Sealed struct {

@@ -109,7 +109,7 @@ func (w *writer) instruction(v ir.Value) id {
 	case ir.ArrayLength:
 		return w.arrayLength(args[0])
 	case ir.Load:
-		return w.emit(spv.OpLoad, t, w.address(args, t))
+		return w.load(args, t)
 	case ir.Store:
 		last := len(args) - 1
 		w.code.put(spv.OpStore, w.address(args[:last], w.m.TypeOf(args[last])), w.value(args[last]))

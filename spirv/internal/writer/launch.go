@@ -12,8 +12,7 @@ const (
 )
 
 func (w *writer) launchVector(element uint32) id {
-	vec4 := ir.U32.Vector(4)
-	whole := w.emit(spv.OpLoad, vec4, w.address([]ir.Value{w.m.Launch, w.m.Uint(element)}, vec4))
+	whole := w.load([]ir.Value{w.m.Launch, w.m.Uint(element)}, ir.U32.Vector(4))
 	return w.emit(spv.OpVectorShuffle, ir.U32.Vector(3), whole, whole, 0, 1, 2)
 }
 
@@ -67,7 +66,7 @@ func (w *writer) arrayLength(buffer ir.Value) id {
 	if word == 0 {
 		return w.emit(spv.OpArrayLength, ir.U32, w.value(buffer), uint32(max(len(w.m.Types[t].Members), 1)-1))
 	}
-	size := w.emit(spv.OpLoad, ir.U32, w.address([]ir.Value{w.m.Launch, w.m.Uint(word / 4), w.m.Uint(word % 4)}, ir.U32))
+	size := w.load([]ir.Value{w.m.Launch, w.m.Uint(word / 4), w.m.Uint(word % 4)}, ir.U32)
 	offset, stride := w.m.RuntimeArray(t)
 	if offset != 0 {
 		size = w.emit(spv.OpISub, ir.U32, size, w.uint(offset))

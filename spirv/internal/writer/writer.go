@@ -36,6 +36,8 @@ type Options struct {
 	Floats  target.Floats
 	// AvoidFloatSignOps writes float negation and abs as bit operations.
 	AvoidFloatSignOps bool
+	// VeilLateUniforms hides from the driver what is loaded from each uniform buffer after the third.
+	VeilLateUniforms bool
 	// OneRow gives the device a workgroup with one axis, and computes the built-in values that depend on its shape.
 	OneRow bool
 }
@@ -96,6 +98,8 @@ type writer struct {
 	veil      veilCondition
 	printing  printing
 
+	veiledUniforms map[ir.Value]bool
+
 	function
 }
 
@@ -115,6 +119,9 @@ func Write(m *ir.Module, options Options) (Output, error) {
 		blocks:    map[blockKey]id{},
 		pointers:  map[pointerKey]id{},
 		funcTypes: map[string]id{},
+	}
+	if options.VeilLateUniforms {
+		w.veiledUniforms = lateUniforms(m)
 	}
 	w.require(spv.CapShader)
 	w.glsl = w.newID()
