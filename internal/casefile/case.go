@@ -127,6 +127,9 @@ func (c *Case) parse(line string, read func(name string) (source, path string, e
 	if s.executes() && s.Expect != nil && len(s.Expect) == 0 && s.ExpectTrap == nil {
 		r.warnf(`"expect" is empty, so the case checks no result. Fix: list a buffer and its values`)
 	}
+	if s.SPIRVFile != "" && (s.WGSL != nil || s.WGSLFile != "") {
+		r.warnf(`"spirv_file" is ignored, since the case has WGSL too. Fix: give it one shader`)
+	}
 	c.Warnings = r.warnings
 	if s.Name != "" {
 		c.Name = s.Name

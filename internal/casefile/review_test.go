@@ -12,18 +12,19 @@ import (
 func TestWarnings(t *testing.T) {
 	const run = `"threads": [1], "expect": [{"name": "a", "values": [1]}]`
 	for fields, want := range map[string]string{
+		`"valid": true, "spirv_file": "a.spv"`:                              `"spirv_file" is ignored`,
 		`"valid": false, "line": 3, "source": "x", "note": "y", "tags": []`: "",
-		run + `, "Checked": true`:                         "",
-		`"threads": [1], "expect": [], "expect_trap": {}`: "",
-		`"threads": [1], "expect": []`:                    "checks no result",
-		run + `, "check": true`:                           `the unknown field "check" is ignored (did you mean "checked"?)`,
-		run + `, "loopBudget": 9`:                         `did you mean "loop_budget"`,
-		run + `, "constant": {}`:                          `did you mean "constants"`,
-		run + `, "threads": [2]`:                          `"threads" is given twice`,
-		run + `, "buffers": [{}, {"grup": 1}]`:            `"grup" in buffers[1] is ignored (did you mean "group"?)`,
-		`"threads": [1], "expect_trap": {"lines": 9}`:     `"lines" in expect_trap is ignored (did you mean "line"?)`,
-		`"threads": [1], "expect_trap": {"type": "x"}`:    `"type" in expect_trap is ignored; the fields are: address, column`,
-		`"cases": [{"wgsl": ""}]`:                         "make that array the whole file",
+		run + `, "Checked": true`:                                           "",
+		`"threads": [1], "expect": [], "expect_trap": {}`:                   "",
+		`"threads": [1], "expect": []`:                                      "checks no result",
+		run + `, "check": true`:                                             `the unknown field "check" is ignored (did you mean "checked"?)`,
+		run + `, "loopBudget": 9`:                                           `did you mean "loop_budget"`,
+		run + `, "constant": {}`:                                            `did you mean "constants"`,
+		run + `, "threads": [2]`:                                            `"threads" is given twice`,
+		run + `, "buffers": [{}, {"grup": 1}]`:                              `"grup" in buffers[1] is ignored (did you mean "group"?)`,
+		`"threads": [1], "expect_trap": {"lines": 9}`:                       `"lines" in expect_trap is ignored (did you mean "line"?)`,
+		`"threads": [1], "expect_trap": {"type": "x"}`:                      `"type" in expect_trap is ignored; the fields are: address, column`,
+		`"cases": [{"wgsl": ""}]`:                                           "make that array the whole file",
 	} {
 		warnings := load(t, `{"name": "n", "wgsl": "", `+fields+"}")[0].Warnings
 		assert.Contains(t, strings.Join(warnings, "\n"), want, fields)
