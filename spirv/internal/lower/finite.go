@@ -61,7 +61,7 @@ func (l *lowerer) watchedBuiltin(e *sem.Expr, args []ir.Value) ir.Value {
 	result := l.applyBuiltin(e, t, slices.Clone(args))
 	switch b := e.Builtin; {
 	case b == sem.Pack2x16float:
-		l.watch(l.Math(spv.UnpackHalf2x16, ir.F32.Vector(2), result), e.Span, sameComponent, args...)
+		l.watch(l.packedRanks(result), e.Span, sameComponent, args...)
 	case b == sem.Frexp || b == sem.Modf:
 		l.watch(l.Extract(result, 0), e.Span, sameComponent, args...)
 	case !l.watching(t):

@@ -67,3 +67,12 @@ func (l *lowerer) largest(floats []ir.Value) ir.Value {
 	}
 	return best
 }
+
+// packedRanks gives two f32 that rank as the halves of a word do. Unpacking would not do: a driver may cancel it against
+// the packing, and the overflow with it.
+func (l *lowerer) packedRanks(word ir.Value) ir.Value {
+	return l.byPart(ir.F32.Vector(2), func(i uint32) ir.Value {
+		half := l.BinaryConst(ir.And, l.BinaryConst(ir.Shr, word, 16*uint64(i)), 0x7fff)
+		return l.Bitcast(ir.F32, l.BinaryConst(ir.Add, half, 0x7f800000-0x7c00))
+	})
+}
