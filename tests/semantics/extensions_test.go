@@ -3,6 +3,7 @@ package semantics
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,7 +65,7 @@ func TestASavedFloatSumIsWholeOrNaN(t *testing.T) {
 	r := sharedRig(t, unified)
 	total := make([]float32, 1)
 	require.NoError(t, r.load(spirvtest.Bytes(compiled(t, source).Code)).Run(r.ctx, once, vkc.Out("total", total)))
-	if !math.IsNaN(float64(total[0])) || r.device.Adapter().Type != vk.PhysicalDeviceTypeCPU {
+	if !math.IsNaN(float64(total[0])) || !strings.Contains(r.device.Adapter().Name, "llvmpipe") { // whatever type a profile gives it
 		assert.Equal(t, float32(8*9000), total[0])
 	}
 }
