@@ -146,3 +146,13 @@ func TestFiniteChecksReachArtifactsAndCases(t *testing.T) {
 	assert.Contains(t, typed(t, "test inverse.jsonl --finite").stdout, "3 passed")
 	assert.Contains(t, typed(t, "test inverse.jsonl").stdout, "2 passed, 1 failed")
 }
+
+func TestAManifestMayBeUTF16(t *testing.T) {
+	const manifest = `{"values": [{"name": "v", "kind": "output"}], "modules": [{"file": "one.wgsl", "threads": [1]}]}`
+	amongArtifacts(t, map[string]string{
+		"one.wgsl": "@group(0) @binding(0) var<storage, read_write> v: u32; @compute @workgroup_size(1) fn main() { v = 1; }",
+		"one.json": "\xff\xfe" + strings.Join(strings.Split(manifest, ""), "\x00") + "\x00",
+	})
+	typed(t, "pack one.json -o one.vkc").requireArtifactOutput(t, "")
+	typed(t, "run one.vkc").requireArtifactOutput(t, "v: 1\n")
+}

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/vkcompute/vkcompute/internal/datafile"
 	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/materializer"
 )
@@ -83,7 +85,9 @@ func readManifest(inv *invocation, path string) (manifest materializer.Manifest,
 	if err != nil {
 		return manifest, err
 	}
-	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	if decoded, err := datafile.ToUTF8(text); err == nil { // what is not text is no manifest either
+		text = []byte(strings.TrimPrefix(decoded, "\uFEFF"))
+	}
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return manifest, usagef("%s is no manifest, which is a JSON object that names the WGSL files", path)
 	}
