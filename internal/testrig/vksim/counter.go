@@ -14,6 +14,9 @@ import (
 // Counter tracks the Vulkan objects made through its tables. Command buffers and descriptor sets go with their pools
 // and are not counted. The zero value is ready.
 type Counter struct {
+	// destroying is shared by the calls that have dropped an object here, and are yet to reach the layers below.
+	destroying sync.RWMutex
+
 	mu            sync.Mutex
 	live          map[object]bool
 	created, peak int
@@ -40,6 +43,8 @@ func (c *Counter) Wrap(t *vk.Table) {
 			}
 		case strings.HasPrefix(name, "Destroy") || name == "FreeMemory":
 			return func(args []reflect.Value) []reflect.Value {
+				c.destroying.RLock()
+				defer c.destroying.RUnlock()
 				if !c.remove(t, args[len(args)-1]) {
 					return nil // the driver would crash
 				}
@@ -104,8 +109,10 @@ func (c *Counter) Peak() int {
 	return c.peak
 }
 
-// Leaks returns an error unless every object was destroyed, and only once.
+// Leaks returns an error unless every object was destroyed, and only once. It waits for the calls that are destroying one.
 func (c *Counter) Leaks() error {
+	c.destroying.Lock()
+	defer c.destroying.Unlock()
 	live := c.Live()
 	var faults []string
 	for _, kind := range slices.Sorted(maps.Keys(live)) {
