@@ -45,9 +45,6 @@ func (c *Case) String() string { return fmt.Sprintf("%s:%d: %s", c.File, c.Line,
 // NeedsDevice says whether c is a well-formed execution case.
 func (c *Case) NeedsDevice() bool { return c.malformed == nil && c.spec.executes() }
 
-// IsSPIRV says whether the shader is precompiled.
-func (c *Case) IsSPIRV() bool { return c.isSPIRV }
-
 // ShaderPath is the file from whose folder the shader's imports start: its own, or else the case file.
 func (c *Case) ShaderPath() string { return cmp.Or(c.Options.File, c.File) }
 

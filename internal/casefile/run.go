@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -38,10 +39,8 @@ func (r *Runner) Run(ctx context.Context, c *Case) Result {
 	switch {
 	case c.malformed != nil:
 		return Result{Err: fmt.Errorf("malformed case: %w", c.malformed)}
-	case !c.NeedsDevice() && c.isSPIRV:
-		return Result{Err: c.judgeSPIRV()}
 	case !c.NeedsDevice():
-		return Result{Err: c.judge(c.optionsWith(r.Modes))}
+		return Result{Err: c.judge(r.Modes)}
 	case r.Device == nil:
 		return Result{Err: errors.New("an execution case needs a device")}
 	case r.stuck.Load():
@@ -99,36 +98,38 @@ func (r *Runner) RunAll(ctx context.Context, cases []*Case, parallel int) iter.S
 }
 
 // judge runs a verdict case.
-func (c *Case) judge(options spirv.Options) error {
-	_, err := spirv.Check(c.Source, options)
-	refusal, refused := errors.AsType[*spirv.Error](err)
+func (c *Case) judge(modes Modes) error {
+	faults, err := c.check(modes)
 	switch {
 	case err == nil && *c.spec.Valid:
 		return nil
 	case err == nil:
 		return errors.New("the shader is accepted, and should be refused")
-	case !refused:
+	case faults == nil:
 		return err
 	case *c.spec.Valid:
 		return fmt.Errorf("the shader is refused, and should be accepted:\n%w", err)
-	}
-	for _, diagnostic := range refusal.Diagnostics {
-		if diagnostic.Severity == spirv.SeverityError && strings.Contains(diagnostic.Message, c.spec.ExpectError) {
-			return nil
-		}
-	}
-	return fmt.Errorf("no error says %q:\n%w", c.spec.ExpectError, err)
-}
-
-// judgeSPIRV runs a verdict case on precompiled code, which is valid if it loads.
-func (c *Case) judgeSPIRV() error {
-	switch _, err := spirv.LoadWith([]byte(c.Source), c.Options); {
-	case err == nil && !*c.spec.Valid:
-		return errors.New("the shader is accepted, and should be refused")
-	case err != nil && *c.spec.Valid:
-		return fmt.Errorf("the shader is refused, and should be accepted:\n%w", err)
-	case err != nil && !strings.Contains(err.Error(), c.spec.ExpectError):
+	case !slices.ContainsFunc(faults, func(fault string) bool { return strings.Contains(fault, c.spec.ExpectError) }):
 		return fmt.Errorf("no error says %q:\n%w", c.spec.ExpectError, err)
 	}
 	return nil
+}
+
+// check gives the messages of a refusal, or none if the error is no verdict. Precompiled code is valid if it loads.
+func (c *Case) check(modes Modes) (faults []string, err error) {
+	if c.isSPIRV {
+		if _, err = spirv.LoadWith([]byte(c.Source), c.Options); err != nil {
+			faults = []string{err.Error()}
+		}
+		return faults, err
+	}
+	_, err = spirv.Check(c.Source, c.optionsWith(modes))
+	if refusal, refused := errors.AsType[*spirv.Error](err); refused {
+		for _, diagnostic := range refusal.Diagnostics {
+			if diagnostic.Severity == spirv.SeverityError {
+				faults = append(faults, diagnostic.Message)
+			}
+		}
+	}
+	return faults, err
 }

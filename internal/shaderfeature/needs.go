@@ -7,7 +7,6 @@ import (
 )
 
 const (
-	opString spirvcode.Op = 7
 	opRotate spirvcode.Op = 4431
 
 	capabilityInt64Atomics = 12

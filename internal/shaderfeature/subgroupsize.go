@@ -32,7 +32,7 @@ func ParseSubgroupSizeMark(text string) uint32 {
 // RequiredSubgroupSize gives the size that a module requires, or 0 if any will do.
 func RequiredSubgroupSize(code []uint32) uint32 {
 	for in := range spirvcode.Globals(code) {
-		if in.Op() != opString {
+		if in.Op() != spirvcode.OpString {
 			continue
 		}
 		if size := ParseSubgroupSizeMark(in.Text(2)); size != 0 {

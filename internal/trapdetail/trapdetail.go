@@ -23,7 +23,6 @@ const (
 	OperandForms        // how many operands there are, in the bits of OperandCountMask, and their WideOperand bits
 	OperandBits         // two words for each operand, the low one first
 
-	MaxOperands      = 3
 	OperandCountMask = 3
 )
 

@@ -68,7 +68,7 @@ func Bytes(code []uint32) []byte {
 
 // WithString gives a copy of code with one more OpString, after its execution modes.
 func WithString(code []uint32, text string) []uint32 {
-	const opString, opExecutionMode = 7, 16
+	const opExecutionMode = 16
 	operands := []uint32{code[spirvcode.BoundWord]}
 	for rest := []byte(text + "\x00\x00\x00\x00"); len(rest) >= 4; rest = rest[4:] {
 		operands = append(operands, binary.LittleEndian.Uint32(rest))
@@ -79,7 +79,7 @@ func WithString(code []uint32, text string) []uint32 {
 			at = end
 		}
 	}
-	code = slices.Concat(code[:at], spirvcode.New(opString, operands...), code[at:])
+	code = slices.Concat(code[:at], spirvcode.New(spirvcode.OpString, operands...), code[at:])
 	code[spirvcode.BoundWord]++
 	return code
 }

@@ -3,7 +3,8 @@ package lower
 // Finite checks. An operation is at fault if its result ranks above all of its operands, where a NaN ranks above an
 // infinity and that above any number. So a value that is only passed on is never blamed, and a mask of -inf can be used.
 //
-// Each watched function does what the plain one does, and adds its check only under Options.Finite.
+// Each watched function does what the plain one does, and adds its check only under Options.Finite. Those that load
+// also leave the marks of race checks.
 
 import (
 	"slices"
