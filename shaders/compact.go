@@ -17,6 +17,7 @@ func Compact[T Number](ctx context.Context, device *vkcompute.Device, src []T, k
 	}
 	kept := make([]T, n)
 	err := run(ctx, device, "Compact", func(p *plan) {
+		p.hasLen("keep", len(keep), len(src), "the length of src")
 		dst := resident.Temp[T](n)
 		planCompact(p, dst, resident.Temp[uint32](1), upload(p, src), upload(p, keep))
 		download(p, kept, dst)
@@ -35,10 +36,14 @@ func AddCompact[T Number](batch *vkcompute.Batch, dst *resident.Buffer[T], count
 }
 
 func planCompact[T Number](p *plan, dst *resident.Buffer[T], count *words, src *resident.Buffer[T], keep *words) {
-	if !accept(p, "dst", dst) || !acceptLen(p, "count", count, 1, "one element") ||
-		!accept(p, "src", src) || !acceptLen(p, "keep", keep, src.Len(), "the length of src") {
+	if !accept(p, "dst", dst) || !acceptLen(p, "count", &count, 1, "one element") ||
+		!accept(p, "src", src) || !acceptLen(p, "keep", &keep, src.Len(), "the length of src") {
 		return
 	}
+	v := variant{file: "compact"}
+	p.anySize(func() []variant {
+		return append(withAndWithout("RAGGED", v.withEntry("mark"), v.withEntry("gather")), scanVariants(u32)...)
+	})
 	n, tile := src.Len(), p.tileOf(scanRows)
 	tiles, capacity := ceilDiv(n, tile), min(dst.Len(), n)
 	marksAt := roundUp(tileCounts(tiles), alignWords)
@@ -48,7 +53,7 @@ func planCompact[T Number](p *plan, dst *resident.Buffer[T], count *words, src *
 	}
 	pass := func(entry string, data *words, more ...vkcompute.Arg) {
 		for c := range p.pieces(n, tile) {
-			p.dispatch(variant{file: "compact", entry: entry, ragged: c.ragged}, c.tiles, slices.Concat(more, []vkcompute.Arg{
+			p.dispatch(v.withEntry(entry).when("RAGGED", c.ragged), c.tiles, slices.Concat(more, []vkcompute.Arg{
 				push("piece", c.length, c.firstTile, marksAt, capacity), bind("src", c.of(data)), bind("scratch", scratch),
 			})...)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -56,4 +57,16 @@ func TestCompactCountsAllAndFillsWhatFits(t *testing.T) {
 			require.Equal(t, []uint32{7, uint32(len(want)), 7}, contents(t, counts))
 		}
 	})
+}
+
+func compactWithoutRaces(t *testing.T, r rig) {
+	random := seeded(1)
+	keep := generate(raggedLength(r), func() uint32 { return random.Uint32N(2) })
+	kept, err := Compact(t.Context(), r.device, keep, keep)
+	require.NoError(t, err)
+	assert.Equal(t, slices.DeleteFunc(keep, func(flag uint32) bool { return flag == 0 }), kept)
+}
+
+func compactCalls(_ rig, b *vkcompute.Batch) error {
+	return AddCompact(b, temp[uint32](), temp[uint32](), temp[uint32](), temp[uint32]())
 }

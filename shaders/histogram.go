@@ -34,13 +34,17 @@ func planHistogram[T Number](p *plan, counts *words, src *resident.Buffer[T], lo
 	if !isFinite(width) || width <= 0 {
 		p.refuse("width", fmt.Sprintf("it is %v", width), "pass a finite number above 0")
 	}
+	p.anySize(func() []variant {
+		e := elementOf[T]()
+		return withAndWithout("RAGGED", histogramVariant(e, 1), histogramVariant(e, 4096), histogramVariant(e, math.MaxInt))
+	})
 	if !accept(p, "counts", counts) || !accept(p, "src", src) || !p.fits(counts.Len()+1, "use fewer bins") || counts.Len() == 0 {
 		return
 	}
 	bins := counts.Len()
 	var edges []uint32
-	widthBits, highBits := bitsOf(width), uint32(0)
-	if kindOf[T]() == float {
+	widthBits, highBits := bitsOf(width), uint64(0)
+	if elementOf[T]() == f32 {
 		edges = make([]uint32, bins+1)
 		for i := range edges {
 			// The inner conversion keeps Go from fusing the two operations on some processors.
@@ -52,19 +56,23 @@ func planHistogram[T Number](p *plan, counts *words, src *resident.Buffer[T], lo
 		widthBits, highBits = bitsOf(max(float32(width), leastNormal)), bitsOf(float32(min(float64(low)+span, math.MaxFloat32)))
 	}
 	localBins, rows := histogramShape(bins)
-	v := variant{file: "histogram", entry: "histogram", order: kindOf[T](), constants: [2]constant{{"LOCAL_BINS", localBins}, {"ROWS", rows}}}
+	v := histogramVariant(elementOf[T](), bins)
 	p.transfer(resident.Clear(counts))
-	for c := range p.pieces(src.Len(), p.tileOf(int(rows))) {
-		v.ragged = c.ragged
-		for first := 0; first < bins; first += cmp.Or(int(localBins), bins) {
-			p.dispatch(v, c.tiles, push("piece", c.length, bins, int(bitsOf(low)), int(widthBits), int(highBits), first),
+	for c := range p.pieces(src.Len(), p.tileOf(rows)) {
+		for first := 0; first < bins; first += cmp.Or(localBins, bins) {
+			p.dispatch(v.when("RAGGED", c.ragged), c.tiles, push("piece", c.length, bins, int(bitsOf(low)), int(widthBits), int(highBits), first),
 				bind("src", c.of(wordsOf(src))), bind("counts", counts), vkcompute.In("edges", edges))
 		}
 	}
 }
 
+func histogramVariant(e element, bins int) variant {
+	localBins, rows := histogramShape(bins)
+	return variant{file: "histogram", entry: "histogram"}.comparing(e).with("LOCAL_BINS", localBins).with("ROWS", rows)
+}
+
 // histogramShape gives the bins that a workgroup keeps for itself, and enough rows to pay for adding them to the result.
-func histogramShape(bins int) (localBins, rows uint32) {
+func histogramShape(bins int) (localBins, rows int) {
 	switch {
 	case bins <= 256:
 		return 256, 16

@@ -1,11 +1,13 @@
 package shaders
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"sort"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -15,7 +17,7 @@ import (
 // edge follows the documentation of Histogram. float64 holds every integer edge exactly.
 func edge[T Number](low, width T, i int) float64 {
 	exact := float64(low) + float64(float64(i)*float64(width))
-	if kindOf[T]() == float {
+	if elementOf[T]().kind == float {
 		return float64(float32(exact))
 	}
 	return exact
@@ -48,10 +50,10 @@ func testHistogram[T Number](lows, widths []T) func(*testing.T, rig) {
 			for i := range len(data) / 2 { // on an edge, or next to one
 				near := edge(low, width, random.IntN(bins+1))
 				bits := uint32(int64(near))
-				if kindOf[T]() == float {
+				if elementOf[T]().kind == float {
 					bits = math.Float32bits(float32(near))
 				}
-				data[2*i] = fromBits[T](bits + random.Uint32N(3) - 1)
+				data[2*i] = fromBits[T](uint64(bits + random.Uint32N(3) - 1))
 			}
 			counts := repeated[uint32](7, bins)
 			require.NoError(t, Histogram(t.Context(), r.device, counts, data, low, width))
@@ -71,4 +73,14 @@ func TestHistogramReplacesOldCounts(t *testing.T) {
 			requireSameBits(t, want, contents(t, counts))
 		}
 	}
+}
+
+func histogramWithoutRaces(t *testing.T, r rig) {
+	counts := make([]uint32, 8)
+	require.NoError(t, Histogram(t.Context(), r.device, counts, repeated(uint32(3), raggedLength(r)), 0, 1))
+	assert.Equal(t, uint32(raggedLength(r)), counts[3])
+}
+
+func histogramCalls(_ rig, b *vkcompute.Batch) error {
+	return errors.Join(AddHistogram(b, temp[uint32](), temp[int32](), 0, 1), AddHistogram(b, temp[uint32](), temp[float32](), 0, 1))
 }

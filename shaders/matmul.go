@@ -22,6 +22,7 @@ func MatMul[T Number](ctx context.Context, device *vkcompute.Device, c, a, b []T
 	return run(ctx, device, "MatMul", func(p *plan) {
 		product := resident.Temp[T](len(c))
 		planMatMul(p, product, upload(p, a), upload(p, b), rows, inner, cols)
+		p.hasLen("c", len(c), rows*cols, "an element for each of the product's")
 		download(p, c, product)
 	})
 }
@@ -31,16 +32,20 @@ func AddMatMul[T Number](batch *vkcompute.Batch, c, a, b *resident.Buffer[T], ro
 	return add(batch, "AddMatMul", func(p *plan) { planMatMul(p, c, a, b, rows, inner, cols) })
 }
 
-func acceptMatrix[T Number](p *plan, name string, matrix *resident.Buffer[T], rows, cols int) bool {
+func acceptMatrix[T Number](p *plan, name string, matrix **resident.Buffer[T], rows, cols int) bool {
 	if rows < 0 || cols < 0 || rows > 0 && cols > math.MaxInt/rows {
 		p.refuse(name, fmt.Sprintf("no matrix is %d by %d", rows, cols), "pass the true sizes")
 	}
 	return acceptLen(p, name, matrix, rows*cols, fmt.Sprintf("%d by %d elements", rows, cols)) &&
-		p.fits(matrix.Len(), "multiply the matrices in blocks")
+		p.fits(rows*cols, "multiply the matrices in blocks")
 }
 
 func planMatMul[T Number](p *plan, c, a, b *resident.Buffer[T], rows, inner, cols int) {
-	if !acceptMatrix(p, "a", a, rows, inner) || !acceptMatrix(p, "b", b, inner, cols) || !acceptMatrix(p, "c", c, rows, cols) || c.Len() == 0 {
+	e := elementOf[T]().signless()
+	p.anySize(func() []variant {
+		return []variant{dotsVariant.of(e), tiledVariant(1, false).of(e), tiledVariant(1, true).of(e), tiledVariant(2, false).of(e)}
+	})
+	if !acceptMatrix(p, "a", &a, rows, inner) || !acceptMatrix(p, "b", &b, inner, cols) || !acceptMatrix(p, "c", &c, rows, cols) || c.Len() == 0 {
 		return
 	}
 	if inner == 0 {
@@ -48,16 +53,21 @@ func planMatMul[T Number](p *plan, c, a, b *resident.Buffer[T], rows, inner, col
 		return
 	}
 	v, groups, depth := p.matMulKernel(rows, inner, cols)
-	v.floats = kindOf[T]() == float
 	for start := 0; start < inner; start += depth {
-		p.dispatch(v, groups, push("shape", rows, inner, cols, start, min(start+depth, inner)), bind("a", a), bind("b", b), bind("c", c))
+		p.dispatch(v.of(e), groups, push("shape", rows, inner, cols, start, min(start+depth, inner)), bind("a", a), bind("b", b), bind("c", c))
 	}
+}
+
+var dotsVariant = variant{file: "dots", entry: "dots"}
+
+func tiledVariant(span int, ragged bool) variant {
+	return variant{file: "matmul", entry: "tiled"}.with("SPAN", span).when("RAGGED", ragged)
 }
 
 func (p *plan) matMulKernel(rows, inner, cols int) (v variant, groups, depth int) {
 	// Tiles would be mostly padding for a few columns, and too few to fill a device for a small result.
 	if inner >= p.width && (cols <= 4 || rows*cols <= 1024) {
-		return variant{file: "dots", entry: "dots"}, rows * cols, dotsDepth
+		return dotsVariant, rows * cols, dotsDepth
 	}
 	tiles := func(span int) int { return ceilDiv(rows, p.width/4*span) * ceilDiv(cols, 64*span) }
 	span, ragged := 1, inner%4 != 0 || cols%4 != 0
@@ -65,5 +75,5 @@ func (p *plan) matMulKernel(rows, inner, cols int) (v variant, groups, depth int
 	if !ragged && tiles(2) >= p.largeTilesFrom && min(rows, cols) > 64 {
 		span = 2
 	}
-	return variant{file: "matmul", entry: "tiled", ragged: ragged, constants: [2]constant{{"SPAN", uint32(span)}}}, tiles(span), tiledDepth
+	return tiledVariant(span, ragged), tiles(span), tiledDepth
 }

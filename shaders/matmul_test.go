@@ -1,10 +1,12 @@
 package shaders
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -72,4 +74,18 @@ func TestMatMulKeepsAnInfinityToItsRowAndColumn(t *testing.T) {
 	a[0], b[0] = infinity, infinity
 	require.NoError(t, MatMul(t.Context(), newRig(t).device, c, a, b, 3, 3, 3))
 	require.Equal(t, []float32{infinity, infinity, infinity, infinity, 3, 3, infinity, 3, 3}, c)
+}
+
+func multiplyWithoutRaces(t *testing.T, r rig) {
+	for _, shape := range [][3]int{{17, tiledDepth + 3, 61}, {3, 300, 1}} {
+		rows, inner, cols := shape[0], shape[1], shape[2]
+		product := make([]float32, rows*cols)
+		require.NoError(t, MatMul(t.Context(), r.device, product, repeated(float32(1), rows*inner), repeated(float32(1), inner*cols), rows, inner, cols))
+		assert.Equal(t, repeated(float32(inner), rows*cols), product)
+	}
+}
+
+func multiplyCalls(_ rig, b *vkcompute.Batch) error {
+	return errors.Join(AddMatMul(b, temp[uint32](), temp[uint32](), temp[uint32](), 1, 1, 1),
+		AddMatMul(b, temp[float32](), temp[float32](), temp[float32](), 1, 1, 1))
 }

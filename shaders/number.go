@@ -4,12 +4,25 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// Number is the element types that the kernels work on.
+// Number is the 32-bit element types, on which every device can run every kernel that takes them.
 type Number interface {
 	~uint32 | ~int32 | ~float32
+}
+
+// Scalar is the element types of 32 and 64 bits. Any device can move and compare them all, but arithmetic on 64 bits
+// needs the feature Int64 or Float64.
+type Scalar interface {
+	Number | ~uint64 | ~int64 | ~float64
+}
+
+// Float is the element types of the kernels for models. Those of 16 bits are computed on as float32. A Float16 needs
+// the device's feature Float16, a BFloat16 needs Int16, and a float64 needs Float64.
+type Float interface {
+	vkcompute.Float16 | vkcompute.BFloat16 | ~float32 | ~float64
 }
 
 const wordBytes = 4
@@ -17,7 +30,7 @@ const wordBytes = 4
 // words is a buffer of any Number, as the planning code sees it.
 type words = resident.Buffer[uint32]
 
-func wordsOf[T Number](b *resident.Buffer[T]) *words { return resident.As[uint32](b) }
+func wordsOf[T any](b *resident.Buffer[T]) *words { return resident.As[uint32](b) }
 
 // kind is how the bits of an element are read. The values are those of order.wesl.
 type kind uint32
@@ -28,22 +41,67 @@ const (
 	float
 )
 
-func kindOf[T Number]() kind {
-	switch reflect.TypeFor[T]().Kind() {
-	case reflect.Float32:
-		return float
-	case reflect.Int32:
-		return signed
+// element is the type of a buffer's elements, as the planning code sees it.
+type element struct {
+	// flag selects the type in variant.wesl.
+	flag  string
+	kind  kind
+	bytes int
+}
+
+var (
+	u8   = element{"U8", unsigned, 1}
+	i8   = element{"I8", signed, 1}
+	f16  = element{"F16", float, 2}
+	bf16 = element{"BF16", float, 2}
+	u32  = element{"U32", unsigned, 4}
+	i32  = element{"I32", signed, 4}
+	f32  = element{"F32", float, 4}
+	u64  = element{"U64", unsigned, 8}
+	i64  = element{"I64", signed, 8}
+	f64  = element{"F64", float, 8}
+)
+
+var elementsByKind = [...]element{
+	reflect.Uint8: u8, reflect.Int8: i8, reflect.Uint32: u32, reflect.Int32: i32, reflect.Float32: f32,
+	reflect.Uint64: u64, reflect.Int64: i64, reflect.Float64: f64,
+}
+
+func elementOf[T Scalar | Float | ~int8 | ~uint8]() element {
+	switch t := reflect.TypeFor[T](); t {
+	case reflect.TypeFor[vkcompute.Float16]():
+		return f16
+	case reflect.TypeFor[vkcompute.BFloat16]():
+		return bf16
 	default:
-		return unsigned
+		return elementsByKind[t.Kind()]
 	}
 }
 
-func bitsOf[T Number](x T) uint32 {
-	if kindOf[T]() == float {
-		return math.Float32bits(float32(x))
+// signless gives the unsigned type for a signed one. The two add and multiply alike, so they can share kernels.
+func (e element) signless() element {
+	switch e {
+	case i32:
+		return u32
+	case i64:
+		return u64
+	default:
+		return e
 	}
-	return uint32(x)
+}
+
+// bitsOf gives an element as it is in memory.
+func bitsOf[T Scalar](x T) uint64 {
+	switch elementOf[T]() {
+	case f32:
+		return uint64(math.Float32bits(float32(x)))
+	case f64:
+		return math.Float64bits(float64(x))
+	case i32:
+		return uint64(uint32(x))
+	default:
+		return uint64(x)
+	}
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

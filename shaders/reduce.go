@@ -39,7 +39,7 @@ func Reduce[T Number](ctx context.Context, device *vkcompute.Device, op Op, src 
 	return result[0], err
 }
 
-// AddReduce adds [Reduce] to a batch. result has one element.
+// AddReduce adds [Reduce] to a batch. It sets the first element of result.
 func AddReduce[T Number](batch *vkcompute.Batch, op Op, result, src *resident.Buffer[T]) error {
 	return add(batch, "AddReduce", func(p *plan) { planReduce(p, op, result, src) })
 }
@@ -48,32 +48,36 @@ func planReduce[T Number](p *plan, op Op, result, src *resident.Buffer[T]) {
 	if op > Max {
 		p.refuse("op", fmt.Sprintf("%d is no Op", op), "pass Sum, Min or Max")
 	}
-	if !acceptLen(p, "result", result, 1, "one element") || !accept(p, "src", src) {
+	if !acceptLen(p, "result", &result, 1, "one element") || !accept(p, "src", src) {
 		return
 	}
+	e := elementOf[T]()
+	p.anySize(func() []variant { return withAndWithout("RAGGED", reduceVariant(op, e, p.reduceRows)) })
 	if src.Len() == 0 {
-		p.transfer(resident.Write(wordsOf(result), 0, []uint32{identities[op][kindOf[T]()]}))
+		p.transfer(resident.Write(wordsOf(result), 0, []uint32{identities[op][e.kind]}))
 		return
 	}
 	left, tile := wordsOf(src), p.tileOf(p.reduceRows)
 	for left.Len() > tile {
 		partial := resident.Temp[uint32](ceilDiv(left.Len(), tile))
-		p.reduceTiles(op, kindOf[T](), partial, left, p.reduceRows)
+		p.reduceTiles(op, e, partial, left, p.reduceRows)
 		left = partial
 	}
-	p.reduceTiles(op, kindOf[T](), wordsOf(result), left, p.reduceRows)
+	p.reduceTiles(op, e, wordsOf(result), left, p.reduceRows)
+}
+
+func reduceVariant(op Op, e element, rows int) variant {
+	v := variant{file: "reduce", entry: "reduce"}.with("OP", int(op)).with("ROWS", rows)
+	if op == Sum {
+		return v.of(e.signless()).comparing(u32)
+	}
+	return v.comparing(e)
 }
 
 // reduceTiles leaves a result for each tile of the given rows.
-func (p *plan) reduceTiles(op Op, k kind, results, src *words, rows int) {
-	v := variant{file: "reduce", entry: "reduce", constants: [2]constant{{"OP", uint32(op)}, {"ROWS", uint32(rows)}}}
-	if op == Sum {
-		v.floats = k == float
-	} else {
-		v.order = k
-	}
+func (p *plan) reduceTiles(op Op, e element, results, src *words, rows int) {
+	v := reduceVariant(op, e, rows)
 	for c := range p.pieces(src.Len(), p.tileOf(rows)) {
-		v.ragged = c.ragged
-		p.dispatch(v, c.tiles, push("piece", c.length, c.firstTile, int(identities[op][k])), bind("src", c.of(src)), bind("results", results))
+		p.dispatch(v.when("RAGGED", c.ragged), c.tiles, push("piece", c.length, c.firstTile, int(identities[op][e.kind])), bind("src", c.of(src)), bind("results", results))
 	}
 }

@@ -1,13 +1,17 @@
 package shaders
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/vkcompute/vkcompute"
 )
 
 func sumInGo[T Number](data []T) (sum T) {
@@ -74,4 +78,15 @@ func TestFloatSumsAreAccurateAndRepeatable(t *testing.T) {
 	again, err := Reduce(t.Context(), r.device, Sum, data)
 	require.NoError(t, err)
 	require.Equal(t, first, again)
+}
+
+func reduceWithoutRaces(t *testing.T, r rig) {
+	sum, err := Reduce(t.Context(), r.device, Sum, repeated(uint32(1), raggedLength(r)))
+	require.NoError(t, err)
+	assert.Equal(t, uint32(raggedLength(r)), sum)
+}
+
+func reduceCalls(_ rig, b *vkcompute.Batch) error {
+	return errors.Join(AddReduce(b, Sum, temp[uint32](), temp[uint32]()), AddReduce(b, Sum, temp[float32](), temp[float32]()),
+		AddReduce(b, Min, temp[float32](), temp[float32]()))
 }

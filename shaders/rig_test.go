@@ -2,14 +2,12 @@ package shaders
 
 import (
 	"fmt"
-	"math"
-	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
@@ -23,9 +21,10 @@ type rig struct {
 	device *vkcompute.Device
 }
 
-func newRig(t testing.TB) rig {
-	device := gputest.Open(t)
+func newRig(t testing.TB, options ...vkcompute.Option) rig {
+	device := gputest.Open(t, options...)
 	r := rig{&libraryOf(device).tuning, device}
+	r.audited = true
 	if testing.Short() {
 		r.shortenLoops()
 	}
@@ -58,24 +57,35 @@ func inCheckedMode(t *testing.T, test func(*testing.T, rig)) {
 func onLeastDevice(t *testing.T, test func(*testing.T, rig)) {
 	t.Run("least", func(t *testing.T) {
 		r := newRig(t)
-		r.checked, r.subgroups, r.width = true, false, 128
-		r.shortenLoops()
+		r.toLeastDevice()
+		r.checked = true
 		test(t, r)
 	})
 }
 
-// forAllTypes runs a test of each element type. Compiling is most of the cost, so on a software device each type gets
-// one of the three tunings, and -short leaves out the second; a GPU runs all nine.
-func forAllTypes(t *testing.T, u32, i32, f32 func(*testing.T, rig)) {
+func (r rig) toLeastDevice() {
+	least := r.device.Adapter()
+	least.Features.Subgroups, least.Features.SubgroupSizeControl = false, false
+	limits := &least.Limits
+	limits.MaxComputeWorkGroupInvocations, limits.MaxComputeSharedMemorySize = 128, 16<<10
+	limits.MaxComputeWorkGroupSize = [3]uint32{128, 128, 64}
+	*r.tuning = tuningFor(least)
+	r.audited = true
+	r.shortenLoops()
+}
+
+// forAllTypes runs a test of each element type. Compiling is most of the cost, so on a software device the types take
+// the three tunings in turn, and -short keeps the first and the last; a GPU runs each type with each tuning.
+func forAllTypes(t *testing.T, tests ...func(*testing.T, rig)) {
 	tunings := []func(*testing.T, func(*testing.T, rig)){asShipped, onLeastDevice, inCheckedMode}
-	software := newRig(t).isSoftware()
-	for i, test := range []func(*testing.T, rig){u32, i32, f32} {
-		if software && testing.Short() && i == 1 {
+	sampled := newRig(t).isSoftware() && !soaking
+	for i, test := range tests {
+		if sampled && testing.Short() && i != 0 && i != len(tests)-1 {
 			continue
 		}
-		t.Run([]string{"uint32", "int32", "float32"}[i], func(t *testing.T) {
+		t.Run(fmt.Sprint("type", i), func(t *testing.T) {
 			for j, tuned := range tunings {
-				if i == j || !software {
+				if i%len(tunings) == j || !sampled {
 					tuned(t, test)
 				}
 			}
@@ -83,80 +93,39 @@ func forAllTypes(t *testing.T, u32, i32, f32 func(*testing.T, rig)) {
 	}
 }
 
+// soaking asks for the long forms of the tests.
+var soaking = os.Getenv("VKC_TEST_SOAK") != ""
+
+// needArithmetic skips a test if the device cannot compute on one of the elements.
+func (r rig) needArithmetic(t testing.TB, elements ...element) {
+	t.Helper()
+	for _, e := range elements {
+		if feature := r.lacking(e); feature != "" {
+			t.Skip("the device lacks the feature " + feature)
+		}
+	}
+}
+
+// lacking names the feature that arithmetic on an element needs, if the device does not have it.
+func (r rig) lacking(e element) string {
+	switch f := r.features; {
+	case e == f16 && !f.Float16:
+		return "Float16"
+	case e == bf16 && !f.Int16:
+		return "Int16"
+	case e == f64 && !f.Float64:
+		return "Float64"
+	case e.signless() == u64 && !f.Int64:
+		return "Int64"
+	default:
+		return ""
+	}
+}
+
 // isSoftware sees through a profile that presents lavapipe as a discrete GPU.
 func (r rig) isSoftware() bool {
 	adapter := r.device.Adapter()
 	return adapter.Type == vk.PhysicalDeviceTypeCPU || strings.Contains(adapter.Name, "llvmpipe")
-}
-
-// check is rapid.Check with a source of bulk data, which would be too slow to draw.
-func check(t *testing.T, property func(*rapid.T, *rand.Rand)) {
-	t.Helper()
-	rapid.Check(t, func(t *rapid.T) { property(t, seeded(rapid.Uint64().Draw(t, "seed"))) })
-}
-
-func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 1)) }
-
-// drawLength favours the smallest lengths and those around whole tiles.
-func drawLength(t *rapid.T, tile int) int {
-	nearTiles := rapid.Custom(func(t *rapid.T) int {
-		return rapid.IntRange(1, 2).Draw(t, "tiles")*tile + rapid.IntRange(-5, 5).Draw(t, "excess")
-	})
-	return rapid.OneOf(rapid.IntRange(0, 9), rapid.IntRange(0, 3*tile), nearTiles).Draw(t, "length")
-}
-
-func generate[T any](n int, element func() T) []T {
-	data := make([]T, n)
-	for i := range data {
-		data[i] = element()
-	}
-	return data
-}
-
-func fromBits[T Number](bits uint32) T {
-	switch kindOf[T]() {
-	case float:
-		return T(math.Float32frombits(bits))
-	case signed:
-		return T(int32(bits))
-	default:
-		return T(bits)
-	}
-}
-
-// extremes are the ends of the integer ranges and, as floats, zeros, subnormals, infinities and NaNs of both signs.
-var extremes = []uint32{0, 1, 0x7f7fffff, 0x7f800000, 0x7f800001, 0x7fc00000, 0x7fffffff,
-	0x80000000, 0x80000001, 0xff7fffff, 0xff800000, 0xff800001, 0xffc00000, 0xffffffff}
-
-// anyBits gives elements that are random, or share most of their bits, or are a few extremes.
-func anyBits[T Number](random *rand.Rand, n int) []T {
-	mask := []uint32{math.MaxUint32, 0xbfffffff, 0x3fffffff, 0x80000003, 0x0f0000f0, 0}[random.IntN(6)]
-	few := generate(1+random.IntN(4), func() uint32 { return extremes[random.IntN(len(extremes))] })
-	oneIn := []int{1, 10, n + 1, math.MaxInt}[random.IntN(4)]
-	return generate(n, func() T {
-		if random.IntN(oneIn) == 0 {
-			return fromBits[T](few[random.IntN(len(few))])
-		}
-		return fromBits[T](random.Uint32() & mask)
-	})
-}
-
-// summable gives integers that overflow, or floats whose sums and products are exact in any order.
-func summable[T Number](random *rand.Rand, n int) []T {
-	if kindOf[T]() == float {
-		return generate(n, func() T { return T(random.IntN(17)-8) / 4 })
-	}
-	return generate(n, func() T { return fromBits[T](random.Uint32()) })
-}
-
-// requireSameBits names the first difference, which a dump of both slices would bury.
-func requireSameBits[T Number](t require.TestingT, want, got []T) {
-	require.Equal(t, len(want), len(got), "length")
-	for i := range want {
-		if bitsOf(want[i]) != bitsOf(got[i]) {
-			require.Fail(t, fmt.Sprintf("element %d of %d is %v (%#x), want %v (%#x)", i, len(want), got[i], bitsOf(got[i]), want[i], bitsOf(want[i])))
-		}
-	}
 }
 
 // bufferOf gives a buffer that the device frees when the test ends.

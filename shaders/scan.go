@@ -41,14 +41,14 @@ func AddExclusiveScan[T Number](batch *vkcompute.Batch, dst, src *resident.Buffe
 func scanSlice[T Number](ctx context.Context, device *vkcompute.Device, name string, mode scanMode, dst, src []T) error {
 	return run(ctx, device, name, func(p *plan) {
 		data := upload(p, src)
-		acceptLen(p, "dst", resident.Temp[T](len(dst)), len(src), "the length of src")
+		p.hasLen("dst", len(dst), len(src), "the length of src")
 		planScan(p, mode, data, data)
 		download(p, dst, data)
 	})
 }
 
 func planScan[T Number](p *plan, mode scanMode, dst, src *resident.Buffer[T]) {
-	if !accept(p, "src", src) || !acceptLen(p, "dst", dst, src.Len(), "the length of src") {
+	if !accept(p, "src", src) || !acceptLen(p, "dst", &dst, src.Len(), "the length of src") {
 		return
 	}
 	from := wordsOf(src)
@@ -56,19 +56,26 @@ func planScan[T Number](p *plan, mode scanMode, dst, src *resident.Buffer[T]) {
 	if dst != src {
 		to = wordsOf(dst)
 	}
-	p.scan(mode, kindOf[T](), to, from)
+	p.anySize(func() []variant { return scanVariants(elementOf[T]()) })
+	p.scan(mode, elementOf[T](), to, from)
+}
+
+// scanVariants lists what [plan.scan] may dispatch.
+func scanVariants(e element) []variant {
+	v := variant{file: "scan", entry: "scan"}.of(e.signless())
+	return withAndWithout("RAGGED", v, v.withEntry("scan_in_place"), reduceVariant(Sum, e, scanRows))
 }
 
 // scan sums each tile, scans those sums, and then scans the tiles. No workgroup waits for another.
-func (p *plan) scan(mode scanMode, k kind, dst, src *words) {
+func (p *plan) scan(mode scanMode, e element, dst, src *words) {
 	n, tile := src.Len(), p.tileOf(scanRows)
 	starts := resident.Temp[uint32](ceilDiv(n, tile))
 	if n > tile {
-		p.reduceTiles(Sum, k, starts, src, scanRows)
-		p.scan(exclusive, k, starts, starts)
+		p.reduceTiles(Sum, e, starts, src, scanRows)
+		p.scan(exclusive, e, starts, starts)
 	}
 	scanPiece := func(c piece) {
-		v := variant{file: "scan", entry: "scan_in_place", floats: k == float, ragged: c.ragged}
+		v := variant{file: "scan", entry: "scan_in_place"}.of(e.signless()).when("RAGGED", c.ragged)
 		args := []vkcompute.Arg{push("piece", c.length, c.firstTile, int(mode)), bind("src", c.of(src)), bind("tile_starts", starts)}
 		if dst != src {
 			v.entry, args = "scan", append(args, bind("dst", c.of(dst)))
@@ -90,6 +97,6 @@ func tileCounts(tiles int) int { return roundUp(tiles+1, 4) }
 // scanTileCounts turns those counts into the places where the tiles' outputs start.
 func (p *plan) scanTileCounts(scratch *words, tiles int) (total *words) {
 	counts := scratch.Slice(0, tileCounts(tiles))
-	p.scan(exclusive, unsigned, counts, counts)
+	p.scan(exclusive, u32, counts, counts)
 	return counts.Slice(tiles, tiles+1)
 }

@@ -1,9 +1,11 @@
 package shaders
 
 import (
+	"errors"
 	"math/rand/v2"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -67,4 +69,16 @@ func TestScanWithPartialSubgroups(t *testing.T) {
 	buffer := bufferOf(t, r, data)
 	r.runAdded(t, func(b *vkcompute.Batch) error { return AddInclusiveScan(b, buffer, buffer) })
 	requireSameBits(t, sumsInGo(data)[1:], contents(t, buffer))
+}
+
+func scanWithoutRaces(t *testing.T, r rig) {
+	for _, n := range []int{raggedLength(r), raggedLength(r) + 1} {
+		data := bufferOf(t, r, repeated(uint32(1), n))
+		r.runAdded(t, func(batch *vkcompute.Batch) error { return AddInclusiveScan(batch, data, data) })
+		assert.Equal(t, uint32(n), contents(t, data)[n-1])
+	}
+}
+
+func scanCalls(_ rig, b *vkcompute.Batch) error {
+	return errors.Join(AddInclusiveScan(b, temp[uint32](), temp[uint32]()), AddInclusiveScan(b, temp[float32](), temp[float32]()))
 }

@@ -58,9 +58,11 @@ func (p *plan) search(matches *resident.Buffer[Match], count *words, text *resid
 	if patterns == nil || patterns.tables == nil {
 		p.refuse("patterns", "it is nil or the zero Patterns", "pass the result of NewPatterns")
 	}
-	if !accept(p, "matches", matches) || !acceptLen(p, "count", count, 1, "one element") || !accept(p, "text", text) {
+	if !accept(p, "matches", matches) || !acceptLen(p, "count", &count, 1, "one element") || !accept(p, "text", text) {
 		return
 	}
+	v := variant{file: "search"}.with("HASH_FACTOR", hashFactor)
+	p.anySize(func() []variant { return append(scanVariants(u32), v.withEntry("mark"), v.withEntry("list")) })
 	n := text.Len()
 	tiles, capacity := ceilDiv(n, searchRun*p.width), min(matches.Len(), n*patterns.nesting)
 	tailAt := tileCounts(tiles)
@@ -80,7 +82,6 @@ func (p *plan) search(matches *resident.Buffer[Match], count *words, text *resid
 	whole := n - n%wordBytes
 	p.transfer(resident.Copy(resident.As[byte](scratch.Slice(tailAt, tailAt+1)), text.Slice(whole, n)))
 	p.transfer(resident.Write(scratch, filterAt, patterns.tables))
-	v := variant{file: "search", constants: [2]constant{{"HASH_FACTOR", hashFactor}}}
 	args := []vkcompute.Arg{
 		push("search", n, capacity, int(patterns.prefixMask), patterns.hashShift, tailAt, filterAt, filterAt+patterns.filterWords, marksAt),
 		bind("text", text.Slice(0, whole)), bind("scratch", scratch),

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -129,4 +130,20 @@ func TestNewPatternsRefuses(t *testing.T) {
 	require.ErrorAs(t, err, new(*vkerr.LimitError))
 	_, err = NewPatterns(repeated(longest, maxTotalBytes/maxPatternBytes+1)...)
 	require.ErrorAs(t, err, new(*vkerr.LimitError))
+}
+
+func searchWithoutRaces(t *testing.T, r rig) {
+	patterns, err := NewPatterns("ab", "bca")
+	require.NoError(t, err)
+	matches, err := Search(t.Context(), r.device, []byte(strings.Repeat("abc", raggedLength(r))), patterns)
+	require.NoError(t, err)
+	assert.Len(t, matches, 2*raggedLength(r)-1)
+}
+
+func searchCalls(_ rig, b *vkcompute.Batch) error {
+	patterns, err := NewPatterns("a")
+	if err != nil {
+		return err
+	}
+	return AddSearch(b, temp[Match](), temp[uint32](), temp[byte](), patterns)
 }

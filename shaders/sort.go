@@ -24,6 +24,7 @@ func Sort[K Number](ctx context.Context, device *vkcompute.Device, keys []K) err
 // To sort anything larger than a Number, make the values its indices.
 func SortPairs[K, V Number](ctx context.Context, device *vkcompute.Device, keys []K, values []V) error {
 	return run(ctx, device, "SortPairs", func(p *plan) {
+		p.hasLen("values", len(values), len(keys), "the length of keys")
 		keyBuffer, valueBuffer := upload(p, keys), upload(p, values)
 		planSortPairs(p, keyBuffer, valueBuffer)
 		download(p, keys, keyBuffer)
@@ -43,18 +44,18 @@ func AddSortPairs[K, V Number](batch *vkcompute.Batch, keys *resident.Buffer[K],
 
 func planSort[K Number](p *plan, keys *resident.Buffer[K]) {
 	if accept(p, "keys", keys) {
-		p.sort(kindOf[K](), wordsOf(keys), nil)
+		p.sort(elementOf[K](), wordsOf(keys), nil)
 	}
 }
 
 func planSortPairs[K, V Number](p *plan, keys *resident.Buffer[K], values *resident.Buffer[V]) {
-	if accept(p, "keys", keys) && acceptLen(p, "values", values, keys.Len(), "the length of keys") {
-		p.sort(kindOf[K](), wordsOf(keys), wordsOf(values))
+	if accept(p, "keys", keys) && acceptLen(p, "values", &values, keys.Len(), "the length of keys") {
+		p.sort(elementOf[K](), wordsOf(keys), wordsOf(values))
 	}
 }
 
 // sort takes nil for no values.
-func (p *plan) sort(k kind, keys, values *words) {
+func (p *plan) sort(e element, keys, values *words) {
 	n := keys.Len()
 	tiles := ceilDiv(n, p.sortItems*p.width)
 	keysAt := tiles << digitBits
@@ -63,16 +64,17 @@ func (p *plan) sort(k kind, keys, values *words) {
 	if values != nil {
 		size, scatter = valuesAt+n, "scatter_pairs"
 	}
+	v := variant{file: "sort"}.comparing(e).with("ITEMS", p.sortItems)
+	p.anySize(func() []variant { return append(scanVariants(u32), v.withEntry("count"), v.withEntry(scatter)) })
 	if n == 0 || !p.fits(size, "sort the data in parts, and merge them") {
 		return
 	}
 	scratch := resident.Temp[uint32](size)
 	table := scratch.Slice(0, keysAt)
-	v := variant{file: "sort", order: k, constants: [2]constant{{"ITEMS", uint32(p.sortItems)}}}
 	for shift := 0; shift < 32; shift += digitBits {
 		args := []vkcompute.Arg{push("round", n, tiles, shift, keysAt, valuesAt), bind("scratch", scratch), bind("keys", keys)}
 		p.dispatch(v.withEntry("count"), tiles, args...)
-		p.scan(exclusive, unsigned, table, table)
+		p.scan(exclusive, u32, table, table)
 		if values != nil {
 			args = append(args, bind("values", values))
 		}

@@ -2,12 +2,16 @@ package shaders
 
 import (
 	"cmp"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/vkcompute/vkcompute"
 )
 
 func indices(n int) []uint32 {
@@ -40,4 +44,16 @@ func testSort[K Number](t *testing.T, r rig) {
 		}
 		requireSameBits(t, want, keys)
 	})
+}
+
+func sortWithoutRaces(t *testing.T, r rig) {
+	keys := generate(raggedLength(r), seeded(1).Uint32)
+	values := slices.Clone(keys)
+	require.NoError(t, SortPairs(t.Context(), r.device, keys, values))
+	assert.True(t, slices.IsSorted(keys))
+	assert.Equal(t, keys, values)
+}
+
+func sortCalls(_ rig, b *vkcompute.Batch) error {
+	return errors.Join(AddSort(b, temp[uint32]()), AddSortPairs(b, temp[float32](), temp[uint32]()))
 }

@@ -1,7 +1,7 @@
 //go:build drivers
 
-// Package drivers_test has a driver compile every kernel that the project knows, and looks at no result. That suits
-// Mesa's AMD and Intel drivers without their hardware, where nothing executes. `make test-compile-only` runs it.
+// Package drivers_test has a driver compile the execution cases and generated programs, and looks at no result.
+// That suits Mesa's AMD and Intel drivers without their hardware, where nothing executes. `make test-compile-only` runs it.
 //
 // A crash, a refusal or a validation message is a failure.
 package drivers_test
@@ -21,7 +21,6 @@ import (
 	"github.com/vkcompute/vkcompute/internal/randprog"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
-	"github.com/vkcompute/vkcompute/shaders"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -79,39 +78,5 @@ func TestGeneratedPrograms(t *testing.T) {
 	for seed := range uint64(programs) {
 		_, trial := randprog.Generate(seed, randprog.Features{Int64: device.Adapter().Features.Int64})
 		t.Run(trial.Name, func(t *testing.T) { assert.Nil(t, trial.Run(t.Context(), device).Failure) })
-	}
-}
-
-func TestReadyMadeKernels(t *testing.T) {
-	device := open(t, 30)
-	callKernels[uint32](t, device)
-	callKernels[int32](t, device)
-	callKernels[float32](t, device)
-	patterns, err := shaders.NewPatterns("needle", "pin")
-	require.NoError(t, err)
-	_, err = shaders.Search(t.Context(), device, make([]byte, 100_000), patterns)
-	assert.NoError(t, err)
-}
-
-// callKernels uses sizes that reach each form: one workgroup or many, whole quads or not, and small or large tiles.
-func callKernels[T shaders.Number](t *testing.T, device *vkcompute.Device) {
-	ctx := t.Context()
-	for _, n := range []int{100, 101, 100_000, 100_001} {
-		src, dst := make([]T, n), make([]T, n)
-		for _, op := range []shaders.Op{shaders.Sum, shaders.Min, shaders.Max} {
-			_, err := shaders.Reduce(ctx, device, op, src)
-			assert.NoError(t, err)
-		}
-		_, err := shaders.Compact(ctx, device, src, make([]uint32, n))
-		assert.NoError(t, err)
-		assert.NoError(t, shaders.InclusiveScan(ctx, device, dst, src))
-		assert.NoError(t, shaders.ExclusiveScan(ctx, device, dst, src))
-		assert.NoError(t, shaders.Sort(ctx, device, dst))
-		assert.NoError(t, shaders.SortPairs(ctx, device, dst, src))
-		assert.NoError(t, shaders.Histogram(ctx, device, make([]uint32, n), src, 0, 1))
-	}
-	for _, size := range [][3]int{{64, 64, 64}, {63, 63, 63}, {2048, 16, 2048}, {2047, 15, 2047}, {1, 4096, 1}, {512, 511, 1}} {
-		rows, inner, cols := size[0], size[1], size[2]
-		assert.NoError(t, shaders.MatMul(ctx, device, make([]T, rows*cols), make([]T, rows*inner), make([]T, inner*cols), rows, inner, cols))
 	}
 }

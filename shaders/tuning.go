@@ -1,0 +1,55 @@
+package shaders
+
+import "github.com/vkcompute/vkcompute/vk"
+
+// tuning holds the choices that depend on the device.
+type tuning struct {
+	features vk.Features
+	limits   vk.Limits
+	// width is the invocations in a workgroup.
+	width     int
+	subgroups bool
+	// bindingWords is the most that one binding takes.
+	bindingWords int
+	// reduceRows is how many quads an invocation of a reduction reads.
+	reduceRows int
+	// sortItems is how many keys an invocation of a sort holds.
+	sortItems int
+	// largeTilesFrom is how many large tiles a matrix product needs to keep the device busy with them.
+	largeTilesFrom int
+	// checked compiles in checked mode, and audited has a call fail if it dispatches what a warm-up would have missed.
+	// Tests set them.
+	checked, audited bool
+}
+
+func tuningFor(adapter vk.Adapter) tuning {
+	limits := &adapter.Limits
+	t := tuning{
+		features:  adapter.Features,
+		limits:    adapter.Limits,
+		width:     128,
+		subgroups: adapter.Features.Subgroups,
+		// Stopping short of 4 GiB leaves the kernels room to count past a ragged end.
+		bindingWords:   int(min(uint64(limits.MaxStorageBufferRange), limits.MaxBufferSize, 1<<32-1<<20) / wordBytes),
+		reduceRows:     16,
+		sortItems:      15,
+		largeTilesFrom: 128,
+	}
+	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.
+	if limits.SubgroupSize >= 16 {
+		t.width = widest(limits)
+	}
+	return t
+}
+
+// tileOf counts the elements of a workgroup whose invocations have the given number of quads each.
+func (t *tuning) tileOf(rows int) int { return rows * t.width * 4 }
+
+func widest(limits *vk.Limits) int {
+	// Only a histogram needs more workgroup memory than this, and it needs no more than every device has.
+	const bytesPerInvocation = 128
+	if min(limits.MaxComputeWorkGroupInvocations, limits.MaxComputeWorkGroupSize[0], limits.MaxComputeSharedMemorySize/bytesPerInvocation) >= 256 {
+		return 256
+	}
+	return 128
+}
