@@ -44,12 +44,12 @@ func (s site) plan(f fault) func(string) vk.Result {
 	}
 }
 
-func injectedOptions(t *testing.T, injector *vksim.Injector) []vkcompute.Option {
-	return append(gputest.Options(t, injector), vkcompute.WithStagingLimit(stagingLimit), vkcompute.WithCacheDir(t.TempDir()))
+func injectedOptions(t *testing.T, driver vk.Loader, injector *vksim.Injector) []vkcompute.Option {
+	return append(gputest.OptionsOver(t, driver, injector), vkcompute.WithStagingLimit(stagingLimit), vkcompute.WithCacheDir(t.TempDir()))
 }
 
 // sitesOf lists the fallible calls that opening a device and using a feature make.
-func sitesOf(t *testing.T, f feature) (sites []site) {
+func sitesOf(t *testing.T, driver vk.Loader, f feature) (sites []site) {
 	var injector vksim.Injector
 	counts := map[string]int{}
 	injector.FailWhen(func(call string) vk.Result {
@@ -59,7 +59,7 @@ func sitesOf(t *testing.T, f feature) (sites []site) {
 		}
 		return vk.Success
 	})
-	device, err := vkcompute.Open(injectedOptions(t, &injector)...)
+	device, err := vkcompute.Open(injectedOptions(t, driver, &injector)...)
 	require.NoError(t, err)
 	require.NoError(t, f.run(t.Context(), device))
 	require.NoError(t, device.Close())
@@ -67,10 +67,10 @@ func sitesOf(t *testing.T, f feature) (sites []site) {
 }
 
 // survive fails one site on a new device. It reports whether the site was reached.
-func survive(t *testing.T, f feature, at site, how fault) bool {
+func survive(t *testing.T, driver vk.Loader, f feature, at site, how fault) bool {
 	var injector vksim.Injector
 	injector.FailWhen(at.plan(how))
-	device, err := vkcompute.Open(injectedOptions(t, &injector)...)
+	device, err := vkcompute.Open(injectedOptions(t, driver, &injector)...)
 	if err == nil {
 		defer func() { require.NoError(t, device.Close()) }()
 		err = f.run(t.Context(), device)
@@ -100,10 +100,16 @@ func survive(t *testing.T, f feature, at site, how fault) bool {
 // its first use, and then a sample of the other sites; -short takes only a sample.
 func TestEveryFallibleCallMayFail(t *testing.T) {
 	onProfiles(t, []string{"", "all"}, func(t *testing.T) {
+		driver := vk.Loader(vk.Load)
+		if soaking {
+			var keeper vksim.Keeper
+			defer keeper.Close()
+			driver = keeper.Load
+		}
 		tried := map[string]bool{}
 		var sites, reached int
 		for _, f := range scenario[:scale(3, len(scenario), len(scenario))] {
-			for _, at := range sitesOf(t, f) {
+			for _, at := range sitesOf(t, driver, f) {
 				sites++
 				ways := faults
 				if !soaking {
@@ -115,7 +121,7 @@ func TestEveryFallibleCallMayFail(t *testing.T) {
 				tried[at.call] = true
 				for _, how := range ways {
 					t.Run(fmt.Sprintf("%s/%s#%d/%v", f.name, at.call, at.nth, how.result), func(t *testing.T) {
-						if survive(t, f, at, how) {
+						if survive(t, driver, f, at, how) {
 							reached++
 						}
 					})

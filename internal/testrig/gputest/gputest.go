@@ -47,7 +47,13 @@ func OpenOver(t testing.TB, layers []vksim.Layer, options ...vkcompute.Option) *
 // The checks report when the test ends.
 func Options(t testing.TB, layers ...vksim.Layer) []vkcompute.Option {
 	t.Helper()
-	hardware, err := vksim.Profile(os.Getenv("VKC_TEST_PROFILE"))
+	return OptionsOver(t, vk.Load, layers...)
+}
+
+// OptionsOver is Options with another loader in place of the system's.
+func OptionsOver(t testing.TB, driver vk.Loader, layers ...vksim.Layer) []vkcompute.Option {
+	t.Helper()
+	hardware, err := vksim.ProfileOver(driver, os.Getenv("VKC_TEST_PROFILE"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -31,13 +31,16 @@ var profiles = map[string]Hardware{
 func Profiles() []string { return slices.Sorted(maps.Keys(profiles)) }
 
 // Profile returns a loader for the simulated hardware of that name, or the system's loader for "".
-func Profile(name string) (vk.Loader, error) {
+func Profile(name string) (vk.Loader, error) { return ProfileOver(vk.Load, name) }
+
+// ProfileOver is Profile with another loader in place of the system's.
+func ProfileOver(driver vk.Loader, name string) (vk.Loader, error) {
 	if name == "" {
-		return vk.Load, nil
+		return driver, nil
 	}
 	hardware, ok := profiles[name]
 	if !ok {
 		return nil, fmt.Errorf("no hardware profile is named %q. Fix: use one of %s", name, strings.Join(Profiles(), ", "))
 	}
-	return Over(vk.Load, hardware), nil
+	return Over(driver, hardware), nil
 }
