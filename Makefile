@@ -16,6 +16,8 @@ PROFILES ?= separate-memory non-coherent coarse-alignment minimum-limits no-exte
 # Drivers are named as scripts/on-driver takes them.
 SOFTWARE_DRIVERS ?= lavapipe mesa26 swiftshader
 HARDWARE_MODELS ?= amd:polaris10 amd:navi31 intel:tgl intel:lnl
+# The peers for bench-peers, as peers/compare takes them. The default is all that can run.
+PEERS ?=
 FUZZFLAGS ?= --count 20000
 
 RUN_NEEDS := libvulkan1 mesa-vulkan-drivers
@@ -31,7 +33,7 @@ device_packages = $(or $(PACKAGES),$(shell scripts/device-packages))
 go_test = scripts/on-lavapipe go test -count=1
 
 .PHONY: help demo vkc test race checkptr profiles test-mesa26 test-swiftshader test-compile-only test-windows test-glfw \
-	test-install api corpus fuzz fuzz-binary soak lint cross dist bench clean test-needs all-needs swiftshader
+	test-install api corpus fuzz fuzz-binary soak lint cross dist bench bench-peers clean test-needs all-needs swiftshader
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' Makefile
@@ -106,7 +108,7 @@ soak: test-needs ## Run the long forms of the load tests on the best device
 lint: ## Lint the Go code and the scripts
 	@scripts/need $(LINT_NEEDS)
 	CGO_ENABLED=1 scripts/golangci-lint run --build-tags corpus,drivers,glfw,install $(all_packages)
-	shellcheck .ci/run $(filter-out scripts/wine,$(wildcard scripts/*))
+	shellcheck .ci/run peers/build peers/compare $(filter-out scripts/wine,$(wildcard scripts/*))
 	go mod tidy -diff
 
 # With -trimpath here too, dist and test-windows find the packages compiled.
@@ -124,6 +126,11 @@ dist: ## Build vkc for every supported platform, in dist/
 bench: vkc ## Time the benchmark workloads on the best device
 	@scripts/need $(RUN_NEEDS)
 	bin/vkc bench
+
+bench-peers: ## Time them beside wgpu, raw Vulkan, Dawn and PyTorch, as far as this machine has those
+	@scripts/need $(RUN_NEEDS)
+	peers/build bin/peers
+	bin/peers/compare $(PEERS)
 
 clean: ## Remove what the other targets built or fetched
 	rm -rf bin dist .cache
