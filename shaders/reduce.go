@@ -59,7 +59,7 @@ func planReduce[T Number](p *plan, op Op, result, src *resident.Buffer[T]) {
 	}
 	left, tile := wordsOf(src), p.tileOf(p.reduceRows)
 	for left.Len() > tile {
-		partial := resident.Temp[uint32](ceilDiv(left.Len(), tile))
+		partial := uncleared[uint32](ceilDiv(left.Len(), tile))
 		p.reduceTiles(op, e, partial, left, p.reduceRows)
 		left = partial
 	}

@@ -65,6 +65,21 @@ func TestATempThatIsWrittenOnceAndReadWholeIsAnOutput(t *testing.T) {
 	assert.Equal(t, "fill barrier copy barrier dispatch", outline(r.plan(ForRun)), "a later write needs a snapshot")
 }
 
+func TestAnUnclearedTempIsZeroedOnlyOnRequest(t *testing.T) {
+	r := newRig(t)
+	passThrough := func(temp *resources.View) string {
+		r.copy(bound(r.buffer(256)), bound(temp))
+		r.copy(bound(temp), bound(r.buffer(256)))
+		return outline(r.plan(ForRun))
+	}
+	assert.Equal(t, "fill barrier dispatch barrier dispatch", passThrough(resources.NewTemp(512, nil)))
+	assert.Equal(t, "dispatch barrier dispatch", passThrough(resources.NewUnclearedTemp(512)))
+
+	temp := resources.NewUnclearedTemp(512)
+	Clear(r.transfer(), word, temp)
+	assert.Equal(t, "fill barrier dispatch barrier dispatch", passThrough(temp))
+}
+
 func TestARefusalNamesItsStep(t *testing.T) {
 	r := newRig(t)
 	r.copy(bound(r.buffer(256)), bound(r.buffer(256)))

@@ -330,6 +330,9 @@ func (p *Planner) viewValue(view *resources.View) (valueID, error) {
 	p.valueOf[buffer] = id
 	v := &p.values[id]
 	v.placement = OnDevice
+	if buffer.IsUncleared() {
+		v.overwritten = v.size
+	}
 	if !buffer.IsTemp() {
 		v.resident, v.at = buffer, Region{int32(len(p.plan.Spaces)), 0, v.size}
 		p.plan.Spaces = append(p.plan.Spaces, Space{Buffer: buffer})
@@ -364,7 +367,7 @@ func (p *Planner) addResult(id valueID, offset, size uint64, into origin) {
 // overwrites notes that the next operation replaces all of a use without reading it.
 func (p *Planner) overwrites(u use) {
 	if v := &p.values[u.value]; !v.touched && u.offset == 0 {
-		v.overwritten = align.Down(u.size, align.Word)
+		v.overwritten = max(v.overwritten, align.Down(u.size, align.Word))
 	}
 }
 
@@ -380,7 +383,7 @@ func (p *Planner) addCopy(to, from use) {
 
 // addClear zeroes whole words.
 func (p *Planner) addClear(id valueID, from, to uint64) {
-	if v := &p.values[id]; from >= to || v.resident == nil && !v.touched {
+	if v := &p.values[id]; from >= to || v.resident == nil && !v.touched && v.overwritten == 0 {
 		return
 	}
 	p.uses = append(p.uses, use{id, from, to - from, true})

@@ -119,5 +119,5 @@ func (s *shaper) addView(view *resources.View) {
 		number = uint64(len(s.temps))
 		s.temps[buffer] = number
 	}
-	s.words = append(s.words, 0, number, buffer.Size(), view.Offset(), view.Size()) // no buffer has the ID 0
+	s.words = append(s.words, 0, number<<1|bit(buffer.IsUncleared()), buffer.Size(), view.Offset(), view.Size()) // no buffer has the ID 0
 }

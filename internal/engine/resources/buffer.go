@@ -32,6 +32,8 @@ type Buffer struct {
 	freed atomic.Bool
 	// users is nil unless the buffer is mapped.
 	users *users
+	// uncleared marks a temporary that starts with whatever its memory held.
+	uncleared bool
 }
 
 // New makes a buffer that has no memory until Allocate. That is enough to plan work on it.
@@ -82,6 +84,8 @@ func (b *Buffer) ID() uint64 { return b.id }
 func (b *Buffer) Size() uint64 { return b.size }
 
 func (b *Buffer) IsTemp() bool { return b.device == nil }
+
+func (b *Buffer) IsUncleared() bool { return b.uncleared }
 
 func (b *Buffer) IsMapped() bool { return b.users != nil }
 

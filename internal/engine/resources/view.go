@@ -32,6 +32,13 @@ func NewTemp(size int64, err error) *View {
 	return &View{buffer: &Buffer{size: uint64(max(size, 0))}, size: uint64(max(size, 0)), err: err}
 }
 
+// NewUnclearedTemp is NewTemp for steps that read only what they have written, which spares the job from zeroing it.
+func NewUnclearedTemp(size int64) *View {
+	v := NewTemp(size, nil)
+	v.buffer.uncleared = true
+	return v
+}
+
 var errNilBuffer = &vkerr.ArgumentError{Name: "buffer", Problem: "it is nil", Fix: "pass a buffer from package resident"}
 
 // Check refuses a view that is nil or was badly made. Buffer, Offset and the methods about words need one that passed.
