@@ -109,6 +109,7 @@ func (c *compilation) run() {
 		c.list.Errorf(c.program.Entry.Span, "%v: make it smaller", err)
 	}
 	c.module.Code, c.module.Features = out.Code, featuresFor(out)
+	c.module.makeRoomForTiles()
 }
 
 func countsSubgroups(input sem.Input) bool {

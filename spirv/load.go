@@ -86,6 +86,7 @@ func loadEntry(chosen *reader.Entry, options Options, warnings []string) (*Modul
 	if l.module.Code, err = chosen.Code(); err != nil {
 		return nil, err
 	}
+	l.module.makeRoomForTiles()
 	for _, call := range printlog.Calls(l.module.Code) {
 		if call.Problem != "" {
 			l.module.Warnings = append(l.module.Warnings, Diagnostic{Severity: SeverityWarning, Message: call.Problem,
@@ -119,7 +120,7 @@ func featuresOf(needs reader.Need) (features Features) {
 	for need, feature := range map[reader.Need]Features{
 		reader.NeedF16: F16, reader.NeedF64: F64, reader.NeedInt8: Int8, reader.NeedInt16: Int16, reader.NeedInt64: Int64,
 		reader.NeedInt64Atomics: Int64Atomics, reader.NeedSubgroups: Subgroups,
-		reader.NeedSubgroupExtendedTypes: SubgroupExtendedTypes,
+		reader.NeedSubgroupExtendedTypes: SubgroupExtendedTypes, reader.NeedMatrices: SubgroupMatrices,
 	} {
 		if needs&need != 0 {
 			features |= feature

@@ -51,7 +51,8 @@ type Binding struct {
 	// Writable says that the variable is declared read_write.
 	Writable bool
 	Type     *Type
-	// MinSize is the least size in bytes that may be bound: the type's, with one element in a runtime-sized array.
+	// MinSize is the least size in bytes that may be bound: the type's, with one element in a runtime-sized array,
+	// or one packed subgroup matrix if any is loaded or stored there.
 	MinSize uint64
 	// Usage is what the entry point does with the variable. If it is 0, Code does not hold the variable.
 	Usage Usage
@@ -117,6 +118,8 @@ const (
 	SubgroupExtendedTypes
 	// Int16 is 16-bit integer arithmetic.
 	Int16
-	// Int8 is 8-bit integer arithmetic and storage, which only precompiled SPIR-V uses.
+	// Int8 is 8-bit integer arithmetic and storage. WGSL has it only in subgroup matrices.
 	Int8
+	// SubgroupMatrices is cooperative matrices, in the shapes that the code declares, and the Vulkan memory model.
+	SubgroupMatrices
 )

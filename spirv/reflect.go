@@ -3,6 +3,7 @@ package spirv
 import (
 	"fmt"
 
+	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/spirv/internal/passes"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
@@ -37,6 +38,17 @@ func (c *compilation) reflectGlobals() (bound []*sem.Var) {
 		c.module.Bindings, bound = append(c.module.Bindings, binding), append(bound, v)
 	}
 	return bound
+}
+
+// makeRoomForTiles raises the least size of each binding that the code loads or stores subgroup matrices in.
+func (m *Module) makeRoomForTiles() {
+	for room := range tile.Rooms(m.Code) {
+		for i := range m.Bindings {
+			if b := &m.Bindings[i]; b.Usage != 0 && b.Space == Storage && b.Slot == (Slot{room.Group, room.Binding}) {
+				b.MinSize = max(b.MinSize, room.Bytes)
+			}
+		}
+	}
 }
 
 var usages = [...]struct {
@@ -142,6 +154,10 @@ func featuresFor(out writer.Output) (features Features) {
 			features |= Int64Atomics
 		case spv.CapGroupNonUniform:
 			features |= Subgroups
+		case spv.CapInt8:
+			features |= Int8
+		case spv.CapCooperativeMatrix:
+			features |= SubgroupMatrices
 		}
 	}
 	if out.WideSubgroups {

@@ -30,9 +30,16 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 		c.pass("Prune", passes.Prune) // or copies that nobody reads would become loops
 		c.pass("CopyLargeValues", func(m *ir.Module) { passes.CopyLargeValues(m, copies) })
 	}
+	if c.code.HasTiles {
+		c.code.TileLanes = cmp.Or(c.code.SubgroupSize, traits.MatrixSubgroupSize)
+		c.pass("ProveAlignment", passes.ProveAlignment)
+	}
 	c.pass("Simplify", passes.Simplify)
 	if c.pass("Prune", passes.Prune); c.list.Failed() {
 		return false
+	}
+	if c.code.HasTiles {
+		c.pass("UnrollArrayLoops", passes.UnrollArrayLoops)
 	}
 	c.reflectUsage(bound, passes.Accesses(c.code, own))
 	if c.options.Races {

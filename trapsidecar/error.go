@@ -19,7 +19,7 @@ type Error struct {
 	Lane uint32
 	// Invocation is global_invocation_id. A trap that the shader wrote itself records only x.
 	Invocation [3]uint32
-	// Length is the length that an index exceeded, or the number of passes that a loop did.
+	// Length is the length that an index exceeded, the number of passes that a loop did, or a subgroup matrix's stride.
 	Length uint32
 	// Step is the position of the dispatch in its batch, from 0.
 	Step int
@@ -68,6 +68,12 @@ func (e *Error) describe() (fault, fix string) {
 		return e.race.describe()
 	case RaceCheckLimit:
 		return fmt.Sprintf("race checks can follow this kernel through at most %d %s", e.Length, e.Variable), "check it on a smaller input"
+	case MisalignedMatrix:
+		return fmt.Sprintf("a subgroup matrix in %s is misaligned at offset %d with stride %d", e.Variable, e.Address, e.Length),
+			"start each of its rows, or columns if it is column-major, at a multiple of 16 bytes"
+	case ShortMatrixStride:
+		return fmt.Sprintf("a subgroup matrix in %s has a stride of %d, and needs at least %d", e.Variable, e.Address, e.Length),
+			"give the distance between its rows, or between its columns if it is column-major"
 	case Explicit, Assertion:
 	}
 	return fmt.Sprintf("dispatch trapped: address=%d, tag_code=%d, lane=%d, tag=`%s`", e.Address, e.Code, e.Lane, e.Tag),

@@ -38,20 +38,22 @@ type Kind uint8
 
 // The causes.
 const (
-	Explicit        Kind = iota // trap(), or the shader's own write to the sidecar
-	Assertion                   // assert()
-	OutOfBounds                 // checked mode: an index past the end
-	DivisionByZero              // checked mode: an integer division or remainder by zero
-	LoopBudget                  // checked mode: a loop past its budget
-	DriverLoopLimit             // the driver ended a loop early, so the results are wrong
-	NotFinite                   // finite checks: an operation made a NaN, or made an infinity of finite operands
-	NaNLoaded                   // finite checks: a NaN came from a buffer, or from an integer's bits
-	DataRace                    // race checks: two invocations touched one place, one of them wrote, and nothing orders them
-	RaceCheckLimit              // race checks: the kernel had more barriers or workgroups than they can follow
+	Explicit          Kind = iota // trap(), or the shader's own write to the sidecar
+	Assertion                     // assert()
+	OutOfBounds                   // checked mode: an index past the end
+	DivisionByZero                // checked mode: an integer division or remainder by zero
+	LoopBudget                    // checked mode: a loop past its budget
+	DriverLoopLimit               // the driver ended a loop early, so the results are wrong
+	NotFinite                     // finite checks: an operation made a NaN, or made an infinity of finite operands
+	NaNLoaded                     // finite checks: a NaN came from a buffer, or from an integer's bits
+	DataRace                      // race checks: two invocations touched one place, one of them wrote, and nothing orders them
+	RaceCheckLimit                // race checks: the kernel had more barriers or workgroups than they can follow
+	MisalignedMatrix              // a subgroup matrix was loaded or stored at an offset, or with a stride, that devices cannot take
+	ShortMatrixStride             // checked mode: a subgroup matrix's stride was less than its rows or columns take
 )
 
 // hasDetails reports whether a trap of this kind writes more words after the first [Size] bytes.
-func (k Kind) hasDetails() bool { return k >= NotFinite }
+func (k Kind) hasDetails() bool { return k >= NotFinite && k <= RaceCheckLimit }
 
 // SizeFor gives the bytes that the sidecar of a module with these sites needs.
 func SizeFor(sites []Site) int {

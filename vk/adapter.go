@@ -57,6 +57,9 @@ type Adapter struct {
 	FloatControls  FloatControls
 	// FloatModes is exactly what loaded SPIR-V may ask of float arithmetic. Its method Names lists that as Vulkan spells it.
 	FloatModes shaderfeature.FloatModes
+
+	// matrixShapes has a line for each. A slice would not be comparable.
+	matrixShapes string
 }
 
 // String returns the adapter as "0: NAME (discrete, Vulkan 1.3.230)".

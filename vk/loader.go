@@ -58,6 +58,7 @@ func FromProcAddr(getInstanceProcAddr uintptr) (*Table, error) {
 	t := &Table{entries: e}
 	t.bindPlainCalls(e)
 	t.bindListings(e)
+	t.bindMatrices(e)
 	t.bindCreation(e)
 	if !e.resolve(e.global, getInstanceProcAddr, 0) {
 		return nil, remedy.Errorf(installLibrary, "%w: it lacks %s, and Vulkan 1.1 is needed", ErrNoLibrary, e.missing)

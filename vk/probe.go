@@ -42,6 +42,8 @@ type featureChain struct {
 	zeroed        physicalDeviceZeroInitializeWorkgroupMemoryFeatures
 	rotate        physicalDeviceShaderSubgroupRotateFeaturesKHR
 	executables   physicalDevicePipelineExecutablePropertiesFeaturesKHR
+	matrices      physicalDeviceCooperativeMatrixFeaturesKHR
+	bfloat16      physicalDeviceShaderBfloat16FeaturesKHR
 }
 
 // chainLink is how every extensible struct starts.
@@ -63,7 +65,9 @@ const extBufferDeviceAddress = "VK_KHR_buffer_device_address"
 
 // recentExtensions gives the release of Vulkan from which the validation layer knows an extension. An older layer
 // reports its structs as errors, so under that it is left off.
-var recentExtensions = map[string]Version{"VK_KHR_shader_subgroup_rotate": APIVersion13 + 277}
+var recentExtensions = map[string]Version{
+	extCooperativeMatrix: APIVersion13 + 255, "VK_KHR_shader_subgroup_rotate": APIVersion13 + 277, extShaderBfloat16: 1<<22 | 4<<12 | 311,
+}
 
 // use reports whether the device has an extension or the version that absorbed it, and notes what to enable.
 func (c *candidate) use(extension string, core Version) bool {
@@ -153,6 +157,8 @@ func (c *candidate) readFeatures(t *Table) {
 		{"VK_KHR_zero_initialize_workgroup_memory", APIVersion13, &f.zeroed.sType, structureTypePhysicalDeviceZeroInitializeWorkgroupMemoryFeatures},
 		{"VK_KHR_shader_subgroup_rotate", neverCore, &f.rotate.sType, structureTypePhysicalDeviceShaderSubgroupRotateFeaturesKHR},
 		{extExecutableProperties, neverCore, &f.executables.sType, structureTypePhysicalDevicePipelineExecutablePropertiesFeaturesKHR},
+		{extCooperativeMatrix, neverCore, &f.matrices.sType, structureTypePhysicalDeviceCooperativeMatrixFeaturesKHR},
+		{extShaderBfloat16, neverCore, &f.bfloat16.sType, structureTypePhysicalDeviceShaderBfloat16FeaturesKHR},
 	} {
 		if c.use(part.extension, part.core) {
 			chain(&f.head.PNext, part.sType, part.value)
@@ -184,6 +190,7 @@ func (f *featureChain) keepWanted(robust bool) {
 	f.atomicFloat.shaderImageFloat32Atomics, f.atomicFloat.shaderImageFloat32AtomicAdd = False, False
 	f.atomicFloat.sparseImageFloat32Atomics, f.atomicFloat.sparseImageFloat32AtomicAdd = False, False
 	f.atomicFloat2.shaderImageFloat32AtomicMinMax, f.atomicFloat2.sparseImageFloat32AtomicMinMax = False, False
+	f.matrices.cooperativeMatrixRobustBufferAccess, f.bfloat16.shaderBFloat16DotProduct = False, False
 	if robust {
 		f.head.Features.RobustBufferAccess, f.robustness2.RobustBufferAccess2 = True, True
 	}
@@ -199,6 +206,7 @@ func (c *candidate) readProperties(t *Table) {
 		robustness2  PhysicalDeviceRobustness2PropertiesEXT
 		floats       floatControlsProperties
 		sizes        physicalDeviceSubgroupSizeControlProperties
+		matrices     physicalDeviceCooperativeMatrixPropertiesKHR
 	)
 	chain(&head.PNext, &subgroup.SType, StructureTypePhysicalDeviceSubgroupProperties)
 	chain(&head.PNext, &maintenance3.SType, StructureTypePhysicalDeviceMaintenance3Properties)
@@ -217,10 +225,14 @@ func (c *candidate) readProperties(t *Table) {
 	if c.Features.SubgroupSizeControl && c.features.sizeControl.ComputeFullSubgroups != False {
 		chain(&head.PNext, &sizes.sType, structureTypePhysicalDeviceSubgroupSizeControlProperties)
 	}
+	if c.features.matrices.cooperativeMatrix != False {
+		chain(&head.PNext, &matrices.sType, structureTypePhysicalDeviceCooperativeMatrixPropertiesKHR)
+	}
 	t.GetPhysicalDeviceProperties2(c.handle, &head)
 	c.FloatControls, c.FloatModes = floats.offered(), floats.modes()
 
 	c.setShaderFeatures(c.features.shaderFeatures() | subgroupFeatures(&subgroup))
+	c.readMatrixShapes(t, matrices.cooperativeMatrixSupportedStages)
 	c.use("VK_KHR_shader_non_semantic_info", APIVersion13) // for callers that make pipelines of their own from code that prints
 	c.DriverID, c.DriverName, c.DriverInfo = driver.DriverID, fixedString(driver.DriverName[:]), fixedString(driver.DriverInfo[:])
 	l := &c.Limits

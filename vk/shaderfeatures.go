@@ -31,6 +31,9 @@ func (f *featureChain) shaderFeatures() (offered shaderfeature.Set) {
 		shaderfeature.ScalarBlockLayout:             f.scalarLayout.ScalarBlockLayout,
 		shaderfeature.BufferAddresses:               f.addresses.bufferDeviceAddress,
 		shaderfeature.ZeroedWorkgroupMemory:         f.zeroed.shaderZeroInitializeWorkgroupMemory,
+		shaderfeature.Matrices:                      f.matrices.cooperativeMatrix,
+		shaderfeature.BFloat16:                      f.bfloat16.shaderBFloat16Type,
+		shaderfeature.BFloat16Matrices:              f.bfloat16.shaderBFloat16CooperativeMatrix,
 
 		shaderfeature.BufferFloat16Atomics:         f.atomicFloat2.shaderBufferFloat16Atomics,
 		shaderfeature.BufferFloat16AtomicAdd:       f.atomicFloat2.shaderBufferFloat16AtomicAdd,

@@ -36,6 +36,9 @@ type Table struct {
 	GetPhysicalDeviceQueueFamilyProperties func(physical PhysicalDevice) []QueueFamilyProperties
 	CreateDevice                           func(physical PhysicalDevice, info *DeviceCreateInfo, out *Device) Result
 
+	// GetPhysicalDeviceCooperativeMatrixPropertiesKHR needs a device that offers VK_KHR_cooperative_matrix.
+	GetPhysicalDeviceCooperativeMatrixPropertiesKHR func(physical PhysicalDevice) ([]CooperativeMatrixPropertiesKHR, Result)
+
 	// Calls that need an instance with VK_EXT_debug_utils.
 
 	CreateDebugUtilsMessengerEXT  func(instance Instance, info *DebugUtilsMessengerCreateInfoEXT, out *DebugUtilsMessengerEXT) Result

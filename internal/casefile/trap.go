@@ -26,6 +26,7 @@ var trapKinds = map[string]trapsidecar.Kind{
 	"trap": trapsidecar.Explicit, "assert": trapsidecar.Assertion, "bounds": trapsidecar.OutOfBounds,
 	"division": trapsidecar.DivisionByZero, "loop": trapsidecar.LoopBudget, "not_finite": trapsidecar.NotFinite,
 	"nan_loaded": trapsidecar.NaNLoaded, "race": trapsidecar.DataRace,
+	"misaligned_matrix": trapsidecar.MisalignedMatrix, "short_matrix_stride": trapsidecar.ShortMatrixStride,
 }
 
 func (want *trapSpec) validate() error {

@@ -36,6 +36,7 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 		RobustBuffers:   vulkan.Robust && adapter.Limits.RobustStorageBufferAccessSizeAlignment <= wordBytes,
 		HostTablesAbove: gpuTableScalars,
 
+		MatrixSubgroupSize:    adapter.Limits.SubgroupSize,
 		BufferFloatAtomics:    adapter.ShaderFeatures.Has(shaderfeature.BufferFloat32Atomics | shaderfeature.BufferFloat32AtomicAdd),
 		WorkgroupFloatAtomics: adapter.ShaderFeatures.Has(shaderfeature.WorkgroupFloat32Atomics | shaderfeature.WorkgroupFloat32AtomicAdd),
 	}

@@ -26,7 +26,7 @@ func AddressUseOf(code []uint32) (use AddressUse) {
 		switch op := in.Op(); {
 		case op == spirvcode.OpTypePointer:
 			pointerTypes[in.Word(1)] = in.Word(2) == classPhysicalStorageBuffer
-		case op == spirvcode.OpStore || op == spirvcode.OpCopyMemory:
+		case op == spirvcode.OpStore || op == spirvcode.OpCopyMemory || op == spirvcode.OpCooperativeMatrixStore:
 			use.Stores = use.Stores || pointers[in.Word(1)]
 		case op == spirvcode.OpExtInst && (in.Word(4) == extModf || in.Word(4) == extFrexp):
 			use.Stores = use.Stores || pointers[in.Word(6)]

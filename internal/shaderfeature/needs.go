@@ -28,6 +28,7 @@ var capabilityNeeds = map[uint32]Set{
 	4441: VariablePointersStorageBuffer, 4442: VariablePointersStorageBuffer | VariablePointers,
 	5345: MemoryModel, 5346: MemoryModelDeviceScope, capabilityAddresses: BufferAddresses,
 	6016: IntegerDotProduct, 6017: IntegerDotProduct | Int8, 6018: IntegerDotProduct, 6019: IntegerDotProduct,
+	6022: Matrices, 5116: BFloat16, 5118: Matrices | BFloat16 | BFloat16Matrices,
 }
 
 // Missing gives the features that a module needs beyond those offered, but for SubgroupExtendedTypes, which has no

@@ -60,6 +60,9 @@ const (
 	WorkgroupFloat64Atomics
 	WorkgroupFloat64AtomicAdd
 	WorkgroupFloat64AtomicMinMax
+	Matrices
+	BFloat16
+	BFloat16Matrices
 )
 
 // The groups that have one name in vk.Features.
@@ -125,6 +128,9 @@ var descriptions = [...]struct {
 	{WorkgroupFloat64Atomics, "shaderSharedFloat64Atomics", "atomic loads, stores and exchanges of f64 in workgroup memory"},
 	{WorkgroupFloat64AtomicAdd, "shaderSharedFloat64AtomicAdd", "atomic addition of f64 in workgroup memory"},
 	{WorkgroupFloat64AtomicMinMax, "shaderSharedFloat64AtomicMinMax", "atomic minima and maxima of f64 in workgroup memory"},
+	{Matrices, "cooperativeMatrix", "subgroup matrices"},
+	{BFloat16, "shaderBFloat16Type", "bf16"},
+	{BFloat16Matrices, "shaderBFloat16CooperativeMatrix", "subgroup matrices of bf16"},
 }
 
 // Has reports whether s holds all of other.

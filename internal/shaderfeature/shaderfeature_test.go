@@ -40,7 +40,7 @@ func TestEveryFeatureHasOneName(t *testing.T) {
 	for i, d := range descriptions {
 		assert.Equal(t, Set(1)<<i, d.feature, d.name)
 	}
-	assert.Equal(t, WorkgroupFloat64AtomicMinMax, descriptions[len(descriptions)-1].feature)
+	assert.Equal(t, BFloat16Matrices, descriptions[len(descriptions)-1].feature)
 	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(names))), len(names))
 }
 

@@ -12,6 +12,9 @@ type Traits struct {
 	RobustBuffers bool
 	// BufferFloatAtomics and WorkgroupFloatAtomics say where the device can load, store, exchange and add an atomic f32.
 	BufferFloatAtomics, WorkgroupFloatAtomics bool
+	// MatrixSubgroupSize, if not 0, is the size of the subgroups in which code with subgroup matrices runs, unless it
+	// requires another.
+	MatrixSubgroupSize uint32
 	// HostLaunch makes the code read its place in the grid and its buffers' sizes from a uniform block at
 	// Module.Launch, for grids run in pieces and for bindings too large for OpArrayLength. In 32-bit words:
 	//

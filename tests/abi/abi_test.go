@@ -72,14 +72,29 @@ func declarations(t *testing.T) *types.Scope {
 }
 
 // goOnly lists the exported structs that C does not have.
-var goOnly = []string{"Adapter", "Config", "Context", "Features", "FloatControls", "Limits", "Table"}
+var goOnly = []string{"Adapter", "Config", "Context", "Features", "FloatControls", "Limits", "MatrixComponent", "MatrixShape", "Table"}
+
+// recentNames gives the extension that brings each name which a header may lack. The first match counts.
+var recentNames = []struct {
+	names     *regexp.Regexp
+	extension string
+}{
+	{regexp.MustCompile(`SubgroupRotate`), "VK_KHR_shader_subgroup_rotate"},
+	{regexp.MustCompile(`Bfloat16.*KHR$`), "VK_KHR_shader_bfloat16"},
+	{regexp.MustCompile(`(CooperativeMatrix|^ComponentType|^Scope).*KHR$`), "VK_KHR_cooperative_matrix"},
+}
 
 // mirrorsC picks what is exported, and the probe's own structs with their constants. Debian 12's headers are older than
-// one of those.
+// some of those.
 func mirrorsC(object types.Object, header string) bool {
 	name := object.Name()
-	if strings.Contains(name, "SubgroupRotate") {
-		return strings.Contains(header, "SubgroupRotate")
+	if _, isConstant := object.(*types.Const); isConstant && strings.HasPrefix(name, "Matrix") {
+		return false
+	}
+	for _, recent := range recentNames {
+		if recent.names.MatchString(name) {
+			return strings.Contains(header, recent.extension)
+		}
 	}
 	return object.Exported() || regexp.MustCompile(`^(physicalDevice|structureTypePhysicalDevice)|(?i:^(structureType)?(pipeline|calibrated|timeDomain).*(KHR|EXT)$)`).MatchString(name)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -72,6 +73,12 @@ func (p *Planner) checkArg(program *programs.Program, index int, arg *Arg) error
 		return argError(binding, "its placement is unknown", "use Automatic, OnDevice or InHostMemory")
 	case arg.Length < 0:
 		return argError(binding, "its length is negative", "give a length of 0 or more")
+	case program.TileRooms != nil && arg.size() < program.TileRooms[index]:
+		return argError(binding, fmt.Sprintf("it has %d bytes, and needs %d to hold one of the kernel's subgroup matrices", arg.size(), program.TileRooms[index]),
+			"pad it to whole matrices")
+	case program.UsesMatrices && arg.Mode == Resident && binding.Space == spirv.Storage && arg.View.Offset()%tile.MaxAlignment != 0:
+		return argError(binding, fmt.Sprintf("the slice starts at byte %d, and a kernel with subgroup matrices binds only at multiples of %d",
+			arg.View.Offset(), tile.MaxAlignment), "start slices at multiples of 256 bytes, which suits every device")
 	}
 	return program.CheckLayout(index, arg.Element, arg.Length)
 }

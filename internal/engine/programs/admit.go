@@ -11,6 +11,9 @@ import (
 
 // checkFits refuses a module that the device cannot run, which to Vulkan would be undefined behaviour.
 func checkFits(adapter *vk.Adapter, module *spirv.Module, table BindingTable) error {
+	if err := checkMatrices(adapter, module); err != nil {
+		return err
+	}
 	missing := shaderfeature.Missing(module.Code, adapter.ShaderFeatures)
 	if module.Features&spirv.SubgroupExtendedTypes != 0 {
 		missing |= shaderfeature.SubgroupExtendedTypes &^ adapter.ShaderFeatures

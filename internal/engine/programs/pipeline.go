@@ -9,6 +9,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
+	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -98,13 +99,15 @@ func (p *Program) create(code []uint32, stage vk.PipelineShaderStageCreateInfo, 
 
 // stageFor gives code the subgroup size that it requires, or else lets the size vary. Otherwise Intel's driver says 32
 // while the code runs 8 or 16 wide. Precompiled code that never asks for the size may have been written for the default
-// one, so it keeps that.
+// one, so it keeps that. So does code with subgroup matrices, whose range analysis has counted on it.
 func stageFor(d *device.Device, code []uint32, precompiled bool) vk.PipelineShaderStageCreateInfo {
 	stage := vk.PipelineShaderStageCreateInfo{SType: vk.StructureTypePipelineShaderStageCreateInfo, Stage: vk.ShaderStageCompute}
 	if size := shaderfeature.RequiredSubgroupSize(code); size != 0 {
 		stage.Flags = vk.PipelineShaderStageCreateRequireFullSubgroups
 		stage.PNext = rawbytes.Pointer(rawbytes.Of([]vk.PipelineShaderStageRequiredSubgroupSizeCreateInfo{
 			{SType: vk.StructureTypePipelineShaderStageRequiredSubgroupSizeCreateInfo, RequiredSubgroupSize: size}}))
+	} else if tile.UsedBy(code) {
+		stage.Flags = vk.PipelineShaderStageCreateRequireFullSubgroups
 	} else if d.Adapter.Features.SubgroupSizeControl && (shaderfeature.ReadsSubgroupSize(code) || !precompiled && shaderfeature.UsesSubgroups(code)) {
 		stage.Flags = vk.PipelineShaderStageCreateAllowVaryingSubgroupSize
 	}

@@ -2,6 +2,9 @@
 //
 // A test under Wine cannot start the host's spirv-val. When the environment variable [SpoolVariable] names a folder,
 // modules are written there instead, and whoever set it validates them afterwards, as scripts/test-windows does.
+//
+// Debian 12's spirv-val is older than cooperative matrices, so a module that has them passes unchecked there and under
+// Wine. scripts/on-driver mesa26 brings a recent one.
 package spirvtest
 
 import (
@@ -19,6 +22,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/selfcheck"
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/tile"
 )
 
 // SpoolVariable names the environment variable that defers validation.
@@ -46,9 +50,11 @@ func Check(code []uint32) error {
 		return nil
 	}
 	var err error
-	if folder := os.Getenv(SpoolVariable); folder != "" {
+	switch folder := os.Getenv(SpoolVariable); {
+	case tile.UsedBy(code) && (folder != "" || !KnowsMatrices()):
+	case folder != "":
 		err = spool(folder, digest, module, layoutFlags(code))
-	} else {
+	default:
 		err = runValidator(module, layoutFlags(code))
 	}
 	if err == nil {
@@ -56,6 +62,14 @@ func Check(code []uint32) error {
 	}
 	return err
 }
+
+// KnowsMatrices reports whether spirv-val is recent enough to judge cooperative matrices, of bf16 too.
+var KnowsMatrices = sync.OnceValue(func() bool {
+	const magic, version13, capabilityBFloat16Matrices = 0x07230203, 0x10300, 5118
+	probe := slices.Concat([]uint32{magic, version13, 0, 1, 0}, spirvcode.New(spirvcode.OpCapability, capabilityBFloat16Matrices))
+	err := runValidator(Bytes(probe), nil) // it is incomplete in any case
+	return err == nil || !strings.Contains(err.Error(), "Invalid capability")
+})
 
 // Bytes returns code as the contents of a .spv file.
 func Bytes(code []uint32) []byte {

@@ -38,6 +38,7 @@ const (
 	opAtomicStore         = 228
 	opAtomicExchange      = 229 // the first of the atomics that read and write
 	opAtomicXor           = 242 // and the last
+	opMatrixStore         = 4458
 
 	modeLocalSize     = 17
 	classWorkgroup    = 4
@@ -68,7 +69,7 @@ func inspectShader(words []uint32) shader {
 			if at, ok := slots[operands[2]]; ok {
 				slots[operands[1]] = at
 			}
-		case opStore, opAtomicStore:
+		case opStore, opAtomicStore, opMatrixStore:
 			store(operands[0])
 		case opExecutionMode:
 			if operands[1] == modeLocalSize {

@@ -95,6 +95,10 @@ func (a *analysis) expr(e *sem.Expr) {
 		a.record(e.Args[0].Root(), types.Read)
 	case e.Builtin.IsAtomic():
 		a.record(e.Args[0].Root(), types.Write)
+	case e.Builtin.LoadsTile():
+		a.record(e.TileAccess().Pointer.Root(), types.Read)
+	case e.Builtin.StoresTile():
+		a.record(e.TileAccess().Pointer.Root(), types.Write)
 	}
 }
 

@@ -80,11 +80,7 @@ func (c *checker) viewCall(e *syntax.Expr, b sem.Builtin) *sem.Expr {
 		if !isWordInt(arg.Type) {
 			return c.noOverload(call, takes)
 		}
-		to := c.concreteType(arg.Type)
-		if arg.Type == types.AbstractInt && arg.Value.Int() > math.MaxInt32 {
-			to = types.U32
-		}
-		if call.Args[i] = c.convert(arg, to, ""); call.Args[i] == c.invalid {
+		if call.Args[i] = c.asWord(arg); call.Args[i] == c.invalid {
 			return c.invalid
 		}
 	}
@@ -96,10 +92,20 @@ func (c *checker) viewCall(e *syntax.Expr, b sem.Builtin) *sem.Expr {
 	return call
 }
 
+// asWord makes an abstract offset or size an i32, or a u32 if it is too large for that.
+func (c *checker) asWord(e *sem.Expr) *sem.Expr {
+	if e.Type == types.AbstractInt && e.Value.Int() > math.MaxInt32 {
+		return c.convert(e, types.U32, "")
+	}
+	return c.concrete(e)
+}
+
 func (c *checker) needViewable(t *types.Type, b sem.Builtin, span diag.Span) bool {
 	switch {
 	case t.Has(types.NotPlain | types.OverrideSized | types.HasAtomic):
 		c.errorf(span, "a view cannot have type %s, which %s", t, obstacle(t, types.RuntimeSized))
+	case t.Has(types.HasTile):
+		c.errorf(span, "a view cannot have type %s: a subgroup matrix has no layout in bytes; view an array of numbers", t)
 	case t.Has(types.HasBool):
 		c.errorf(span, "a view cannot have type %s: a bool has no layout in bytes; use u32", t)
 	case b == sem.BufferArrayView && !t.Has(types.RuntimeSized):

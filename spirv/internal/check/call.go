@@ -40,6 +40,8 @@ func (c *checker) call(e *syntax.Expr) (call *sem.Expr, mustUse bool) {
 		return c.bitcast(e), true
 	case p.builtin.IsView():
 		return c.viewCall(e, p.builtin), true
+	case p.builtin.IsTile():
+		return c.tileCall(e, p.builtin), true
 	case p.kind == builtinFunction:
 		c.noTemplate(e.X)
 		return c.builtinCall(e, p.builtin), !p.builtin.IsAtomic()

@@ -27,6 +27,8 @@ func (c *checker) construct(e *syntax.Expr, p *predeclared) *sem.Expr {
 	}
 	call.Type = t
 	switch args := call.Args; {
+	case t.Kind == types.KindTile, len(args) == 0 && t.Has(types.HasTile):
+		return c.constructTile(call)
 	case len(args) == 0:
 		if !c.needSmall(call) {
 			return c.invalid

@@ -17,20 +17,22 @@ const (
 	extensionSubgroups
 	extensionSubgroupSize
 	extensionInt16
+	extensionMatrices
+	extensionChromiumMatrices
+	extensionNagaMatrices
 )
 
 // dialectPrefix starts the names of naga's own extensions.
 const dialectPrefix = "wgpu_"
 
 var extensionNames = []string{
-	"f16", "subgroups", "subgroup_size_control", "wgpu_int16", "wgpu_f64", "clip_distances", "dual_source_blending", "primitive_index",
-	"wgpu_debug_printf",
+	"f16", "subgroups", "subgroup_size_control", "wgpu_int16", "subgroup_matrix", "chromium_experimental_subgroup_matrix",
+	"wgpu_cooperative_matrix", "wgpu_f64", "clip_distances", "dual_source_blending", "primitive_index", "wgpu_debug_printf",
 }
 
 // unsupportedExtensions holds those that other compilers know, so that they are not taken for misspellings.
 var unsupportedExtensions = []string{
-	"chromium_experimental_subgroup_matrix", "draw_index", "subgroup_matrix", "wgpu_binding_array", "wgpu_cooperative_matrix",
-	"wgpu_mesh_shader", "wgpu_per_vertex", "wgpu_ray_query", "wgpu_ray_query_vertex_return",
+	"draw_index", "wgpu_binding_array", "wgpu_mesh_shader", "wgpu_per_vertex", "wgpu_ray_query", "wgpu_ray_query_vertex_return",
 	"wgpu_ray_tracing_invocation_reorder", "wgpu_ray_tracing_pipeline",
 }
 
@@ -50,7 +52,10 @@ func (c *checker) directives() {
 			}
 		}
 	}
-	if c.enabled&extensionSubgroupSize != 0 {
+	if c.enabled&extensionChromiumMatrices != 0 {
+		c.enabled |= extensionMatrices
+	}
+	if c.enabled&(extensionSubgroupSize|extensionMatrices) != 0 {
 		c.enabled |= extensionSubgroups
 	}
 	for _, ident := range c.file.Require {
@@ -100,13 +105,14 @@ func (c *checker) needSubgroups(span diag.Span, what string) {
 const (
 	derivativeRule = iota
 	subgroupRule
+	matrixRule
 )
 
 // severities holds each rule's severity.
-type severities [2]diag.Severity
+type severities [3]diag.Severity
 
 var (
-	ruleNames     = []string{"derivative_uniformity", "subgroup_uniformity"}
+	ruleNames     = []string{"derivative_uniformity", "subgroup_uniformity", "subgroup_matrix_uniformity"}
 	severityNames = []string{diag.Error: "error", diag.Warning: "warning", diag.Info: "info", diag.Off: "off"}
 )
 
@@ -129,9 +135,13 @@ func (c *checker) applyFilters(list []syntax.Attribute, mayRepeat bool) {
 		name := c.name(rule.Name)
 		if rule.Kind == syntax.ExprMember {
 			name = c.name(rule.X.Name) + "." + name
-		} else if i := slices.Index(ruleNames, name); i < 0 {
+		}
+		if name == "chromium."+ruleNames[matrixRule] {
+			name = ruleNames[matrixRule]
+		}
+		if i := slices.Index(ruleNames, name); i < 0 && rule.Kind != syntax.ExprMember {
 			c.list.Addf(diag.Warning, rule.Span, "unknown diagnostic rule '%s'%s", name, didYouMean(name, ruleNames))
-		} else if severity >= 0 {
+		} else if i >= 0 && severity >= 0 {
 			c.severities[i] = diag.Severity(severity)
 		}
 		if other, ok := seen[name]; ok && (other.severity != severity || !mayRepeat) {

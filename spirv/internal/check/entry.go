@@ -94,6 +94,7 @@ func (c *checker) finishEntry(program *sem.Program, f *function) {
 		c.errorf(f.subgroupSize.Span, "the workgroup's x size, %d, must be a multiple of the subgroup size, %d", program.WorkgroupSize[0], size)
 	}
 	c.finishBuffers(program)
+	c.finishTiles(program)
 }
 
 func (c *checker) workgroupSize(a *syntax.Attribute) (axes []*sem.Expr) {

@@ -22,6 +22,8 @@ type function struct {
 	unsupported culprit
 	// usesBuffers says that the function makes a view or passes a buffer.
 	usesBuffers bool
+	// accessesTiles says that it loads or stores a subgroup matrix.
+	accessesTiles bool
 	// inlinedSize counts expressions and statements with every call expanded, up to hugeSize.
 	inlinedSize int
 }
@@ -145,4 +147,9 @@ func (f *function) onlyIn(only stage, cause culprit) {
 			f.bar(s, cause)
 		}
 	}
+}
+
+// isIn reports whether the program's entry point may reach f.
+func (f *function) isIn(program *sem.Program) bool {
+	return f.Index < len(program.Funcs) && program.Funcs[f.Index] == &f.Func
 }

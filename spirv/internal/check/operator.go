@@ -53,6 +53,8 @@ func (c *checker) badOperands(e *syntax.Expr, x, y *types.Type) *sem.Expr {
 		hint = "; the count must be " + types.Vector(types.U32, x.Lanes()).String()
 	case e.Op == sem.OpXor && x.Scalar() == types.Bool:
 		hint = "; use '!='"
+	case e.Op == sem.OpMul && x.Kind == types.KindTile && y.Kind == types.KindTile:
+		hint = "; use subgroupMatrixMultiply"
 	case e.Op >= sem.OpLogicalAnd:
 		hint = "; both must be bool"
 	}
@@ -61,6 +63,9 @@ func (c *checker) badOperands(e *syntax.Expr, x, y *types.Type) *sem.Expr {
 
 // binaryTypes picks an operator's overload. It returns the operands' types and the result's, which is nil if there is none.
 func (c *checker) binaryTypes(op sem.Op, x, y *types.Type, constant bool) (left, right, result *types.Type) {
+	if x.Kind == types.KindTile || y.Kind == types.KindTile {
+		return c.tileOperands(op, x, y)
+	}
 	if x.Kind > types.KindMatrix || y.Kind > types.KindMatrix {
 		return nil, nil, nil
 	}

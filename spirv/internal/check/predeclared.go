@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
@@ -19,12 +20,15 @@ const (
 	atomicGenerator
 	pointerGenerator
 	bufferGenerator
+	tileGenerator
+	tileComponent // a type that only a subgroup matrix can hold
 	handleGenerator
 	builtinFunction
 	bitcastFunction
 	spaceName
 	accessName
 	texelFormatName
+	layoutName
 )
 
 func (k predeclaredKind) isType() bool { return k >= predeclaredType && k <= handleGenerator }
@@ -39,6 +43,8 @@ func (k predeclaredKind) String() string {
 		return "an access mode"
 	case k == texelFormatName:
 		return "a texel format"
+	case k == layoutName:
+		return "a matrix layout"
 	}
 	return "a built-in function"
 }
@@ -52,6 +58,8 @@ type predeclared struct {
 	builtin       sem.Builtin
 	space         types.Space
 	access        types.Access
+	// use is that of a subgroup matrix. naga's types have rows and columns instead.
+	use tile.Use
 }
 
 var (
@@ -86,7 +94,9 @@ func newPredeclaredNames() map[string]*predeclared {
 		}
 	}
 	for b := sem.Graphics + 1; b < sem.BuiltinCount; b++ {
-		names[b.String()] = &predeclared{kind: builtinFunction, builtin: b}
+		if b != sem.FillTile {
+			names[b.String()] = &predeclared{kind: builtinFunction, builtin: b}
+		}
 	}
 	for space := types.Function; space <= types.Immediate; space++ {
 		names[space.String()] = &predeclared{kind: spaceName, space: space}
@@ -94,6 +104,7 @@ func newPredeclaredNames() map[string]*predeclared {
 	for access := types.Read; access <= types.ReadWrite; access++ {
 		names[access.String()] = &predeclared{kind: accessName, access: access}
 	}
+	addTileNames(names)
 	addGraphicsNames(names)
 	return names
 }
@@ -112,7 +123,7 @@ func (c *checker) predeclared(e *syntax.Expr) *predeclared {
 	return m.predeclared
 }
 
-// enumerant resolves an address space, access mode or texel format. It returns nil after an error.
+// enumerant resolves an address space, access mode, texel format or matrix layout. It returns nil after an error.
 func (c *checker) enumerant(e *syntax.Expr, kind predeclaredKind) *predeclared {
 	p := c.predeclared(e)
 	if p.kind != kind {

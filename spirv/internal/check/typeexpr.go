@@ -33,6 +33,10 @@ func (c *checker) typ(e *syntax.Expr) *types.Type {
 		return c.pointerType(e)
 	case bufferGenerator:
 		return c.bufferType(e)
+	case tileGenerator:
+		return c.tileType(e, p)
+	case tileComponent:
+		return c.badTypef(e.Span, "%s can only be the component type of a subgroup matrix; in memory, pack it in u32", c.name(e.Name))
 	case handleGenerator:
 		return c.handleType(e)
 	}
@@ -270,6 +274,8 @@ func (c *checker) needStorable(t *types.Type, space types.Space, access types.Ac
 	case t == types.Invalid:
 	case t.Has((types.NotPlain | types.RuntimeSized | types.OverrideSized | types.HasAtomic) &^ excused):
 		c.errorf(span, "the %s address space cannot hold %s, which %s", space, t, obstacle(t, excused))
+	case space != types.Function && t.Has(types.HasTile):
+		c.errorf(span, "the %s address space cannot hold %s: a subgroup matrix lives in a function, and is loaded from an array of numbers", space, t)
 	case space >= types.Uniform && t.Has(types.HasBool):
 		c.errorf(span, "the %s address space cannot hold %s: a bool cannot be shared with the host; use u32", space, t)
 	case space == types.Immediate && c.strict && t.Has(types.HasArray):

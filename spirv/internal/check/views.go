@@ -26,7 +26,7 @@ func (c *checker) finishBuffers(program *sem.Program) {
 		}
 	}
 	for _, f := range c.functions {
-		if f.Index < len(program.Funcs) && program.Funcs[f.Index] == &f.Func {
+		if f.isIn(program) {
 			c.checkViews(f, true)
 		}
 	}

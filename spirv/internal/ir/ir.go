@@ -72,6 +72,7 @@ const (
 	Shuffle     // a vector's components, picked by two bits each of Imm
 	Math        // the spv.Ext Imm
 	Native      // the spv.Op Imm, with args as its operands
+	Tile        // the spv.Op Imm on subgroup matrices, in uniform control flow; OpCompositeExtract takes its index as an operand
 	Builtin     // the spv.BuiltIn Imm, for the whole grid even if it runs in pieces
 	ArrayLength // args: a Global that is or ends in a runtime-sized array
 )
@@ -80,6 +81,8 @@ const (
 const (
 	Load      Op = iota + ArrayLength + 1 // args: variable, indices
 	Store                                 // args: variable, indices, value
+	LoadTile                              // loads a subgroup matrix in the spv.TileLayout Imm; args: variable, indices of its first element, stride
+	StoreTile                             // stores one; args: the same, then the value
 	Atomic                                // the spv.Op Imm; args: variable, indices, then AtomicOperands values
 	Subgroup                              // the spv.Op in Imm's low half, its spv.GroupOperation in the high half
 	Barrier                               // for the spv.Semantics in Imm's low half, across the spv.Scope in the high half
@@ -115,6 +118,15 @@ func AtomicOperands(op spv.Op) int {
 	}
 }
 
+// TilePath gives the variable and the indices of a LoadTile or a StoreTile.
+func (m *Module) TilePath(v Value) []Value {
+	args := m.Args(v)
+	if m.Op(v) == StoreTile {
+		return args[:len(args)-2]
+	}
+	return args[:len(args)-1]
+}
+
 // Inst is an instruction. It holds no pointers, so a large module costs the collector nothing.
 type Inst struct {
 	Imm        uint64
@@ -137,6 +149,8 @@ type Region struct {
 	Blocks []Block
 	// Rolled tells the driver not to unroll a Loop.
 	Rolled bool
+	// Unrolled asks it to.
+	Unrolled bool
 	LoopFacts
 }
 
@@ -176,6 +190,8 @@ type Variable struct {
 	TypeNote string
 	// SizeWord is the word of the launch block that holds a storage buffer's size, or 0.
 	SizeWord uint32
+	// TileRoom is the size in bytes that a storage buffer must have for the subgroup matrices in it, or 0.
+	TileRoom uint64
 }
 
 // Unchanging reports whether every load from one place in the variable gives the same value.
@@ -207,6 +223,9 @@ type Module struct {
 	WorkgroupSize [3]uint32
 	// SubgroupSize is the size that the entry point requires, or 0.
 	SubgroupSize uint32
+	// HasTiles says that a type is a subgroup matrix. All subgroups are then full, and TileLanes is their size if that is known.
+	HasTiles  bool
+	TileLanes uint32
 	// Launch is the uniform block that holds the place in the grid and the buffers' sizes, if there is one.
 	Launch Value
 	// Names holds the names of locals, for people who read the output.

@@ -12,7 +12,7 @@ var opNames = [...]string{
 	Select: "select", Convert: "convert", Bitcast: "bitcast", Construct: "construct", Extract: "extract",
 	Shuffle: "shuffle", Math: "math", Native: "native", Builtin: "builtin", ArrayLength: "arraylength",
 	Load: "load", Store: "store", Atomic: "atomic", Subgroup: "subgroup", Barrier: "barrier", Call: "call", Trap: "trap",
-	MarkRead: "markread", MarkWrite: "markwrite", Print: "print",
+	MarkRead: "markread", MarkWrite: "markwrite", Print: "print", Tile: "tile", LoadTile: "loadtile", StoreTile: "storetile",
 	LoopPass: "looppass", If: "if", Loop: "loop", Switch: "switch", Break: "break", Continue: "continue", Return: "return",
 }
 
@@ -38,6 +38,8 @@ func (m *Module) TypeName(t TypeID) string {
 		return fmt.Sprintf("array<%s>", m.TypeName(info.Elem))
 	case info.Kind == ArrayKind:
 		return fmt.Sprintf("array<%s, %d>", m.TypeName(info.Elem), info.Len)
+	case info.Kind == TileKind:
+		return info.Tile.String()
 	case info.Kind == StructKind:
 		return info.Name
 	default:
@@ -121,7 +123,7 @@ func (p *printer) instruction(v Value) string {
 		if inst.Imm < uint64(len(p.m.Funcs)) {
 			text += " " + p.m.Funcs[inst.Imm].Name
 		}
-	case Extract, Math, Native, Builtin, Atomic, Trap, LoopPass, MarkRead, MarkWrite, Print:
+	case Extract, Math, Native, Builtin, Atomic, Trap, LoopPass, MarkRead, MarkWrite, Print, Tile, LoadTile, StoreTile:
 		text += fmt.Sprintf("[%d]", inst.Imm)
 	case Shuffle, Subgroup, Barrier:
 		text += fmt.Sprintf("[%#x]", inst.Imm)

@@ -8,7 +8,7 @@ import (
 )
 
 // wellTyped reports whether v has the operands and the type that its operation calls for.
-// The operands of Math, Native and Subgroup are SPIR-V's to judge.
+// The operands of Math, Native, Tile and Subgroup are SPIR-V's to judge.
 func (c *validator) wellTyped(v Value) bool {
 	inst, args := c.m.Insts[v], c.m.Args(v)
 	t := inst.Type
@@ -18,6 +18,10 @@ func (c *validator) wellTyped(v Value) bool {
 	case Store:
 		last := len(args) - 1
 		return t == Void && last > 0 && !c.isVariable(args[last]) && c.leadsTo(args[:last], c.m.TypeOf(args[last])) && c.isWritable(args[0])
+	case LoadTile:
+		return len(args) > 2 && c.m.IsTile(v) && c.wellTypedTilePath(v)
+	case StoreTile:
+		return len(args) > 3 && t == Void && c.m.IsTile(args[len(args)-1]) && c.isWritable(args[0]) && c.wellTypedTilePath(v)
 	case Atomic:
 		return c.wellTypedAtomic(spv.Op(inst.Imm), t, args)
 	case ArrayLength:
@@ -90,7 +94,7 @@ func (c *validator) wellTypedPure(inst Inst, args []Value) bool {
 		}
 		return fits
 	default:
-		return inst.Op == Math || inst.Op == Native
+		return inst.Op == Math || inst.Op == Native || inst.Op == Tile
 	}
 }
 
@@ -123,6 +127,11 @@ func (c *validator) wellTypedAtomic(op spv.Op, t TypeID, args []Value) bool {
 	return c.leadsTo(args[:split], t) && c.are(args[split:], []TypeID{t, t}[:len(args)-split]...)
 }
 
+func (c *validator) wellTypedTilePath(v Value) bool {
+	path := c.m.TilePath(v)
+	return c.follow(path).Numeric() && !c.m.IsOwn(path[0]) && c.isValue(c.m.Args(v)[len(path)], U32)
+}
+
 func (c *validator) wellTypedCall(callee *Func, t TypeID, args []Value) bool {
 	return t == callee.Result && slices.EqualFunc(args, callee.Params, func(arg, param Value) bool {
 		return c.m.TypeOf(arg) == c.m.TypeOf(param) && c.m.Op(arg) != Global && c.isVariable(arg) == c.isVariable(param)
@@ -141,7 +150,7 @@ func (c *validator) follow(path []Value) TypeID {
 	for _, index := range path[1:] {
 		i, constant := c.m.Bits(index)
 		switch kind := c.m.Types[reached].Kind; {
-		case !c.isValue(index, U32), kind == ScalarKind:
+		case !c.isValue(index, U32), kind == ScalarKind, kind == TileKind:
 			return Void
 		case kind == StructKind && (!constant || i >= uint64(c.m.Parts(reached))):
 			return Void

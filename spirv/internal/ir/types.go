@@ -1,6 +1,10 @@
 package ir
 
-import "math"
+import (
+	"math"
+
+	"github.com/vkcompute/vkcompute/internal/tile"
+)
 
 // TypeID indexes Module.Types. Equal types have equal ids, except that each struct is its own type.
 type TypeID int32
@@ -29,6 +33,7 @@ const (
 	ScalarKind Kind = iota + 1
 	VectorKind
 	MatrixKind
+	TileKind // a subgroup matrix, which has no parts and counts as one scalar
 	ArrayKind
 	StructKind
 )
@@ -42,6 +47,8 @@ type Type struct {
 	Len, Stride uint32
 	Name        string
 	Members     []Member
+	// Tile describes a subgroup matrix, whose Elem is the scalar in which its components are read and given.
+	Tile *tile.Type
 	// Scalars counts the scalars in a value, up to the largest u32. A runtime-sized array has none.
 	Scalars uint32
 	// Has16Bit and HasArray say that the type is, or has somewhere inside, a 16-bit number or an array.
@@ -148,6 +155,24 @@ func (m *Module) Matrix(column TypeID, columns uint32) TypeID {
 func (m *Module) Array(elem TypeID, length, stride uint32) TypeID {
 	return m.derive(derivedKey{ArrayKind, elem, length, stride})
 }
+
+// NewTile makes a subgroup matrix type, which the module must not have yet.
+func (m *Module) NewTile(t tile.Type) TypeID {
+	scalar := U32
+	switch {
+	case t.Component == tile.F16:
+		scalar = F16
+	case t.Component.Float():
+		scalar = F32
+	case t.Component.Signed():
+		scalar = I32
+	}
+	m.Types, m.HasTiles = append(m.Types, Type{Kind: TileKind, Elem: scalar, Tile: &t, Scalars: 1}), true
+	return TypeID(len(m.Types) - 1)
+}
+
+// IsTile reports whether v is a subgroup matrix.
+func (m *Module) IsTile(v Value) bool { return m.Types[m.TypeOf(v)].Kind == TileKind }
 
 // NewStruct makes a struct type.
 func (m *Module) NewStruct(name string, members []Member) TypeID {

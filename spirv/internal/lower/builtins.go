@@ -38,6 +38,8 @@ func (l *lowerer) builtin(e *sem.Expr) ir.Value {
 		return l.bufferLength(l.place(e.Args[0]))
 	case b.IsAtomic():
 		return l.atomicBuiltin(e)
+	case b.IsTile():
+		return l.tileBuiltin(e)
 	case b.IsBarrier():
 		return l.barrier(e)
 	case b == sem.DebugPrintf:

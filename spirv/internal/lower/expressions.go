@@ -41,7 +41,9 @@ func (l *lowerer) value(e *sem.Expr) ir.Value {
 		return l.watchedBinary(e.Op, x, l.value(e.Args[1]), e.Span)
 	case sem.ExprConstruct:
 		t, parts := l.typeOf(e.Type), l.values(e.Args)
-		if t.Numeric() && len(parts) == 1 {
+		if len(parts) == 0 {
+			return l.Zero(t)
+		} else if t.Numeric() && len(parts) == 1 {
 			return l.Splat(parts[0], t)
 		}
 		return l.Emit(ir.Construct, t, 0, parts...)

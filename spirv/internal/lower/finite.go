@@ -32,6 +32,9 @@ func (l *lowerer) watching(t ir.TypeID) bool {
 }
 
 func (l *lowerer) watchedBinary(op sem.Op, x, y ir.Value, span diag.Span) ir.Value {
+	if l.IsTile(x) || l.IsTile(y) {
+		return l.tileArithmetic(op, x, y, span)
+	}
 	result := l.binary(op, x, y, span)
 	if l.watching(l.TypeOf(result)) {
 		left, right := l.Types[l.TypeOf(x)].Kind, l.Types[l.TypeOf(y)].Kind
@@ -45,6 +48,9 @@ func (l *lowerer) watchedBinary(op sem.Op, x, y ir.Value, span diag.Span) ir.Val
 }
 
 func (l *lowerer) watchedConvert(to ir.TypeID, x ir.Value, span diag.Span) ir.Value {
+	if l.IsTile(x) {
+		return l.convertTile(to, x, span)
+	}
 	result := l.convert(to, x)
 	if !l.watching(to) {
 		return result

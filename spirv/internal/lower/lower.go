@@ -182,6 +182,8 @@ func (l *lowerer) declareType(t *types.Type) ir.TypeID {
 		return l.typeOf(t.Elem).Vector(int(t.Len))
 	case types.KindMatrix:
 		return l.Matrix(l.typeOf(t.Elem), t.Len)
+	case types.KindTile:
+		return l.NewTile(*t.Tile)
 	case types.KindAtomic:
 		if t.Elem == types.F32 && !l.nativeFloatAtomics {
 			return ir.U32
@@ -237,6 +239,7 @@ func (l *lowerer) pop(base int) []ir.Value {
 var siteTags = [...]string{
 	trapsidecar.OutOfBounds: "out of bounds", trapsidecar.DivisionByZero: "division by zero", trapsidecar.LoopBudget: "loop budget",
 	trapsidecar.NotFinite: "not finite", trapsidecar.NaNLoaded: "NaN loaded", trapsidecar.DataRace: "data race",
+	trapsidecar.MisalignedMatrix: "misaligned matrix", trapsidecar.ShortMatrixStride: "short matrix stride",
 }
 
 // site describes a place that can trap. text is the tag that the source gives, or the expression at fault.

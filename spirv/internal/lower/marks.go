@@ -15,16 +15,19 @@ const maxUnrolledMarks = 16
 // share it. Marks stand apart from the loads and stores, which passes may cut up or drop. The clearing of workgroup
 // memory and workgroupUniformLoad have none, since barriers of their own surround them.
 func (l *lowerer) mark(op ir.Op, p place, span diag.Span) {
-	if !l.options.Races {
-		return
-	}
-	if class := l.class(p.root); class == spv.Workgroup || class == spv.StorageBuffer && !l.Variable(p.root).ReadOnly {
+	if l.mayRace(p.root) {
 		to, guard := l.resolve(p, forStore, nil)
 		l.guarded(guard, ir.Void, func() ir.Value {
 			l.markPath(op, l.site(trapsidecar.DataRace, span, ""), to)
 			return 0
 		})
 	}
+}
+
+// mayRace reports whether race checks follow a variable.
+func (l *lowerer) mayRace(root ir.Value) bool {
+	class := l.class(root)
+	return l.options.Races && (class == spv.Workgroup || class == spv.StorageBuffer && !l.Variable(root).ReadOnly)
 }
 
 // markPath marks a flat variable integer by integer, since its views may overlap in any way.

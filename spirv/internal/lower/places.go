@@ -134,6 +134,8 @@ type purpose uint8
 const (
 	forStore purpose = iota
 	forGuardedLoad
+	// forTile leaves nothing to the device, whose robustness does not cover subgroup matrices.
+	forTile
 	// forLoad replaces each bad index with 0, so that the path may be read even if the guard fails.
 	forLoad
 )
@@ -178,7 +180,7 @@ func (l *lowerer) resolve(p place, use purpose, room []ir.Value) (to path, guard
 // Atomics are never left to it, as their results out of bounds are undefined. Nor are loads from a writable buffer:
 // Mesa hands them the value of an earlier store to the same index, though that store was dropped.
 func (l *lowerer) robustLimit(p place, t *types.Type, use purpose) (most uint64, ok bool) {
-	if !l.options.RobustBuffers || p.view != nil || t.Kind != types.KindArray || t.Len != 0 || t.Has(types.HasAtomic) ||
+	if !l.options.RobustBuffers || use == forTile || p.view != nil || t.Kind != types.KindArray || t.Len != 0 || t.Has(types.HasAtomic) ||
 		use != forStore && !l.Variable(p.root).ReadOnly {
 		return 0, false
 	}

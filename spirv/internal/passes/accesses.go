@@ -66,6 +66,10 @@ func (a *accessFinder) block(b *ir.Block, looped bool) {
 			a.note(args, PlainLoad, looped)
 		case ir.Store:
 			a.note(args[:len(args)-1], PlainStore, looped)
+		case ir.LoadTile:
+			a.note(a.m.TilePath(v), PlainLoad|Revisit, looped)
+		case ir.StoreTile:
+			a.note(a.m.TilePath(v), PlainStore|Revisit, looped)
 		case ir.Atomic:
 			op, access := spv.Op(inst.Imm), AtomicLoad|AtomicStore
 			switch op {

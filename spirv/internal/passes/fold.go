@@ -21,7 +21,7 @@ func (s *simplifier) derive(v ir.Value) interval {
 		return lengthBounds(s.m, args[0])
 	case ir.Select:
 		return s.bounds(args[1]).join(s.bounds(args[2]))
-	case ir.Load, ir.Math:
+	case ir.Load, ir.Math, ir.Tile:
 		return whole(t)
 	}
 	from := s.m.TypeOf(args[0])
@@ -77,6 +77,14 @@ func nativeBounds(op spv.Op, t ir.TypeID, first interval) interval {
 
 // builtinBounds bounds a built-in value, on an axis along which a workgroup has the given size.
 func (s *simplifier) builtinBounds(which spv.BuiltIn, size uint32) interval {
+	if lanes := int64(s.m.TileLanes); lanes != 0 && s.m.WorkgroupSize[0]%s.m.TileLanes == 0 {
+		switch subgroups := int64(s.m.Invocations()) / lanes; which {
+		case spv.SubgroupLocalInvocationID:
+			return interval{0, lanes - 1}
+		case spv.SubgroupID:
+			return interval{0, subgroups - 1}
+		}
+	}
 	switch which {
 	case spv.LocalInvocationID:
 		return interval{0, int64(size) - 1}

@@ -51,7 +51,7 @@ func (p *pruner) needed(v ir.Value) bool {
 	switch op := p.m.Op(v); {
 	case op.Pure():
 		return p.used[v]
-	case op == ir.Load:
+	case op == ir.Load, op == ir.LoadTile:
 		variable := p.m.Variable(p.m.Args(v)[0])
 		return p.used[v] || variable != nil && variable.Volatile
 	case op == ir.Store:

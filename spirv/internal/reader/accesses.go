@@ -104,9 +104,11 @@ func accessOf(op spv.Op, position int) Access {
 	switch {
 	case op == spv.OpArrayLength:
 		return Named
-	case op == spv.OpLoad, op == spv.OpCopyMemory && position == 1:
+	case op == spv.OpLoad, op == spv.OpCooperativeMatrixLoadKHR, op == spv.OpCopyMemory && position == 1:
 		return Read
 	case op == spv.OpStore && position == 0, op == spv.OpCopyMemory, op == spv.OpExtInst: // modf and frexp store through a pointer
+		return Written
+	case op == spv.OpCooperativeMatrixStoreKHR:
 		return Written
 	case op == spv.OpAtomicLoad:
 		return Atomic | Read

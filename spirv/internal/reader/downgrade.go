@@ -50,7 +50,10 @@ func (d *downgrader) write(in Instruction) {
 	case op == spv.OpExpectKHR && len(in) == 5:
 		d.emit(spv.OpCopyObject, in[1:4])
 	case op == spv.OpAssumeTrueKHR:
-	case op <= spv.OpGroupNonUniformQuadSwap, isAtomic(op), isSubgroupOperation(op), within(op, spv.OpSDot, spv.OpSUDotAccSat):
+	case (op == spv.OpAccessChain || op == spv.OpInBoundsAccessChain) && len(in) > 4:
+		d.accessChain(in)
+	case op <= spv.OpGroupNonUniformQuadSwap, isAtomic(op), isSubgroupOperation(op), within(op, spv.OpSDot, spv.OpSUDotAccSat),
+		within(op, spv.OpCooperativeMatrixLoadKHR, spv.OpCooperativeMatrixLengthKHR):
 		d.code = append(d.code, in...)
 	case pointerComparisons[op] != "":
 		d.fail(Unsupported("a comparison of pointers ("+pointerComparisons[op]+")", compileWithout))
@@ -61,6 +64,18 @@ func (d *downgrader) write(in Instruction) {
 
 func (d *downgrader) emit(op spv.Op, operands ...[]uint32) {
 	d.code = append(d.code, instruction(op, operands...)...)
+}
+
+// accessChain puts 0 in place of an index that is a negative constant, which recent validators refuse. Specialisation
+// makes those in code that it also turns off.
+func (d *downgrader) accessChain(in Instruction) {
+	operands := slices.Clone(in[1:])
+	for i := 3; i < len(operands); i++ {
+		if index, ok := d.scalar(operands[i]); ok && index.isSigned && index.width > 0 && index.bits>>(index.width-1) != 0 {
+			operands[i] = d.compute(spv.OpISub, index.id, operands[i], operands[i])
+		}
+	}
+	d.emit(in.Op(), operands)
 }
 
 // compute emits an instruction with a new result.

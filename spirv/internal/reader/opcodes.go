@@ -40,7 +40,7 @@ var forms = map[spv.Op]form{
 	spv.OpTypeImage: {declarations, 9, 1}, spv.OpTypeSampler: {declarations, 2, 1}, spv.OpTypeSampledImage: {declarations, 3, 1},
 	spv.OpTypeArray: {declarations, 4, 1}, spv.OpTypeRuntimeArray: {declarations, 3, 1}, spv.OpTypeStruct: {declarations, 2, 1},
 	spv.OpTypePointer: {declarations, 4, 1}, spv.OpTypeFunction: {declarations, 3, 1},
-	spv.OpTypeForwardPointer: {declarations, 3, 0},
+	spv.OpTypeForwardPointer: {declarations, 3, 0}, spv.OpTypeCooperativeMatrixKHR: {declarations, 7, 1},
 
 	spv.OpConstantTrue: {declarations, 3, 2}, spv.OpConstantFalse: {declarations, 3, 2}, spv.OpConstant: {declarations, 4, 2},
 	spv.OpConstantComposite: {declarations, 3, 2}, spv.OpConstantNull: {declarations, 3, 2}, spv.OpUndef: {declarations, 3, 2},
@@ -51,9 +51,11 @@ var forms = map[spv.Op]form{
 }
 
 func within(op, first, last spv.Op) bool { return first <= op && op <= last }
-func isType(op spv.Op) bool              { return within(op, spv.OpTypeVoid, spv.OpTypeFunction) }
-func isConstant(op spv.Op) bool          { return within(op, spv.OpConstantTrue, spv.OpSpecConstantOp) }
-func isExtInst(op spv.Op) bool           { return op == spv.OpExtInst || op == spv.OpExtInstWithForwardRefsKHR }
+func isType(op spv.Op) bool {
+	return within(op, spv.OpTypeVoid, spv.OpTypeFunction) || op == spv.OpTypeCooperativeMatrixKHR
+}
+func isConstant(op spv.Op) bool { return within(op, spv.OpConstantTrue, spv.OpSpecConstantOp) }
+func isExtInst(op spv.Op) bool  { return op == spv.OpExtInst || op == spv.OpExtInstWithForwardRefsKHR }
 func endsBlock(op spv.Op) bool {
 	return within(op, spv.OpBranch, spv.OpUnreachable) || op == spv.OpTerminateInvocation
 }
@@ -78,7 +80,7 @@ func (b *Binary) operands(in Instruction) []uint32 {
 	switch op := in.Op(); op {
 	case spv.OpTypeVector, spv.OpTypeMatrix, spv.OpTypeImage:
 		return span(2, 3)
-	case spv.OpTypeSampledImage, spv.OpTypeArray, spv.OpTypeRuntimeArray, spv.OpTypeStruct, spv.OpTypeFunction:
+	case spv.OpTypeSampledImage, spv.OpTypeArray, spv.OpTypeRuntimeArray, spv.OpTypeStruct, spv.OpTypeFunction, spv.OpTypeCooperativeMatrixKHR:
 		return span(2, len(in))
 	case spv.OpTypePointer, spv.OpLoad, spv.OpArrayLength, spv.OpCompositeExtract:
 		return span(3, 4)
@@ -90,6 +92,10 @@ func (b *Binary) operands(in Instruction) []uint32 {
 		return span(5, len(in))
 	case spv.OpStore, spv.OpCopyMemory, spv.OpLoopMerge, spv.OpSwitch:
 		return span(1, 3)
+	case spv.OpCooperativeMatrixLoadKHR, spv.OpCooperativeMatrixMulAddKHR:
+		return span(3, 6)
+	case spv.OpCooperativeMatrixStoreKHR:
+		return span(1, 5)
 	case spv.OpSelectionMerge:
 		return span(1, 2)
 	case spv.OpBranchConditional:

@@ -22,6 +22,7 @@ const (
 	NeedInt64Atomics
 	NeedSubgroups
 	NeedSubgroupExtendedTypes
+	NeedMatrices
 )
 
 // capability says what becomes of one that is accepted.
@@ -71,6 +72,8 @@ var acceptedCapabilities = map[uint32]capability{
 	6016: dotProduct, 6017: dotProduct, 6018: dotProduct, 6019: dotProduct,
 	5612: atomicMinMax, 5613: atomicMinMax, 5616: atomicMinMax, 6033: atomicAdd, 6034: atomicAdd,
 	6095: from(0, "SPV_EXT_shader_atomic_float_add", "SPV_EXT_shader_atomic_float16_add"),
+	6022: from(NeedMatrices, "SPV_KHR_cooperative_matrix"),
+	5116: from(0, "SPV_KHR_bfloat16"), 5118: from(NeedMatrices, "SPV_KHR_bfloat16", "SPV_KHR_cooperative_matrix"),
 }
 
 // extensionIsKept holds the accepted extensions that no capability asks for. Those that are not kept only annotate,

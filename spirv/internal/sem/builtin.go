@@ -159,6 +159,23 @@ const (
 	QuadSwapY
 	QuadSwapDiagonal
 
+	// Subgroup matrices. [Expr.TileAccess] sorts out the arguments of the loads and stores.
+
+	SubgroupMatrixLoad
+	CoopLoad
+	CoopLoadT
+	SubgroupMatrixStore
+	CoopStore
+	CoopStoreT
+	SubgroupMatrixMultiply
+	SubgroupMatrixMultiplyAccumulate
+	CoopMultiplyAdd
+	SubgroupMatrixScalarAdd
+	SubgroupMatrixScalarSubtract
+	SubgroupMatrixScalarMultiply
+	// FillTile is a subgroup matrix's constructor with a scalar, and has no name of its own.
+	FillTile
+
 	// IsNan and IsInf test each component of a float.
 
 	IsNan
@@ -211,6 +228,11 @@ var builtinNames = [BuiltinCount]string{
 	QuadSwapX: "quadSwapX", QuadSwapY: "quadSwapY", QuadSwapDiagonal: "quadSwapDiagonal", Trap: "trap",
 	Assert: "assert", DebugPrintf: "debugPrintf", IsNan: "isNan", IsInf: "isInf",
 	BufferLength: "bufferLength", BufferView: "bufferView", BufferArrayView: "bufferArrayView",
+	SubgroupMatrixLoad: "subgroupMatrixLoad", SubgroupMatrixStore: "subgroupMatrixStore", CoopLoad: "coopLoad", CoopLoadT: "coopLoadT",
+	CoopStore: "coopStore", CoopStoreT: "coopStoreT", CoopMultiplyAdd: "coopMultiplyAdd", SubgroupMatrixMultiply: "subgroupMatrixMultiply",
+	SubgroupMatrixMultiplyAccumulate: "subgroupMatrixMultiplyAccumulate", SubgroupMatrixScalarAdd: "subgroupMatrixScalarAdd",
+	SubgroupMatrixScalarSubtract: "subgroupMatrixScalarSubtract", SubgroupMatrixScalarMultiply: "subgroupMatrixScalarMultiply",
+	FillTile: "a subgroup matrix's constructor",
 }
 
 // String returns the function's name in WGSL.
@@ -230,3 +252,12 @@ func (b Builtin) IsBarrier() bool { return b >= StorageBarrier && b <= Workgroup
 
 // IsSubgroup reports whether b is a subgroup or quad operation.
 func (b Builtin) IsSubgroup() bool { return b >= SubgroupAdd && b <= QuadSwapDiagonal }
+
+// IsTile reports whether b works on subgroup matrices.
+func (b Builtin) IsTile() bool { return b >= SubgroupMatrixLoad && b <= FillTile }
+
+// LoadsTile reports whether b loads a subgroup matrix.
+func (b Builtin) LoadsTile() bool { return b >= SubgroupMatrixLoad && b <= CoopLoadT }
+
+// StoresTile reports whether b stores a subgroup matrix.
+func (b Builtin) StoresTile() bool { return b >= SubgroupMatrixStore && b <= CoopStoreT }

@@ -34,9 +34,10 @@ const (
 	// a scalar, OpMul may mix matrices with either, and a shift's count is made of u32.
 	ExprBinary
 	// ExprConstruct builds Type from Args: one for each column, element or member. A vector takes scalars and
-	// vectors of its component type that add up to its length, or one scalar to repeat.
+	// vectors of its component type that add up to its length, or one scalar to repeat. Without Args it is
+	// the zero value of a type that holds a subgroup matrix.
 	ExprConstruct
-	// ExprConvert converts the scalar, vector or matrix Args[0] to the same shape of another scalar type.
+	// ExprConvert converts the scalar, vector, matrix or subgroup matrix Args[0] to the same shape of another scalar type.
 	ExprConvert
 	// ExprBitcast reinterprets Args[0] as another type of the same size.
 	ExprBitcast

@@ -82,7 +82,6 @@ const WorkgroupSize BuiltIn = 25
 // Operands of the instructions that open a module.
 const (
 	AddressingPhysicalStorageBuffer64 = 5348
-	MemoryVulkan                      = 3
 	ModeLocalSizeID                   = 38
 	ModeRoundingModeRTZ               = 4463
 )

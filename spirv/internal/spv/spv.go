@@ -156,6 +156,11 @@ const (
 	OpGroupNonUniformBitwiseXor     Op = 361
 	OpGroupNonUniformQuadBroadcast  Op = 365
 	OpGroupNonUniformQuadSwap       Op = 366
+	OpTypeCooperativeMatrixKHR      Op = 4456
+	OpCooperativeMatrixLoadKHR      Op = 4457
+	OpCooperativeMatrixStoreKHR     Op = 4458
+	OpCooperativeMatrixMulAddKHR    Op = 4459
+	OpCooperativeMatrixLengthKHR    Op = 4460
 	OpAtomicFAddEXT                 Op = 6035
 )
 
@@ -236,6 +241,7 @@ const (
 	CapInt64                        Capability = 11
 	CapInt64Atomics                 Capability = 12
 	CapInt16                        Capability = 22
+	CapInt8                         Capability = 39
 	CapGroupNonUniform              Capability = 61
 	CapGroupNonUniformVote          Capability = 62
 	CapGroupNonUniformArithmetic    Capability = 63
@@ -248,6 +254,11 @@ const (
 	CapDenormPreserve               Capability = 4464
 	CapSignedZeroInfNanPreserve     Capability = 4466
 	CapRoundingModeRTE              Capability = 4467
+	CapBFloat16Type                 Capability = 5116
+	CapBFloat16CooperativeMatrix    Capability = 5118
+	CapVulkanMemoryModel            Capability = 5345
+	CapVulkanMemoryModelDeviceScope Capability = 5346
+	CapCooperativeMatrix            Capability = 6022
 	CapAtomicFloat32Add             Capability = 6033
 )
 
@@ -320,7 +331,31 @@ const (
 	UniformMemory   Semantics = 0x40
 	WorkgroupMemory Semantics = 0x100
 	ImageMemory     Semantics = 0x800
+	// These need the Vulkan memory model.
+	MakeAvailable Semantics = 0x2000
+	MakeVisible   Semantics = 0x4000
+	Volatile      Semantics = 0x8000
 )
+
+// The memory operands of a load or a store. Those that make a pointer available or visible take a scope.
+const (
+	AccessVolatile      = 0x1
+	AccessMakeAvailable = 0x8
+	AccessMakeVisible   = 0x10
+	AccessNonPrivate    = 0x20
+)
+
+// TileLayout says how a cooperative matrix lies in memory.
+type TileLayout uint32
+
+// The layouts.
+const (
+	TileRowMajor    TileLayout = 0
+	TileColumnMajor TileLayout = 1
+)
+
+// EncodingBFloat16 is the last operand of the OpTypeFloat for bf16.
+const EncodingBFloat16 = 0
 
 // GroupOperation says whose values an arithmetic subgroup operation combines.
 type GroupOperation uint32
@@ -336,6 +371,7 @@ const (
 const (
 	AddressingLogical = 0
 	MemoryGLSL450     = 1
+	MemoryVulkan      = 3
 	ModelGLCompute    = 5
 	ModeLocalSize     = 17
 )
@@ -347,5 +383,8 @@ const (
 	ModeRoundingModeRTE          = 4462
 )
 
-// LoopDontUnroll is the loop control that forbids unrolling.
-const LoopDontUnroll = 2
+// The loop controls that ask for unrolling, and forbid it.
+const (
+	LoopUnroll     = 1
+	LoopDontUnroll = 2
+)

@@ -143,7 +143,7 @@ func (p *parser) variable() *Decl {
 	}
 	p.next()
 	if d.Kind == DeclVar && p.tok.kind == tokTemplateOpen {
-		d.Template = p.templateList()
+		d.Template = p.templateList(false)
 	}
 	d.Ident = p.name("a name")
 	if p.got(tokColon) {

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"strings"
+
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 )
@@ -186,16 +188,24 @@ func (p *parser) templatedName(what string) *Expr {
 	e.Span = ident.Span
 	p.resolve(e, ident)
 	if p.tok.kind == tokTemplateOpen {
-		e.X = p.templateList()
+		e.X = p.templateList(strings.HasPrefix(p.names.texts[ident.Name], "coop_mat"))
 		e.Span = p.since(ident.Span.Start)
 		p.deepen(e, e.X)
 	}
 	return e
 }
 
-func (p *parser) templateList() *Expr {
+// templateList may end in a role, the A, B or C of naga's coop_mat. That is no use of the name, whatever is declared so.
+func (p *parser) templateList(endsInRole bool) *Expr {
 	open := p.tok.span
-	list := p.arguments(tokTemplateClose)
+	list := p.separated(tokTemplateClose, func(position int) *Expr {
+		if !endsInRole || position != 2 || p.tok.kind != tokName {
+			return p.expression()
+		}
+		role, e := p.word("a role"), p.exprs.New()
+		e.Kind, e.Name, e.Span = ExprName, role.Name, role.Span
+		return e
+	})
 	if list == nil {
 		p.failf(p.since(open.Start), "a template list cannot be empty")
 	}
@@ -210,14 +220,19 @@ func (p *parser) maybeCall(callee *Expr) *Expr {
 }
 
 // arguments parses a list from its opening bracket to its closing one.
-func (p *parser) arguments(closer tokenKind) (list *Expr) {
+func (p *parser) arguments(closer tokenKind) *Expr {
+	return p.separated(closer, func(int) *Expr { return p.expression() })
+}
+
+// separated is arguments with another parser for each item, which gets its position from 1.
+func (p *parser) separated(closer tokenKind, item func(position int) *Expr) (list *Expr) {
 	open := p.tok.span
 	p.next()
 	for link, count := &list, 1; p.tok.kind != closer; count++ {
 		if count > sem.MaxConstructorArgs {
 			p.stopf("this list is longer than the limit of %d arguments; pass large tables in a buffer", sem.MaxConstructorArgs)
 		}
-		*link = p.expression()
+		*link = item(count)
 		link = &(*link).Next
 		if !p.got(tokComma) {
 			break

@@ -1,6 +1,10 @@
 package types
 
-import "math"
+import (
+	"math"
+
+	"github.com/vkcompute/vkcompute/internal/tile"
+)
 
 // MaxSize is the size in bytes of the largest type.
 const MaxSize = math.MaxUint32
@@ -8,6 +12,7 @@ const MaxSize = math.MaxUint32
 // Table makes the types of one compilation. The zero value is ready for use.
 type Table struct {
 	interned map[typeKey]*Type
+	tiles    map[tile.Type]*Type
 	count    uint32
 }
 
@@ -49,6 +54,17 @@ func (tb *Table) Pointer(space Space, elem *Type, access Access) *Type {
 // Handle makes a texture or sampler type, distinct from all others.
 func (tb *Table) Handle(name string) *Type {
 	return tb.add(Type{Kind: KindHandle, Name: name, Flags: NotPlain})
+}
+
+// Tile returns a subgroup matrix type. It has no layout in memory, and counts as one scalar.
+func (tb *Table) Tile(t tile.Type) *Type {
+	if tb.tiles == nil {
+		tb.tiles = map[tile.Type]*Type{}
+	}
+	if tb.tiles[t] == nil {
+		tb.tiles[t] = tb.add(Type{Kind: KindTile, Tile: &t, Name: t.String(), Flags: HasTile, Size: 4, Align: 4, Scalars: 1})
+	}
+	return tb.tiles[t]
 }
 
 // Array returns an array type, runtime-sized if length is 0. It returns nil if that would exceed [MaxSize].

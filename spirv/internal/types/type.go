@@ -8,6 +8,8 @@ package types
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/vkcompute/vkcompute/internal/tile"
 )
 
 // Kind is the shape of a type.
@@ -33,6 +35,7 @@ const (
 	KindArray
 	KindStruct
 	KindAtomic
+	KindTile   // a subgroup matrix
 	KindBuffer // bytes that are used only through views
 	KindPointer
 	KindHandle // a texture or sampler
@@ -83,6 +86,7 @@ const (
 	HasBool
 	Has16Bit
 	Has64Bit
+	HasTile
 	NotPlain // is a pointer, a handle, a buffer or invalid
 )
 
@@ -111,7 +115,9 @@ type Type struct {
 	Elem *Type
 	// Members are a struct's.
 	Members []Member
-	// Name is that of a scalar, struct or handle, or the text of an OverrideSized type's length.
+	// Tile describes a subgroup matrix, which has no parts that a shader can reach.
+	Tile *tile.Type
+	// Name is that of a scalar, struct, subgroup matrix or handle, or the text of an OverrideSized type's length.
 	Name string
 }
 

@@ -67,6 +67,9 @@ func (a *analysis) value(e *sem.Expr) node {
 	case sem.ExprCall:
 		return a.call(e)
 	}
+	if e.Builtin.IsTile() {
+		return a.tileCall(e)
+	}
 	outer := a.flow
 	var all, last node
 	for i, arg := range e.Args {
@@ -86,11 +89,11 @@ func (a *analysis) value(e *sem.Expr) node {
 func (a *analysis) builtin(call *sem.Expr, lastArgument node) bool {
 	b := call.Builtin
 	severity, isCollective := a.collective[call]
-	if isCollective && b.IsSubgroup() == a.inSubgroup {
+	if isCollective && a.inScope(b) {
 		a.needs = append(a.needs, need{node: a.flow, severity: severity, builtin: call})
 		switch b {
 		case sem.WorkgroupUniformLoad, sem.SubgroupShuffleXor, sem.SubgroupShuffleUp, sem.SubgroupShuffleDown:
-			a.needs = append(a.needs, need{node: lastArgument, severity: severity, builtin: call, isArgument: true})
+			a.needs = append(a.needs, need{node: lastArgument, severity: severity, builtin: call, argument: call.Args[len(call.Args)-1]})
 		}
 	}
 	switch b {
@@ -99,6 +102,21 @@ func (a *analysis) builtin(call *sem.Expr, lastArgument node) bool {
 		return !a.inSubgroup
 	}
 	return b.IsAtomic() || b.IsSubgroup() || b == sem.Graphics && isCollective
+}
+
+// tileCall records that a function on subgroup matrices needs uniform control flow and arguments. The subgroup shares its result.
+func (a *analysis) tileCall(call *sem.Expr) (all node) {
+	severity, needed := a.collective[call]
+	if needed = needed && a.inSubgroup; needed {
+		a.needs = append(a.needs, need{node: a.flow, severity: severity, builtin: call})
+	}
+	for _, arg := range call.Args {
+		value := a.value(arg)
+		if all = a.join(all, value); needed {
+			a.needs = append(a.needs, need{node: value, severity: severity, builtin: call, argument: arg})
+		}
+	}
+	return all
 }
 
 func (a *analysis) call(call *sem.Expr) node {

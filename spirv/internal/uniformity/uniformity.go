@@ -40,9 +40,8 @@ type analysis struct {
 type need struct {
 	node     node
 	severity diag.Severity
-	// builtin is the call that has the requirement. It is of an argument if isArgument is set, and else of control flow.
-	builtin    *sem.Expr
-	isArgument bool
+	// builtin is the call that has the requirement. It is of an argument if that is set, and else of control flow.
+	builtin, argument *sem.Expr
 	// via is the current function's call that leads to builtin, if that is elsewhere.
 	via *sem.Expr
 }
@@ -74,12 +73,15 @@ func Check(list *diag.List, funcs []*sem.Func, entries map[*sem.Func][]sem.Input
 
 func (a *analysis) anyInScope() bool {
 	for call := range a.collective {
-		if call.Builtin.IsSubgroup() == a.inSubgroup {
+		if a.inScope(call.Builtin) {
 			return true
 		}
 	}
 	return false
 }
+
+// inScope reports whether a collective function is judged in this run.
+func (a *analysis) inScope(b sem.Builtin) bool { return (b.IsSubgroup() || b.IsTile()) == a.inSubgroup }
 
 func (a *analysis) exhausted() bool { return a.steps > sem.MaxAnalysisSteps }
 
@@ -166,9 +168,8 @@ func (a *analysis) report(n need, found dependencies) {
 		group = "subgroup"
 	}
 	var m *diag.Message
-	if n.isArgument {
-		last := n.builtin.Args[len(n.builtin.Args)-1]
-		m = a.list.Addf(n.severity, last.Span, "this argument of %s must be uniform, but it may differ within the %s", name, group)
+	if n.argument != nil {
+		m = a.list.Addf(n.severity, n.argument.Span, "this argument of %s must be uniform, but it may differ within the %s", name, group)
 	} else {
 		m = a.list.Addf(n.severity, n.builtin.Span, "%s must be in uniform control flow, but only part of the %s may reach it", name, group)
 	}

@@ -60,6 +60,8 @@ func (w *writer) declareType(t ir.TypeID, l layout) id {
 		return w.declare(spv.OpTypeVector, w.typeID(info.Elem), info.Len)
 	case ir.MatrixKind:
 		return w.declare(spv.OpTypeMatrix, w.typeID(info.Elem), info.Len)
+	case ir.TileKind:
+		return w.declareTile(info.Tile)
 	case ir.ArrayKind:
 		var array id
 		if info.Len == 0 {
@@ -169,6 +171,8 @@ func (w *writer) declareConstant(v ir.Value) id {
 	inst := w.m.Insts[v]
 	t, count := w.typeID(inst.Type), w.m.Parts(inst.Type)
 	switch {
+	case w.m.IsTile(v):
+		return w.declareValue(spv.OpConstantComposite, t, w.zeroComponent(inst.Type))
 	case inst.Op == ir.Const && count > maxSpelledZeros:
 		return w.declareValue(spv.OpConstantNull, t)
 	case count > 0:
@@ -219,10 +223,10 @@ func (w *writer) global(variable *ir.Variable) {
 	if variable.Class == spv.StorageBuffer && variable.ReadOnly {
 		w.decorate(result, spv.DecorateNonWritable)
 	}
-	if variable.Coherent {
+	if variable.Coherent && !w.m.HasTiles {
 		w.decorate(result, spv.DecorateCoherent)
 	}
-	if variable.Volatile {
+	if variable.Volatile && !w.m.HasTiles {
 		w.decorate(result, spv.DecorateVolatile)
 	}
 }

@@ -171,6 +171,8 @@ func (w *writer) loop(region *ir.Region) {
 	body, continuing, control := &region.Blocks[0], &region.Blocks[1], uint32(0)
 	if region.Rolled {
 		control = spv.LoopDontUnroll
+	} else if region.Unrolled {
+		control = spv.LoopUnroll
 	}
 	header, next, after := destination{label: w.newID()}, destination{label: w.newID()}, destination{label: w.newID()}
 	outerBreak, outerContinue := w.breakTo, w.continueTo

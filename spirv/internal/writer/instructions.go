@@ -112,8 +112,13 @@ func (w *writer) instruction(v ir.Value) id {
 		return w.load(args, t)
 	case ir.Store:
 		last := len(args) - 1
-		w.code.put(spv.OpStore, w.address(args[:last], w.m.TypeOf(args[last])), w.value(args[last]))
+		pointer := w.address(args[:last], w.m.TypeOf(args[last]))
+		w.code.put(spv.OpStore, w.withAccess(args[0], spv.AccessMakeAvailable, pointer, w.value(args[last]))...)
 		return 0
+	case ir.LoadTile, ir.StoreTile:
+		return w.tileAccess(v)
+	case ir.Tile:
+		return w.tileOperation(spv.Op(inst.Imm), t, args)
 	case ir.Atomic:
 		return w.atomic(spv.Op(inst.Imm), t, args)
 	case ir.Subgroup:
@@ -123,7 +128,7 @@ func (w *writer) instruction(v ir.Value) id {
 		if spv.Scope(inst.Imm>>32) == spv.ScopeSubgroup {
 			w.require(spv.CapGroupNonUniform)
 		}
-		w.code.put(spv.OpControlBarrier, scope, scope, w.uint(uint32(inst.Imm)|uint32(spv.AcquireRelease)))
+		w.code.put(spv.OpControlBarrier, scope, scope, w.uint(uint32(w.barrierSemantics(spv.Semantics(inst.Imm)))))
 		return 0
 	case ir.Print:
 		return w.print(w.m.Prints[inst.Imm], args)
@@ -273,7 +278,7 @@ func (w *writer) atomic(op spv.Op, t ir.TypeID, args []ir.Value) id {
 	if op == spv.OpAtomicFAddEXT {
 		w.require(spv.CapAtomicFloat32Add)
 	}
-	pointer, scope, relaxed := w.address(args[:split], t), w.uint(uint32(reach)), w.uint(uint32(spv.Relaxed))
+	pointer, scope, relaxed := w.address(args[:split], t), w.uint(uint32(reach)), w.uint(uint32(w.atomicSemantics(args[0])))
 	switch op {
 	case spv.OpAtomicStore:
 		w.code.put(op, w.with(args[split:], pointer, scope, relaxed)...)

@@ -25,7 +25,7 @@ func lateUniforms(m *ir.Module) map[ir.Value]bool {
 
 // load reads a t from a variable and indices.
 func (w *writer) load(path []ir.Value, t ir.TypeID) id {
-	loaded := w.emit(spv.OpLoad, t, w.address(path, t))
+	loaded := w.emit(spv.OpLoad, t, w.withAccess(path[0], spv.AccessMakeVisible, w.address(path, t))...)
 	if !w.veiledUniforms[path[0]] {
 		return loaded
 	}

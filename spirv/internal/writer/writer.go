@@ -12,6 +12,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/printlog"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/target"
+	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
@@ -97,6 +98,8 @@ type writer struct {
 	operands  []uint32 // scratch for one instruction
 	veil      veilCondition
 	printing  printing
+	// components holds the types that only subgroup matrices have.
+	components map[tile.Component]id
 
 	veiledUniforms map[ir.Value]bool
 
@@ -124,6 +127,10 @@ func Write(m *ir.Module, options Options) (Output, error) {
 		w.veiledUniforms = lateUniforms(m)
 	}
 	w.require(spv.CapShader)
+	if m.HasTiles {
+		w.out.Capabilities = append(w.out.Capabilities, spv.CapCooperativeMatrix, spv.CapVulkanMemoryModel, spv.CapVulkanMemoryModelDeviceScope)
+		w.components = map[tile.Component]id{}
+	}
 	w.glsl = w.newID()
 	for i := range w.funcs {
 		w.funcs[i] = w.newID()
@@ -160,12 +167,21 @@ func (w *writer) assemble() {
 	if slices.Contains(w.out.Capabilities, spv.CapAtomicFloat32Add) {
 		head.putText(spv.OpExtension, nil, "SPV_EXT_shader_atomic_float_add")
 	}
+	if slices.Contains(w.out.Capabilities, spv.CapBFloat16Type) {
+		head.putText(spv.OpExtension, nil, "SPV_KHR_bfloat16")
+	}
+	memoryModel := uint32(spv.MemoryGLSL450)
+	if w.m.HasTiles {
+		memoryModel = spv.MemoryVulkan
+		head.putText(spv.OpExtension, nil, "SPV_KHR_cooperative_matrix")
+		head.putText(spv.OpExtension, nil, "SPV_KHR_vulkan_memory_model")
+	}
 	if w.printing.set != 0 {
 		head.putText(spv.OpExtension, nil, printlog.Extension)
 		head.putText(spv.OpExtInstImport, []uint32{w.printing.set}, w.printSet())
 	}
 	head.putText(spv.OpExtInstImport, []uint32{w.glsl}, "GLSL.std.450")
-	head.put(spv.OpMemoryModel, spv.AddressingLogical, spv.MemoryGLSL450)
+	head.put(spv.OpMemoryModel, spv.AddressingLogical, memoryModel)
 	entry := w.funcs[0]
 	var inputs []id
 	for _, in := range w.inputs {
@@ -183,6 +199,11 @@ func (w *writer) assemble() {
 	}
 	if size := w.m.SubgroupSize; size != 0 {
 		head.putText(spv.OpString, []uint32{w.newID()}, shaderfeature.SubgroupSizeMark(size))
+	}
+	for _, variable := range w.m.Globals {
+		if variable.TileRoom != 0 {
+			head.putText(spv.OpString, []uint32{w.newID()}, tile.Room{Group: variable.Group, Binding: variable.Binding, Bytes: variable.TileRoom}.String())
+		}
 	}
 	for _, site := range w.m.Sites {
 		text := sitetable.Encode(site.Site)
