@@ -6,6 +6,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/rawbytes"
+	"github.com/vkcompute/vkcompute/internal/sealed"
 	"github.com/vkcompute/vkcompute/resident"
 )
 
@@ -19,13 +20,13 @@ import (
 // A slice shorter than the binding's type is padded with zeros, so an empty one appears as one zero element.
 // One that ends inside a later element is logged, or refused in checked mode.
 // A slice longer than a type of fixed size is refused.
-type Arg struct {
-	arg plan.Arg
-}
+type Arg sealed.Box[plan.Arg]
+
+func (a *Arg) open() *plan.Arg { return (*sealed.Box[plan.Arg])(a).Open() }
 
 func hostArg[T any](name string, mode plan.Mode, data []T) Arg {
 	host := rawbytes.Of(data)
-	return Arg{plan.Arg{Name: name, Mode: mode, Element: reflect.TypeFor[T](), Host: host, Length: int64(len(host))}}
+	return Arg(sealed.Of(plan.Arg{Name: name, Mode: mode, Element: reflect.TypeFor[T](), Host: host, Length: int64(len(host))}))
 }
 
 // In sends a slice to a binding that the kernel only reads.
@@ -40,17 +41,21 @@ func InOut[T any](name string, data []T) Arg { return hostArg(name, plan.InOut, 
 // OutLen is like Out for n elements, without a slice. It is for Start, whose pending result gives the output through
 // Bytes or, with no copy, through Visit.
 func OutLen[T any](name string, n int) Arg {
-	return Arg{plan.Arg{Name: name, Mode: plan.Kept, Element: reflect.TypeFor[T](), Length: rawbytes.Count[T](n)}}
+	return Arg(sealed.Of(plan.Arg{Name: name, Mode: plan.Kept, Element: reflect.TypeFor[T](), Length: rawbytes.Count[T](n)}))
 }
 
 // Value sends one value, typically to a uniform or to push constants.
 // For a value that changes between the replays of a [Recording], use [In] with a slice of one element.
-func Value[T any](name string, value T) Arg { return In(name, []T{value}) }
+func Value[T any](name string, value T) Arg {
+	arg := In(name, []T{value})
+	arg.open().IsValue = true
+	return arg
+}
 
 // Resident binds a buffer, which the kernel reads and writes in place. Nothing is read back.
 func Resident[T any](name string, buffer *resident.Buffer[T]) Arg {
 	view := (*resources.View)(buffer)
-	return Arg{plan.Arg{Name: name, Mode: plan.Resident, Element: reflect.TypeFor[T](), View: view, Length: int64(view.Size())}}
+	return Arg(sealed.Of(plan.Arg{Name: name, Mode: plan.Resident, Element: reflect.TypeFor[T](), View: view, Length: int64(view.Size())}))
 }
 
 // ReadsByAddress declares that the kernel may read a buffer, or a slice of one, through its [resident.Address].
@@ -70,20 +75,21 @@ func WritesByAddress[T any](buffer *resident.Buffer[T]) Arg {
 
 func reachedArg[T any](mode plan.Mode, buffer *resident.Buffer[T]) Arg {
 	arg := Resident("", buffer)
-	arg.arg.Mode = mode
+	arg.open().Mode = mode
 	return arg
 }
 
 // Zeroed makes a [Resident] argument start as zeros, as an [Out] does.
 func (a Arg) Zeroed() Arg {
-	a.arg.Zeroed = true
+	a.open().Zeroed = true
 	return a
 }
 
 // Window makes a slice stand for the bytes at offset in a buffer of size bytes, of which the rest starts as zeros and
 // is not read back. Use it to return part of a large output, or to pad an input.
 func (a Arg) Window(offset, size int) Arg {
-	a.arg.Windowed, a.arg.WindowOffset, a.arg.WindowSize = true, int64(offset), int64(size)
+	arg := a.open()
+	arg.Windowed, arg.WindowOffset, arg.WindowSize = true, int64(offset), int64(size)
 	return a
 }
 
@@ -102,6 +108,6 @@ const (
 
 // Place overrides the automatic placement of a slice.
 func (a Arg) Place(placement Placement) Arg {
-	a.arg.Placement = plan.Placement(placement)
+	a.open().Placement = plan.Placement(placement)
 	return a
 }

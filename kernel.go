@@ -8,15 +8,14 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/engine/results"
+	"github.com/vkcompute/vkcompute/internal/sealed"
 	"github.com/vkcompute/vkcompute/readback"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 // Kernel is a compute entry point that is ready to run. It lives until it or its device is closed.
-type Kernel struct {
-	kernel *programs.Kernel
-}
+type Kernel sealed.Box[*programs.Kernel]
 
 // Compile makes a kernel from WGSL. Compiling the same again is answered from a cache, in memory or on disk.
 // If the source is refused, the error holds a *[spirv.Error].
@@ -62,7 +61,8 @@ func newKernel(kernel *programs.Kernel, err error) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Kernel{kernel}, nil
+	handle := Kernel(sealed.Of(kernel))
+	return &handle, nil
 }
 
 // Module describes the kernel: its bindings, workgroup size, warnings and SPIR-V. It is shared; do not change it.
@@ -71,7 +71,7 @@ func (k *Kernel) Module() *spirv.Module {
 	if k.handle() == nil {
 		return nil
 	}
-	return k.kernel.Program.Module
+	return k.handle().Program.Module
 }
 
 // Run dispatches the kernel, waits for it and fills the output slices. It needs an argument for each binding that the
@@ -83,7 +83,7 @@ func (k *Kernel) Run(ctx context.Context, grid Grid, args ...Arg) error {
 	work := plan.BorrowWork()
 	defer work.GiveBack()
 	addDispatch(work, k, &grid, args)
-	return engine.OfKernel(k.kernel).Run(ctx, work)
+	return engine.OfKernel(k.handle()).Run(ctx, work)
 }
 
 // Start is Run without the wait. It has read the inputs when it returns; the outputs are written by an await.
@@ -95,13 +95,13 @@ func (k *Kernel) Start(ctx context.Context, grid Grid, args ...Arg) (*readback.P
 	work := plan.BorrowWork()
 	defer work.GiveBack()
 	addDispatch(work, k, &grid, args)
-	return asPending(engine.OfKernel(k.kernel).Start(ctx, work))
+	return asPending(engine.OfKernel(k.handle()).Start(ctx, work))
 }
 
 // Close lets go of the kernel. Work in flight and recordings keep what they need. Closing twice is safe.
 func (k *Kernel) Close() {
 	if k.handle() != nil {
-		k.kernel.Close()
+		k.handle().Close()
 	}
 }
 
@@ -109,13 +109,13 @@ func (k *Kernel) handle() *programs.Kernel {
 	if k == nil {
 		return nil
 	}
-	return k.kernel
+	return *(*sealed.Box[*programs.Kernel])(k).Open()
 }
 
 func addDispatch(work *plan.Work, k *Kernel, grid *Grid, args []Arg) {
 	work.Dispatch(k.handle(), &grid.grid)
 	for i := range args {
-		work.Bind(&args[i].arg)
+		work.Bind(args[i].open())
 	}
 }
 

@@ -71,7 +71,7 @@ func (k *Kernel) Stats(ctx context.Context) (KernelStats, error) {
 	if k.handle() == nil {
 		return KernelStats{}, programs.ErrNilKernel
 	}
-	stats, err := engine.StatisticsOf(ctx, k.kernel.Program)
+	stats, err := engine.StatisticsOf(ctx, k.handle().Program)
 	return KernelStats(stats), err
 }
 

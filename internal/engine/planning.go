@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"runtime"
 	"sync"
 
 	"github.com/vkcompute/vkcompute/internal/engine/device"
@@ -49,5 +50,6 @@ func (e *Engine) makePlan(c *device.Call, into *plan.Plan, work *plan.Work, why 
 
 // newJob makes a checked job, which has changed nothing yet.
 func (e *Engine) newJob(c *device.Call, work *plan.Work, why plan.Purpose) (*submission.Job, error) {
+	defer runtime.KeepAlive(work) // until its kernels are pinned: see Kernel.CloseWhenDropped
 	return e.queue.NewJob(func(into *plan.Plan) error { return e.makePlan(c, into, work, why) })
 }

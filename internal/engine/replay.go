@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
@@ -23,6 +24,7 @@ func (e *Engine) Record(work *plan.Work) (*Recording, error) {
 		return nil, err
 	}
 	defer c.End()
+	defer runtime.KeepAlive(work) // as in newJob
 	kept, err := e.queue.NewRecording(func(into *plan.Plan) error { return e.makePlan(&c, into, work, plan.ForReplay) })
 	if err != nil {
 		return nil, err

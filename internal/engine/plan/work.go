@@ -133,6 +133,8 @@ type Arg struct {
 	Name      string
 	Mode      Mode
 	Placement Placement
+	// IsValue tells one value from a slice of one element. A kernel sees no difference.
+	IsValue bool
 	// Zeroed clears a Resident argument first.
 	Zeroed bool
 	// Windowed says that Host stands at WindowOffset in a zeroed buffer of WindowSize bytes.

@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -97,6 +98,10 @@ func (k *Kernel) UsableOn(generation uint64) error {
 	}
 	return nil
 }
+
+// CloseWhenDropped leaves the handle to the garbage collector, for an owner that cannot know which batches name it.
+// Close must not be called too.
+func (k *Kernel) CloseWhenDropped() { runtime.AddCleanup(k, (*Program).Unpin, k.Program) }
 
 // Close ends the handle. Plans that have pinned the program keep it.
 func (k *Kernel) Close() {
