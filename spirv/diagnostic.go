@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/vkcompute/vkcompute/internal/excerpt"
 	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 )
@@ -62,7 +61,7 @@ func (d Diagnostic) String() string {
 }
 
 func (d Diagnostic) write(b *strings.Builder, label string) {
-	b.WriteString(printable(d.File))
+	b.WriteString(excerpt.Printable(d.File))
 	if d.Line > 0 {
 		fmt.Fprintf(b, ":%d:%d", d.Line, d.Column)
 	}
@@ -108,78 +107,13 @@ func verdict(list *diag.List) (warnings []Diagnostic, err error) {
 	return all, nil
 }
 
-// The most characters that are shown of a message, and of each part of a source line.
-const (
-	maxMessage = 600
-	maxExcerpt = 100
-)
-
 func newDiagnostic(source *diag.Source, severity Severity, span diag.Span, text string) Diagnostic {
-	d := Diagnostic{Severity: severity, File: source.Name(), Message: printable(abridge(text))}
+	d := Diagnostic{Severity: severity, File: source.Name(), Message: excerpt.Printable(excerpt.Abridge(text))}
 	if span == (diag.Span{}) {
 		return d
 	}
 	at := source.Position(span)
 	d.File, d.Line, d.Column = at.File, at.Line, at.Column
-	before, marked, after := source.Excerpt(span)
-	before, marked, after = printable(tail(before, maxExcerpt)), printable(head(marked, maxExcerpt)), printable(head(after, maxExcerpt))
-	d.excerpt = "\n" + before + marked + after + "\n" + underline(before, " ") + "^" +
-		strings.TrimPrefix(underline(strings.ReplaceAll(marked, "\t", " "), "~"), "~")
+	d.excerpt = excerpt.Of(source.Excerpt(span))
 	return d
-}
-
-// abridge drops the middle of a message that quotes much of the source.
-func abridge(text string) string {
-	if utf8.RuneCountInString(text) <= maxMessage {
-		return text
-	}
-	return head(text, maxMessage/2) + strings.TrimPrefix(tail(text, maxMessage/2), "...")
-}
-
-func head(text string, characters int) string {
-	for i := range text {
-		if characters--; characters < 0 {
-			return text[:i] + "..."
-		}
-	}
-	return text
-}
-
-func tail(text string, characters int) string {
-	start := len(text)
-	for ; start > 0 && characters > 0; characters-- {
-		_, size := utf8.DecodeLastRuneInString(text[:start])
-		start -= size
-	}
-	if start > 0 {
-		return "..." + text[start:]
-	}
-	return text
-}
-
-// printable keeps a source's control characters and broken UTF-8 away from the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\t' && unicode.IsControl(r) {
-			return utf8.RuneError
-		}
-		return r
-	}, text)
-}
-
-// underline repeats mark to the width that text has on a terminal, keeping its tabs.
-func underline(text, mark string) string {
-	var b strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '\t':
-			b.WriteByte('\t')
-		case unicode.In(r, unicode.Mn, unicode.Cf):
-		case unicode.In(r, unicode.Han, unicode.Hangul, unicode.Hiragana, unicode.Katakana), r >= 0x1f300 && r <= 0x1faff:
-			b.WriteString(mark + mark)
-		default:
-			b.WriteString(mark)
-		}
-	}
-	return b.String()
 }

@@ -111,12 +111,17 @@ func (c *checker) mismatch(e *sem.Expr, to *types.Type, role string) *diag.Messa
 }
 
 // conversionHint returns advice for operands that differ in their scalar type, to append to a message.
-func conversionHint(a, b *types.Type) string {
+func (c *checker) conversionHint(a, b *types.Type) string {
 	if a, b = a.Scalar(), b.Scalar(); a == b || !a.IsScalar() || !b.IsScalar() || a == types.AbstractInt && b != types.Bool ||
 		b == types.AbstractInt && a != types.Bool || a.Has(types.Abstract) && b.IsFloat() || b.Has(types.Abstract) && a.IsFloat() {
 		return ""
 	}
-	return "; WGSL never converts these by itself, so convert one of them"
+	// The conversion that loses least is to a float from an integer, and to a number from a bool.
+	to := a
+	if a == types.Bool || b.IsFloat() && !a.IsFloat() {
+		to = b
+	}
+	return fmt.Sprintf("; WGSL never converts these by itself, so convert one of them, as in %s(...)", c.concreteType(to))
 }
 
 // isLanes reports whether t is a scalar or a vector.

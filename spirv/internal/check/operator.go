@@ -47,7 +47,7 @@ func (c *checker) binary(e *syntax.Expr) *sem.Expr {
 }
 
 func (c *checker) badOperands(e *syntax.Expr, x, y *types.Type) *sem.Expr {
-	hint := conversionHint(x, y)
+	hint := c.conversionHint(x, y)
 	switch {
 	case (e.Op == sem.OpShl || e.Op == sem.OpShr) && x.Scalar().IsInt():
 		hint = "; the count must be " + types.Vector(types.U32, x.Lanes()).String()

@@ -180,7 +180,7 @@ func (c *checker) assignment(out *sem.Stmt, s *syntax.Stmt) {
 	default:
 		_, right, result := c.binaryTypes(s.Op, t, value.Type, false)
 		if result != t {
-			c.errorf(s.Span, "'%s=' cannot combine %s and %s%s", s.Op, t, value.Type, conversionHint(t, value.Type))
+			c.errorf(s.Span, "'%s=' cannot combine %s and %s%s", s.Op, t, value.Type, c.conversionHint(t, value.Type))
 			return
 		}
 		out.Y = c.convert(value, right, "")
