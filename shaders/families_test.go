@@ -26,6 +26,8 @@ var families = []family{
 
 	{"matmul", multiplyCalls, multiplyWithoutRaces},
 
+	{"map", mapCalls, mapWithoutRaces},
+
 	{"search", searchCalls, searchWithoutRaces},
 }
 

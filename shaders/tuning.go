@@ -17,6 +17,7 @@ type tuning struct {
 	sortItems int
 	// largeTilesFrom is how many large tiles a matrix product needs to keep the device busy with them.
 	largeTilesFrom int
+	mapTuning
 	// checked compiles in checked mode, and audited has a call fail if it dispatches what a warm-up would have missed.
 	// Tests set them.
 	checked, audited bool
@@ -35,6 +36,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 		sortItems:      15,
 		largeTilesFrom: 128,
 	}
+	t.mapTuning = defaultMapTuning
 	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.
 	if limits.SubgroupSize >= 16 {
 		t.width = widest(limits)

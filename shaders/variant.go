@@ -12,6 +12,8 @@ type variant struct {
 	file, entry string
 	// defines is a list such as "RAGGED= ROWS=4u ".
 	defines string
+	// formula is set for a kernel that is made from a caller's expression.
+	formula formula
 }
 
 func (v variant) withEntry(entry string) variant {

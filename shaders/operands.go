@@ -1,0 +1,298 @@
+package shaders
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/vkcompute/vkcompute"
+	engineplan "github.com/vkcompute/vkcompute/internal/engine/plan"
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/sealed"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+// jobLength is the type of the value that [Length] makes.
+type jobLength int64
+
+// operand is an argument of a Map, or its output.
+type operand struct {
+	parameter
+	// host is a value's bytes or a slice's, which prepare then puts in buffer.
+	host    []byte
+	buffer  *resident.Buffer[byte]
+	isSlice bool
+	length  int
+}
+
+func outputOf[T Scalar | Float](b *resident.Buffer[T], isSlice bool) operand {
+	return operand{parameter: parameter{name: "dst", element: elementOf[T]()}, buffer: resident.As[byte](b), isSlice: isSlice, length: b.Len()}
+}
+
+// part gives a piece of the buffer. A binding is whole words, so it may take in an element that no kernel touches.
+func (o *operand) part(c piece) *resident.Buffer[byte] {
+	return o.buffer.Slice(c.from*o.element.bytes, min(roundUp((c.from+c.length)*o.element.bytes, wordBytes), o.buffer.Len()))
+}
+
+// mapJob is the checked arguments of a Map or a MapReduce.
+type mapJob struct {
+	expression string
+	operands   []operand
+	length     int
+	// values is the push constants, with room for a piece's own at their start.
+	values []byte
+}
+
+const (
+	// mostOperands leaves one of a WGSL function's parameters for the index.
+	mostOperands = 254
+	// pieceBytes is the size of the push constants' first members.
+	pieceBytes = 3 * wordBytes
+)
+
+// acceptMap checks all that it can without the compiler. dst is nil for a reduction.
+func (p *plan) acceptMap(dst *operand, expression string, args []vkcompute.Arg) (job *mapJob, ok bool) {
+	if !p.limit("arguments of an expression", uint64(len(args)), mostOperands, "split the expression into several calls") {
+		return nil, false
+	}
+	job = &mapJob{expression: expression, operands: make([]operand, 0, len(args)), length: -1}
+	for i := range args {
+		arg := (*sealed.Box[engineplan.Arg])(&args[i]).Open()
+		if arg.Element == reflect.TypeFor[jobLength]() {
+			p.acceptLength(job, int64(binary.NativeEndian.Uint64(arg.Host)))
+			continue
+		}
+		if job.find(arg.Name) != nil {
+			p.refuse(arg.Name, "two arguments have this name", "rename one")
+		}
+		job.operands = append(job.operands, p.acceptOperand(arg))
+	}
+	if p.err != nil {
+		return nil, false
+	}
+	p.err = scanExpression(expression, func(name string, _ int) {
+		if o := job.find(name); o != nil {
+			o.isUsed = true
+		}
+	})
+	return job, p.err == nil && p.matchLengths(job, dst)
+}
+
+func (j *mapJob) find(name string) *operand {
+	for i := range j.operands {
+		if j.operands[i].name == name {
+			return &j.operands[i]
+		}
+	}
+	return nil
+}
+
+func (p *plan) acceptLength(job *mapJob, n int64) {
+	switch {
+	case job.length >= 0:
+		p.refuse("Length", "it is given twice", "give it once")
+	case n < 0:
+		p.refuse("Length", fmt.Sprintf("it is %d", n), "give a length of 0 or more")
+	}
+	job.length = int(n)
+}
+
+func (p *plan) acceptOperand(arg *engineplan.Arg) operand {
+	o := operand{parameter: parameter{name: arg.Name, role: inputRole}, host: arg.Host, isSlice: arg.Mode == engineplan.In}
+	if arg.IsValue {
+		o.role, o.isSlice = valueRole, false
+	}
+	switch {
+	case arg.Mode != engineplan.In && arg.Mode != engineplan.Resident || arg.Zeroed || arg.Windowed || arg.Placement != engineplan.Automatic:
+		p.refuse(arg.Name, "an expression takes only plain inputs", "make it with vkcompute.In, Resident or Value, and nothing more")
+		return o
+	case !isWord(arg.Name):
+		p.refuse(arg.Name, "an expression cannot use this name", "name it with letters, digits and underscores, and start with a letter")
+	case strings.HasPrefix(arg.Name, ownPrefix):
+		p.refuse(arg.Name, reservedPrefix, "rename it")
+	case arg.Mode == engineplan.Resident && arg.View == nil:
+		p.refuse(arg.Name, "it is nil", "pass a buffer from package resident")
+	}
+	if o.element = operandElement(arg.Element); o.element.bytes == 0 || o.element == boolean && !arg.IsValue {
+		p.refuse(arg.Name, "an expression cannot take the Go type "+arg.Element.String(),
+			"convert it to int32, uint32 or float32, to one of their 64-bit forms, or to vkcompute.Float16 or BFloat16")
+		return o
+	}
+	o.length = int(arg.Length) / o.element.bytes
+	if arg.Mode == engineplan.Resident && p.err == nil {
+		o.buffer = (*resident.Buffer[byte])(arg.View)
+		if o.length == 0 {
+			accept(p, o.name, o.buffer)
+		}
+	}
+	return o
+}
+
+// operandElement gives the zero element for a type that is no operand's.
+func operandElement(t reflect.Type) element {
+	switch t {
+	case reflect.TypeFor[vkcompute.Float16]():
+		return f16
+	case reflect.TypeFor[vkcompute.BFloat16]():
+		return bf16
+	}
+	switch t.Kind() {
+	case reflect.Bool:
+		return boolean
+	case reflect.Uint32, reflect.Int32, reflect.Float32, reflect.Uint64, reflect.Int64, reflect.Float64:
+		return elementsByKind[t.Kind()]
+	default:
+		return element{}
+	}
+}
+
+// matchLengths settles the job's length, and holds the output and the inputs to it.
+func (p *plan) matchLengths(job *mapJob, dst *operand) bool {
+	arrays := make([]*operand, 0, 8)
+	for i := range job.operands {
+		if o := &job.operands[i]; o.role == inputRole {
+			arrays = append(arrays, o)
+		}
+	}
+	if dst != nil {
+		arrays = append(arrays, dst)
+	}
+	leader := "the job"
+	if job.length < 0 {
+		if len(arrays) == 0 {
+			p.refuse("args", "no slice or buffer says how many elements there are", "add one, or shaders.Length(n)")
+			return false
+		}
+		first := arrays[max(0, slices.IndexFunc(arrays, func(o *operand) bool { return o.isSlice }))]
+		job.length, leader = first.length, first.name
+	}
+	for _, o := range arrays {
+		if o.length < job.length || o.isSlice && o.length > job.length {
+			p.hasLen(o.name, o.length, job.length, "the length of "+leader)
+		}
+	}
+	return p.limit("elements of an expression", uint64(job.length), math.MaxUint32, "work on them in parts")
+}
+
+// findInPlace marks the inputs that the kernel must read through dst, since it cannot bind the same memory twice.
+func (p *plan) findInPlace(job *mapJob, dst *operand) bool {
+	out := (*resources.View)(dst.buffer)
+	for i := range job.operands {
+		o := &job.operands[i]
+		in := (*resources.View)(o.buffer)
+		if !o.isUsed || in.Check() != nil || out.Check() != nil || in.Buffer() != out.Buffer() {
+			continue
+		}
+		inBytes, outBytes := uint64(job.length*o.element.bytes), uint64(job.length*dst.element.bytes)
+		switch {
+		case in.Offset() == out.Offset() && o.element == dst.element:
+			o.role = inPlaceRole
+		case in.Offset() == out.Offset() && inBytes == outBytes:
+			// One binding has one type.
+			from := o.part(piece{length: job.length})
+			o.buffer = resident.Temp[byte](from.Len())
+			p.transfer(resident.Copy(o.buffer, from))
+		case in.Offset() < out.Offset()+outBytes && out.Offset() < in.Offset()+inBytes:
+			p.refuse(o.name, "it overlaps dst, but not element for element", "give dst the very same elements, or a buffer of its own")
+		}
+	}
+	return p.err == nil
+}
+
+func (o *operand) isBound() bool { return o.isUsed && o.role == inputRole }
+
+// inputs counts the inputs that the expression uses, in place or not.
+func (j *mapJob) inputs() (n int) {
+	for i := range j.operands {
+		if o := &j.operands[i]; o.isUsed && o.role != valueRole {
+			n++
+		}
+	}
+	return n
+}
+
+func (t *tuning) storageBindings() int {
+	return int(min(t.limits.MaxPerStageDescriptorStorageBuffers, t.limits.MaxDescriptorSetStorageBuffers))
+}
+
+// rows is how many elements an invocation has at once. More keep memory busier, and take more registers.
+func (j *mapJob) rows(t *tuning) int {
+	bytes := 0
+	for i := range j.operands {
+		if o := &j.operands[i]; o.isUsed && o.role != valueRole {
+			bytes += max(o.element.bytes, wordBytes)
+		}
+	}
+	return min(max(t.mapBytes/max(bytes, 1), 1), t.mapRows)
+}
+
+func (j *mapJob) formula(result element) formula {
+	f := formula{expression: j.expression, result: result}
+	var signature []byte
+	for i := range j.operands {
+		signature = j.operands[i].appendTo(signature)
+	}
+	f.signature = string(signature)
+	return f
+}
+
+// prepare checks the device's limits, packs the values and uploads the slices.
+func (p *plan) prepare(job *mapJob, f formula) bool {
+	bindings := 1
+	job.values = make([]byte, pieceBytes, 64)
+	for i := range job.operands {
+		switch o := &job.operands[i]; {
+		case o.isUsed && o.role == valueRole:
+			job.values = o.appendValue(job.values)
+		case o.isBound():
+			bindings++
+			if o.isSlice {
+				o.buffer = upload(p, o.host)
+			}
+		}
+	}
+	p.limit("maxPerStageDescriptorStorageBuffers", uint64(bindings), uint64(p.storageBindings()),
+		"use fewer inputs in one call: each takes a binding, as does the output")
+	p.limit("maxPushConstantsSize", uint64(len(job.values)), uint64(p.limits.MaxPushConstantsSize),
+		"pass fewer values, and write those that never change into the expression")
+	if p.err == nil && job.length == 0 {
+		_, p.err = f.check() // no compile will find a mistake
+	}
+	return p.err == nil
+}
+
+// appendValue adds a value to push constants, as the type that parameter.pushed names.
+func (o *operand) appendValue(block []byte) []byte {
+	order := binary.NativeEndian
+	switch o.element {
+	case boolean:
+		return order.AppendUint32(block, uint32(o.host[0]))
+	case f16:
+		return order.AppendUint32(block, math.Float32bits(vkcompute.Float16(order.Uint16(o.host)).Float32()))
+	case bf16:
+		return order.AppendUint32(block, math.Float32bits(vkcompute.BFloat16(order.Uint16(o.host)).Float32()))
+	default:
+		if len(block)%o.element.bytes != 0 {
+			block = order.AppendUint32(block, 0)
+		}
+		return append(block, o.host...)
+	}
+}
+
+// args supplies the bindings in order, as their names depend on the caller's.
+func (j *mapJob) args(c piece, output *resident.Buffer[byte]) []vkcompute.Arg {
+	block := slices.Clone(j.values)
+	for i, member := range [...]int{c.length, c.from, c.firstTile} {
+		binary.NativeEndian.PutUint32(block[i*wordBytes:], uint32(member))
+	}
+	args := append(make([]vkcompute.Arg, 0, 2+len(j.operands)), vkcompute.In("values", block), vkcompute.Resident("", output))
+	for i := range j.operands {
+		if o := &j.operands[i]; o.isBound() {
+			args = append(args, vkcompute.Resident("", o.part(c)))
+		}
+	}
+	return args
+}
