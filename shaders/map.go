@@ -43,7 +43,7 @@ import (
 // the 256 that were used last, and any that a batch or recording still names.
 func Map[T Scalar | Float](ctx context.Context, device *vkcompute.Device, dst []T, expression string, args ...vkcompute.Arg) error {
 	return run(ctx, device, "Map", func(p *plan) {
-		results := resident.Temp[T](len(dst))
+		results := uncleared[T](len(dst))
 		p.planMap(outputOf(results, true), expression, args)
 		download(p, dst, results)
 	})
@@ -139,7 +139,7 @@ func planMapReduce[T Number](p *plan, op Op, result *resident.Buffer[T], express
 		return
 	}
 	tile := passes * rows * p.width
-	partial := resident.Temp[T](ceilDiv(job.length, tile))
+	partial := uncleared[T](ceilDiv(job.length, tile))
 	for c := range p.mapPieces(job.length, tile) {
 		p.dispatch(v, c.tiles, job.args(c, resident.As[byte](partial))...)
 	}

@@ -193,7 +193,7 @@ func (p *plan) findInPlace(job *mapJob, dst *operand) bool {
 		case in.Offset() == out.Offset() && inBytes == outBytes:
 			// One binding has one type.
 			from := o.part(piece{length: job.length})
-			o.buffer = resident.Temp[byte](from.Len())
+			o.buffer = uncleared[byte](from.Len())
 			p.transfer(resident.Copy(o.buffer, from))
 		case in.Offset() < out.Offset()+outBytes && out.Offset() < in.Offset()+inBytes:
 			p.refuse(o.name, "it overlaps dst, but not element for element", "give dst the very same elements, or a buffer of its own")
