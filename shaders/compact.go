@@ -2,14 +2,16 @@ package shaders
 
 import (
 	"context"
-	"slices"
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/resident"
 )
 
+// compactRows is how many elements an invocation has in compact.wesl.
+const compactRows = 12
+
 // Compact returns the elements src[i] for which keep[i] is not 0, in order. The two have the same length.
-func Compact[T Number](ctx context.Context, device *vkcompute.Device, src []T, keep []uint32) ([]T, error) {
+func Compact[T Scalar](ctx context.Context, device *vkcompute.Device, src []T, keep []uint32) ([]T, error) {
 	// Counting here is far cheaper than bringing back room for every element.
 	n := 0
 	for _, flag := range keep {
@@ -31,35 +33,38 @@ func Compact[T Number](ctx context.Context, device *vkcompute.Device, src []T, k
 // AddCompact adds [Compact] to a batch. The kept elements go to the start of dst, whose rest is left alone, and their
 // number to count, which has one element. If dst is too short, it gets the first of them and count is still that of all.
 // src and keep may be the same buffer, which drops its zeros.
-func AddCompact[T Number](batch *vkcompute.Batch, dst *resident.Buffer[T], count *resident.Buffer[uint32], src *resident.Buffer[T], keep *resident.Buffer[uint32]) error {
+func AddCompact[T Scalar](batch *vkcompute.Batch, dst *resident.Buffer[T], count *resident.Buffer[uint32], src *resident.Buffer[T], keep *resident.Buffer[uint32]) error {
 	return add(batch, "AddCompact", func(p *plan) { planCompact(p, dst, count, src, keep) })
 }
 
-func planCompact[T Number](p *plan, dst *resident.Buffer[T], count *words, src *resident.Buffer[T], keep *words) {
+func planCompact[T Scalar](p *plan, dst *resident.Buffer[T], count *words, src *resident.Buffer[T], keep *words) {
 	if !accept(p, "dst", dst) || !acceptLen(p, "count", &count, 1, "one element") ||
 		!accept(p, "src", src) || !acceptLen(p, "keep", &keep, src.Len(), "the length of src") {
 		return
 	}
-	v := variant{file: "compact"}
-	p.anySize(func() []variant {
-		return append(withAndWithout("RAGGED", v.withEntry("mark"), v.withEntry("gather")), scanVariants(u32)...)
+	// Elements are only moved, so their kind makes no difference.
+	e := elementOf[T]()
+	e.kind = unsigned
+	p.compact(compactVariant(e), e, wordsOf(dst), count, wordsOf(src), func(c piece) []vkcompute.Arg {
+		return []vkcompute.Arg{bind("keep", c.of(keep))}
 	})
-	n, tile := src.Len(), p.tileOf(scanRows)
-	tiles, capacity := ceilDiv(n, tile), min(dst.Len(), n)
-	marksAt := roundUp(tileCounts(tiles), alignWords)
-	scratch := resident.Temp[uint32](marksAt + tiles*p.width)
-	if !p.fits(max(capacity, scratch.Len()), "compact the data in parts") {
+}
+
+func compactVariant(e element) variant {
+	return variant{file: "compact", entry: "compact"}.comparing(e).with("ROWS", compactRows)
+}
+
+// compact runs a variant of compact.wesl. more gives the arguments that only this variant has.
+func (p *plan) compact(v variant, e element, dst, count, src *words, more func(piece) []vkcompute.Arg) {
+	p.anySize(func() []variant { return []variant{v} })
+	n, tile := src.Len()/e.words(), compactRows*p.width
+	dst = dst.Slice(0, min(dst.Len(), src.Len()))
+	if !p.fits(dst.Len(), "compact the data in parts") {
 		return
 	}
-	pass := func(entry string, data *words, more ...vkcompute.Arg) {
-		for c := range p.pieces(n, tile) {
-			p.dispatch(v.withEntry(entry).when("RAGGED", c.ragged), c.tiles, slices.Concat(more, []vkcompute.Arg{
-				push("piece", c.length, c.firstTile, marksAt, capacity), bind("src", c.of(data)), bind("scratch", scratch),
-			})...)
-		}
+	counts := p.newBoard(u32, ceilDiv(n, tile))
+	for c := range p.cut(e, n, tile) {
+		p.lookBackRounds(v, counts, c, dst.Len()/e.words(), append(more(c), bind("src", c.ofType(e, src)), bind("dst", dst))...)
 	}
-	pass("mark", keep)
-	total := p.scanTileCounts(scratch, tiles)
-	pass("gather", wordsOf(src), bind("dst", dst.Slice(0, capacity)))
-	p.transfer(resident.Copy(count, total))
+	p.transfer(resident.Copy(count, counts.Slice(boardSpare, boardSpare+1)))
 }

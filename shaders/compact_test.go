@@ -1,6 +1,7 @@
 package shaders
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -12,7 +13,7 @@ import (
 	"github.com/vkcompute/vkcompute"
 )
 
-func compactInGo[T Number](dst, src []T, keep []uint32) []T {
+func compactInGo[T Scalar](dst, src []T, keep []uint32) []T {
 	for i, x := range src {
 		if keep[i] != 0 {
 			dst = append(dst, x)
@@ -32,12 +33,12 @@ func flags(random *rand.Rand, n int, chance float64) []uint32 {
 }
 
 func TestCompactMatchesGo(t *testing.T) {
-	forAllTypes(t, testCompact[uint32], testCompact[int32], testCompact[float32])
+	forAllTypes(t, testCompact[uint32], testCompact[int64], testCompact[float32], testCompact[float64])
 }
 
-func testCompact[T Number](t *testing.T, r rig) {
+func testCompact[T Scalar](t *testing.T, r rig) {
 	check(t, func(t *rapid.T, random *rand.Rand) {
-		n := drawLength(t, r.tileOf(scanRows))
+		n := drawLength(t, compactRows*r.width)
 		src, keep := anyBits[T](random, n), flags(random, n, rapid.SampledFrom([]float64{0.5, 1, 0.001, 0.99, 0}).Draw(t, "chance"))
 		got, err := Compact(t.Context(), r.device, src, keep)
 		require.NoError(t, err)
@@ -68,5 +69,6 @@ func compactWithoutRaces(t *testing.T, r rig) {
 }
 
 func compactCalls(_ rig, b *vkcompute.Batch) error {
-	return AddCompact(b, temp[uint32](), temp[uint32](), temp[uint32](), temp[uint32]())
+	return errors.Join(AddCompact(b, temp[uint32](), temp[uint32](), temp[uint32](), temp[uint32]()),
+		AddCompact(b, temp[int64](), temp[uint32](), temp[int64](), temp[uint32]()))
 }

@@ -7,14 +7,15 @@ import (
 	"math"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/resident"
 )
 
 // Histogram sets counts[i] to the number of elements x of src with low + i*width <= x < low + (i+1)*width.
 // Elements in no bin, NaNs among them, are not counted. width must be positive.
 //
-// Integer edges do not wrap. Float edges are worked out in float64 and rounded to float32, and -0 equals +0.
-func Histogram[T Number](ctx context.Context, device *vkcompute.Device, counts []uint32, src []T, low, width T) error {
+// Integer edges do not wrap. Float edges are worked out in float64 and rounded to T, and -0 equals +0.
+func Histogram[T Scalar](ctx context.Context, device *vkcompute.Device, counts []uint32, src []T, low, width T) error {
 	return run(ctx, device, "Histogram", func(p *plan) {
 		dst := resident.Temp[uint32](len(counts))
 		planHistogram(p, dst, upload(p, src), low, width)
@@ -23,47 +24,77 @@ func Histogram[T Number](ctx context.Context, device *vkcompute.Device, counts [
 }
 
 // AddHistogram adds [Histogram] to a batch.
-func AddHistogram[T Number](batch *vkcompute.Batch, counts *resident.Buffer[uint32], src *resident.Buffer[T], low, width T) error {
+func AddHistogram[T Scalar](batch *vkcompute.Batch, counts *resident.Buffer[uint32], src *resident.Buffer[T], low, width T) error {
 	return add(batch, "AddHistogram", func(p *plan) { planHistogram(p, counts, src, low, width) })
 }
 
-func planHistogram[T Number](p *plan, counts *words, src *resident.Buffer[T], low, width T) {
+func planHistogram[T Scalar](p *plan, counts *words, src *resident.Buffer[T], low, width T) {
 	if !isFinite(low) {
 		p.refuse("low", fmt.Sprintf("it is %v", low), "pass a finite number")
 	}
 	if !isFinite(width) || width <= 0 {
 		p.refuse("width", fmt.Sprintf("it is %v", width), "pass a finite number above 0")
 	}
+	e := elementOf[T]()
 	p.anySize(func() []variant {
-		e := elementOf[T]()
 		return withAndWithout("RAGGED", histogramVariant(e, 1), histogramVariant(e, 4096), histogramVariant(e, math.MaxInt))
 	})
-	if !accept(p, "counts", counts) || !accept(p, "src", src) || !p.fits(counts.Len()+1, "use fewer bins") || counts.Len() == 0 {
+	if !accept(p, "counts", counts) || !accept(p, "src", src) || !p.fits((counts.Len()+1)*e.words(), "use fewer bins") || counts.Len() == 0 {
 		return
 	}
 	bins := counts.Len()
-	var edges []uint32
-	widthBits, highBits := bitsOf(width), uint64(0)
-	if elementOf[T]() == f32 {
-		edges = make([]uint32, bins+1)
-		for i := range edges {
-			// The inner conversion keeps Go from fusing the two operations on some processors.
-			edges[i] = math.Float32bits(float32(float64(low) + float64(float64(i)*float64(width))))
+	layout := binsOf(bins, low, width)
+	localBins, rows := histogramShape(bins)
+	v, data := histogramVariant(e, bins), wordsOf(src)
+	p.transfer(resident.Clear(counts))
+	for c := range p.pieces(data.Len(), p.tileOf(rows)) {
+		for first := 0; first < bins; first += cmp.Or(localBins, bins) {
+			p.dispatch(v.when("RAGGED", c.ragged), c.tiles, push("piece", c.length, bins, first, layout.guide[0], layout.guide[1], layout.guide[2]),
+				bind("src", c.of(data)), bind("counts", counts), vkcompute.In("edges", rawbytes.Of(layout.edges)))
 		}
+	}
+}
+
+// binLayout is how histogram.wesl finds an element's bin.
+type binLayout[T Scalar] struct {
+	// guide holds the last members of its Piece.
+	guide [3]int
+	edges []T
+}
+
+func binsOf[T Scalar](bins int, low, width T) binLayout[T] {
+	float32Bits := func(x float64) int { return int(math.Float32bits(float32(x))) }
+	switch elementOf[T]() {
+	case f32:
 		// The kernel's guess must stay finite, also on a device that takes a subnormal width for 0.
 		const leastNormal = 0x1p-126
 		span := min(float64(bins)*float64(width), math.MaxFloat32/2)
-		widthBits, highBits = bitsOf(max(float32(width), leastNormal)), bitsOf(float32(min(float64(low)+span, math.MaxFloat32)))
-	}
-	localBins, rows := histogramShape(bins)
-	v := histogramVariant(elementOf[T](), bins)
-	p.transfer(resident.Clear(counts))
-	for c := range p.pieces(src.Len(), p.tileOf(rows)) {
-		for first := 0; first < bins; first += cmp.Or(localBins, bins) {
-			p.dispatch(v.when("RAGGED", c.ragged), c.tiles, push("piece", c.length, bins, int(bitsOf(low)), int(widthBits), int(highBits), first),
-				bind("src", c.of(wordsOf(src))), bind("counts", counts), vkcompute.In("edges", edges))
+		guide := [3]int{int(bitsOf(low)), float32Bits(max(float64(width), leastNormal)), float32Bits(min(float64(low)+span, math.MaxFloat32))}
+		return binLayout[T]{guide, floatEdges(bins, low, width)}
+	case f64:
+		edges := floatEdges(bins, low, width)
+		_, exponent := math.Frexp(min(max(math.Abs(float64(low)), math.Abs(float64(edges[bins]))), math.MaxFloat64))
+		const bias, largestScale = 1022, 0x1p60
+		scale := min(1/math.Ldexp(float64(width), -exponent), largestScale)
+		return binLayout[T]{[3]int{len(edges), float32Bits(scale), max(exponent+bias, 0)}, edges}
+	case u64, i64:
+		edges := append(make([]T, 0, bins+1), low)
+		for edge := low; len(edges) <= bins && edge+width > edge; edge += width {
+			edges = append(edges, edge+width)
 		}
+		return binLayout[T]{[3]int{len(edges), float32Bits(1 / float64(width))}, edges}
+	default:
+		return binLayout[T]{[3]int{int(bitsOf(low)), int(bitsOf(width))}, nil}
 	}
+}
+
+func floatEdges[T Scalar](bins int, low, width T) []T {
+	edges := make([]T, bins+1)
+	for i := range edges {
+		// The inner conversion keeps Go from fusing the two operations on some processors.
+		edges[i] = T(float64(low) + float64(float64(i)*float64(width)))
+	}
+	return edges
 }
 
 func histogramVariant(e element, bins int) variant {
@@ -84,4 +115,4 @@ func histogramShape(bins int) (localBins, rows int) {
 	}
 }
 
-func isFinite[T Number](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }
+func isFinite[T Scalar](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat64 }

@@ -67,7 +67,7 @@ func AddMap[T Scalar | Float](batch *vkcompute.Batch, dst *resident.Buffer[T], e
 //		vkcompute.In("x", xs), vkcompute.In("y", ys))
 //
 // Without a slice or a buffer, it needs a [Length].
-func MapReduce[T Number](ctx context.Context, device *vkcompute.Device, op Op, expression string, args ...vkcompute.Arg) (T, error) {
+func MapReduce[T Scalar](ctx context.Context, device *vkcompute.Device, op Op, expression string, args ...vkcompute.Arg) (T, error) {
 	var result [1]T
 	err := run(ctx, device, "MapReduce", func(p *plan) {
 		dst := resident.Temp[T](1)
@@ -78,7 +78,7 @@ func MapReduce[T Number](ctx context.Context, device *vkcompute.Device, op Op, e
 }
 
 // AddMapReduce adds [MapReduce] to a batch. It sets the first element of result, which may overlap an input.
-func AddMapReduce[T Number](batch *vkcompute.Batch, op Op, result *resident.Buffer[T], expression string, args ...vkcompute.Arg) error {
+func AddMapReduce[T Scalar](batch *vkcompute.Batch, op Op, result *resident.Buffer[T], expression string, args ...vkcompute.Arg) error {
 	return add(batch, "AddMapReduce", func(p *plan) { planMapReduce(p, op, result, expression, args) })
 }
 
@@ -125,15 +125,15 @@ func (p *plan) planMap(dst operand, expression string, args []vkcompute.Arg) {
 	}
 }
 
-func planMapReduce[T Number](p *plan, op Op, result *resident.Buffer[T], expression string, args []vkcompute.Arg) {
+func planMapReduce[T Scalar](p *plan, op Op, result *resident.Buffer[T], expression string, args []vkcompute.Arg) {
 	job, ok := p.acceptMap(nil, expression, args)
 	if !ok {
 		return
 	}
 	e, rows := elementOf[T](), job.rows(p.tuning)
 	passes := ceilDiv(p.foldedRows, rows)
-	v := reduceVariant(op, e, rows).with("PASSES", passes).when("FOLDS", true)
-	v.file, v.entry, v.formula = "map", "map_reduce", job.formula(e)
+	v := variant{file: "map", entry: "map_reduce", formula: job.formula(e)}.folding(op, e)
+	v = v.with("ROWS", rows).with("PASSES", passes).when("FOLDS", true)
 	p.anySize(func() []variant { return []variant{v} })
 	if !p.prepare(job, v.formula) {
 		return

@@ -78,6 +78,9 @@ func elementOf[T Scalar | Float | ~int8 | ~uint8]() element {
 	}
 }
 
+// words counts those of a Scalar.
+func (e element) words() int { return e.bytes / wordBytes }
+
 // signless gives the unsigned type for a signed one. The two add and multiply alike, so they can share kernels.
 func (e element) signless() element {
 	switch e {

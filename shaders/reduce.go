@@ -22,14 +22,25 @@ const (
 	Max
 )
 
-// identities holds the bits of the result for no elements, by Op and kind.
-var identities = [...][3]uint32{
-	Min: {unsigned: math.MaxUint32, signed: math.MaxInt32, float: 0x7f800000},
-	Max: {unsigned: 0, signed: 1 << 31, float: 0xff800000},
+// acceptOp checks a caller's Op, and reports whether the plan is still good.
+func (p *plan) acceptOp(op Op) bool {
+	if op > Max {
+		p.refuse("op", fmt.Sprintf("%d is no Op", op), "pass Sum, Min or Max")
+	}
+	return p.err == nil
 }
 
-// Reduce returns the sum, the least or the greatest of src.
-func Reduce[T Number](ctx context.Context, device *vkcompute.Device, op Op, src []T) (T, error) {
+// folding chooses the operation and the types in folding.wesl.
+func (v variant) folding(op Op, e element) variant {
+	if op == Sum {
+		return v.when("SUM", true).of(e.signless())
+	}
+	return v.when("MIN", op == Min).comparing(e)
+}
+
+// Reduce returns the sum, the least or the greatest of src. A sum of 64-bit elements needs the device's feature Int64
+// or Float64.
+func Reduce[T Scalar](ctx context.Context, device *vkcompute.Device, op Op, src []T) (T, error) {
 	var result [1]T
 	err := run(ctx, device, "Reduce", func(p *plan) {
 		dst := resident.Temp[T](1)
@@ -40,44 +51,56 @@ func Reduce[T Number](ctx context.Context, device *vkcompute.Device, op Op, src 
 }
 
 // AddReduce adds [Reduce] to a batch. It sets the first element of result.
-func AddReduce[T Number](batch *vkcompute.Batch, op Op, result, src *resident.Buffer[T]) error {
+func AddReduce[T Scalar](batch *vkcompute.Batch, op Op, result, src *resident.Buffer[T]) error {
 	return add(batch, "AddReduce", func(p *plan) { planReduce(p, op, result, src) })
 }
 
-func planReduce[T Number](p *plan, op Op, result, src *resident.Buffer[T]) {
-	if op > Max {
-		p.refuse("op", fmt.Sprintf("%d is no Op", op), "pass Sum, Min or Max")
-	}
-	if !acceptLen(p, "result", &result, 1, "one element") || !accept(p, "src", src) {
+func planReduce[T Scalar](p *plan, op Op, result, src *resident.Buffer[T]) {
+	if !p.acceptOp(op) || !acceptLen(p, "result", &result, 1, "one element") || !accept(p, "src", src) {
 		return
 	}
-	e := elementOf[T]()
+	e, tile := elementOf[T](), p.tileOf(p.reduceRows)
 	p.anySize(func() []variant { return withAndWithout("RAGGED", reduceVariant(op, e, p.reduceRows)) })
+	for src.Len() > tile {
+		partial := uncleared[T](ceilDiv(src.Len(), tile))
+		p.reduceTiles(op, e, wordsOf(partial), wordsOf(src), p.reduceRows)
+		src = partial
+	}
 	if src.Len() == 0 {
-		p.transfer(resident.Write(wordsOf(result), 0, []uint32{identities[op][e.kind]}))
+		p.transfer(resident.Write(result, 0, []T{identityOf[T](op)}))
 		return
 	}
-	left, tile := wordsOf(src), p.tileOf(p.reduceRows)
-	for left.Len() > tile {
-		partial := uncleared[uint32](ceilDiv(left.Len(), tile))
-		p.reduceTiles(op, e, partial, left, p.reduceRows)
-		left = partial
+	p.reduceTiles(op, e, wordsOf(result), wordsOf(src), p.reduceRows)
+}
+
+// identityOf gives the result for no elements.
+func identityOf[T Scalar](op Op) T {
+	e := elementOf[T]()
+	lowest := T(0)
+	switch {
+	case op == Sum:
+		return 0
+	case e.kind == float && op == Min:
+		return T(math.Inf(1))
+	case e.kind == float:
+		return T(math.Inf(-1))
+	case e.kind == signed:
+		lowest = T(int64(-1) << (8*e.bytes - 1))
 	}
-	p.reduceTiles(op, e, wordsOf(result), left, p.reduceRows)
+	if op == Min {
+		return lowest - 1 // which wraps
+	}
+	return lowest
 }
 
 func reduceVariant(op Op, e element, rows int) variant {
-	v := variant{file: "reduce", entry: "reduce"}.with("OP", int(op)).with("ROWS", rows)
-	if op == Sum {
-		return v.of(e.signless()).comparing(u32)
-	}
-	return v.comparing(e)
+	return variant{file: "reduce", entry: "reduce"}.folding(op, e).with("ROWS", rows)
 }
 
 // reduceTiles leaves a result for each tile of the given rows.
 func (p *plan) reduceTiles(op Op, e element, results, src *words, rows int) {
 	v := reduceVariant(op, e, rows)
-	for c := range p.pieces(src.Len(), p.tileOf(rows)) {
-		p.dispatch(v.when("RAGGED", c.ragged), c.tiles, push("piece", c.length, c.firstTile, int(identities[op][e.kind])), bind("src", c.of(src)), bind("results", results))
+	for c := range p.piecesOf(e, src.Len()/e.words(), p.tileOf(rows)) {
+		p.dispatch(v.when("RAGGED", c.ragged), c.tiles, push("piece", c.length, c.firstTile), bind("src", c.ofType(e, src)), bind("results", results))
 	}
 }

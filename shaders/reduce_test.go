@@ -12,22 +12,41 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
 )
 
-func sumInGo[T Number](data []T) (sum T) {
+func sumInGo[T Scalar](data []T) (sum T) {
 	for _, x := range data {
 		sum += x
 	}
 	return sum
 }
 
-func TestReduceMatchesGo(t *testing.T) {
-	forAllTypes(t, testReduce[uint32], testReduce[int32], testReduce[float32])
+// opsFor leaves out a sum that the device cannot form.
+func opsFor[T Scalar](r rig) []Op {
+	if r.lacking(elementOf[T]()) != "" {
+		return []Op{Min, Max}
+	}
+	return []Op{Sum, Min, Max}
 }
 
-func testReduce[T Number](t *testing.T, r rig) {
+// requireSameFolds takes any two NaNs for the same.
+func requireSameFolds[T Scalar](t require.TestingT, want, got []T) {
+	for i := range min(len(want), len(got)) {
+		if math.IsNaN(float64(want[i])) && math.IsNaN(float64(got[i])) {
+			got[i] = want[i]
+		}
+	}
+	requireSameBits(t, want, got)
+}
+
+func TestReduceMatchesGo(t *testing.T) {
+	forAllTypes(t, testReduce[uint32], testReduce[int32], testReduce[float32], testReduce[int64], testReduce[uint64], testReduce[float64])
+}
+
+func testReduce[T Scalar](t *testing.T, r rig) {
 	check(t, func(t *rapid.T, random *rand.Rand) {
-		op, n := rapid.SampledFrom([]Op{Sum, Min, Max}).Draw(t, "op"), max(drawLength(t, r.tileOf(r.reduceRows)), 1)
+		op, n := rapid.SampledFrom(opsFor[T](r)).Draw(t, "op"), max(drawLength(t, r.tileOf(r.reduceRows)), 1)
 		data := anyBits[T](random, n)
 		want := slices.Min(data)
 		switch op {
@@ -39,9 +58,7 @@ func testReduce[T Number](t *testing.T, r rig) {
 		}
 		got, err := Reduce(t.Context(), r.device, op, data)
 		require.NoError(t, err)
-		if !math.IsNaN(float64(want)) || !math.IsNaN(float64(got)) {
-			requireSameBits(t, []T{want}, []T{got})
-		}
+		requireSameFolds(t, []T{want}, []T{got})
 	})
 }
 
@@ -50,6 +67,9 @@ func TestReduceOfNothing(t *testing.T) {
 	require.Equal(t, []uint32{0, math.MaxUint32, 0}, reduceAll[uint32](t, r, nil))
 	require.Equal(t, []int32{0, math.MaxInt32, math.MinInt32}, reduceAll[int32](t, r, nil))
 	require.Equal(t, []float32{0, infinity, -infinity}, reduceAll[float32](t, r, nil))
+	require.Equal(t, []uint64{0, math.MaxUint64, 0}, reduceAll[uint64](t, r, nil))
+	require.Equal(t, []int64{0, math.MaxInt64, math.MinInt64}, reduceAll[int64](t, r, nil))
+	require.Equal(t, []float64{0, math.Inf(1), math.Inf(-1)}, reduceAll[float64](t, r, nil))
 }
 
 func TestReduceOrdersZerosAsGoDoes(t *testing.T) {
@@ -57,7 +77,7 @@ func TestReduceOrdersZerosAsGoDoes(t *testing.T) {
 	requireSameBits(t, []float32{0, minusZero, 0}, reduceAll(t, newRig(t), []float32{0, minusZero, 0, minusZero}))
 }
 
-func reduceAll[T Number](t *testing.T, r rig, data []T) (results []T) {
+func reduceAll[T Scalar](t *testing.T, r rig, data []T) (results []T) {
 	for _, op := range []Op{Sum, Min, Max} {
 		result, err := Reduce(t.Context(), r.device, op, data)
 		require.NoError(t, err)
@@ -86,7 +106,19 @@ func reduceWithoutRaces(t *testing.T, r rig) {
 	assert.Equal(t, uint32(raggedLength(r)), sum)
 }
 
-func reduceCalls(_ rig, b *vkcompute.Batch) error {
-	return errors.Join(AddReduce(b, Sum, temp[uint32](), temp[uint32]()), AddReduce(b, Sum, temp[float32](), temp[float32]()),
+// ifComputable makes a call unless the device lacks arithmetic on T.
+func ifComputable[T Scalar](r rig, call func(a, b *resident.Buffer[T]) error) error {
+	if r.lacking(elementOf[T]()) != "" {
+		return nil
+	}
+	return call(temp[T](), temp[T]())
+}
+
+func reduceCalls(r rig, b *vkcompute.Batch) error {
+	return errors.Join(
+		ifComputable(r, func(result, src *resident.Buffer[int64]) error { return AddReduce(b, Sum, result, src) }),
+		ifComputable(r, func(result, src *resident.Buffer[float64]) error { return AddReduce(b, Sum, result, src) }),
+		AddReduce(b, Min, temp[float64](), temp[float64]()),
+		AddReduce(b, Sum, temp[uint32](), temp[uint32]()), AddReduce(b, Sum, temp[float32](), temp[float32]()),
 		AddReduce(b, Min, temp[float32](), temp[float32]()))
 }

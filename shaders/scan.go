@@ -7,7 +7,7 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// scanRows is how many quads an invocation has in scan.wesl and compact.wesl.
+// scanRows is how many quads an invocation has in scan.wesl.
 const scanRows = 4
 
 // scanMode says whether an element counts towards its own sum. The values are those of scan.wesl.
@@ -19,26 +19,27 @@ const (
 )
 
 // InclusiveScan sets dst[i] to the sum of src[:i+1]. The two have the same length, and may be the same slice.
-func InclusiveScan[T Number](ctx context.Context, device *vkcompute.Device, dst, src []T) error {
+// Elements of 64 bits need the device's feature Int64 or Float64.
+func InclusiveScan[T Scalar](ctx context.Context, device *vkcompute.Device, dst, src []T) error {
 	return scanSlice(ctx, device, "InclusiveScan", inclusive, dst, src)
 }
 
-// ExclusiveScan sets dst[i] to the sum of src[:i]. The two have the same length, and may be the same slice.
-func ExclusiveScan[T Number](ctx context.Context, device *vkcompute.Device, dst, src []T) error {
+// ExclusiveScan sets dst[i] to the sum of src[:i], and is otherwise as [InclusiveScan].
+func ExclusiveScan[T Scalar](ctx context.Context, device *vkcompute.Device, dst, src []T) error {
 	return scanSlice(ctx, device, "ExclusiveScan", exclusive, dst, src)
 }
 
 // AddInclusiveScan adds [InclusiveScan] to a batch. To scan in place, pass the same pointer twice.
-func AddInclusiveScan[T Number](batch *vkcompute.Batch, dst, src *resident.Buffer[T]) error {
+func AddInclusiveScan[T Scalar](batch *vkcompute.Batch, dst, src *resident.Buffer[T]) error {
 	return add(batch, "AddInclusiveScan", func(p *plan) { planScan(p, inclusive, dst, src) })
 }
 
 // AddExclusiveScan adds [ExclusiveScan] to a batch. To scan in place, pass the same pointer twice.
-func AddExclusiveScan[T Number](batch *vkcompute.Batch, dst, src *resident.Buffer[T]) error {
+func AddExclusiveScan[T Scalar](batch *vkcompute.Batch, dst, src *resident.Buffer[T]) error {
 	return add(batch, "AddExclusiveScan", func(p *plan) { planScan(p, exclusive, dst, src) })
 }
 
-func scanSlice[T Number](ctx context.Context, device *vkcompute.Device, name string, mode scanMode, dst, src []T) error {
+func scanSlice[T Scalar](ctx context.Context, device *vkcompute.Device, name string, mode scanMode, dst, src []T) error {
 	return run(ctx, device, name, func(p *plan) {
 		data := upload(p, src)
 		p.hasLen("dst", len(dst), len(src), "the length of src")
@@ -47,7 +48,7 @@ func scanSlice[T Number](ctx context.Context, device *vkcompute.Device, name str
 	})
 }
 
-func planScan[T Number](p *plan, mode scanMode, dst, src *resident.Buffer[T]) {
+func planScan[T Scalar](p *plan, mode scanMode, dst, src *resident.Buffer[T]) {
 	if !accept(p, "src", src) || !acceptLen(p, "dst", &dst, src.Len(), "the length of src") {
 		return
 	}
@@ -56,37 +57,36 @@ func planScan[T Number](p *plan, mode scanMode, dst, src *resident.Buffer[T]) {
 	if dst != src {
 		to = wordsOf(dst)
 	}
-	p.anySize(func() []variant { return scanVariants(elementOf[T]()) })
-	p.scan(mode, elementOf[T](), to, from)
+	e := elementOf[T]()
+	p.anySize(func() []variant { return append(withAndWithout("RAGGED", scanVariant(e)), scanVariants(e)...) })
+	p.scan(mode, e, to, from)
 }
 
-// scanVariants lists what [plan.scan] may dispatch.
+func scanVariant(e element) variant {
+	return variant{file: "scan", entry: "scan"}.of(e.signless()).with("ROWS", scanRows)
+}
+
+// scanVariants lists what [plan.scan] may dispatch in place.
 func scanVariants(e element) []variant {
-	v := variant{file: "scan", entry: "scan"}.of(e.signless())
-	return withAndWithout("RAGGED", v, v.withEntry("scan_in_place"), reduceVariant(Sum, e, scanRows))
+	return withAndWithout("RAGGED", scanVariant(e).when("IN_PLACE", true))
 }
 
-// scan sums each tile, scans those sums, and then scans the tiles. No workgroup waits for another.
+// scan is in place if dst and src are the same pointer.
 func (p *plan) scan(mode scanMode, e element, dst, src *words) {
-	n, tile := src.Len(), p.tileOf(scanRows)
-	starts := resident.Temp[uint32](ceilDiv(n, tile))
-	if n > tile {
-		p.reduceTiles(Sum, e, starts, src, scanRows)
-		p.scan(exclusive, e, starts, starts)
-	}
+	n, tile := src.Len()/e.words(), p.tileOf(scanRows)
+	v, totals := scanVariant(e).when("IN_PLACE", dst == src), p.newBoard(e, ceilDiv(n, tile))
 	scanPiece := func(c piece) {
-		v := variant{file: "scan", entry: "scan_in_place"}.of(e.signless()).when("RAGGED", c.ragged)
-		args := []vkcompute.Arg{push("piece", c.length, c.firstTile, int(mode)), bind("src", c.of(src)), bind("tile_starts", starts)}
+		args := []vkcompute.Arg{bind("src", c.ofType(e, src))}
 		if dst != src {
-			v.entry, args = "scan", append(args, bind("dst", c.of(dst)))
+			args = append(args, bind("dst", c.ofType(e, dst)))
 		}
-		p.dispatch(v, c.tiles, args...)
+		p.lookBackRounds(v.when("RAGGED", c.ragged), totals, c, int(mode), args...)
 	}
 	if dst != src && n > tile && n%4 != 0 {
 		// A dispatch of no workgroups has the batch refuse an overlap that lies across two pieces.
-		scanPiece(piece{length: min(n, p.bindingWords), ragged: true})
+		scanPiece(piece{length: min(n, p.bindingWords/e.words()), ragged: true})
 	}
-	for c := range p.pieces(n, tile) {
+	for c := range p.piecesOf(e, n, tile) {
 		scanPiece(c)
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // sumsInGo gives the exclusive scan in [:n] and the inclusive one in [1:].
-func sumsInGo[T Number](data []T) []T {
+func sumsInGo[T Scalar](data []T) []T {
 	sums := make([]T, len(data)+1)
 	for i, x := range data {
 		sums[i+1] = sums[i] + x
@@ -23,10 +23,11 @@ func sumsInGo[T Number](data []T) []T {
 }
 
 func TestScanMatchesGo(t *testing.T) {
-	forAllTypes(t, testScan[uint32], testScan[int32], testScan[float32])
+	forAllTypes(t, testScan[uint32], testScan[int32], testScan[float32], testScan[int64], testScan[float64])
 }
 
-func testScan[T Number](t *testing.T, r rig) {
+func testScan[T Scalar](t *testing.T, r rig) {
+	r.needArithmetic(t, elementOf[T]())
 	check(t, func(t *rapid.T, random *rand.Rand) {
 		n := drawLength(t, r.tileOf(scanRows))
 		src, got := summable[T](random, n), make([]T, n)
@@ -61,7 +62,7 @@ func TestExclusiveScanIgnoresTheElementItself(t *testing.T) {
 	requireSameBits(t, want, data)
 }
 
-// A workgroup of 20 leaves a subgroup partly empty, and has tiles so small that the scan needs three levels.
+// A workgroup of 20 leaves a subgroup partly empty, and has tiles so small that there are more blocks than invocations.
 func TestScanWithPartialSubgroups(t *testing.T) {
 	r := newRig(t)
 	r.width, r.checked = 20, true
@@ -79,6 +80,9 @@ func scanWithoutRaces(t *testing.T, r rig) {
 	}
 }
 
-func scanCalls(_ rig, b *vkcompute.Batch) error {
-	return errors.Join(AddInclusiveScan(b, temp[uint32](), temp[uint32]()), AddInclusiveScan(b, temp[float32](), temp[float32]()))
+func scanCalls(r rig, b *vkcompute.Batch) error {
+	return errors.Join(
+		ifComputable(r, func(dst, src *resident.Buffer[int64]) error { return AddInclusiveScan(b, dst, src) }),
+		ifComputable(r, func(dst, src *resident.Buffer[float64]) error { return AddInclusiveScan(b, dst, src) }),
+		AddInclusiveScan(b, temp[uint32](), temp[uint32]()), AddInclusiveScan(b, temp[float32](), temp[float32]()))
 }

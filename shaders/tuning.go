@@ -18,6 +18,7 @@ type tuning struct {
 	// largeTilesFrom is how many large tiles a matrix product needs to keep the device busy with them.
 	largeTilesFrom int
 	mapTuning
+	lookBackTuning
 	// checked compiles in checked mode, and audited has a call fail if it dispatches what a warm-up would have missed.
 	// Tests set them.
 	checked, audited bool
@@ -35,6 +36,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 		reduceRows:     16,
 		sortItems:      15,
 		largeTilesFrom: 128,
+		lookBackTuning: defaultLookBack,
 	}
 	t.mapTuning = defaultMapTuning
 	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.

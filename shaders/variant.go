@@ -58,6 +58,9 @@ func (v variant) allDefines(t *tuning) map[string]string {
 	for define := range strings.FieldsSeq(v.defines) {
 		name, value, _ := strings.Cut(define, "=")
 		defines[name] = value
+		if !t.features.SubgroupExtendedTypes && (name == u64.flag || name == i64.flag || name == f64.flag) {
+			defines["SUBGROUPS"] = "false"
+		}
 	}
 	return defines
 }

@@ -1,75 +1,93 @@
-// Compacts tiles of four rows of WIDTH quads. mark counts each tile's flags and packs them, the host scans the counts,
-// and gather moves the elements.
+// Packs the elements that are kept, from tiles of ROWS rows of WIDTH. Those are the ones with a flag in keep or, with
+// HEADS, the first of each run of equal elements. With NOTES it also tells runs.wesl where the runs begin.
 
-import package::quads::{Array, load_quad};
+import constants::ROWS;
+import package::lookback::{board, look_back, next_tile, Round, SPARE, tiles_to_do};
+import package::order::{Bits, key_equal, sort_key};
 import package::squads::{Invocation, join, Member};
-import package::team::{sum_of, sums_before, team_fold, team_scan};
+import package::team::{sum_of, team_scan};
 import package::variant::{Quad, WIDTH};
 
 struct Piece {
+    round: Round,
     length: u32,
     first_tile: u32,
-    // marks_at is where scratch has a word for each invocation, with a bit for each of its 16 elements.
-    marks_at: u32,
     capacity: u32,
 }
 
 var<push_constant> piece: Piece;
-@group(0) @binding(0) var<storage, read_write> src: Array;
-// scratch begins with a word for each tile.
-@group(0) @binding(1) var<storage, read_write> scratch: array<u32>;
-@group(0) @binding(2) var<storage, read_write> dst: array<u32>;
+@group(0) @binding(1) var<storage> src: array<Bits>;
+@group(0) @binding(2) var<storage, read_write> dst: array<Bits>;
+@if(!HEADS) @group(0) @binding(3) var<storage> keep: array<u32>;
+// notes has two words for each stretch of ROWS elements: the runs that begin before it, and a bit for each that begins in it.
+@if(NOTES) @group(0) @binding(3) var<storage, read_write> notes: array<u32>;
 
-const BITS = vec4(1u, 2u, 4u, 8u);
+const TILE = ROWS * WIDTH;
 
-fn load_row(me: Member, tile: u32, row: u32) -> Quad {
-    return load_quad(&src, ((tile * 4u + row) * WIDTH + me.rank) * 4u, piece.length, 0u);
+// A quad holds a count of 10 bits for each row, so that one team_scan does for them all.
+const_assert ROWS <= 12u && WIDTH < 1024u;
+
+fn count_of(counts: Quad, row: u32) -> u32 {
+    return (counts[row % 4u] >> (row / 4u * 10u)) & 1023u;
+}
+
+fn is_kept(at: u32, element: Bits) -> bool {
+    @if(HEADS) return (at == 0u) | !key_equal(sort_key(element), sort_key(src[max(at, 1u) - 1u]));
+    @else return keep[at] != 0u;
+}
+
+@if(NOTES) {
+    var<workgroup> all_marks: array<Quad, WIDTH>;
+
+    // note_heads needs a barrier between the writing of all_marks and itself, and another before the next writing.
+    fn note_heads(me: Member, tile: u32) {
+        var heads = 0u;
+        for (var i = 0u; i < ROWS; i++) {
+            let at = me.rank * ROWS + i;
+            heads |= count_of(all_marks[at % WIDTH], at / WIDTH) << i;
+        }
+        notes[(tile * WIDTH + me.rank) * 2u + 1u] = heads;
+    }
+}
+
+fn compact_tile(me: Member, tile: u32) {
+    let first = (tile - piece.first_tile) * TILE + me.rank;
+    var elements: array<Bits, ROWS>;
+    var marks = Quad();
+    for (var row = 0u; row < ROWS; row++) {
+        // Without a branch, a driver can issue all loads together.
+        let at = min(first + row * WIDTH, piece.length - 1u);
+        elements[row] = src[at];
+        marks[row % 4u] |= u32(is_kept(at, elements[row]) & (first + row * WIDTH < piece.length)) << (row / 4u * 10u);
+    }
+    @if(NOTES) all_marks[me.rank] = marks;
+    let sums = team_scan(me, marks);
+    @if(NOTES) note_heads(me, tile);
+    let total = sum_of((sums.total & Quad(1023u)) + ((sums.total >> Quad(10u)) & Quad(1023u)) + (sums.total >> Quad(20u)));
+    let before = look_back(piece.round, me, tile, total);
+    if !before.known {
+        return;
+    }
+    var row_start = before.sum;
+    for (var row = 0u; row < ROWS; row++) {
+        let place = row_start + count_of(sums.before, row);
+        if count_of(marks, row) != 0u && place < piece.capacity {
+            dst[place] = elements[row];
+        }
+        @if(NOTES) if (first + row * WIDTH) % ROWS == 0u {
+            notes[(first + row * WIDTH) / ROWS * 2u] = place;
+        }
+        row_start += count_of(sums.total, row);
+    }
+    if me.rank == 0u && first + TILE >= piece.length {
+        atomicStore(&board[SPARE], row_start);
+    }
 }
 
 @compute @workgroup_size(WIDTH)
-fn mark(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+fn compact(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
     let me = join(invocation);
-    let tile = piece.first_tile + group.x;
-    var marks = 0u;
-    for (var row = 0u; row < 4u; row++) {
-        marks |= sum_of(select(Quad(), BITS, load_row(me, group.x, row) != Quad())) << (row * 4u);
-    }
-    scratch[piece.marks_at + tile * WIDTH + me.rank] = marks;
-    let kept = team_fold(me, countOneBits(marks), false);
-    if me.rank == 0u {
-        scratch[tile] = kept;
-    }
-}
-
-var<workgroup> packed: array<u32, 16u * WIDTH>;
-
-@compute @workgroup_size(WIDTH)
-fn gather(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
-    let me = join(invocation);
-    let tile = piece.first_tile + group.x;
-    var rows: array<Quad, 4>;
-    for (var row = 0u; row < 4u; row++) {
-        rows[row] = load_row(me, group.x, row);
-    }
-    let tile_start = scratch[tile];
-    let marks = (Quad(scratch[piece.marks_at + tile * WIDTH + me.rank]) >> vec4(0u, 4u, 8u, 12u)) & Quad(15u);
-    let sums = team_scan(me, countOneBits(marks));
-    let starts = sums_before(sums.total) + sums.before;
-    for (var row = 0u; row < 4u; row++) {
-        var at = starts[row];
-        for (var i = 0u; i < 4u; i++) {
-            if (marks[row] & (1u << i)) != 0u {
-                packed[at] = rows[row][i];
-                at++;
-            }
-        }
-    }
-    workgroupBarrier();
-    // Going through workgroup memory lets neighbours write neighbouring words.
-    let kept = min(sum_of(sums.total), 16u * WIDTH);
-    for (var i = me.rank; i < kept; i += WIDTH) {
-        if tile_start + i < piece.capacity {
-            dst[tile_start + i] = packed[i];
-        }
+    for (var to_do = tiles_to_do(piece.round, group.x, me.rank); to_do != 0u; to_do &= to_do - 1u) {
+        compact_tile(me, next_tile(piece.round, group.x, to_do));
     }
 }

@@ -1,13 +1,11 @@
 // Evaluates a caller's expression for each element. The host generates the package formula: see formula_module.go.
 // An invocation takes ROWS elements at once, WIDTH apart, so that one kernel serves every length and alignment.
 
-import constants::{OP, PASSES, ROWS};
+import constants::{PASSES, ROWS};
 import formula::{dst, values as piece, vkc_evaluate as evaluate, vkc_Inputs as Inputs, vkc_load as load};
 import package::element::narrow;
-import package::reduce::{from_key, to_key};
-import package::squads::{fold, Invocation, join};
-import package::team::team_fold;
-import package::variant::{T, WIDTH};
+import package::folding::{combine, Element, fold_workgroup, Folded, from_folded, to_folded};
+import package::variant::WIDTH;
 
 // load_rows loads without a branch, so that a driver can issue the loads together. Past the end it repeats the first,
 // which no other invocation writes, and on which the expression can make no trap that it would not make anyway.
@@ -39,23 +37,21 @@ fn map(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) loc
 
 // map_reduce leaves an element for each tile of PASSES times ROWS an invocation.
 @else @compute @workgroup_size(WIDTH)
-fn map_reduce(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
-    const greatest = OP != 0u;
-    var folded = T();
+fn map_reduce(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
+    var folded = Folded();
     for (var done = 0u; done < PASSES; done++) {
-        let first = (group.x * PASSES + done) * ROWS * WIDTH + invocation.local;
+        let first = (group.x * PASSES + done) * ROWS * WIDTH + local;
         if first >= piece.vkc_length {
             break;
         }
         let rows = load_rows(first);
         for (var row = 0u; row < ROWS; row++) {
-            let key = to_key(bitcast<T>(evaluate(rows[row])));
-            folded = fold(folded, select(T(), key, first + row * WIDTH < piece.vkc_length), greatest);
+            let one = to_folded(bitcast<Element>(evaluate(rows[row])));
+            folded = combine(folded, select(Folded(), one, first + row * WIDTH < piece.vkc_length));
         }
     }
-    let me = join(invocation);
-    folded = team_fold(me, folded, greatest);
-    if me.rank == 0u {
-        dst[piece.vkc_first_tile + group.x] = bitcast<formula::vkc_Stored>(from_key(folded));
+    folded = fold_workgroup(local, folded);
+    if local == 0u {
+        dst[piece.vkc_first_tile + group.x] = bitcast<formula::vkc_Stored>(from_folded(folded));
     }
 }

@@ -1,60 +1,45 @@
-// Reduces each tile of ROWS quads an invocation to one element. The host repeats that until one is left.
+// Reduces each tile of 4 * ROWS elements an invocation to one. The host repeats that until one is left.
 
-import constants::{OP, ROWS};
-import package::order::{FLOAT, is_nan, KIND, SIGN, UNSIGNED};
+import constants::ROWS;
+import package::folding::{combine, Element, fold_workgroup, Folded, from_folded, to_folded};
 import package::quads::{Array, load_quad};
-import package::squads::{fold, Invocation, join};
-import package::team::team_fold;
-import package::variant::{T, WIDTH};
-
-const SUM = 0u;
-const MIN = 1u;
+import package::variant::WIDTH;
 
 struct Piece {
     length: u32,
     first_tile: u32,
-    // identity is the bits of the element that changes no result.
-    identity: u32,
 }
 
 var<push_constant> piece: Piece;
 @group(0) @binding(0) var<storage, read_write> src: Array;
-@group(0) @binding(1) var<storage, read_write> results: array<T>;
+@group(0) @binding(1) var<storage, read_write> results: array<Element>;
 
-// to_key turns a minimum or a maximum into the greatest of unsigned keys. As in Go, NaN wins and -0 is below +0.
-fn to_key(element: T) -> T {
-    if OP == SUM {
-        return element;
-    }
-    let bits = bitcast<u32>(element);
-    var key = bits ^ select(SIGN, 0u, KIND == UNSIGNED);
-    key = select(key, ~bits, KIND == FLOAT && bits >= SIGN);
-    key = select(key, ~key, OP == MIN);
-    return bitcast<T>(select(key, 0xffffffffu, KIND == FLOAT && is_nan(bits)));
-}
+@if(WIDE) {
+    // A quad of words holds two elements.
+    const QUADS = 2u * ROWS;
 
-fn from_key(folded: T) -> T {
-    if OP == SUM {
-        return folded;
+    fn fold_quad(quad: u32) -> Folded {
+        let q = load_quad(&src, quad * 4u, piece.length * 2u, 0u);
+        return combine(select(Folded(), to_folded(q.xy), quad * 2u < piece.length),
+            select(Folded(), to_folded(q.zw), quad * 2u + 1u < piece.length));
     }
-    let key = bitcast<u32>(folded) ^ select(0u, 0xffffffffu, OP == MIN);
-    return bitcast<T>(select(key ^ select(SIGN, 0u, KIND == UNSIGNED), ~key, KIND == FLOAT && key < SIGN));
+} @else {
+    const QUADS = ROWS;
+
+    fn fold_quad(quad: u32) -> Folded {
+        let q = load_quad(&src, quad * 4u, piece.length, from_folded(Folded()));
+        return combine(combine(to_folded(q.x), to_folded(q.y)), combine(to_folded(q.z), to_folded(q.w)));
+    }
 }
 
 @compute @workgroup_size(WIDTH)
-fn reduce(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
-    const greatest = OP != SUM;
-    var folded = T();
-    for (var row = 0u; row < ROWS; row++) {
-        let at = ((group.x * ROWS + row) * WIDTH + invocation.local) * 4u;
-        let q = load_quad(&src, at, piece.length, bitcast<T>(piece.identity));
-        let left = fold(to_key(q.x), to_key(q.y), greatest);
-        let right = fold(to_key(q.z), to_key(q.w), greatest);
-        folded = fold(folded, fold(left, right, greatest), greatest);
+fn reduce(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
+    var folded = Folded();
+    for (var row = 0u; row < QUADS; row++) {
+        folded = combine(folded, fold_quad((group.x * QUADS + row) * WIDTH + local));
     }
-    let me = join(invocation);
-    folded = team_fold(me, folded, greatest);
-    if me.rank == 0u {
-        results[piece.first_tile + group.x] = from_key(folded);
+    folded = fold_workgroup(local, folded);
+    if local == 0u {
+        results[piece.first_tile + group.x] = from_folded(folded);
     }
 }
