@@ -2,6 +2,7 @@ package shaders
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/vkerr"
@@ -42,12 +43,14 @@ func accept[T any](p *plan, name string, b *resident.Buffer[T]) bool {
 	return p.err == nil
 }
 
-// acceptLen is accept for a buffer of which the job takes n elements, for the given reason. It cuts off any more.
+// acceptLen is accept for a buffer of which the job takes n elements, for the given reason. It cuts off any more,
+// but for the rest of the last word, since only whole words can be bound.
 func acceptLen[T any](p *plan, name string, b **resident.Buffer[T], n int, reason string) bool {
 	if *b != nil && (*b).Len() > n && n >= 0 {
-		*b = (*b).Slice(0, n)
+		size := int(reflect.TypeFor[T]().Size()) | wordBytes
+		*b = (*b).Slice(0, min((*b).Len(), roundUp(n, wordBytes/(size&-size))))
 	}
-	return accept(p, name, *b) && p.hasLen(name, (*b).Len(), n, reason)
+	return accept(p, name, *b) && p.hasLen(name, min((*b).Len(), max(n, 0)), n, reason)
 }
 
 // hasLen checks a length that must be exact, as that of a slice which goes with another must.

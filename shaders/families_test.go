@@ -27,6 +27,9 @@ var families = []family{
 	{"matmul", multiplyCalls, multiplyWithoutRaces},
 
 	{"map", mapCalls, mapWithoutRaces},
+	{"normalize", normalizeCalls, normalizeWithoutRaces},
+	{"axis", reduceAxisCalls, reduceAxisWithoutRaces},
+	{"transpose", transposeCalls, transposeWithoutRaces},
 
 	{"search", searchCalls, searchWithoutRaces},
 }

@@ -6,6 +6,7 @@ import "github.com/vkcompute/vkcompute/vk"
 type tuning struct {
 	features vk.Features
 	limits   vk.Limits
+	tensorTuning
 	// width is the invocations in a workgroup.
 	width     int
 	subgroups bool
@@ -39,6 +40,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 		lookBackTuning: defaultLookBack,
 	}
 	t.mapTuning = defaultMapTuning
+	t.tensorTuning = tensorTuningFor(&adapter)
 	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.
 	if limits.SubgroupSize >= 16 {
 		t.width = widest(limits)

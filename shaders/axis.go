@@ -1,0 +1,110 @@
+package shaders
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+// ReduceAxis is [Reduce] along one axis of a dense, row-major array of the given shape. dst has the same shape without
+// that axis. For a matrix, axis 0 gives a result for each column, and axis 1 one for each row. To reduce neighbouring
+// axes together, pass their product as one.
+//
+// A sum of 16-bit floats is formed in float32, and rounded once.
+func ReduceAxis[T Scalar | Float](ctx context.Context, device *vkcompute.Device, op Op, dst, src []T, shape []int, axis int) error {
+	return run(ctx, device, "ReduceAxis", func(p *plan) {
+		split, results := p.splitAt(shape, axis), resident.Temp[T](len(dst))
+		p.hasLen("src", len(src), split.outer*split.length*split.inner, "the product of shape")
+		p.hasLen("dst", len(dst), split.outer*split.inner, "the product of shape without axis")
+		planReduceAxis(p, op, results, upload(p, src), split)
+		download(p, dst, results)
+	})
+}
+
+// AddReduceAxis adds [ReduceAxis] to a batch.
+func AddReduceAxis[T Scalar | Float](batch *vkcompute.Batch, op Op, dst, src *resident.Buffer[T], shape []int, axis int) error {
+	return add(batch, "AddReduceAxis", func(p *plan) { planReduceAxis(p, op, dst, src, p.splitAt(shape, axis)) })
+}
+
+// axisSplit is a shape as one axis, and the products of the sizes before and after it.
+type axisSplit struct {
+	outer, length, inner int
+}
+
+func (p *plan) splitAt(shape []int, axis int) axisSplit {
+	if axis < 0 || axis >= len(shape) {
+		p.refuse("axis", fmt.Sprintf("it is %d, and the shape has %d axes", axis, len(shape)), "pass an index into shape")
+	}
+	if p.volume("shape", shape...); p.err != nil {
+		return axisSplit{}
+	}
+	return axisSplit{p.volume("shape", shape[:axis]...), shape[axis], p.volume("shape", shape[axis+1:]...)}
+}
+
+func planReduceAxis[T Scalar | Float](p *plan, op Op, dst, src *resident.Buffer[T], s axisSplit) {
+	if op > Max {
+		p.refuse("op", fmt.Sprintf("%d is no Op", op), "pass Sum, Min or Max")
+	}
+	e, results := elementOf[T](), s.outer*s.inner
+	if !acceptArray(p, "src", &src, results*s.length, e.bytes, "the product of shape") ||
+		!acceptArray(p, "dst", &dst, results, e.bytes, "the product of shape without axis") {
+		return
+	}
+	pass := func(first, last bool) variant {
+		v := variant{file: "axis", entry: "reduce_axis"}.with("UNROLL", p.xUnroll).
+			when("FROM_HALVES", first && e.bytes == 2).when("TO_HALVES", last && e.bytes == 2)
+		if op == Sum {
+			return v.when("SUM", true).of(e.signless())
+		}
+		return v.when("LEAST", op == Min).comparing(e).when(e.flag, e.bytes == 2)
+	}
+	p.anySize(func() []variant { return []variant{pass(true, true), pass(true, false), pass(false, true)} })
+	if results == 0 {
+		return
+	}
+	parts := p.axisParts(s)
+	if parts == 1 {
+		p.reduceAxis(pass(true, true), bind("dst", dst), bind("src", src), s, 1)
+		return
+	}
+	partial := uncleared[uint32](results * parts * e.computedWords())
+	p.reduceAxis(pass(true, false), bind("dst", partial), bind("src", src), s, parts)
+	p.reduceAxis(pass(false, true), bind("dst", dst), bind("src", partial), axisSplit{s.outer, parts, s.inner}, 1)
+}
+
+// axisRun gives how many results neighbouring invocations take, and how many invocations at most can share each.
+func (t *tuning) axisRun(s axisSplit) (run, mostDown int) {
+	run = s.inner
+	if run > t.xRun {
+		run = t.xRun
+	}
+	return run, 1 << (bitsFor(t.width/run+1) - 1)
+}
+
+// axisParts says into how many parts the axis is cut, where the results alone would leave the device idle.
+func (t *tuning) axisParts(s axisSplit) int {
+	_, down := t.axisRun(s)
+	// A second dispatch takes as long as some dozens of reads in a row.
+	if s.length <= 2*down*t.axisReads {
+		return 1
+	}
+	parts := min(ceilDiv(4*t.busyInvocations, s.outer*s.inner*down), s.length/(down*t.axisReads))
+	return ceilDiv(s.length, axisPartLength(s.length, parts))
+}
+
+// axisPartLength starts each part on a cache line, if the axis starts on one.
+func axisPartLength(length, parts int) int { return roundUp(ceilDiv(length, parts), 32) }
+
+func (p *plan) reduceAxis(v variant, dst, src vkcompute.Arg, s axisSplit, parts int) {
+	results, partLength := s.outer*parts*s.inner, axisPartLength(s.length, parts)
+	length := min(partLength, s.length)
+	run, mostDown := p.axisRun(s)
+	// More invocations share a result while they would have too much to read, the device would be idle, or together
+	// they would not read 32 elements in a row.
+	down := max(length/p.axisReads, min(length/4, max(p.busyInvocations/results, 32/run)))
+	downBits := bitsFor(min(down, mostDown))
+	runs := p.width / (run << downBits)
+	p.dispatch(v, ceilDiv(results, runs*run), push("job", results, s.length, s.inner, parts, partLength, run, downBits, runs), src, dst)
+}

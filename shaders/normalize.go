@@ -1,0 +1,188 @@
+package shaders
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+// Softmax sets each row of dst to the exponentials of that row of src, divided by their sum. Both are dense and
+// row-major, and may be the same slice.
+//
+// No finite element overflows. An element of -Inf gives 0, and a row of nothing else gives zeros. A NaN or +Inf leaves
+// its own row undefined.
+func Softmax[T Float](ctx context.Context, device *vkcompute.Device, dst, src []T, rows, cols int) error {
+	return normalizeSlice(ctx, device, "Softmax", rowJob{softmax, rows, cols, 0}, dst, src, nil, nil)
+}
+
+// AddSoftmax adds [Softmax] to a batch. To work in place, pass the same pointer twice.
+func AddSoftmax[T Float](batch *vkcompute.Batch, dst, src *resident.Buffer[T], rows, cols int) error {
+	return add(batch, "AddSoftmax", func(p *plan) { planNormalize(p, rowJob{softmax, rows, cols, 0}, dst, src, nil, nil) })
+}
+
+// LayerNorm sets each element of dst to (x - mean) / sqrt(variance + epsilon) * gain + bias, with the mean and the
+// variance of its row in src. Both are dense and row-major, and may be the same slice. gain and bias have an element
+// for each column, and either may be nil.
+//
+// The variance is the mean of the squared distances from the mean, and stays accurate however far that is from 0.
+// Where it and epsilon are both 0, the quotient counts as 0.
+func LayerNorm[T Float](ctx context.Context, device *vkcompute.Device, dst, src, gain, bias []T, rows, cols int, epsilon float64) error {
+	return normalizeSlice(ctx, device, "LayerNorm", rowJob{layerNorm, rows, cols, epsilon}, dst, src, gain, bias)
+}
+
+// AddLayerNorm adds [LayerNorm] to a batch. To work in place, pass the same pointer twice.
+func AddLayerNorm[T Float](batch *vkcompute.Batch, dst, src, gain, bias *resident.Buffer[T], rows, cols int, epsilon float64) error {
+	return add(batch, "AddLayerNorm", func(p *plan) { planNormalize(p, rowJob{layerNorm, rows, cols, epsilon}, dst, src, gain, bias) })
+}
+
+// RMSNorm sets each element of dst to x / sqrt(m + epsilon) * gain, where m is the mean of the squares of its row in
+// src. It is otherwise like [LayerNorm].
+func RMSNorm[T Float](ctx context.Context, device *vkcompute.Device, dst, src, gain []T, rows, cols int, epsilon float64) error {
+	return normalizeSlice(ctx, device, "RMSNorm", rowJob{rmsNorm, rows, cols, epsilon}, dst, src, gain, nil)
+}
+
+// AddRMSNorm adds [RMSNorm] to a batch. To work in place, pass the same pointer twice.
+func AddRMSNorm[T Float](batch *vkcompute.Batch, dst, src, gain *resident.Buffer[T], rows, cols int, epsilon float64) error {
+	return add(batch, "AddRMSNorm", func(p *plan) { planNormalize(p, rowJob{rmsNorm, rows, cols, epsilon}, dst, src, gain, nil) })
+}
+
+// rowFormula is what summary.wesl makes of a row.
+type rowFormula int
+
+const (
+	softmax rowFormula = iota
+	layerNorm
+	rmsNorm
+)
+
+type rowJob struct {
+	formula    rowFormula
+	rows, cols int
+	epsilon    float64
+}
+
+const (
+	// shortRowQuads is how many quads of a short row an invocation holds.
+	shortRowQuads = 2
+	// mostRowParts bounds the summaries of a long row, since the workgroup of each of its tiles reads them all.
+	mostRowParts = 512
+)
+
+func normalizeSlice[T Float](ctx context.Context, device *vkcompute.Device, name string, job rowJob, dst, src, gain, bias []T) error {
+	return run(ctx, device, name, func(p *plan) {
+		from := upload(p, src)
+		to := from
+		if len(dst) > 0 && len(src) > 0 && &dst[0] != &src[0] {
+			to = resident.Temp[T](len(src))
+		}
+		p.hasLen("src", len(src), p.volume("src", job.rows, job.cols), "rows times cols elements")
+		p.hasLen("dst", len(dst), len(src), "the length of src")
+		planNormalize(p, job, to, from, uploadOptional(p, "gain", gain, job.cols, "an element for each column"),
+			uploadOptional(p, "bias", bias, job.cols, "an element for each column"))
+		download(p, dst, to)
+	})
+}
+
+// uploadOptional is upload for a slice that is nil or has n elements.
+func uploadOptional[T any](p *plan, name string, data []T, n int, reason string) *resident.Buffer[T] {
+	if data == nil {
+		return nil
+	}
+	p.hasLen(name, len(data), n, reason)
+	return upload(p, data)
+}
+
+func planNormalize[T Float](p *plan, job rowJob, dst, src, gain, bias *resident.Buffer[T]) {
+	e, inPlace := elementOf[T](), dst == src
+	if !(job.epsilon >= 0 && job.epsilon <= math.MaxFloat32) {
+		p.refuse("epsilon", fmt.Sprint("it is ", job.epsilon), "pass 0 or a small positive number, such as 1e-5")
+	}
+	n := p.volume("src", job.rows, job.cols)
+	if !acceptArray(p, "src", &src, n, e.bytes, "rows times cols elements") ||
+		!acceptArray(p, "dst", &dst, n, e.bytes, "rows times cols elements") ||
+		gain != nil && !acceptLen(p, "gain", &gain, job.cols, "an element for each column") ||
+		bias != nil && !acceptLen(p, "bias", &bias, job.cols, "an element for each column") {
+		return
+	}
+	k := p.rowKernelsFor(job.formula, e, inPlace, gain != nil, bias != nil)
+	p.anySize(func() []variant { return []variant{k.short, k.packed, k.whole, k.measure, k.finish} })
+	if n == 0 {
+		return
+	}
+
+	tile := p.tileOf(k.held)
+	tiles := ceilDiv(job.cols, tile)
+	tilesInPart := ceilDiv(tiles, mostRowParts)
+	parts := ceilDiv(tiles, tilesInPart)
+	v, bandBits := k.finish, bitsFor(p.width)
+	if tiles == 1 {
+		v, bandBits = p.wholeRowKernel(&k, job.rows, job.cols)
+	} else if k.finishesInPlace && !inPlace {
+		p.transfer(resident.Copy(dst, src.Slice(0, n)))
+		src, inPlace = dst, true
+	}
+	low, high := floatWords(e, job.epsilon)
+	args := []vkcompute.Arg{push("job", job.rows, job.cols, bandBits, tiles, parts, tilesInPart, low, high), bind("src", src)}
+	groups := ceilDiv(job.rows, p.width>>bandBits)
+	if tiles > 1 {
+		args = append(args, bind("summaries", uncleared[uint32](job.rows*parts*4*e.computedWords())))
+		p.dispatch(k.measure, job.rows*parts, args...)
+		groups = job.rows * tiles
+	}
+	if !inPlace {
+		args = append(args, bind("dst", dst))
+	}
+	p.dispatch(v, groups, bindOptional(bindOptional(args, "gain", gain), "bias", bias)...)
+}
+
+func bindOptional[T any](args []vkcompute.Arg, name string, b *resident.Buffer[T]) []vkcompute.Arg {
+	if b == nil {
+		return args
+	}
+	return append(args, bind(name, b))
+}
+
+// rowKernels are the forms of rows.wesl for one call.
+type rowKernels struct {
+	// short, packed and whole read a row once. measure and finish are for a longer one.
+	short, packed, whole, measure, finish variant
+	// held is the quads of an invocation in all but short.
+	held int
+	// finishesInPlace is also set if the device has too few bindings for anything else.
+	finishesInPlace bool
+}
+
+func (t *tuning) rowKernelsFor(formula rowFormula, e element, inPlace, gain, bias bool) rowKernels {
+	k := rowKernels{
+		held:            max(t.heldQuads/e.computedWords(), 1),
+		finishesInPlace: inPlace || gain && bias && t.limits.MaxPerStageDescriptorStorageBuffers < 5,
+	}
+	reading := t.banded(variant{file: "rows", entry: "normalize_rows"}).of(e).
+		when("SOFTMAX", formula == softmax).when("CENTERED", formula == layerNorm)
+	writing := reading.when("GAIN", gain).when("BIAS", bias)
+	k.short = writing.when("IN_PLACE", inPlace).with("HELD", min(shortRowQuads, k.held))
+	k.whole = writing.when("IN_PLACE", inPlace).with("HELD", k.held)
+	k.packed = k.whole.when("PACKED", true)
+	k.measure = reading.when("MEASURE", true).with("HELD", k.held)
+	k.finish = writing.when("IN_PLACE", k.finishesInPlace).when("FINISH", true).with("HELD", k.held)
+	return k
+}
+
+// wholeRowKernel chooses for rows that fit a workgroup.
+func (t *tuning) wholeRowKernel(k *rowKernels, rows, cols int) (v variant, bandBits int) {
+	if t.xHeld > 0 {
+		return k.whole.with("HELD", t.xHeld).when("PACKED", t.xPack == 1 && cols%4 == 0), bitsFor(ceilDiv(cols, 4*t.xHeld))
+	}
+	longBits, shortBits := bitsFor(ceilDiv(cols, 4*k.held)), bitsFor(ceilDiv(cols, 4*min(shortRowQuads, k.held)))
+	switch {
+	case 1<<shortBits <= t.width && (longBits < 3 || rows<<shortBits <= t.busyInvocations/4):
+		return k.short, shortBits
+	case cols%4 == 0:
+		return k.packed, longBits
+	default:
+		return k.whole, longBits
+	}
+}

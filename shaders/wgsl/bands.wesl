@@ -1,0 +1,71 @@
+// Folds values within bands: runs of invocations, a power of two long, that share a row of some job. Every member of a
+// band gets the same result. All invocations of a workgroup must make each call.
+//
+// With SHUFFLES the entry point must ask for subgroups of SQUAD. Without, values travel through workgroup memory.
+
+import constants::SQUAD;
+import package::variant::{Quad, WIDTH};
+
+const SQUADS = WIDTH / SQUAD;
+
+@if(SHUFFLES) {
+    struct Seat {
+        @builtin(subgroup_id) squad: u32,
+        @builtin(subgroup_invocation_id) lane: u32,
+    }
+
+    var<workgroup> passed: array<Quad, SQUADS>;
+
+    // The bounds always hold, and spare the compiler's own checks.
+    fn rank_of(seat: Seat) -> u32 {
+        return min(seat.squad, SQUADS - 1u) * SQUAD + min(seat.lane, SQUAD - 1u);
+    }
+
+    fn swap(rank: u32, value: Quad, distance: u32) -> Quad {
+        return subgroupShuffleXor(value, distance);
+    }
+} @else {
+    struct Seat {
+        @builtin(local_invocation_index) local: u32,
+    }
+
+    var<workgroup> passed: array<Quad, WIDTH>;
+
+    fn rank_of(seat: Seat) -> u32 {
+        return seat.local;
+    }
+
+    fn swap(rank: u32, value: Quad, distance: u32) -> Quad {
+        workgroupBarrier();
+        passed[rank] = value;
+        workgroupBarrier();
+        return passed[rank ^ distance];
+    }
+}
+
+fn fold(a: Quad, b: Quad, greatest: bool) -> Quad {
+    return select(a + b, max(a, b), greatest);
+}
+
+// band_fold gives the four sums, or the four greatest values, of a band of the given length.
+fn band_fold(rank: u32, length: u32, value: Quad, greatest: bool) -> Quad {
+    var folded = value;
+    for (var distance = 1u; distance < SQUAD; distance *= 2u) {
+        if distance < length {
+            folded = fold(folded, swap(rank, folded, distance), greatest);
+        }
+    }
+    if length > SQUAD {
+        workgroupBarrier();
+        if rank % SQUAD == 0u {
+            passed[rank / SQUAD] = folded;
+        }
+        workgroupBarrier();
+        let first = (rank & ~(length - 1u)) / SQUAD;
+        folded = passed[first];
+        for (var squad = 1u; squad < min(length / SQUAD, SQUADS); squad++) {
+            folded = fold(folded, passed[(first + squad) % SQUADS], greatest);
+        }
+    }
+    return folded;
+}
