@@ -64,6 +64,8 @@ func Open(options ...Option) (*Device, error) {
 	}
 	d := &Device{config: config.Config, kernelOptions: config.kernelOptions}
 	engine.Hold(&d.holder, e)
+	forAll := d.wgslSettings(nil)
+	engine.SetChecks(&d.holder, forAll.Checked || forAll.Finite)
 	if config.Trace != nil {
 		d.traced = d.startRecorder()
 	}

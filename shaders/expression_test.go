@@ -39,6 +39,7 @@ func TestAMistakeInAnExpressionIsLocated(t *testing.T) {
 		{"price +\r\n\t(é)", 2, 3, "'é' is not declared"},
 		{"1 + price * count", 1, 5, "cannot combine f32 and u32; WGSL never converts these by itself, so convert one of them, as in f32(...)"},
 		{"count * 0.5", 1, 1, "as in f32(...)"},
+		{"f64(price) * price", 1, 1, "as in f32(...)"},
 		{"count", 1, 1, "convert it with f32(...)"},
 		{"sqrt(count)", 1, 1, "such as f32(...)"},
 		{"max(price, 0)", 1, 1, "'max' is a value"},
@@ -99,7 +100,6 @@ func TestAnyTextIsAnExpressionOrALocatedMistake(t *testing.T) {
 
 func TestATrapInAnExpressionIsLocated(t *testing.T) {
 	r := newRig(t, vkcompute.WithKernelOptions(vkcompute.WithChecks(), vkcompute.WithFiniteChecks()))
-	r.mapRows = 2
 	nan := float32(math.NaN())
 	requireTrap := func(err error, line, column int, says string) {
 		t.Helper()
@@ -113,13 +113,21 @@ func TestATrapInAnExpressionIsLocated(t *testing.T) {
 		return Map(t.Context(), r.device, make([]float32, 3), expression, arg)
 	}
 
+	var trap *trapsidecar.Error
+	_, err := MapReduce[uint32](t.Context(), r.device, Sum, "1 + 6 / (5000 - index)", Length(9000))
+	require.ErrorAs(t, err, &trap)
+	require.EqualValues(t, 5000, trap.Invocation[0])
+	require.ErrorAs(t, Map(t.Context(), r.device, make([]uint32, 9000), "1 + 6 / (5000 - index)"), &trap)
+	require.EqualValues(t, 5000, trap.Invocation[0])
+
 	// What lies past the end must not reach the expression.
+	r.mapRows, r.foldedRows = 2, 4
 	require.NoError(t, mapOf("1 + log(x)", vkcompute.In("x", []float32{1, 2, 3})))
 	requireTrap(mapOf("1 + log(x)", vkcompute.In("x", []float32{1, 2, nan})), 1, 9, "`x[index]` loaded NaN from index 2")
 	requireTrap(mapOf("1 +\n x * x", vkcompute.In("x", []float32{1, 1e30, 3})), 2, 2, "`x * x` made an infinity from (1e+30, 1e+30)")
 	requireTrap(mapOf("1 + a", vkcompute.Value("a", nan)), 1, 5, "`values.a` loaded NaN")
 	requireTrap(mapOf("f32(array(1, 2)[k])", vkcompute.In("k", []int32{1, 0, 2})), 1, 5, "index 2 is out of bounds")
-	_, err := MapReduce[uint32](t.Context(), r.device, Sum, "1 + 6 / (2 - index)", Length(2))
+	_, err = MapReduce[uint32](t.Context(), r.device, Sum, "1 + 6 / (2 - index)", Length(2))
 	require.NoError(t, err)
 	_, err = MapReduce[uint32](t.Context(), r.device, Sum, "1 + 6 / (2 - index)", Length(3))
 	requireTrap(err, 1, 5, "division by zero")

@@ -60,6 +60,19 @@ func (f formula) parameters() (all []parameter) {
 	return all
 }
 
+// apart gives the formula with no input in place.
+func (f formula) apart() formula {
+	var signature []byte
+	for _, p := range f.parameters() {
+		if p.role == inPlaceRole {
+			p.role = inputRole
+		}
+		signature = p.appendTo(signature)
+	}
+	f.signature = string(signature)
+	return f
+}
+
 // computedAs names the type that an element has in an expression.
 func computedAs(e element) string {
 	if e.bytes == 2 {

@@ -9,6 +9,7 @@ import (
 	"weak"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/sealed"
 	"github.com/vkcompute/vkcompute/spirv"
@@ -43,6 +44,9 @@ func libraryOf(device *vkcompute.Device) *library {
 	found, ok := libraries.Load(key)
 	if !ok {
 		fresh := &library{tuning: tuningFor(device.Adapter()), warmUps: map[*vkcompute.Batch]variantSet{}}
+		if engine.HasChecks(device) {
+			fresh.mapTuning = tracedMapTuning
+		}
 		if found, ok = libraries.LoadOrStore(key, fresh); !ok {
 			runtime.AddCleanup(device, libraries.Delete, any(key))
 		}

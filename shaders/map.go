@@ -20,7 +20,7 @@ import (
 //   - That of a slice from [vkcompute.In], or of a buffer from [vkcompute.Resident], is its element at the same index.
 //     Slices must have one length, and buffers at least that. dst may be an input too.
 //   - That of a [vkcompute.Value] is the same for all elements. It may also be a bool. A new value compiles nothing,
-//     so pass this way what changes, rather than print it into the expression.
+//     so pass this way what changes, rather than print it into the expression. A recording keeps the value it was given.
 //   - index is the element's index, a u32.
 //
 // An argument may take the name of a built-in function, or index, and then hides it.
@@ -34,8 +34,11 @@ import (
 // # Errors
 //
 // A mistake in the expression is an error that holds a *spirv.Error, with its line and column in the file "expression".
-// So are traps located, on a device that has checks on. Each input that the expression uses takes one of the device's
-// storage bindings, as dst does, and every device has room for 112 bytes of values.
+// On a device that was opened with checks or finite checks, a trap has such a place too, and its invocation is the
+// element's index. In a job of more than 8 million elements, that may count from the start of the trap's step.
+//
+// Each input that the expression uses takes one of the device's storage bindings, as dst does. Every device has four,
+// and room for 112 bytes of values. More than the device has is a *vkerr.LimitError.
 //
 // # Kernels
 //
@@ -97,6 +100,9 @@ type mapTuning struct {
 
 var defaultMapTuning = mapTuning{mapBytes: 64, mapRows: 8, foldedRows: 64, keptFormulas: 256}
 
+// tracedMapTuning has an invocation take one element, so that a trap says which it was.
+var tracedMapTuning = mapTuning{mapBytes: defaultMapTuning.mapBytes, mapRows: 1, foldedRows: 1, keptFormulas: defaultMapTuning.keptFormulas}
+
 func (p *plan) planMap(dst operand, expression string, args []vkcompute.Arg) {
 	job, ok := p.acceptMap(&dst, expression, args)
 	if !ok {
@@ -104,18 +110,17 @@ func (p *plan) planMap(dst operand, expression string, args []vkcompute.Arg) {
 	}
 	rows := job.rows(p.tuning)
 	v := variant{file: "map", entry: "map"}.of(dst.element).with("ROWS", rows)
-	// The same call on slices is never in place.
-	apart := v
-	apart.formula = job.formula(dst.element)
 	if !p.findInPlace(job, &dst) {
 		return
 	}
 	v.formula = job.formula(dst.element)
 	p.anySize(func() []variant {
+		// The same call on slices is never in place, and so needs a binding for each input.
+		apart := v
 		if job.inputs() < p.storageBindings() {
-			return []variant{v, apart}
+			apart.formula = v.formula.apart()
 		}
-		return []variant{v}
+		return []variant{v, apart}
 	})
 	if !p.prepare(job, v.formula) {
 		return

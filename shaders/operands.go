@@ -171,7 +171,11 @@ func (p *plan) matchLengths(job *mapJob, dst *operand) bool {
 	}
 	for _, o := range arrays {
 		if o.length < job.length || o.isSlice && o.length > job.length {
-			p.hasLen(o.name, o.length, job.length, "the length of "+leader)
+			reason := "the length of " + leader
+			if o.length == 1 && o != dst {
+				reason += ", or pass one number for all elements with vkcompute.Value"
+			}
+			p.hasLen(o.name, o.length, job.length, reason)
 		}
 	}
 	return p.limit("elements of an expression", uint64(job.length), math.MaxUint32, "work on them in parts")
@@ -231,7 +235,7 @@ func (j *mapJob) rows(t *tuning) int {
 
 func (j *mapJob) formula(result element) formula {
 	f := formula{expression: j.expression, result: result}
-	var signature []byte
+	signature := make([]byte, 0, 64)
 	for i := range j.operands {
 		signature = j.operands[i].appendTo(signature)
 	}

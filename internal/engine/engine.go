@@ -181,17 +181,27 @@ func (e *Engine) drain(c *device.Call) error {
 // Owner is what has an engine: the root package's Device, which embeds a [Holder].
 type Owner interface {
 	engine() *Engine
+	hasChecks() bool
 }
 
 // Holder holds a device's current generation. It has no exported methods, so that embedding it exports nothing.
 type Holder struct {
 	current atomic.Pointer[Engine]
+	checks  bool
 }
 
 func (h *Holder) engine() *Engine { return h.current.Load() }
 
 // Of returns the current generation of an owner that is not nil. That is nil if it was never opened.
 func Of(owner Owner) *Engine { return owner.engine() }
+
+func (h *Holder) hasChecks() bool { return h.checks }
+
+// HasChecks reports whether an owner compiles all its kernels in checked mode, or with finite checks.
+func HasChecks(owner Owner) bool { return owner.hasChecks() }
+
+// SetChecks is for a holder that no other goroutine has yet.
+func SetChecks(h *Holder, checks bool) { h.checks = checks }
 
 // Hold makes e the current generation.
 func Hold(h *Holder, e *Engine) { h.current.Store(e) }

@@ -116,9 +116,9 @@ func (c *checker) conversionHint(a, b *types.Type) string {
 		b == types.AbstractInt && a != types.Bool || a.Has(types.Abstract) && b.IsFloat() || b.Has(types.Abstract) && a.IsFloat() {
 		return ""
 	}
-	// The conversion that loses least is to a float from an integer, and to a number from a bool.
+	// What is most often wanted is f32, or else a float rather than an integer, and a number rather than a bool.
 	to := a
-	if a == types.Bool || b.IsFloat() && !a.IsFloat() {
+	if a == types.Bool || b == types.F32 || b.IsFloat() && !a.IsFloat() {
 		to = b
 	}
 	return fmt.Sprintf("; WGSL never converts these by itself, so convert one of them, as in %s(...)", c.concreteType(to))
