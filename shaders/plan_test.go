@@ -53,7 +53,7 @@ func TestMistakesAddNothing(t *testing.T) {
 	beyond := r.bindingWords + 1
 	for i, err := range []error{
 		AddSort(b, temp(beyond)),
-		AddSortPairs(b, temp(beyond/2), temp(beyond/2)),
+		AddSortPairs(b, temp(beyond-1), temp(beyond-1)),
 		AddCompact(b, temp(beyond), temp(1), temp(beyond), temp(beyond)),
 		AddHistogram(b, temp(beyond), temp(4), 0, 1),
 		AddMatMul(b, temp(1), temp(beyond), temp(beyond), 1, beyond, 1),

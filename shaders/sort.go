@@ -2,82 +2,140 @@ package shaders
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// digitBits is how much of a key one pass of sort.wesl sorts by.
-const digitBits = 8
+// SortOptions chooses the order of a sort, and may cut its keys into segments that are each sorted by themselves.
+// The zero value sorts all keys as one, in ascending order. Set at most one of RowLength, Offsets and ResidentOffsets.
+type SortOptions struct {
+	// Descending puts the greatest keys first, and NaNs last. Equal keys still keep their order.
+	Descending bool
+	// RowLength cuts the keys into rows of this length, which must divide theirs.
+	RowLength int
+	// Offsets makes keys[Offsets[i]:Offsets[i+1]] a segment, which may be empty. They start at 0, never decrease, and
+	// end at the length of the keys. A buffer of keys may be longer, and the rest is left out. They are copied.
+	Offsets []uint32
+	// ResidentOffsets is Offsets in a buffer, all of which counts. If they are bad, nothing is sorted and the run fails
+	// with a *trapsidecar.Error, whose Address is the index of a bad one.
+	ResidentOffsets *resident.Buffer[uint32]
+}
 
-// Sort sorts keys in ascending order, with a radix sort. The order is that of [cmp.Compare], and equal keys keep their
-// order: NaNs come first, and -0 equals +0.
-func Sort[K Number](ctx context.Context, device *vkcompute.Device, keys []K) error {
-	return run(ctx, device, "Sort", func(p *plan) {
+// Sort sorts keys in ascending order. The order is that of [cmp.Compare], and equal keys keep their order: NaNs come
+// first, and -0 equals +0. Every bit is kept, and no sort needs a 64-bit feature of the device.
+func Sort[K Scalar](ctx context.Context, device *vkcompute.Device, keys []K) error {
+	return sortSlice(ctx, device, "Sort", keys, SortOptions{})
+}
+
+// SortWith is [Sort] in descending order, or of rows or segments.
+func SortWith[K Scalar](ctx context.Context, device *vkcompute.Device, keys []K, options SortOptions) error {
+	return sortSlice(ctx, device, "SortWith", keys, options)
+}
+
+// SortPairs is [Sort], and moves each value with its key. The two have the same length.
+// To sort anything larger than a Scalar, use [Argsort].
+func SortPairs[K, V Scalar](ctx context.Context, device *vkcompute.Device, keys []K, values []V) error {
+	return sortPairSlices(ctx, device, "SortPairs", keys, values, SortOptions{})
+}
+
+// SortPairsWith is [SortPairs] in descending order, or of rows or segments.
+func SortPairsWith[K, V Scalar](ctx context.Context, device *vkcompute.Device, keys []K, values []V, options SortOptions) error {
+	return sortPairSlices(ctx, device, "SortPairsWith", keys, values, options)
+}
+
+// Argsort sets indices[i] to the index of the key that [SortWith] would put at i, counted from the start of its row or
+// segment. It leaves keys as they are, and fills sorted with a sorted copy unless that is nil. All have the same length.
+func Argsort[K Scalar](ctx context.Context, device *vkcompute.Device, indices []uint32, sorted, keys []K, options SortOptions) error {
+	return run(ctx, device, "Argsort", func(p *plan) {
+		p.hasLen("indices", len(indices), len(keys), "the length of keys")
+		if sorted != nil {
+			p.hasLen("sorted", len(sorted), len(keys), "the length of keys, or pass nil")
+		}
+		p.offsetsReach(options, len(keys))
+		indexBuffer, sortedBuffer := resident.Temp[uint32](len(keys)), resident.Temp[K](len(keys))
+		planArgsort(p, indexBuffer, sortedBuffer, upload(p, keys), options)
+		download(p, indices, indexBuffer)
+		if sorted != nil {
+			download(p, sorted, sortedBuffer)
+		}
+	})
+}
+
+// AddSort adds [Sort] to a batch. While it runs, it takes a little more memory again than the keys.
+func AddSort[K Scalar](batch *vkcompute.Batch, keys *resident.Buffer[K]) error {
+	return add(batch, "AddSort", func(p *plan) { planSort(p, keys, SortOptions{}) })
+}
+
+// AddSortWith adds [SortWith] to a batch.
+func AddSortWith[K Scalar](batch *vkcompute.Batch, keys *resident.Buffer[K], options SortOptions) error {
+	return add(batch, "AddSortWith", func(p *plan) { planSort(p, keys, options) })
+}
+
+// AddSortPairs adds [SortPairs] to a batch. While it runs, it takes a little more memory again than keys and values.
+func AddSortPairs[K, V Scalar](batch *vkcompute.Batch, keys *resident.Buffer[K], values *resident.Buffer[V]) error {
+	return add(batch, "AddSortPairs", func(p *plan) { planSortPairs(p, keys, values, SortOptions{}) })
+}
+
+// AddSortPairsWith adds [SortPairsWith] to a batch.
+func AddSortPairsWith[K, V Scalar](batch *vkcompute.Batch, keys *resident.Buffer[K], values *resident.Buffer[V], options SortOptions) error {
+	return add(batch, "AddSortPairsWith", func(p *plan) { planSortPairs(p, keys, values, options) })
+}
+
+// AddArgsort adds [Argsort] to a batch. No two of its buffers may overlap. It takes the memory that [AddSortPairs] does,
+// and that of sorted too if it is nil.
+func AddArgsort[K Scalar](batch *vkcompute.Batch, indices *resident.Buffer[uint32], sorted, keys *resident.Buffer[K], options SortOptions) error {
+	return add(batch, "AddArgsort", func(p *plan) { planArgsort(p, indices, sorted, keys, options) })
+}
+
+func sortSlice[K Scalar](ctx context.Context, device *vkcompute.Device, name string, keys []K, options SortOptions) error {
+	return run(ctx, device, name, func(p *plan) {
+		p.offsetsReach(options, len(keys))
 		buffer := upload(p, keys)
-		planSort(p, buffer)
+		planSort(p, buffer, options)
 		download(p, keys, buffer)
 	})
 }
 
-// SortPairs is [Sort], and moves each value with its key. The two have the same length.
-// To sort anything larger than a Number, make the values its indices.
-func SortPairs[K, V Number](ctx context.Context, device *vkcompute.Device, keys []K, values []V) error {
-	return run(ctx, device, "SortPairs", func(p *plan) {
+func sortPairSlices[K, V Scalar](ctx context.Context, device *vkcompute.Device, name string, keys []K, values []V, options SortOptions) error {
+	return run(ctx, device, name, func(p *plan) {
 		p.hasLen("values", len(values), len(keys), "the length of keys")
+		p.offsetsReach(options, len(keys))
 		keyBuffer, valueBuffer := upload(p, keys), upload(p, values)
-		planSortPairs(p, keyBuffer, valueBuffer)
+		planSortPairs(p, keyBuffer, valueBuffer, options)
 		download(p, keys, keyBuffer)
 		download(p, values, valueBuffer)
 	})
 }
 
-// AddSort adds [Sort] to a batch. While it runs, it takes a little more memory again than the keys.
-func AddSort[K Number](batch *vkcompute.Batch, keys *resident.Buffer[K]) error {
-	return add(batch, "AddSort", func(p *plan) { planSort(p, keys) })
+// offsetsReach refuses offsets that leave out the end of a slice.
+func (p *plan) offsetsReach(options SortOptions, n int) {
+	if last := len(options.Offsets) - 1; last >= 0 && int(options.Offsets[last]) < n {
+		p.refuse("Offsets", fmt.Sprintf("the last is %d, and there are %d keys", options.Offsets[last], n), "end them with the length of keys")
+	}
 }
 
-// AddSortPairs adds [SortPairs] to a batch. While it runs, it takes a little more memory again than keys and values.
-func AddSortPairs[K, V Number](batch *vkcompute.Batch, keys *resident.Buffer[K], values *resident.Buffer[V]) error {
-	return add(batch, "AddSortPairs", func(p *plan) { planSortPairs(p, keys, values) })
-}
-
-func planSort[K Number](p *plan, keys *resident.Buffer[K]) {
+func planSort[K Scalar](p *plan, keys *resident.Buffer[K], options SortOptions) {
 	if accept(p, "keys", keys) {
-		p.sort(elementOf[K](), wordsOf(keys), nil)
+		p.sort(sortJob{SortOptions: options, key: elementOf[K](), keys: wordsOf(keys)})
 	}
 }
 
-func planSortPairs[K, V Number](p *plan, keys *resident.Buffer[K], values *resident.Buffer[V]) {
+func planSortPairs[K, V Scalar](p *plan, keys *resident.Buffer[K], values *resident.Buffer[V], options SortOptions) {
 	if accept(p, "keys", keys) && acceptLen(p, "values", &values, keys.Len(), "the length of keys") {
-		p.sort(elementOf[K](), wordsOf(keys), wordsOf(values))
+		p.sort(sortJob{SortOptions: options, key: elementOf[K](), keys: wordsOf(keys), valueBytes: elementOf[V]().bytes, values: wordsOf(values)})
 	}
 }
 
-// sort takes nil for no values.
-func (p *plan) sort(e element, keys, values *words) {
-	n := keys.Len()
-	tiles := ceilDiv(n, p.sortItems*p.width)
-	keysAt := tiles << digitBits
-	valuesAt := keysAt + roundUp(n, alignWords)
-	size, scatter := valuesAt, "scatter_keys"
-	if values != nil {
-		size, scatter = valuesAt+n, "scatter_pairs"
-	}
-	v := variant{file: "sort"}.comparing(e).with("ITEMS", p.sortItems)
-	p.anySize(func() []variant { return append(scanVariants(u32), v.withEntry("count"), v.withEntry(scatter)) })
-	if n == 0 || !p.fits(size, "sort the data in parts, and merge them") {
+func planArgsort[K Scalar](p *plan, indices *resident.Buffer[uint32], sorted, keys *resident.Buffer[K], options SortOptions) {
+	if !accept(p, "keys", keys) {
 		return
 	}
-	scratch := resident.Temp[uint32](size)
-	table := scratch.Slice(0, keysAt)
-	for shift := 0; shift < 32; shift += digitBits {
-		args := []vkcompute.Arg{push("round", n, tiles, shift, keysAt, valuesAt), bind("scratch", scratch), bind("keys", keys)}
-		p.dispatch(v.withEntry("count"), tiles, args...)
-		p.scan(exclusive, u32, table, table)
-		if values != nil {
-			args = append(args, bind("values", values))
-		}
-		p.dispatch(v.withEntry(scatter), tiles, args...)
+	if sorted == nil {
+		sorted = resident.Temp[K](keys.Len())
+	}
+	if acceptLen(p, "indices", &indices, keys.Len(), "the length of keys") && acceptLen(p, "sorted", &sorted, keys.Len(), "the length of keys, or pass nil") {
+		p.sort(sortJob{SortOptions: options, key: elementOf[K](), keys: wordsOf(sorted), valueBytes: wordBytes, values: indices, unsorted: wordsOf(keys)})
 	}
 }

@@ -14,8 +14,7 @@ type tuning struct {
 	bindingWords int
 	// reduceRows is how many quads an invocation of a reduction reads.
 	reduceRows int
-	// sortItems is how many keys an invocation of a sort holds.
-	sortItems int
+	sortTuning
 	// largeTilesFrom is how many large tiles a matrix product needs to keep the device busy with them.
 	largeTilesFrom int
 	mapTuning
@@ -35,7 +34,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 		// Stopping short of 4 GiB leaves the kernels room to count past a ragged end.
 		bindingWords:   int(min(uint64(limits.MaxStorageBufferRange), limits.MaxBufferSize, 1<<32-1<<20) / wordBytes),
 		reduceRows:     16,
-		sortItems:      15,
+		sortTuning:     sortTuningFor(adapter),
 		largeTilesFrom: 128,
 		lookBackTuning: defaultLookBack,
 	}

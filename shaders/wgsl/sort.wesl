@@ -1,205 +1,256 @@
-// One pass of a radix sort, on one byte of the keys. count fills a table with how often each digit occurs in each tile,
-// digit by digit. The host scans it, which gives the place where each run of equal digits goes. A scatter then sorts
-// its tile by the digit in workgroup memory, four bits at a time, and writes the runs out.
+// One pass of a radix sort of long segments, on one byte of the keys. No tile lies across two segments.
+// count fills a table with a row for each tile, of how often each digit occurs in it. scatter finds from the table where
+// its runs of equal digits go, sorts its tile by the digit in workgroup memory, and writes the runs out.
 //
-// The table and the second copy of the data share one buffer, to stay within four bindings.
+// The table and the second copy of the values share one buffer, to stay within four bindings.
 
 import constants::ITEMS;
-import package::order::{LARGEST, sort_key};
+import package::order::{Bits, sort_key};
+import package::sort_exchange::{exchanged, Items, key_of, KEY_WORDS, Places, strided_places, TILE, Value, value_of, VALUE_WORDS};
+import package::sort_segments::{GRID_WIDTH, LISTED_WORDS};
+import package::sort_sums::DIGITS;
+import package::sort_tallies::{count_in, Seat, set_tally, SQUAD, SQUADS, tally};
 import package::squads::{Invocation, join, Member};
-import package::team::{sum_of, sums_before, team_scan};
+import package::team::team_scan;
 import package::variant::{Quad, WIDTH};
 
-// Each invocation has ITEMS keys, which four-bit counters must count. An odd number spreads them over the memory banks.
-const_assert ITEMS <= 15u;
-const TILE = ITEMS * WIDTH;
-const DIGITS = 256u;
+enable subgroup_size_control;
 
 struct Round {
-    length: u32,
-    tiles: u32,
     shift: u32,
-    // Where scratch has its keys and values. It begins with the table.
-    keys_at: u32,
-    values_at: u32,
+    // flip is all ones for descending order.
+    flip: u32,
+    // row_length is that of every segment, or 0 if scratch lists the tiles, as sort_segments.wesl does.
+    row_length: u32,
+    // summed says that sort_sums.wesl has run on the table.
+    summed: u32,
+    // numbering says that the values are the keys' indices, which are yet to be written.
+    numbering: u32,
+    // Where scratch has its list, and the low and high words of its values. It begins with the table.
+    list_at: u32,
+    low_at: u32,
+    high_at: u32,
 }
 
 var<push_constant> round: Round;
 @group(0) @binding(0) var<storage, read_write> scratch: array<u32>;
-@group(0) @binding(1) var<storage, read_write> keys: array<u32>;
-@group(0) @binding(2) var<storage, read_write> values: array<u32>;
+@group(0) @binding(1) var<storage> src: array<Bits>;
+@group(0) @binding(2) var<storage, read_write> dst: array<Bits>;
+@group(0) @binding(3) var<storage, read_write> values: array<Value>;
 
-alias Items = array<u32, ITEMS>;
-alias Words = ptr<storage, array<u32>, read_write>;
-
-fn digit_of(key: u32) -> u32 {
-    return (sort_key(key) >> round.shift) % DIGITS;
+struct Tile {
+    number: u32,
+    start: u32,
+    // length is 0 for a workgroup that only fills out the grid.
+    length: u32,
+    segment_start: u32,
+    // The segment has the tiles from first up to end.
+    first: u32,
+    end: u32,
 }
 
-// Passes alternate in direction, and the last one ends in the caller's buffers.
-fn reads_scratch() -> bool {
-    return (round.shift & 8u) != 0u;
+fn tiles_in(length: u32) -> u32 {
+    return (length + TILE - 1u) / TILE;
 }
 
-// read_items gives every WIDTH-th element of a tile. What pads the last tile sorts to its end.
-fn read_items(data: Words, scratch_at: u32, tile: u32, rank: u32) -> Items {
-    var items: Items;
-    let first = tile * TILE + rank;
-    if reads_scratch() {
-        for (var i = 0u; i < ITEMS; i++) {
-            items[i] = scratch[scratch_at + min(first + i * WIDTH, round.length - 1u)];
-        }
+fn tile_of(group: vec3u) -> Tile {
+    var number = group.y * GRID_WIDTH + group.x;
+    var segment_start: u32;
+    var segment_length = round.row_length;
+    var first: u32;
+    if round.row_length != 0u {
+        let row = number / tiles_in(segment_length);
+        segment_start = row * segment_length;
+        first = row * tiles_in(segment_length);
     } else {
-        for (var i = 0u; i < ITEMS; i++) {
-            items[i] = (*data)[min(first + i * WIDTH, round.length - 1u)];
-        }
+        let at = round.list_at + number * LISTED_WORDS;
+        segment_start = scratch[at];
+        segment_length = scratch[at + 1u];
+        first = scratch[at + 2u];
+        number = select(number, 0u, segment_length == 0u);
     }
+    let skipped = (number - first) * TILE;
+    return Tile(number, segment_start + skipped, min(segment_length - skipped, TILE), segment_start, first, first + tiles_in(segment_length));
+}
+
+// index_of gives the tile's last element for a place past it. Without a branch, a driver can issue all loads together.
+fn index_of(tile: Tile, place: u32) -> u32 {
+    return tile.start + min(place, max(tile.length, 1u) - 1u);
+}
+
+fn digit_of(item: vec2u) -> u32 {
+    let key = vec2(sort_key(key_of(item)));
+    return ((select(key.x, key.y, round.shift >= 32u) >> (round.shift % 32u)) ^ round.flip) % DIGITS;
+}
+
+fn read_keys(tile: Tile, places: Places) -> Items {
+    var keys: Items;
     for (var i = 0u; i < ITEMS; i++) {
-        items[i] = select(LARGEST, items[i], first + i * WIDTH < round.length);
+        keys[i] = vec2(src[index_of(tile, places[i])]);
     }
-    return items;
+    return keys;
 }
 
 var<workgroup> counts: array<atomic<u32>, DIGITS>;
 
 @compute @workgroup_size(WIDTH)
 fn count(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
-    var items = read_items(&keys, round.keys_at, group.x, local);
+    let tile = tile_of(group);
+    let keys = read_keys(tile, strided_places(local));
     for (var i = 0u; i < ITEMS; i++) {
-        if group.x * TILE + i * WIDTH + local < round.length {
-            atomicAdd(&counts[digit_of(items[i])], 1u);
+        if i * WIDTH + local < tile.length {
+            atomicAdd(&counts[digit_of(keys[i])], 1u);
         }
     }
     workgroupBarrier();
-    for (var digit = local; digit < DIGITS; digit += WIDTH) {
-        scratch[digit * round.tiles + group.x] = atomicLoad(&counts[digit]);
+    if tile.length != 0u {
+        for (var digit = local; digit < DIGITS; digit += WIDTH) {
+            scratch[tile.number * DIGITS + digit] = atomicLoad(&counts[digit]);
+        }
     }
 }
 
-var<workgroup> exchange: array<u32, max(ITEMS, 8u) * WIDTH>;
+// Each invocation looks after the digits rank and rank + WIDTH, as far as there are any.
+const_assert 2u * WIDTH >= DIGITS;
+const OWN_DIGITS = (DIGITS + WIDTH - 1u) / WIDTH;
+
+// Census says how often an invocation's digits occur in the segment: before the tile, and in all.
+struct Census {
+    before: vec2u,
+    total: vec2u,
+}
+
+fn table_entries(row: u32, rank: u32) -> vec2u {
+    var entries = vec2(0u);
+    for (var own = 0u; own < OWN_DIGITS; own++) {
+        entries[own] = scratch[row * DIGITS + (own * WIDTH + rank) % DIGITS];
+    }
+    return entries;
+}
+
+fn census_of(tile: Tile, rank: u32) -> Census {
+    if round.summed != 0u {
+        let earlier = table_entries(tile.first, rank);
+        return Census(table_entries(tile.number, rank) - earlier, table_entries(tile.end, rank) - earlier);
+    }
+    var census = Census();
+    for (var row = tile.first; row < tile.end; row++) {
+        census.before = select(census.before, census.total, row == tile.number);
+        census.total += table_entries(row, rank);
+    }
+    return census;
+}
+
 // run_offsets turns a place in the sorted tile into one in the whole array, by digit.
 var<workgroup> run_offsets: array<u32, DIGITS>;
 
-// Where this invocation's items go: in the tile by each half of the digit, and then in the whole array.
-var<private> low_places: Items;
-var<private> high_places: Items;
-var<private> destinations: Items;
-
-// put fills the exchange, once everyone has finished with what it held.
-fn put(items: Items, places: Items) {
-    workgroupBarrier();
-    for (var i = 0u; i < ITEMS; i++) {
-        exchange[places[i]] = items[i];
+// lay_out_runs turns each tally into the place where the squad's first key with that digit goes, and fills run_offsets.
+fn lay_out_runs(me: Member, tile: Tile, census: Census) {
+    var lengths = vec2(0u);
+    for (var own = 0u; own < OWN_DIGITS; own++) {
+        for (var squad = 0u; squad < SQUADS; squad++) {
+            lengths[own] += tally(squad, own * WIDTH + me.rank);
+        }
     }
-    workgroupBarrier();
+    let sums = team_scan(me, Quad(lengths, census.total));
+    let starts = sums.before + Quad(0u, sums.total.x, 0u, sums.total.z);
+    if me.rank < DIGITS {
+        for (var own = 0u; own < OWN_DIGITS; own++) {
+            let digit = own * WIDTH + me.rank;
+            var place = starts[own];
+            run_offsets[digit] = tile.segment_start + starts[2u + own] + census.before[own] - place;
+            for (var squad = 0u; squad < SQUADS; squad++) {
+                let length = tally(squad, digit);
+                set_tally(squad, digit, place);
+                place += length;
+            }
+        }
+    }
 }
 
-fn strided_places(me: Member) -> Items {
-    var places: Items;
-    for (var i = 0u; i < ITEMS; i++) {
-        places[i] = i * WIDTH + me.rank;
-    }
-    return places;
+// Values go to scratch in one pass and back in the next.
+fn values_are_in_scratch() -> bool {
+    return (round.shift & 8u) != 0u;
 }
 
-fn take_adjacent(me: Member) -> Items {
+fn read_values(tile: Tile, places: Places) -> Items {
     var items: Items;
-    for (var i = 0u; i < ITEMS; i++) {
-        items[i] = exchange[me.rank * ITEMS + i];
+    if values_are_in_scratch() {
+        for (var i = 0u; i < ITEMS; i++) {
+            items[i].x = scratch[round.low_at + index_of(tile, places[i])];
+            @if(WIDE_VALUES) items[i].y = scratch[round.high_at + index_of(tile, places[i])];
+        }
+    } else if round.numbering != 0u {
+        for (var i = 0u; i < ITEMS; i++) {
+            items[i].x = tile.start - tile.segment_start + places[i];
+        }
+    } else {
+        for (var i = 0u; i < ITEMS; i++) {
+            items[i] = vec2(values[index_of(tile, places[i])]);
+        }
     }
     return items;
 }
 
-// stable_places ranks a tile, of which each invocation has adjacent keys, by four bits. It overwrites the exchange.
-fn stable_places(me: Member, items: Items, shift: u32) -> Items {
-    var places: Items;
-    var nibbles: Items;
-    var seen = vec2(0u); // sixteen counters of four bits
-    for (var i = 0u; i < ITEMS; i++) {
-        let nibble = (sort_key(items[i]) >> shift) & 15u;
-        let field = (nibble & 7u) * 4u;
-        nibbles[i] = nibble;
-        places[i] = (select(seen.x, seen.y, nibble >= 8u) >> field) & 15u;
-        seen += select(vec2(1u << field, 0u), vec2(0u, 1u << field), nibble >= 8u);
-    }
-
-    // Widened to 16 bits, component c of a quad counts nibble c in its low half and c + 4 in its high half.
-    var smaller = 0u;
-    for (var side = 0u; side < 2u; side++) {
-        let sums = team_scan(me, (Quad(seen[side]) >> vec4(0u, 4u, 8u, 12u)) & Quad(0x000f000fu));
-        let total = sum_of(sums.total);
-        let starts = sums.before + sums_before(sums.total) + (total << 16u) + smaller * 0x10001u;
-        smaller = (total & 0xffffu) + (total >> 16u);
-        // Registers cannot be indexed, so each invocation parks its starts in a column of its own.
-        for (var c = 0u; c < 4u; c++) {
-            exchange[(side * 4u + c) * WIDTH + me.rank] = starts[c];
-        }
-    }
-    for (var i = 0u; i < ITEMS; i++) {
-        let nibble = nibbles[i];
-        let starts = exchange[((nibble & 8u) / 2u + (nibble & 3u)) * WIDTH + me.rank];
-        places[i] += (starts >> ((nibble & 4u) * 4u)) & 0xffffu;
-    }
-    return places;
-}
-
-// write_out sends the sorted tile in the exchange to its destinations.
-fn write_out(data: Words, scratch_at: u32, tile: u32, me: Member) {
-    let present = round.length - tile * TILE;
-    if reads_scratch() {
+fn write_values(tile: Tile, rank: u32, items: Items, destinations: Places) {
+    if values_are_in_scratch() {
         for (var i = 0u; i < ITEMS; i++) {
-            if i * WIDTH + me.rank < present {
-                (*data)[destinations[i]] = exchange[i * WIDTH + me.rank];
+            if i * WIDTH + rank < tile.length {
+                values[destinations[i]] = value_of(items[i]);
             }
         }
     } else {
         for (var i = 0u; i < ITEMS; i++) {
-            if i * WIDTH + me.rank < present {
-                scratch[scratch_at + destinations[i]] = exchange[i * WIDTH + me.rank];
+            if i * WIDTH + rank < tile.length {
+                scratch[round.low_at + destinations[i]] = items[i].x;
+                @if(WIDE_VALUES) scratch[round.high_at + destinations[i]] = items[i].y;
             }
         }
     }
 }
 
-fn move_keys(me: Member, tile: u32) {
-    var items = read_items(&keys, round.keys_at, tile, me.rank);
-    for (var digit = me.rank; digit < DIGITS; digit += WIDTH) {
-        run_offsets[digit] = scratch[digit * round.tiles + tile];
-    }
-    put(items, strided_places(me));
-    items = take_adjacent(me);
-    low_places = stable_places(me, items, round.shift);
-    put(items, low_places);
-    items = take_adjacent(me);
-    high_places = stable_places(me, items, round.shift + 4u);
-    put(items, high_places);
-
-    var digits: Items;
+fn scatter_tile(tile: Tile, seat: Seat, invocation: Invocation) {
+    let rank = seat.squad % SQUADS * SQUAD + seat.lane % SQUAD;
+    // A squad has adjacent rows of keys, so that it meets them in order.
+    var origins: Places;
     for (var i = 0u; i < ITEMS; i++) {
-        let place = i * WIDTH + me.rank;
-        digits[i] = digit_of(exchange[place]);
-        if digits[i] != digit_of(exchange[max(place, 1u) - 1u]) {
-            run_offsets[digits[i]] -= place;
-        }
+        origins[i] = (rank / SQUAD * ITEMS + i) * SQUAD + rank % SQUAD;
+    }
+    var keys = read_keys(tile, origins);
+    let census = census_of(tile, rank);
+
+    // To save registers, a place shares one with its digit. What pads the tile sorts to its end.
+    var places: Places;
+    for (var i = 0u; i < ITEMS; i++) {
+        let digit = select(DIGITS - 1u, digit_of(keys[i]), origins[i] < tile.length);
+        places[i] = count_in(seat, digit) * DIGITS + digit;
     }
     workgroupBarrier();
+    lay_out_runs(join(invocation), tile, census);
+    workgroupBarrier();
     for (var i = 0u; i < ITEMS; i++) {
-        destinations[i] = run_offsets[digits[i] % DIGITS] + i * WIDTH + me.rank;
+        places[i] = places[i] / DIGITS + tally(seat.squad, places[i] % DIGITS);
     }
-    write_out(&keys, round.keys_at, tile, me);
+
+    @if(VALUES) let unsorted = read_values(tile, origins);
+    keys = exchanged(keys, KEY_WORDS, places, strided_places(rank));
+    var destinations: Places;
+    for (var i = 0u; i < ITEMS; i++) {
+        destinations[i] = run_offsets[digit_of(keys[i])] + i * WIDTH + rank;
+        if i * WIDTH + rank < tile.length {
+            dst[destinations[i]] = key_of(keys[i]);
+        }
+    }
+    @if(VALUES) write_values(tile, rank, exchanged(unsorted, VALUE_WORDS, places, strided_places(rank)), destinations);
 }
 
-@compute @workgroup_size(WIDTH)
-fn scatter_keys(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
-    move_keys(join(invocation), group.x);
+@if(SUBGROUPS)
+@compute @workgroup_size(WIDTH) @subgroup_size(SQUAD)
+fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_invocation_id) lane: u32, invocation: Invocation) {
+    scatter_tile(tile_of(group), Seat(invocation.subgroup, lane), invocation);
 }
-
+@else
 @compute @workgroup_size(WIDTH)
-fn scatter_pairs(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
-    let me = join(invocation);
-    move_keys(me, group.x);
-    put(read_items(&values, round.values_at, group.x, me.rank), strided_places(me));
-    put(take_adjacent(me), low_places);
-    put(take_adjacent(me), high_places);
-    write_out(&values, round.values_at, group.x, me);
+fn scatter(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+    scatter_tile(tile_of(group), Seat(invocation.local / SQUAD, invocation.local % SQUAD), invocation);
 }

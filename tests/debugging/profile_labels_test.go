@@ -25,7 +25,7 @@ const labelledSource = `
 func TestLabelsNameThePlaceOfAnError(t *testing.T) {
 	ctx, device := t.Context(), gputest.Open(t)
 	halve := gputest.Compile(t, device, labelledSource, vkc.WithFile("halve.wgsl"))
-	keys, one := resident.Temp[uint32](100), vkc.Groups(1)
+	keys, one := resident.Temp[uint32](200_000), vkc.Groups(1)
 	refusal := func(t *testing.T, batch *vkc.Batch) (step *vkerr.StepError) {
 		require.ErrorAs(t, batch.Run(ctx), &step)
 		return step

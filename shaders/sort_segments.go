@@ -1,0 +1,106 @@
+package shaders
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+// These describe sort_segments.wesl.
+const (
+	radixGridWidth = 256
+	listedWords    = 3
+	findingsWords  = 5
+	findingsGridAt = 1
+)
+
+var (
+	checkOffsets = variant{file: "sort_segments", entry: "check_offsets"}
+	shareOut     = checkOffsets.withEntry("share_out")
+)
+
+func (j *sortJob) hasOffsets() bool { return j.Offsets != nil || j.ResidentOffsets != nil }
+
+// acceptSegments checks the options, and reports whether the plan is still good.
+func (p *plan) acceptSegments(j *sortJob) bool {
+	const oneMore = "give the start of each segment, and the end of the last"
+	switch n := j.length(); {
+	case j.RowLength != 0 && j.hasOffsets(), j.Offsets != nil && j.ResidentOffsets != nil:
+		p.refuse("options", "it has more than one of RowLength, Offsets and ResidentOffsets", "set only one")
+	case j.RowLength < 0, j.RowLength > 0 && n%j.RowLength != 0:
+		p.refuse("RowLength", fmt.Sprintf("%d keys do not make whole rows of %d", n, j.RowLength), "slice the keys to whole rows")
+	case j.ResidentOffsets != nil:
+		if accept(p, "ResidentOffsets", j.ResidentOffsets) && j.ResidentOffsets.Len() == 0 {
+			p.refuse("ResidentOffsets", "it is empty, or a bad slice", oneMore)
+		}
+	case j.Offsets == nil:
+	case len(j.Offsets) == 0:
+		p.refuse("Offsets", "it is empty", oneMore)
+	case j.Offsets[0] != 0:
+		p.refuse("Offsets", fmt.Sprintf("the first is %d, not 0", j.Offsets[0]), oneMore)
+	default:
+		for i, offset := range j.Offsets[1:] {
+			if offset < j.Offsets[i] || int(offset) > n {
+				p.refuse("Offsets", fmt.Sprintf("segment %d runs from %d to %d, in %d keys", i, j.Offsets[i], offset, n),
+					"give offsets that never decrease, and end at the length of keys")
+				break
+			}
+		}
+	}
+	return p.err == nil
+}
+
+// segmentBounds gives the number of segments, and a length that none exceeds.
+func (j *sortJob) segmentBounds() (segments, longest int) {
+	if j.ResidentOffsets != nil {
+		return j.ResidentOffsets.Len() - 1, j.length()
+	}
+	for i, end := range j.Offsets[1:] {
+		longest = max(longest, int(end-j.Offsets[i]))
+	}
+	return len(j.Offsets) - 1, longest
+}
+
+// sortByOffsets has the device share the segments out between the merge sort and the radix sort.
+func (p *plan) sortByOffsets(j *sortJob) {
+	n, mergeTile, radixTile := j.length(), p.mergeTile(j.key).size(), p.radixTile().size()
+	segments, longest := j.segmentBounds()
+	// A segment of up to short keys fits the merge sort's tile, wherever in a window it starts.
+	short := min(longest, mergeTile/2)
+	windowWidth := mergeTile - short
+	windows := ceilDiv(n, windowWidth)
+	directoryWords := segments + 1 + 2*windows
+	if !p.fits(directoryWords, "sort fewer segments at a time") {
+		return
+	}
+	directory, findings := resident.Temp[uint32](directoryWords), resident.Temp[uint32](findingsWords)
+	args := []vkcompute.Arg{
+		push("job", n, segments, windows, windowWidth, mergeTile, radixTile), bind("directory", directory), bind("findings", findings),
+	}
+	if j.ResidentOffsets != nil {
+		p.transfer(resident.Copy(directory, j.ResidentOffsets))
+		p.dispatch(checkOffsets, ceilDiv(segments+1, p.width), args...)
+	} else {
+		p.transfer(resident.Write(directory, 0, slices.Clone(j.Offsets)))
+	}
+	if n == 0 {
+		return
+	}
+
+	anyLong := longest > short && n > mergeTile
+	list, scratch := resident.Temp[uint32](1), radixScratch{}
+	if anyLong {
+		mostTiles := n/radixTile + min(segments, windows)
+		scratch = p.newRadixScratch(j, mostTiles, roundUp(mostTiles, radixGridWidth)*listedWords)
+		list = scratch.all.Slice(scratch.listAt, scratch.lowAt)
+	}
+	p.dispatch(shareOut, ceilDiv(windows, p.width), append(args, bind("list", list))...)
+	p.mergeSort(j, windows, push("job", j.flip(), n, segments), bind("directory", directory))
+	if anyLong {
+		p.radixSort(j, scratch, longSegments{
+			longest: longest, grid: vkcompute.Indirect(findings, findingsGridAt), tiles: bind("tiles", findings.Slice(0, 1)),
+		})
+	}
+}

@@ -1,0 +1,94 @@
+// Shares out segments that are given by offsets. The keys are cut into windows of equal width. The segments that start
+// in a window go to one workgroup of sort_merge.wesl. If they are too much for it, the last one is long: it is cut into
+// tiles for sort.wesl, which are listed in any order.
+
+import package::variant::WIDTH;
+
+// The radix sort's grid has rows of GRID_WIDTH tiles, since an indirect grid must stay within the device's limits.
+const GRID_WIDTH = 256u;
+// The list has for each tile its segment's start, length and first tile.
+const LISTED_WORDS = 3u;
+
+struct Job {
+    length: u32,
+    segments: u32,
+    windows: u32,
+    window_width: u32,
+    merge_tile: u32,
+    radix_tile: u32,
+}
+
+struct Findings {
+    tiles: atomic<u32>,
+    grid: array<atomic<u32>, 3>,
+    bad_offsets: atomic<u32>,
+}
+
+var<push_constant> job: Job;
+// directory holds the offsets, and then for each window the first of its short segments and the one after its last.
+@group(0) @binding(0) var<storage, read_write> directory: array<u32>;
+@group(0) @binding(1) var<storage, read_write> findings: Findings;
+@group(0) @binding(2) var<storage, read_write> list: array<u32>;
+
+@compute @workgroup_size(WIDTH)
+fn check_offsets(@builtin(global_invocation_id) id: vec3u) {
+    if id.x > job.segments {
+        return;
+    }
+    let offset = directory[id.x];
+    if id.x == 0u && offset != 0u {
+        trap("the first of the offsets is not 0", id.x);
+    } else if offset > job.length {
+        trap("the offset at this index lies past the keys", id.x);
+    } else if offset < directory[max(id.x, 1u) - 1u] {
+        trap("the offset at this index is less than the one before it", id.x);
+    } else {
+        return;
+    }
+    atomicStore(&findings.bad_offsets, 1u);
+}
+
+fn segments_before(position: u32) -> u32 {
+    var low = 0u;
+    var high = job.segments;
+    while low < high {
+        let middle = (low + high) / 2u;
+        if directory[middle] < position {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+fn list_tiles(start: u32, length: u32) {
+    let tiles = (length + job.radix_tile - 1u) / job.radix_tile;
+    let first = atomicAdd(&findings.tiles, tiles);
+    let end = first + tiles;
+    atomicMax(&findings.grid[0], min(end, GRID_WIDTH));
+    atomicMax(&findings.grid[1], (end + GRID_WIDTH - 1u) / GRID_WIDTH);
+    atomicStore(&findings.grid[2], 1u);
+    for (var tile = first; tile < end; tile++) {
+        list[tile * LISTED_WORDS] = start;
+        list[tile * LISTED_WORDS + 1u] = length;
+        list[tile * LISTED_WORDS + 2u] = first;
+    }
+}
+
+// After bad offsets every window stays empty, so that nothing is sorted.
+@compute @workgroup_size(WIDTH)
+fn share_out(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= job.windows || atomicLoad(&findings.bad_offsets) != 0u {
+        return;
+    }
+    let first = segments_before(id.x * job.window_width);
+    var end = segments_before((id.x + 1u) * job.window_width);
+    if directory[end] - directory[first] > job.merge_tile {
+        end--;
+        list_tiles(directory[end], directory[end + 1u] - directory[end]);
+    }
+    let at = job.segments + 1u + 2u * id.x;
+    directory[at] = first;
+    directory[at + 1u] = end;
+}
