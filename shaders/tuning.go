@@ -15,8 +15,7 @@ type tuning struct {
 	// reduceRows is how many quads an invocation of a reduction reads.
 	reduceRows int
 	sortTuning
-	// largeTilesFrom is how many large tiles a matrix product needs to keep the device busy with them.
-	largeTilesFrom int
+	productTuning
 	mapTuning
 	lookBackTuning
 	// checked compiles in checked mode, and audited has a call fail if it dispatches what a warm-up would have missed.
@@ -35,7 +34,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 		bindingWords:   int(min(uint64(limits.MaxStorageBufferRange), limits.MaxBufferSize, 1<<32-1<<20) / wordBytes),
 		reduceRows:     16,
 		sortTuning:     sortTuningFor(adapter),
-		largeTilesFrom: 128,
+		productTuning:  productTuningFor(&adapter),
 		lookBackTuning: defaultLookBack,
 	}
 	t.mapTuning = defaultMapTuning
