@@ -32,6 +32,9 @@ var families = []family{
 	{"transpose", transposeCalls, transposeWithoutRaces},
 
 	{"search", searchCalls, searchWithoutRaces},
+
+	{"selection", selectionCalls, selectionWithoutRaces},
+	{"nearest", nearestCalls, nearestWithoutRaces},
 }
 
 // temp is a buffer for a call whose sizes do not matter.

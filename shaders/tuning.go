@@ -18,6 +18,7 @@ type tuning struct {
 	productTuning
 	mapTuning
 	lookBackTuning
+	selectionTuning
 	// checked compiles in checked mode, and audited has a call fail if it dispatches what a warm-up would have missed.
 	// Tests set them.
 	checked, audited bool
@@ -39,6 +40,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 	}
 	t.mapTuning = defaultMapTuning
 	t.tensorTuning = tensorTuningFor(&adapter)
+	t.selectionTuning = defaultSelectionTuning
 	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.
 	if limits.SubgroupSize >= 16 {
 		t.width = widest(limits)

@@ -1,0 +1,41 @@
+package shaders
+
+import (
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+// window is a part of a buffer that any device can bind, and the element of it at which a dispatch's own data starts.
+type window struct {
+	buffer *resident.Buffer[byte]
+	at     int
+}
+
+// windowSlack bounds the bytes that a window has before its elements.
+const windowSlack = alignWords * wordBytes
+
+// windowOf gives a window on n elements of b.
+func windowOf(b *resident.Buffer[byte], e element, first, n int) window {
+	from := first * e.bytes / windowSlack * windowSlack
+	return window{b.Slice(from, min(roundUp((first+n)*e.bytes, wordBytes), b.Len())), first - from/e.bytes}
+}
+
+// acceptWindowed checks a buffer of which a job reaches the first n elements, through windows. It gives that part,
+// up to a whole word.
+func acceptWindowed[T any](p *plan, name string, b *resident.Buffer[T], e element, n int, reason string) *resident.Buffer[byte] {
+	if job := b; !acceptLen(p, name, &job, n, reason) {
+		return nil
+	}
+	raw := resident.As[byte](b)
+	return raw.Slice(0, min(roundUp(n*e.bytes, wordBytes), raw.Len()))
+}
+
+// apart refuses an output that overlaps another argument. A batch notices that only where one dispatch binds both.
+func (p *plan) apart(name string, output *resident.Buffer[byte], otherName string, other *resident.Buffer[byte]) bool {
+	a, b := (*resources.View)(output), (*resources.View)(other)
+	if p.err == nil && a.Check() == nil && b.Check() == nil && a.Buffer() == b.Buffer() &&
+		max(a.Offset(), b.Offset()) < min(a.Offset()+a.Size(), b.Offset()+b.Size()) {
+		p.refuse(name, "it shares memory with "+otherName, "give each its own buffer")
+	}
+	return p.err == nil
+}
