@@ -31,8 +31,9 @@ type Coordinate interface {
 // the nearest first. queries and vectors each hold whole vectors of the given dimensions, one after another. To search
 // only the start of a buffer, pass a slice of it. k may be from 0 to the number of vectors.
 //
-// Every vector is scored, in float32. Equal scores come by index, and NaNs last. A score may round differently with
-// the number of queries. However large the job is, its scores take at most 256 MiB at a time.
+// Every vector is scored, in float32. Equal scores come by index, and NaNs last. How a score is rounded may depend
+// on the numbers of queries and vectors, but is the same on every run.
+// However large the job is, its scores take at most 256 MiB at a time.
 //
 // It is fastest if a vector is a multiple of 16 bytes long.
 func Nearest[T Coordinate](ctx context.Context, device *vkcompute.Device, metric Metric, queries []T, vectors *resident.Buffer[T], dimensions, k int) (scores []float32, indices []uint32, err error) {
@@ -117,9 +118,8 @@ func (p *plan) nearest(job neighbours, scores *resident.Buffer[float32], indices
 	}
 
 	s := selection{f32, ranking{greatest: job.metric != Euclidean, nanIsWorst: true}, job.k}
-	p.anySize(func() []variant {
-		return append(append(p.selectionVariants(f32), winnersVariant("with_floats", f32)), p.scoreVariants(job.metric, job.vectors.e)...)
-	})
+	p.anySize(func() []variant { return append(p.selectionVariants(f32), winnersVariant("with_floats", f32)) })
+	p.declareScoring(job.metric, job.vectors.e)
 	vectorRoom := p.bindingWords*wordBytes - windowSlack
 	if job.results == 0 || !p.limit("k", uint64(job.k), uint64(p.fieldSize(s)), "ask for fewer") ||
 		!p.limit("bytes in a vector", uint64(job.vectors.bytesEach()), uint64(vectorRoom), "use fewer dimensions") {
@@ -129,7 +129,7 @@ func (p *plan) nearest(job neighbours, scores *resident.Buffer[float32], indices
 	block := uncleared[float32](queriesAtOnce * vectorsAtOnce)
 	for queries := range spans(job.queries.count, queriesAtOnce) {
 		var winners candidates
-		for vectors := range spans(job.vectors.count, vectorsAtOnce) {
+		for vectors := range p.vectorBlocks(job.metric, job.queries.part(queries), job.vectors.count, vectorsAtOnce) {
 			p.score(job.metric, block, job.queries.part(queries), job.vectors.part(vectors))
 			scored := field{lines{queries.length, vectors.length, 1}, window{buffer: resident.As[byte](block)}}
 			winners = p.join(s, winners, p.best(s, scored), vectors.first)

@@ -1,6 +1,14 @@
 package shaders
 
-import "github.com/vkcompute/vkcompute/resident"
+import (
+	"iter"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
+)
+
+// scores.wesl can score any search, and reads each vector once whatever the metric. For many queries the arithmetic is
+// what counts, so dot products and cosines then come from a matrix product.
 
 // The sizes of scores.wesl: the vectors that a crew takes, the most queries that it takes, and the bytes of a strip.
 const (
@@ -9,17 +17,71 @@ const (
 	stripBytes  = 16
 )
 
+var cosinesVariant = variant{file: "cosines", entry: "cosines"}
+
 func scoreVariant(metric Metric, e element, queries int) variant {
 	return variant{file: "scores", entry: "score"}.of(e).with("METRIC", int(metric)).with("QUERIES", queries)
 }
 
-// scoreVariants lists what [plan.score] may dispatch.
-func (p *plan) scoreVariants(metric Metric, e element) []variant {
-	return withAndWithout("RAGGED", scoreVariant(metric, e, 1), scoreVariant(metric, e, crewQueries))
+// declareScoring is anySize for [plan.score].
+func (p *plan) declareScoring(metric Metric, e element) {
+	p.anySize(func() []variant {
+		variants := withAndWithout("RAGGED", scoreVariant(metric, e, 1), scoreVariant(metric, e, crewQueries))
+		if !p.canMultiply(metric, e) {
+			return variants
+		}
+		none := vectorSet{buffer: resident.Temp[byte](0), e: e}
+		p.dotProducts(resident.Temp[float32](0), none, none) // which declares its own
+		if metric == Cosine {
+			variants = append(variants, cosinesVariant, scoreVariant(Euclidean, e, 1))
+		}
+		return variants
+	})
+}
+
+func (p *plan) canMultiply(metric Metric, e element) bool {
+	return metric != Euclidean && p.lacking(e) == ""
+}
+
+// multiplies reports whether a matrix product suits the queries. It would copy vectors that are not whole strips.
+func (p *plan) multiplies(metric Metric, queries vectorSet) bool {
+	return p.canMultiply(metric, queries.e) && queries.count >= p.multiplyFrom && queries.bytesEach()%stripBytes == 0
+}
+
+// vectorBlocks cuts n vectors into blocks of up to the given size, the longest first. A matrix product wants whole
+// quads of them, and leaves the last few to scores.wesl.
+func (p *plan) vectorBlocks(metric Metric, queries vectorSet, n, size int) iter.Seq[span] {
+	inQuads := n
+	if p.multiplies(metric, queries) && size >= 4 {
+		inQuads, size = n/4*4, size/4*4
+	}
+	return func(yield func(span) bool) {
+		for block := range spans(inQuads, size) {
+			if !yield(block) {
+				return
+			}
+		}
+		if inQuads < n {
+			yield(span{inQuads, n - inQuads})
+		}
+	}
 }
 
 // score writes a row of scores for each query.
 func (p *plan) score(metric Metric, scores *resident.Buffer[float32], queries, vectors vectorSet) {
+	scores = scores.Slice(0, queries.count*vectors.count)
+	if !p.multiplies(metric, queries) || vectors.count%4 != 0 {
+		p.scoreByCrews(metric, scores, queries, vectors)
+		return
+	}
+	p.dotProducts(scores, queries, vectors)
+	if metric == Cosine {
+		p.dispatch(cosinesVariant, ceilDiv(scores.Len()/4, p.width), push("job", queries.count, vectors.count/4),
+			bind("query_lengths", p.lengthsOf(queries)), bind("vector_lengths", p.lengthsOf(vectors)), bind("scores", scores))
+	}
+}
+
+func (p *plan) scoreByCrews(metric Metric, scores *resident.Buffer[float32], queries, vectors vectorSet) {
 	together := crewQueries
 	if queries.count == 1 {
 		together = 1
@@ -34,4 +96,31 @@ func (p *plan) score(metric Metric, scores *resident.Buffer[float32], queries, v
 		ceilDiv(queries.count, together)*ceilDiv(vectors.count, crewVectors*p.width>>crewBits),
 		push("job", queries.count, vectors.count, vectors.dimensions, from.at, to.at, crewBits),
 		bind("queries", from.buffer), bind("vectors", to.buffer), bind("scores", scores))
+}
+
+// lengthsOf gives each vector's distance from the origin.
+func (p *plan) lengthsOf(vectors vectorSet) *resident.Buffer[float32] {
+	origin := vectorSet{buffer: resident.Temp[byte](vectors.bytesEach()), e: vectors.e, dimensions: vectors.dimensions, count: 1}
+	lengths := uncleared[float32](vectors.count)
+	p.scoreByCrews(Euclidean, lengths, origin, vectors)
+	return lengths
+}
+
+func (p *plan) dotProducts(scores *resident.Buffer[float32], queries, vectors vectorSet) {
+	switch vectors.e {
+	case f16:
+		planDotProducts[vkcompute.Float16](p, scores, queries, vectors)
+	case bf16:
+		planDotProducts[vkcompute.BFloat16](p, scores, queries, vectors)
+	default:
+		planDotProducts[float32](p, scores, queries, vectors)
+	}
+}
+
+func planDotProducts[T Coordinate](p *plan, scores *resident.Buffer[float32], queries, vectors vectorSet) {
+	planMultiply(p, scores, resident.As[T](queries.buffer), resident.As[T](vectors.buffer), nil, MatrixProduct{
+		Rows: queries.count, Inner: vectors.dimensions, Cols: vectors.count,
+		A: MatrixLayout{Offset: queries.first * queries.dimensions},
+		B: MatrixLayout{Offset: vectors.first * vectors.dimensions, Transposed: true},
+	})
 }

@@ -108,6 +108,7 @@ func testNearest[T Coordinate](sampled Metric) func(*testing.T, rig) {
 		check(t, func(t *rapid.T, random *rand.Rand) {
 			r.drawSelectionTuning(t, shipped)
 			r.scoresAtOnce = rapid.SampledFrom([]int{shipped.scoresAtOnce, 5000}).Draw(t, "scores at once")
+			r.multiplyFrom = rapid.SampledFrom([]int{shipped.multiplyFrom, 2}).Draw(t, "multiply from")
 			dimensions := 1 + drawSize(random, 1500)
 			if random.IntN(2) == 0 {
 				dimensions = roundUp(dimensions, 8)
@@ -167,7 +168,7 @@ func TestNearestScratchDoesNotGrowWithTheQueries(t *testing.T) {
 
 func nearestWithoutRaces(t *testing.T, r rig) {
 	r.shortlistItems, r.heatUnroll = 2, 2
-	newNeighbourCase(seeded(1), Cosine, 5, 2*r.width+1, 104, 1).requireOnSlices(t, r)
+	newNeighbourCase(seeded(1), Cosine, r.multiplyFrom, 2*r.width+1, 104, 1).requireOnSlices(t, r)
 }
 
 func nearestCallsOf[T Coordinate](b *vkcompute.Batch) (err error) {

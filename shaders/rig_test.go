@@ -106,22 +106,6 @@ func (r rig) needArithmetic(t testing.TB, elements ...element) {
 	}
 }
 
-// lacking names the feature that arithmetic on an element needs, if the device does not have it.
-func (r rig) lacking(e element) string {
-	switch f := r.features; {
-	case e == f16 && !f.Float16:
-		return "Float16"
-	case e == bf16 && !f.Int16:
-		return "Int16"
-	case e == f64 && !f.Float64:
-		return "Float64"
-	case e.signless() == u64 && !f.Int64:
-		return "Int64"
-	default:
-		return ""
-	}
-}
-
 // isSoftware sees through a profile that presents lavapipe as a discrete GPU.
 func (r rig) isSoftware() bool {
 	adapter := r.device.Adapter()

@@ -48,6 +48,22 @@ func tuningFor(adapter vk.Adapter) tuning {
 	return t
 }
 
+// lacking names the feature that arithmetic on an element needs, if the device does not have it.
+func (t *tuning) lacking(e element) string {
+	switch f := t.features; {
+	case e == f16 && !f.Float16:
+		return "Float16"
+	case e == bf16 && !f.Int16:
+		return "Int16"
+	case e == f64 && !f.Float64:
+		return "Float64"
+	case e.signless() == u64 && !f.Int64:
+		return "Int64"
+	default:
+		return ""
+	}
+}
+
 // tileOf counts the elements of a workgroup whose invocations have the given number of quads each.
 func (t *tuning) tileOf(rows int) int { return rows * t.width * 4 }
 

@@ -6,6 +6,7 @@
 
 import constants::{METRIC, QUERIES};
 import package::bfloat::from_bfloats;
+import package::cosines::cosine;
 import package::variant::WIDTH;
 
 const DOT_PRODUCT = 0u;
@@ -122,8 +123,7 @@ fn crew_total(sum: u32, leader: u32) -> vec4f {
 fn crew_scores(q: u32, leader: u32) -> vec4f {
     let total = crew_total(q, leader);
     if METRIC == COSINE {
-        let lengths = sqrt(crew_total(VECTOR_SQUARES, leader)) * sqrt(crew_total(QUERY_SQUARES, leader)[q]);
-        return total / select(lengths, vec4(1.0), lengths == vec4f());
+        return cosine(total, sqrt(crew_total(QUERY_SQUARES, leader)[q]), sqrt(crew_total(VECTOR_SQUARES, leader)));
     }
     if METRIC == EUCLIDEAN {
         return sqrt(total);
