@@ -21,6 +21,9 @@ var families = []family{
 	{"scan", scanCalls, scanWithoutRaces},
 	{"compact", compactCalls, compactWithoutRaces},
 	{"histogram", histogramCalls, histogramWithoutRaces},
+	{"runs", runsCalls, runsWithoutRaces},
+	{"gather", gatherCalls, gatherWithoutRaces},
+	{"bisect", searchSortedCalls, searchSortedWithoutRaces},
 
 	{"sort", sortCalls, sortWithoutRaces},
 

@@ -19,7 +19,7 @@ var<push_constant> piece: Piece;
 @group(0) @binding(1) var<storage> src: array<Bits>;
 @group(0) @binding(2) var<storage, read_write> dst: array<Bits>;
 @if(!HEADS) @group(0) @binding(3) var<storage> keep: array<u32>;
-// notes has two words for each stretch of ROWS elements: the runs that begin before it, and a bit for each that begins in it.
+// notes is as in runs.wesl, whose stretches have ROWS elements.
 @if(NOTES) @group(0) @binding(3) var<storage, read_write> notes: array<u32>;
 
 const TILE = ROWS * WIDTH;
@@ -39,14 +39,14 @@ fn is_kept(at: u32, element: Bits) -> bool {
 @if(NOTES) {
     var<workgroup> all_marks: array<Quad, WIDTH>;
 
-    // note_heads needs a barrier between the writing of all_marks and itself, and another before the next writing.
+    // The barriers of team_scan and look_back stand between this and each writing of all_marks.
     fn note_heads(me: Member, tile: u32) {
         var heads = 0u;
         for (var i = 0u; i < ROWS; i++) {
             let at = me.rank * ROWS + i;
             heads |= count_of(all_marks[at % WIDTH], at / WIDTH) << i;
         }
-        notes[(tile * WIDTH + me.rank) * 2u + 1u] = heads;
+        notes[arrayLength(&notes) / 2u + tile * WIDTH + me.rank] = heads;
     }
 }
 
@@ -75,7 +75,7 @@ fn compact_tile(me: Member, tile: u32) {
             dst[place] = elements[row];
         }
         @if(NOTES) if (first + row * WIDTH) % ROWS == 0u {
-            notes[(first + row * WIDTH) / ROWS * 2u] = place;
+            notes[(first + row * WIDTH) / ROWS] = place - 1u;
         }
         row_start += count_of(sums.total, row);
     }
