@@ -68,6 +68,8 @@ profiles: test-needs ## Run the short tests on each kind of simulated hardware
 
 test-mesa26: test-needs ## Run the short tests on lavapipe from Mesa 26 (needs micromamba)
 	scripts/on-driver mesa26 go test -count=1 -short $(TESTFLAGS) $(device_packages)
+	@scripts/conda-package libvulkan-headers 1.4.341 # Debian 12's headers and spirv-val are too old to judge subgroup matrices
+	CPATH=$(CURDIR)/.cache/libvulkan-headers-1.4.341/include scripts/on-driver mesa26 go test -count=1 -run 'Headers|Tiles' ./tests/abi ./spirv
 
 test-swiftshader: test-needs ## Run the execution cases and some generated programs on SwiftShader (needs Debian 12)
 	scripts/on-driver swiftshader go test -count=1 -run 'TestExecutionCases|TestGeneratedPrograms' $(TESTFLAGS) ./shaders ./internal/randprog

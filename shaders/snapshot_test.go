@@ -27,9 +27,10 @@ var updateSnapshots = flag.Bool("update-snapshots", false, "rewrite testdata/sna
 // spirv-dis and with any release of it.
 func TestSnapshots(t *testing.T) {
 	for name, options := range map[string]spirv.Options{
-		"guards":  {},
-		"reduce":  {},
-		"checked": {File: "checked.wgsl", Checked: true},
+		"guards":   {},
+		"reduce":   {},
+		"matrices": {},
+		"checked":  {File: "checked.wgsl", Checked: true},
 	} {
 		stem := path.Join("testdata/snapshots", name)
 		source, err := snapshotFiles.ReadFile(stem + ".wgsl")

@@ -46,8 +46,25 @@ type deviceReport struct {
 	Vulkan   string   `json:"vulkan"`
 	Features []string `json:"features"`
 	// ShaderFeatures has the Vulkan features behind Features, and those of groups that the device has only in part.
-	ShaderFeatures []string       `json:"shader_features"`
-	Limits         map[string]any `json:"limits"`
+	ShaderFeatures []string            `json:"shader_features"`
+	MatrixShapes   []matrixShapeReport `json:"matrix_shapes"`
+	Limits         map[string]any      `json:"limits"`
+}
+
+type matrixShapeReport struct {
+	M      uint32             `json:"m"`
+	N      uint32             `json:"n"`
+	K      uint32             `json:"k"`
+	Input  vk.MatrixComponent `json:"input"`
+	Result vk.MatrixComponent `json:"result"`
+}
+
+func matrixShapesOf(a vk.Adapter) []matrixShapeReport {
+	shapes := []matrixShapeReport{}
+	for _, s := range a.MatrixShapes() {
+		shapes = append(shapes, matrixShapeReport{s.M, s.N, s.K, s.Input, s.Result})
+	}
+	return shapes
 }
 
 type named[T any] struct {
@@ -55,12 +72,13 @@ type named[T any] struct {
 	value T
 }
 
-func featuresOf(f vk.Features) []string {
-	features := []string{}
+func featuresOf(a vk.Adapter) []string {
+	f, features := a.Features, []string{}
 	for _, feature := range []named[bool]{
 		{"f16", f.Float16}, {"f64", f.Float64}, {"i64", f.Int64}, {"i64_atomics", f.Int64Atomics}, {"i16", f.Int16}, {"i8", f.Int8},
 		{"subgroups", f.Subgroups}, {"subgroup_extended_types", f.SubgroupExtendedTypes},
-		{"subgroup_size_control", f.SubgroupSizeControl}, {"timestamps", f.Timestamps}, {"robust_buffers", f.Robustness2},
+		{"subgroup_size_control", f.SubgroupSizeControl}, {"subgroup_matrix", len(a.MatrixShapes()) > 0},
+		{"timestamps", f.Timestamps}, {"robust_buffers", f.Robustness2},
 	} {
 		if feature.value {
 			features = append(features, feature.name)
@@ -112,7 +130,7 @@ func listDevices(inv *invocation, asJSON bool) error {
 		report := deviceReport{
 			Index: a.Index, Name: a.Name, Type: a.Type.String(), Selected: a.Index == selected, VendorID: a.VendorID, DeviceID: a.DeviceID,
 			Driver: strings.TrimSpace(a.DriverName + " " + a.DriverInfo), Vulkan: a.APIVersion.String(),
-			Features: featuresOf(a.Features), ShaderFeatures: a.ShaderFeatures.Names(), Limits: map[string]any{},
+			Features: featuresOf(a), ShaderFeatures: a.ShaderFeatures.Names(), MatrixShapes: matrixShapesOf(a), Limits: map[string]any{},
 		}
 		for _, limit := range limitsOf(a.Limits) {
 			report.Limits[limit.name] = limit.value
@@ -140,6 +158,9 @@ func printDevice(inv *invocation, adapter vk.Adapter, report deviceReport) {
 	rows := []named[any]{{"driver", report.Driver}, {"features", strings.Join(report.Features, " ")}}
 	if parts := partsOfGroups(adapter.ShaderFeatures); parts != 0 {
 		rows = append(rows, named[any]{"partial_features", strings.Join(parts.Names(), " ")})
+	}
+	for _, shape := range adapter.MatrixShapes() {
+		rows = append(rows, named[any]{"matrix_shape", shape})
 	}
 	for _, row := range append(rows, limitsOf(adapter.Limits)...) {
 		inv.printf("   %-26s %v\n", row.name, row.value)

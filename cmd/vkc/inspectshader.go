@@ -10,6 +10,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
+	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -114,6 +115,9 @@ func describeNeeds(table io.Writer, module *spirv.Module) {
 		needs |= shaderfeature.SubgroupExtendedTypes
 	}
 	fmt.Fprintf(table, "features\t%s\n", cmp.Or(strings.Join(needs.Names(), ", "), "none"))
+	for _, t := range tile.NeedsOf(module.Code).Types {
+		fmt.Fprintf(table, "subgroup matrix\t%s\n", t)
+	}
 	if modes := shaderfeature.MissingFloatModes(module.Code, shaderfeature.FloatModes{}); modes != "" {
 		fmt.Fprintf(table, "float modes\t%s\n", modes)
 	}

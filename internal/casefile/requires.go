@@ -7,14 +7,21 @@ import (
 	"github.com/vkcompute/vkcompute/vk"
 )
 
+// matrixNames are the spellings of the directive for subgroup matrices.
+var matrixNames = []string{"subgroup_matrix", "chromium_experimental_subgroup_matrix", "wgpu_cooperative_matrix"}
+
 // inFull says of each group of features, by the name that a case gives it, whether a device has all of it.
 func inFull(adapter vk.Adapter) map[string]bool {
 	f := adapter.Features
-	return map[string]bool{
+	has := map[string]bool{
 		"f16": f.Float16, "f64": f.Float64, "i64": f.Int64, "i64_atomics": f.Int64Atomics,
 		"i16":       adapter.ShaderFeatures.Has(shaderfeature.Int16 | shaderfeature.Storage16 | shaderfeature.Uniform16),
 		"subgroups": f.Subgroups, "subgroup_extended_types": f.SubgroupExtendedTypes, "subgroup_size_control": f.SubgroupSizeControl,
 	}
+	for _, name := range matrixNames {
+		has[name] = false // no device has every shape
+	}
+	return has
 }
 
 // inPart is inFull for a device that need only have enough of a group for some WGSL to use it.
@@ -23,6 +30,9 @@ func inPart(adapter vk.Adapter) map[string]bool {
 	has["f16"], has["i16"] = offered.Has(shaderfeature.Float16), offered.Has(shaderfeature.Int16)
 	has["subgroups"] = offered.Has(shaderfeature.SubgroupBallot)
 	has["i64_atomics"] = has["i64"] && offered&shaderfeature.Atomics64 != 0
+	for _, name := range matrixNames {
+		has[name] = offered.Has(shaderfeature.Matrices)
+	}
 	return has
 }
 

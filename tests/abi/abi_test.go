@@ -96,7 +96,7 @@ func mirrorsC(object types.Object, header string) bool {
 			return strings.Contains(header, recent.extension)
 		}
 	}
-	return object.Exported() || regexp.MustCompile(`^(physicalDevice|structureTypePhysicalDevice)|(?i:^(structureType)?(pipeline|calibrated|timeDomain).*(KHR|EXT)$)`).MatchString(name)
+	return object.Exported() || regexp.MustCompile(`^(physicalDevice|structureTypePhysicalDevice)|(?i:^(structureType)?(pipeline|calibrated|timeDomain|cooperative).*(KHR|EXT)$)`).MatchString(name)
 }
 
 // assertions states in C what the Go declarations imply.
@@ -141,6 +141,9 @@ func assertions(t *testing.T, header string, sizes types.Sizes) (source string, 
 
 func assertFields(t *testing.T, header, cType string, s *types.Struct, sizes types.Sizes, assert func(string, any)) {
 	t.Helper()
+	if alias := regexp.MustCompile(`typedef (\w+) ` + cType + `;`).FindStringSubmatch(header); alias != nil {
+		cType = alias[1] // a later header has promoted the struct
+	}
 	body := regexp.MustCompile(`typedef struct ` + cType + ` \{([^}]*)\}`).FindStringSubmatch(header)
 	require.NotNil(t, body, "the headers have no struct %s", cType)
 	members := regexp.MustCompile(`(\w+)(\[\w+\])?;`).FindAllStringSubmatch(body[1], -1)

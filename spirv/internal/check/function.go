@@ -22,8 +22,8 @@ type function struct {
 	unsupported culprit
 	// usesBuffers says that the function makes a view or passes a buffer.
 	usesBuffers bool
-	// accessesTiles says that it loads or stores a subgroup matrix.
-	accessesTiles bool
+	// tileAccesses holds its loads and stores of subgroup matrices.
+	tileAccesses []*sem.Expr
 	// inlinedSize counts expressions and statements with every call expanded, up to hugeSize.
 	inlinedSize int
 }

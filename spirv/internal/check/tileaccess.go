@@ -41,8 +41,8 @@ func (c *checker) tileAccessCall(call *sem.Expr, name *syntax.Expr) *sem.Expr {
 	if !c.needTileMemory(call) || !c.unevaluated && !c.checkTilePlacement(call, false) {
 		return c.invalid
 	}
-	if c.current != nil {
-		c.current.accessesTiles = true
+	if c.current != nil && !c.unevaluated {
+		c.current.tileAccesses = append(c.current.tileAccesses, call)
 	}
 	return call
 }
@@ -120,21 +120,17 @@ func (c *checker) needTileMemory(call *sem.Expr) bool {
 	a, component := call.TileAccess(), call.AccessedTile().Component
 	pointer, span := a.Pointer.Type, a.Pointer.Span
 	array, _ := tileArray(a)
-	element := pointer.Elem
-	if a.Offset != nil {
-		element = element.Elem
-	}
-	switch packed := tileScalars[component]; {
+	switch element, packed := a.Element(), tileScalars[component]; {
 	case pointer.Space != types.Storage && pointer.Space != types.Workgroup:
 		c.errorf(span, "%s needs storage or workgroup memory, not %s", call.Builtin, pointer.Space)
 	case a.Value != nil && pointer.Access != types.ReadWrite:
 		c.errorf(span, "%s cannot write read-only memory; declare it var<storage, read_write>", call.Builtin)
 	case a.Offset == nil && (!isLanes(element) || array != nil && array.Kind != types.KindArray):
 		c.errorf(span, "%s needs a pointer to an element of an array of numbers, as in &data[0]", call.Builtin)
-	case array != nil && array.Kind != types.KindArray:
+	case element == nil:
 		c.errorf(span, "%s needs a pointer to a whole array, not to %s", call.Builtin, array)
-	case !isLanes(element) || element.Has(types.HasBool) || element.Lanes() == 3:
-		c.errorf(span, "a subgroup matrix needs an array of numbers, or of vectors of 2 or 4, not of %s", element)
+	case !isLanes(element) || element.Has(types.HasBool):
+		c.errorf(span, "a subgroup matrix needs an array of numbers, or of vectors of them, not of %s", element)
 	case a.Layout != nil && component == tile.BF16:
 		c.errorf(call.Span, "a matrix of bf16 needs row_major or col_major in the template list, and an offset and a stride in array elements")
 	case a.Layout != nil && element != packed:
@@ -142,22 +138,34 @@ func (c *checker) needTileMemory(call *sem.Expr) bool {
 			"with row_major or col_major in the template list, any wide enough will do", component, packed, element)
 	case element.Size < component.Bytes():
 		c.errorf(span, "a matrix of %s needs array elements of at least %d bytes, and %s has %d", component, component.Bytes(), element, element.Size)
+	case element.Lanes() == 3 && pointer.Space == types.Workgroup:
+		return c.fixLayout(a.Pointer)
 	default:
 		return true
 	}
 	return false
 }
 
+// fixLayout has a workgroup array of vec3 kept as bytes, since a tile includes the padding, which some drivers leave out.
+func (c *checker) fixLayout(pointer *sem.Expr) bool {
+	root := pointer.Root()
+	if root.Kind != sem.VarGlobal || root.Type.Has(types.HasAtomic|types.HasBool) {
+		c.errorf(pointer.Span, "a subgroup matrix in a workgroup array of vec3 must name its variable, which may hold no bool or atomic; use vec4")
+		return false
+	}
+	if root.Type.Kind != types.KindBuffer {
+		root.Views = &sem.Views{Has16Bit: root.Type.Has(types.Has16Bit)}
+	}
+	return true
+}
+
 // finishTiles checks each access again, now that the overrides are constants.
 func (c *checker) finishTiles(program *sem.Program) {
-	visit := func(e *sem.Expr) {
-		if e.Builtin.LoadsTile() || e.Builtin.StoresTile() {
-			c.checkTilePlacement(e, true)
-		}
-	}
 	for _, f := range c.functions {
-		if f.accessesTiles && f.isIn(program) {
-			sem.EachStmt(f.Body, func(s *sem.Stmt) { s.EachExpr(visit) })
+		if f.isIn(program) {
+			for _, call := range f.tileAccesses {
+				c.checkTilePlacement(call, true)
+			}
 		}
 	}
 }

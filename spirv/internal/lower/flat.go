@@ -16,7 +16,7 @@ func (l *lowerer) flatType(v *sem.Var) ir.TypeID {
 	switch size, isBuffer := v.Type.Size, v.Type.Kind == types.KindBuffer; {
 	case v.Space == types.Uniform && (isBuffer || !l.fitsUniformLayout(v.Type)):
 		return l.Array(ir.U32.Vector(4), unitsIn(size, 16), 16)
-	case isBuffer:
+	case isBuffer || v.Views != nil:
 		unit := bufferUnit(v)
 		return l.Array(l.typeOf(unit), unitsIn(size, unit.Size), unit.Size)
 	case v.Space == types.Immediate && v.Type.Has(types.Has16Bit):

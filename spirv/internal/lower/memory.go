@@ -20,7 +20,7 @@ type path struct {
 
 func (l *lowerer) pathTo(root ir.Value, t *types.Type, room []ir.Value) path {
 	p := path{args: append(room, root), typ: t}
-	if class := l.class(root); (class == spv.Uniform || class == spv.PushConstant) && l.flattened[root] {
+	if l.flattened[root] && l.class(root) != spv.StorageBuffer {
 		p.offset = l.Uint(0)
 	}
 	return p
@@ -105,7 +105,7 @@ func (l *lowerer) zeroWorkgroupMemory() {
 	for i, v := range l.program.Globals {
 		if v.Used && v.Space == types.Workgroup {
 			t := v.Type
-			if t.Kind == types.KindBuffer {
+			if l.flattened[l.globals[i]] {
 				unit := bufferUnit(v)
 				t = &types.Type{Kind: types.KindArray, Elem: unit, Len: unitsIn(t.Size, unit.Size)}
 			}

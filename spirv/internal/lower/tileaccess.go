@@ -127,7 +127,7 @@ func (l *lowerer) arrayStart(array place) ir.Value {
 		}
 		member, _ := l.Bits(s.index)
 		start = l.BinaryConst(ir.Add, start, uint64(s.of.Members[member].Offset))
-		if l.class(array.root) == spv.Workgroup && array.view == nil {
+		if l.class(array.root) == spv.Workgroup && !l.flattened[array.root] {
 			for _, earlier := range s.of.Members[:member] {
 				start = l.BinaryConst(ir.Or, start, uint64(earlier.Type.Size))
 			}
@@ -195,6 +195,9 @@ func (l *lowerer) guardedTile(at tilePlace, good ir.Value, t ir.TypeID, value ir
 			unit, index := l.firstUnit(first.args[0], first.offset)
 			first.args = append(first.args, index)
 			stride = l.BinaryConst(ir.Div, l.BinaryConst(ir.Mul, stride, uint64(array.typ.Stride)), uint64(unit.Bits()/8))
+		} else if first.typ.Lanes() == 3 {
+			// SPIR-V does not say whether a stride in vec3 counts their padding.
+			first, stride = l.descend(first, l.Uint(0)), l.BinaryConst(ir.Mul, stride, 4)
 		}
 		if value != 0 {
 			return l.Emit(ir.StoreTile, ir.Void, uint64(at.layout), append(first.args, stride, value)...)

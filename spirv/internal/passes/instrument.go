@@ -29,13 +29,22 @@ type Instrumentation struct {
 	Early bool
 }
 
+// company is the invocations that must run an instruction together.
+type company uint8
+
+const (
+	alone company = iota
+	withSubgroup
+	withWorkgroup
+)
+
 type instrumenter struct {
 	ir.Builder
 	Instrumentation
-	// synchronises says, by function, that it may reach a barrier.
-	synchronises []bool
-	// budgets holds the private variables that limit loops without and with a barrier.
-	budgets [2]ir.Value
+	// companies has the largest that each function may need.
+	companies []company
+	// budgets holds the private variables that limit loops, by the company that those need.
+	budgets [withWorkgroup + 1]ir.Value
 	traps   []ir.Value
 }
 
@@ -44,7 +53,7 @@ type instrumenter struct {
 // A trap never ends the invocation, which would leave others waiting at a barrier. It notes the invocation's first
 // fault in a private variable, which costs a few registers. The sidecar is written once, when the entry point ends.
 func Instrument(m *ir.Module, how Instrumentation) {
-	n := &instrumenter{Builder: ir.Builder{Module: m}, Instrumentation: how, synchronises: make([]bool, len(m.Funcs))}
+	n := &instrumenter{Builder: ir.Builder{Module: m}, Instrumentation: how, companies: make([]company, len(m.Funcs))}
 	var probe ir.Block
 	if how.LoopLimit != 0 && n.totalPasses() >= uint64(how.LoopLimit) {
 		probe = n.Block(n.probe)
@@ -54,7 +63,7 @@ func Instrument(m *ir.Module, how Instrumentation) {
 	}
 	numberTags(m.Sites)
 	for i, f := range slices.Backward(m.Funcs) {
-		n.synchronises[i] = n.budgetLoops(&f.Body)
+		n.companies[i] = n.budgetLoops(&f.Body)
 	}
 	for _, f := range m.Funcs {
 		m.Walk(&f.Body, n.collect)
@@ -134,28 +143,41 @@ func (n *instrumenter) probe() {
 	})
 }
 
-// budgetLoops expands the LoopPass instructions in b, and reports whether b may reach a barrier.
-func (n *instrumenter) budgetLoops(b *ir.Block) (synchronises bool) {
+// budgetLoops expands the LoopPass instructions in b, and gives the largest company that b may need.
+func (n *instrumenter) budgetLoops(b *ir.Block) (needs company) {
 	mark := n.Open()
 	for _, v := range b.Insts {
-		own := n.Op(v) == ir.Barrier || n.Op(v) == ir.Call && n.synchronises[n.Insts[v].Imm]
+		own := n.companyOf(v)
 		if n.Op(v).HasBlocks() {
 			blocks := n.Region(v).Blocks
 			for i := range blocks {
-				own = n.budgetLoops(&blocks[i]) || own
+				own = max(own, n.budgetLoops(&blocks[i]))
 			}
 		}
 		if n.Op(v) == ir.Loop {
 			n.budgetLoop(v, own)
 		}
 		n.Place(v)
-		synchronises = synchronises || own
+		needs = max(needs, own)
 	}
 	n.Refill(mark, b)
-	return synchronises
+	return needs
 }
 
-func (n *instrumenter) budgetLoop(loop ir.Value, synchronises bool) {
+func (n *instrumenter) companyOf(v ir.Value) company {
+	switch n.Op(v) {
+	case ir.Barrier:
+		return withWorkgroup
+	case ir.Tile, ir.LoadTile, ir.StoreTile:
+		return withSubgroup
+	case ir.Call:
+		return n.companies[n.Insts[v].Imm]
+	default:
+		return alone
+	}
+}
+
+func (n *instrumenter) budgetLoop(loop ir.Value, needs company) {
 	body, most := &n.Region(loop).Blocks[0], n.Region(loop).MaxPasses
 	at := slices.IndexFunc(body.Insts, func(v ir.Value) bool { return n.Op(v) == ir.LoopPass })
 	if at < 0 {
@@ -163,7 +185,7 @@ func (n *instrumenter) budgetLoop(loop ir.Value, synchronises bool) {
 	}
 	var count ir.Block
 	if most == 0 || most > uint64(n.LoopBudget) {
-		budget, made := n.budget(synchronises), n.NewLocal(ir.U32, n.Uint(0))
+		budget, made := n.budget(needs), n.NewLocal(ir.U32, n.Uint(0))
 		count = n.Block(func() {
 			passes := n.Load(made)
 			n.Unless(n.Compare(ir.Less, passes, n.Load(budget)), func() {
@@ -178,12 +200,9 @@ func (n *instrumenter) budgetLoop(loop ir.Value, synchronises bool) {
 }
 
 // budget is a variable that drops to 0 once a loop overruns, so that the loops around it end too and do not spend
-// the budget again on each pass. Loops with a barrier have their own, as all invocations must leave those together.
-func (n *instrumenter) budget(synchronises bool) ir.Value {
-	slot := &n.budgets[0]
-	if synchronises {
-		slot = &n.budgets[1]
-	}
+// the budget again on each pass. Each company has its own, as its invocations must leave a loop together.
+func (n *instrumenter) budget(needs company) ir.Value {
+	slot := &n.budgets[needs]
 	if *slot == 0 {
 		*slot = n.NewGlobal(ir.U32, ir.Variable{Name: "loop_budget", Class: spv.Private, Init: n.Uint(n.LoopBudget)})
 	}

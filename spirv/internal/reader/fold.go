@@ -28,6 +28,8 @@ func (f *folder) fold(in Instruction) {
 		f.copy(id, part)
 	case spv.OpCompositeInsert:
 		f.copy(id, f.inserted(in.Word(3), in.Word(4), in[min(5, len(in)):]))
+	case spv.OpCooperativeMatrixLengthKHR:
+		f.fail(Unsupported("the length of a cooperative matrix as a specialisation constant", "take the length inside a function"))
 	case spv.OpVectorShuffle:
 		f.shuffle(in)
 	case spv.OpSelect:

@@ -99,7 +99,8 @@ type Var struct {
 	Init *Expr
 	// Pointee is the [Expr.Root] of a let's initialiser, if that is a pointer.
 	Pointee *Var
-	// Views is set for a buffer, or a parameter that points at one, if a view is made of it.
+	// Views is set for a buffer, or a parameter that points at one, if a view is made of it. It is also set for a
+	// workgroup variable whose every byte must be where WGSL puts it.
 	Views *Views
 	// Group and Binding are set in the uniform and storage spaces.
 	Group, Binding uint32

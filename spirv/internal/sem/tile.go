@@ -1,6 +1,9 @@
 package sem
 
-import "github.com/vkcompute/vkcompute/internal/tile"
+import (
+	"github.com/vkcompute/vkcompute/internal/tile"
+	"github.com/vkcompute/vkcompute/spirv/internal/types"
+)
 
 // The Index of a call of [SubgroupMatrixLoad] or [SubgroupMatrixStore] says how it gives its layout.
 const (
@@ -57,12 +60,20 @@ func (e *Expr) AccessedTile() tile.Type {
 
 // Unit is the size in bytes of what Offset and Stride count: components in the older spelling, and else array elements.
 func (a TileAccess) Unit(t tile.Type) uint32 {
-	switch pointee := a.Pointer.Type.Elem; {
-	case a.Layout != nil:
+	if a.Layout != nil {
 		return t.Component.Bytes()
-	case a.Offset != nil:
-		return pointee.Stride
+	}
+	return a.Element().Align // which for a scalar or a vector is its stride in an array
+}
+
+// Element is the type of the array's elements. It is nil if Pointer should point at an array, and does not.
+func (a TileAccess) Element() *types.Type {
+	switch pointee := a.Pointer.Type.Elem; {
+	case a.Offset == nil:
+		return pointee
+	case pointee.Kind == types.KindArray:
+		return pointee.Elem
 	default:
-		return pointee.Size
+		return nil
 	}
 }
