@@ -22,7 +22,7 @@ type rig struct {
 }
 
 func newRig(t testing.TB, options ...vkcompute.Option) rig {
-	device := gputest.Open(t, options...)
+	device := gputest.OpenKept(t, options...)
 	r := rig{&libraryOf(device).tuning, device}
 	r.audited = true
 	if testing.Short() {

@@ -31,7 +31,37 @@ func Open(t testing.TB, options ...vkcompute.Option) *vkcompute.Device {
 // OpenOver is Open with layers between the engine and the profile's hardware, the first one nearest the driver.
 func OpenOver(t testing.TB, layers []vksim.Layer, options ...vkcompute.Option) *vkcompute.Device {
 	t.Helper()
-	device, err := vkcompute.Open(append(Options(t, layers...), options...)...)
+	return open(t, append(Options(t, layers...), options...))
+}
+
+// idleKeepers holds the drivers' devices that OpenKept has made and no test is using.
+var idleKeepers = make(chan *vksim.Keeper, 8)
+
+// OpenKept is Open on a driver's device that an earlier test may have used, which saves a GPU a sixth of a second.
+// It is for packages that open hundreds, with options that leave the Vulkan features alone.
+func OpenKept(t testing.TB, options ...vkcompute.Option) *vkcompute.Device {
+	t.Helper()
+	keeper := new(vksim.Keeper)
+	select {
+	case keeper = <-idleKeepers:
+	default:
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			return // the device may be lost, or still in use
+		}
+		select {
+		case idleKeepers <- keeper:
+		default:
+			keeper.Close()
+		}
+	})
+	return open(t, append(OptionsOver(t, keeper.Load), options...))
+}
+
+func open(t testing.TB, options []vkcompute.Option) *vkcompute.Device {
+	t.Helper()
+	device, err := vkcompute.Open(options...)
 	if err != nil {
 		t.Fatalf("%v\nThe tests need Vulkan. On Debian or Ubuntu: %s", err, installHint)
 	}
