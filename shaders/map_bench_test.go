@@ -47,7 +47,9 @@ func BenchmarkMapReduce(b *testing.B) {
 
 // BenchmarkAddMap is the host's time to add a call whose kernel is ready.
 func BenchmarkAddMap(b *testing.B) {
-	batch, dst, x, y := newRig(b).device.NewBatch(), temp[float32](), temp[float32](), temp[float32]()
+	r := newRig(b)
+	r.audited = false
+	batch, dst, x, y := r.device.NewBatch(), temp[float32](), temp[float32](), temp[float32]()
 	for b.Loop() {
 		batch.Reset()
 		if err := AddMap(batch, dst, gaussian, vkcompute.Resident("x", x), vkcompute.Resident("y", y)); err != nil {

@@ -100,14 +100,14 @@ func TestMapInPlace(t *testing.T) {
 }
 
 func TestMapReduceAgreesWithReduce(t *testing.T) {
-	forAllTypes(t, mapReduceAgrees[float32], mapReduceAgrees[uint32], mapReduceAgrees[int32])
+	forAllTypes(t, mapReduceAgrees[float32], mapReduceAgrees[float64], mapReduceAgrees[int32], mapReduceAgrees[int64])
 }
 
-func mapReduceAgrees[T Number](t *testing.T, r rig) {
+func mapReduceAgrees[T Scalar](t *testing.T, r rig) {
 	r.needArithmetic(t, elementOf[T]())
 	r.foldedRows = 2 * r.mapRows
 	tile := r.foldedRows * r.width
-	r.bindingWords = max(4*tile, r.tileOf(r.reduceRows))
+	r.bindingWords = max(4*tile, 2*r.tileOf(r.reduceRows))
 	check(t, func(rt *rapid.T, random *rand.Rand) {
 		op, n := Op(rapid.IntRange(0, 2).Draw(rt, "op")), drawLength(rt, tile)
 		x := anyBits[T](random, n)
@@ -317,11 +317,10 @@ func TestTheLibraryLetsGoOfOldExpressions(t *testing.T) {
 
 // The device's own cache has 256 kernels, so it takes more to see one freed.
 func TestOldExpressionsAreFreedUnlessABatchNamesThem(t *testing.T) {
-	expressions := 300
-	if testing.Short() {
-		expressions = 3
+	r, expressions := newRig(t), 3
+	if soaking || r.isSoftware() && !testing.Short() { // a GPU's driver takes ten times as long over each
+		expressions = 300
 	}
-	r := newRig(t)
 	r.keptFormulas, r.mapRows = 2, 1
 	dst, old := bufferOf(t, r, []uint32{0}), r.device.NewBatch()
 	require.NoError(t, AddMap(old, dst, "1000"))
