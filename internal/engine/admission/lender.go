@@ -8,6 +8,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/internal/ring"
 	"github.com/vkcompute/vkcompute/memory"
+	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -16,8 +17,6 @@ const (
 	maxResults = 2 * maxPlaces
 	// maxCommands come to about 15 MiB of Go's heap, and a few times that in the driver.
 	maxCommands = 1 << 17
-	// idleScratchBytes bounds the device memory that is kept for reuse.
-	idleScratchBytes = 1 << 30
 
 	// WindowChunks is how many chunks of one transfer are under way: enough to keep the bus busy while the host copies.
 	WindowChunks  = 4
@@ -65,10 +64,22 @@ func NewLender(d *device.Device, stagingBytes, ringBytes uint64) *Lender {
 	l := &Lender{Ledger: NewLedger(Amounts{Places: maxPlaces, Staging: pooled, Results: maxResults, Commands: maxCommands}),
 		ArenaBytes: pooled / 3, ChunkBytes: min(maxChunkBytes, align.Down(pooled/16, pageBytes)),
 		device: d, staging: ring.New(d.Allocator, ringBytes, stagingBytes),
-		scratch: d.Allocator.NewPool(memory.PoolConfig{Usage: memory.Device, MaxIdleBytes: idleScratchBytes})}
+		scratch: d.Allocator.NewPool(memory.PoolConfig{Usage: memory.Device, MaxIdleBytes: idleScratchBytes(&d.Vulkan.Memory)})}
 	// Visitors must leave room for the largest ordinary job, which one of them may run.
 	l.bounds[Shown] = pooled - min(pooled, l.charge(l.ArenaBytes)+l.charge(WindowChunks*l.ChunkBytes))
 	return l
+}
+
+// idleScratchBytes bounds the device memory that is kept for reuse. A larger device is given larger jobs, and one whose
+// scratch memory does not fit here allocates it in every run.
+func idleScratchBytes(properties *vk.PhysicalDeviceMemoryProperties) uint64 {
+	most := uint64(1 << 30)
+	for _, heap := range properties.MemoryHeaps[:properties.MemoryHeapCount] {
+		if heap.Flags&vk.MemoryHeapDeviceLocal != 0 {
+			most = max(most, heap.Size/16)
+		}
+	}
+	return most
 }
 
 // charge is the size of the pooled buffer for so many bytes, or the size itself if there can be none.
