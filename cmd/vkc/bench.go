@@ -18,6 +18,7 @@ func init() {
 		summary:  "Time the benchmark workloads",
 		synopsis: "[WORKLOAD]... [--time D]",
 		details: "Prints each workload's name, a tab and its median time in microseconds, and checks every result.\n" +
+			"Without names it runs all that the device can.\n" +
 			"A name also selects the variants that follow it with a slash. The workloads are:\n\n  " + strings.Join(bench.Names(), "\n  "),
 		examples:   []string{"vkc bench", "vkc bench roundtrip-1k compound-256 --time 200ms"},
 		usesDevice: true,
@@ -44,6 +45,10 @@ func runBench(ctx context.Context, inv *invocation, names []string, budget time.
 		progress := inv.startProgress(workload.Name)
 		median, err := workload.Measure(ctx, device, budget)
 		progress.stop()
+		if len(names) == 0 && bench.TooDemanding(err) {
+			inv.notef("leaving out %s: %v\n", workload.Name, err)
+			continue
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", workload.Name, err)
 		}

@@ -1,5 +1,5 @@
-// Package bench holds the workloads of "vkc bench". They use the public API with default options, on ordinary Go
-// slices, and every result is checked. A name with a slash is another way to do the workload before the slash.
+// Package bench holds the workloads of "vkc bench". They use the public API with default options, and every result
+// is checked. A name with a slash is another way to do the workload before the slash.
 package bench
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/vkcompute/vkcompute/materializer"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/vk"
+	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 const (
@@ -27,6 +28,12 @@ type Workload struct {
 	// GPUOnly marks a workload that would take a software device minutes, or mean nothing there.
 	GPUOnly bool
 	setUp   func(*fixture) trial
+}
+
+// TooDemanding reports whether an error of Measure says only that the device is too small, or lacks a feature.
+func TooDemanding(err error) bool {
+	code := vkerr.CodeOf(err)
+	return code == vkerr.CodeUnsupported || code == vkerr.CodeOutOfMemory
 }
 
 // trial is a workload that is ready to run.
@@ -101,6 +108,8 @@ type fixture struct {
 	device   *vkcompute.Device
 	err      error
 	cleanUps []func()
+	// draws counts the random arrays made so far.
+	draws uint64
 }
 
 func (f *fixture) keep(err error, cleanUp func()) {

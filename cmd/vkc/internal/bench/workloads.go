@@ -57,12 +57,13 @@ func workloads() []Workload {
 		{Name: "goroutines-16", GPUOnly: true, setUp: concurrent(16)},
 	}...)
 	placed := func(name string, setUp func(vkcompute.Placement) func(*fixture) trial) {
-		all = append(all, Workload{name, true, setUp(vkcompute.Automatic)},
-			Workload{name + "/on-device", true, setUp(vkcompute.OnDevice)}, Workload{name + "/in-host", true, setUp(vkcompute.InHostMemory)})
+		all = append(all, Workload{Name: name, GPUOnly: true, setUp: setUp(vkcompute.Automatic)},
+			Workload{Name: name + "/on-device", GPUOnly: true, setUp: setUp(vkcompute.OnDevice)},
+			Workload{Name: name + "/in-host", GPUOnly: true, setUp: setUp(vkcompute.InHostMemory)})
 	}
 	placed("matmul-slices-512", sliceMatmul)
 	placed("histogram-1m", histogram)
-	return all
+	return append(all, readyMade(1)...)
 }
 
 func randomWords(n int) []uint32 {
