@@ -52,6 +52,8 @@ func TestTheAlignmentOfTilesIsProvedOnlyWhereItHolds(t *testing.T) {
 		"put(8 * n); put(20);":                               false,
 		"put(twice(4 * n));":                                 true,
 		"put(twice(2 * n));":                                 false,
+		"put(16 * n / 2); put((n << 5) >> 2);":               true,
+		"put(48 * n / 3);":                                   false,
 		"put(16 * n / 4);":                                   false,
 		"put(select(8u, 24u, n > 1));":                       true,
 		"put(min(8 * n, 100));":                              false,
@@ -70,12 +72,15 @@ func TestTheAlignmentOfTilesIsProvedOnlyWhereItHolds(t *testing.T) {
 
 func TestTheGuardOfTilesGoesWhereRangesProveIt(t *testing.T) {
 	for body, proved := range map[string]bool{
-		"subgroupMatrixStore<row_major>(&staged, 256 * part, M(), 16);":     true,
-		"subgroupMatrixStore<row_major>(&staged, 256 * part + 8, M(), 16);": false,
-		"subgroupMatrixStore<col_major>(&staged, 16 * part, M(), 64);":      true,
-		"subgroupMatrixStore<col_major>(&staged, 0, M(), 8 * n);":           false,
-		"subgroupMatrixStore<col_major>(&staged, 0, M(), 16 + n % 4 * 16);": true,
-		"subgroupMatrixStore<row_major>(&halves, 256, M(), 16);":            false,
+		"subgroupMatrixStore<row_major>(&staged, 256 * part, M(), 16);":                                    true,
+		"subgroupMatrixStore<row_major>(&staged, 256 * part + 8, M(), 16);":                                false,
+		"subgroupMatrixStore<col_major>(&staged, 16 * part, M(), 64);":                                     true,
+		"subgroupMatrixStore<col_major>(&staged, 0, M(), 8 * n);":                                          false,
+		"subgroupMatrixStore<col_major>(&staged, 0, M(), 16 + n % 4 * 16);":                                true,
+		"for (var k = 0u; k < 64; k += 16) { subgroupMatrixStore<row_major>(&staged, 16 * k, M(), 16); }":  true,
+		"for (var k = 0u; k < 64; k += 8) { subgroupMatrixStore<row_major>(&staged, 16 * k, M(), 16); }":   false,
+		"for (var k = 0u; k <= 64; k += 16) { subgroupMatrixStore<row_major>(&staged, 16 * k, M(), 16); }": false,
+		"subgroupMatrixStore<row_major>(&halves, 256, M(), 16);":                                           false,
 	} {
 		assert.Equal(t, proved, withTiles(t, body, spirv.Options{Checked: true}).Sidecar == nil, body)
 	}
@@ -116,4 +121,19 @@ func TestEveryComponentOfTilesReachesTheCode(t *testing.T) {
 		spirvtest.Validate(t, loaded.Code)
 		assert.Equal(t, tile.NeedsOf(module.Code), tile.NeedsOf(loaded.Code))
 	}
+}
+
+func TestTilesInStructsAreRefusedWhereTheDriverCrashes(t *testing.T) {
+	const source = `enable subgroup_matrix;
+		alias M = subgroup_matrix_result<f32, 8, 8>;
+		struct Holder { all: array<M, 2> }
+		var<workgroup> data: array<f32, 64>;
+		@compute @workgroup_size(32) fn held() { var h: Holder; subgroupMatrixStore<row_major>(&data, 0, h.all[1], 8); }
+		@compute @workgroup_size(32) fn bare() { var all: array<M, 2>; subgroupMatrixStore<row_major>(&data, 0, all[1], 8); }`
+	options := spirv.Options{Entry: "held", Target: target.Seal(target.Traits{NoTilesInStructs: true})}
+	_, err := spirv.Compile(source, options)
+	assert.ErrorContains(t, err, "held keeps a subgroup matrix in a struct")
+	options.Entry = "bare"
+	_, err = spirv.Compile(source, options)
+	assert.NoError(t, err)
 }

@@ -32,7 +32,6 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 	}
 	if c.code.HasTiles {
 		c.code.TileLanes = cmp.Or(c.code.SubgroupSize, traits.MatrixSubgroupSize)
-		c.pass("ProveAlignment", passes.ProveAlignment)
 	}
 	c.pass("Simplify", passes.Simplify)
 	if c.pass("Prune", passes.Prune); c.list.Failed() {
@@ -46,6 +45,10 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 		c.pass("Races", func(m *ir.Module) { c.checkRaces(m, bound) })
 	}
 
+	if traits.NoTilesInStructs && c.code.HasTilesInStructs() {
+		c.list.Errorf(c.program.Entry.Span, "%s keeps a subgroup matrix in a struct, on which this device's driver crashes: "+
+			"keep it in a variable or an array of its own", c.program.Entry.Name)
+	}
 	c.avoidFaults(traits)
 	c.pass("Instrument", func(m *ir.Module) {
 		passes.Instrument(m, passes.Instrumentation{

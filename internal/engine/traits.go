@@ -16,6 +16,7 @@ const (
 	llvmpipeNesting = 80
 	// llvmpipe takes some milliseconds to compile each scalar that is copied without a loop.
 	llvmpipeLargeScalars, llvmpipeLargeScalarsInLoops = 128, 512
+	vendorIntel                                       = 0x8086
 	// SwiftShader aborts if a lane has 128 KiB on the stack, counting the driver's own needs.
 	swiftShaderLocalBytes = 124 << 10
 )
@@ -62,6 +63,7 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 		t.HideFoldings = true
 	case strings.HasPrefix(adapter.DriverInfo, "Mesa"):
 		t.StoreBackwards, t.WidenByHalves = true, mesaBefore(adapter, 26, 0)
+		t.NoTilesInStructs = adapter.VendorID == vendorIntel
 	}
 	t.AvoidFloatSignOps = adapter.DriverID == vk.DriverIDMesaRadv && mesaBefore(adapter, 25, 3)
 	return t

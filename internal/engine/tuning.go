@@ -13,6 +13,7 @@ const (
 	wordBytes = align.Word
 
 	vendorNVIDIA = 0x10de
+	vendorIntel  = 0x8086
 	// brokenArrayLengthFrom is the binding size from which some NVIDIA devices report an array length of 0.
 	brokenArrayLengthFrom = 1 << 31
 )

@@ -46,6 +46,8 @@ type Traits struct {
 	VeilLateUniforms bool
 	// StoreBackwards is for drivers that never finish compiling a local array that is put back where it came from.
 	StoreBackwards bool
+	// NoTilesInStructs is for drivers that crash on a subgroup matrix in a struct. Such code is refused.
+	NoTilesInStructs bool
 	// HostTablesAbove, if not 0, moves each constant of more scalars than that, which is indexed at run time, to a
 	// buffer that the host fills and binds: Module.Tables.
 	HostTablesAbove uint32

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/vk"
@@ -63,16 +64,15 @@ const blockedProduct = `
 	var<workgroup> odd: array<f16, 3>;
 	var<workgroup> left: array<vec4u, ROWS * K / 8>;
 	var<workgroup> right: array<vec4u, K * COLUMNS / 8>;
-	struct Sums { tiles: array<array<Sum, 2>, 2>, steps: u32 }
+	alias Sums = array<array<Sum, 2>, 2>;
 
 	fn step(sums: ptr<function, Sums>, part: u32) {
 		var lefts: array<Left, 2>;
 		for (var i = 0u; i < 2; i++) { lefts[i] = subgroupMatrixLoad<Left, row_major>(&left, (2 * part + i) * M * K / 8, K / 8); }
 		for (var j = 0u; j < 2; j++) {
 			let r = subgroupMatrixLoad<Right, row_major>(&right, j * N / 8, COLUMNS / 8);
-			for (var i = 0u; i < 2; i++) { sums.tiles[i][j] = subgroupMatrixMultiplyAccumulate(lefts[i], r, sums.tiles[i][j]); }
+			for (var i = 0u; i < 2; i++) { sums[i][j] = subgroupMatrixMultiplyAccumulate(lefts[i], r, sums[i][j]); }
 		}
-		sums.steps++;
 	}
 
 	@compute @workgroup_size(2 * LANES)
@@ -86,9 +86,9 @@ const blockedProduct = `
 			step(&sums, part);
 			workgroupBarrier();
 		}
-		assert(sums.steps * K == depth && odd[2] == 1, "steps");
+		assert(odd[2] == 1, "a neighbour that could misalign the others");
 		for (var i = 0u; i < 4; i++) {
-			subgroupMatrixStore<row_major>(&c, (group.x * ROWS + (2 * part + i / 2) * M) * COLUMNS + i % 2 * N, sums.tiles[i / 2][i % 2], COLUMNS);
+			subgroupMatrixStore<row_major>(&c, (group.x * ROWS + (2 * part + i / 2) * M) * COLUMNS + i % 2 * N, sums[i / 2][i % 2], COLUMNS);
 		}
 	}`
 
@@ -169,8 +169,10 @@ func TestPackedBytesAreCountedAndScalarsClamped(t *testing.T) {
 }
 
 func TestMatricesPassThroughFunctionsAndConvert(t *testing.T) {
-	open(t, vk.MatrixF16, vk.MatrixF16)
 	r := open(t, vk.MatrixF16, vk.MatrixF32)
+	if !slices.Contains(r.device.Adapter().MatrixShapes(), vk.MatrixShape{M: r.M, N: r.N, K: r.K, Input: vk.MatrixF16, Result: vk.MatrixF16}) {
+		t.Skip("the device lacks sums of f16")
+	}
 	got := make([]vkcompute.Float16, r.m*r.n)
 	r.mustRun(r.compile(`
 		@group(0) @binding(0) var<storage> input: array<f32>;
@@ -187,4 +189,25 @@ func TestMatricesPassThroughFunctionsAndConvert(t *testing.T) {
 	for i, x := range got {
 		assert.Equal(t, float32(i)+1.5, x.Float32())
 	}
+}
+
+func TestMatricesLiveInStructs(t *testing.T) {
+	r := open(t, vk.MatrixF16, vk.MatrixF32)
+	if engine.Of(r.device).Tuning.Target.NoTilesInStructs {
+		t.Skip("the driver lacks subgroup matrices in structs")
+	}
+	got := make([]float32, r.m*r.n)
+	r.mustRun(r.compile(`
+		@group(0) @binding(0) var<storage, read_write> output: array<f32>;
+		struct Running { steps: u32, sums: array<Sum, 2> }
+		fn step(before: Running) -> Running {
+			if before.steps > 100 { return Running(); }
+			return Running(before.steps + 1, array(before.sums[1], subgroupMatrixScalarAdd(before.sums[0] + before.sums[1], 1)));
+		}
+		@compute @workgroup_size(LANES) fn main() {
+			var running: Running;
+			while running.steps < 5 { running = step(running); }
+			subgroupMatrixStore<row_major>(&output, 0, running.sums[1], N);
+		}`), vkcompute.Out("output", got))
+	assert.Equal(t, slices.Repeat([]float32{12}, len(got)), got)
 }

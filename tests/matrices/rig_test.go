@@ -43,7 +43,7 @@ func eachShape(t *testing.T, test func(rig)) {
 	}
 }
 
-// open gives the device's first square shape with these components.
+// open gives the device's first shape with these components whose result is square.
 func open(t *testing.T, input, result vk.MatrixComponent, options ...vkcompute.Option) rig {
 	device := gputest.Open(t, options...)
 	shapes := device.Adapter().MatrixShapes()

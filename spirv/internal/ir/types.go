@@ -171,6 +171,22 @@ func (m *Module) NewTile(t tile.Type) TypeID {
 	return TypeID(len(m.Types) - 1)
 }
 
+// HasTilesInStructs reports whether any struct has a subgroup matrix, or an array of them, as a member.
+func (m *Module) HasTilesInStructs() bool {
+	for i := range m.Types {
+		for _, member := range m.Types[i].Members {
+			t := &m.Types[member.Type]
+			for t.Kind == ArrayKind {
+				t = &m.Types[t.Elem]
+			}
+			if t.Kind == TileKind {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // IsTile reports whether v is a subgroup matrix.
 func (m *Module) IsTile(v Value) bool { return m.Types[m.TypeOf(v)].Kind == TileKind }
 

@@ -3,39 +3,43 @@ package passes
 import (
 	"math/bits"
 
-	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 )
 
 // maxAlignmentRounds bounds the walks over the module. Each carries what it has learnt one step against program order.
-const maxAlignmentRounds = 32
+const maxAlignmentRounds = 64
 
-// ProveAlignment folds x & mask to 0 where x is sure to be a multiple of a power of two above mask, and with it the
-// tests that subgroup matrices are aligned. It starts by taking every integer for a multiple of the largest alignment,
-// and lowers that until nothing changes. A local has one answer for all that is ever stored in it.
-func ProveAlignment(m *ir.Module) {
-	a := aligner{m: m, lacks: make([]uint8, len(m.Insts)), results: make([]uint8, len(m.Funcs))}
-	for round := 0; round == 0 || a.changed; round++ {
-		if round == maxAlignmentRounds {
-			return
-		}
+// mostZeros is the most low bits that are followed: more than the step of any loop over a tile's width has.
+const mostZeros = 12
+
+// findAlignments finds a power of two that each 32-bit integer is a multiple of. That proves subgroup matrices aligned,
+// and shows that a counter below 32 in steps of 16 is at most 16. It starts by taking every integer for a multiple of the
+// largest power, and lowers that until nothing changes. A local has one answer for all that is ever stored in it.
+// It gives nil if the module has no subgroup matrices, or takes too many rounds.
+func findAlignments(m *ir.Module) *aligner {
+	if !m.HasTiles {
+		return nil
+	}
+	a := &aligner{m: m, lacks: make([]uint8, len(m.Insts)), results: make([]uint8, len(m.Funcs))}
+	for range maxAlignmentRounds {
 		a.changed = false
 		for i, f := range m.Funcs {
 			m.Walk(&f.Body, func(v ir.Value) { a.visit(v, &a.results[i]) })
 		}
+		if !a.changed {
+			return a
+		}
 	}
-	for _, f := range m.Funcs {
-		m.Walk(&f.Body, func(v ir.Value) {
-			if args := m.Args(v); m.Op(v) == ir.And && m.TypeOf(v) == ir.U32 {
-				if mask, ok := m.Bits(args[1]); ok && mask < 1<<a.zeros(args[0]) {
-					args[0] = m.Uint(0)
-				}
-			}
-		})
-	}
+	return nil
 }
 
-var mostZeros = uint8(bits.TrailingZeros32(tile.MaxAlignment))
+// factor is a power of two that divides a value. A nil aligner knows only 1.
+func (a *aligner) factor(v ir.Value) int64 {
+	if a == nil {
+		return 1
+	}
+	return 1 << a.zeros(v)
+}
 
 type aligner struct {
 	m *ir.Module
@@ -76,7 +80,17 @@ func (a *aligner) visit(v ir.Value, result *uint8) {
 		zeros = a.zeros(args[0]) + a.zeros(args[1])
 	case ir.Shl:
 		if zeros = a.zeros(args[0]); a.m.Op(args[1]) == ir.Const {
-			zeros += uint8(a.m.Insts[args[1]].Imm)
+			zeros += uint8(a.m.Insts[args[1]].Imm & 31)
+		}
+	case ir.Div, ir.Shr: // exact where the low bits are known to be 0
+		by, constant := a.m.Bits(args[1])
+		if inst.Op == ir.Div {
+			by, constant = uint64(bits.TrailingZeros64(by)), constant && bits.OnesCount64(by) == 1
+		}
+		if zeros = a.zeros(args[0]); constant && by <= uint64(zeros) {
+			zeros -= uint8(by)
+		} else {
+			zeros = 0
 		}
 	case ir.Bitcast, ir.Load:
 		zeros = a.zeros(args[0])

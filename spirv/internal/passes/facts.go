@@ -28,8 +28,9 @@ type knowledge struct {
 	facts []fact // by value; constants need none
 	undo  []change
 	// stores lists what locals were given, so that leaving a scope can allow for it.
-	stores []stored
-	table  []ir.Value // open hash table of reusable instructions
+	stores     []stored
+	alignments *aligner
+	table      []ir.Value // open hash table of reusable instructions
 }
 
 type change struct {
@@ -101,7 +102,8 @@ func (k *knowledge) narrow(v ir.Value, bounds interval) bool {
 	if k.m.IsConstant(v) {
 		return false
 	}
-	f := k.facts[v]
+	f, low := k.facts[v], k.alignments.factor(v)-1
+	bounds = interval{(bounds.lo + low) &^ low, bounds.hi &^ low}
 	if bounds = bounds.meet(f.bounds); bounds == f.bounds || bounds.lo > bounds.hi {
 		return false
 	}

@@ -56,6 +56,12 @@ func (s *simplifier) derive(v ir.Value) interval {
 		return a
 	case ir.Native:
 		return nativeBounds(spv.Op(inst.Imm), t, a)
+	case ir.And:
+		for i, arg := range args {
+			if mask, ok := s.m.Bits(arg); ok && mask != 0 && int64(mask) < s.alignments.factor(args[1-i]) {
+				return exactly(0)
+			}
+		}
 	case ir.Less:
 		if from == ir.U32 && s.less(args[0], args[1]) {
 			return isTrue

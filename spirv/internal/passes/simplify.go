@@ -25,7 +25,7 @@ type simplifier struct {
 func Simplify(m *ir.Module) {
 	n := len(m.Insts)
 	s := &simplifier{
-		knowledge: knowledge{m: m, facts: make([]fact, n), table: make([]ir.Value, 2<<bits.Len(uint(n)))},
+		knowledge: knowledge{m: m, alignments: findAlignments(m), facts: make([]fact, n), table: make([]ir.Value, 2<<bits.Len(uint(n)))},
 		survey:    newSurvey(m),
 		out:       ir.Builder{Module: m},
 		replaced:  make([]ir.Value, n),
