@@ -16,7 +16,6 @@ const (
 	llvmpipeNesting = 80
 	// llvmpipe takes some milliseconds to compile each scalar that is copied without a loop.
 	llvmpipeLargeScalars, llvmpipeLargeScalarsInLoops = 128, 512
-	vendorIntel                                       = 0x8086
 	// SwiftShader aborts if a lane has 128 KiB on the stack, counting the driver's own needs.
 	swiftShaderLocalBytes = 124 << 10
 )
