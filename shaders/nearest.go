@@ -121,11 +121,11 @@ func (p *plan) nearest(job neighbours, scores *resident.Buffer[float32], indices
 	p.anySize(func() []variant { return append(p.selectionVariants(f32), winnersVariant("with_floats", f32)) })
 	p.declareScoring(job.metric, job.vectors.e)
 	vectorRoom := p.bindingWords*wordBytes - windowSlack
-	if job.results == 0 || !p.limit("k", uint64(job.k), uint64(p.fieldSize(s)), "ask for fewer") ||
+	if job.results == 0 || !p.limit("k", uint64(job.k), uint64(p.fieldSize(f32)), "ask for fewer") ||
 		!p.limit("bytes in a vector", uint64(job.vectors.bytesEach()), uint64(vectorRoom), "use fewer dimensions") {
 		return
 	}
-	queriesAtOnce, vectorsAtOnce := job.blockSize(min(p.scoresAtOnce, p.fieldSize(s)), vectorRoom/job.vectors.bytesEach())
+	queriesAtOnce, vectorsAtOnce := job.blockSize(min(p.scoresAtOnce, p.fieldSize(f32)), vectorRoom/job.vectors.bytesEach())
 	block := uncleared[float32](queriesAtOnce * vectorsAtOnce)
 	for queries := range spans(job.queries.count, queriesAtOnce) {
 		var winners candidates

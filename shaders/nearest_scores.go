@@ -82,15 +82,17 @@ func (p *plan) score(metric Metric, scores *resident.Buffer[float32], queries, v
 }
 
 func (p *plan) scoreByCrews(metric Metric, scores *resident.Buffer[float32], queries, vectors vectorSet) {
-	together := crewQueries
+	// Several queries have more sums for a crew to add up, so they want smaller crews.
+	together, turns := crewQueries, 2*p.crewTurns
 	if queries.count == 1 {
-		together = 1
+		together, turns = 1, p.crewTurns
 	}
 	ragged, strips := vectors.bytesEach()%stripBytes != 0, vectors.bytesEach()/stripBytes
 	if ragged {
 		strips = ceilDiv(vectors.dimensions, 4)
 	}
-	crewBits := min(bitsFor(ceilDiv(strips, p.crewTurns)), bitsFor(p.width))
+	// A crew of 16 reads enough adjacent memory. A larger one only pays for very long vectors.
+	crewBits := bitsFor(min(max(min(ceilDiv(strips, turns), 16), strips/(16*turns)), p.width))
 	from, to := queries.window(), vectors.window()
 	p.dispatch(scoreVariant(metric, vectors.e, together).when("RAGGED", ragged),
 		ceilDiv(queries.count, together)*ceilDiv(vectors.count, crewVectors*p.width>>crewBits),

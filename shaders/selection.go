@@ -13,29 +13,6 @@ import (
 // winners. So with about sqrt(k × length) heats, one pass over the line leaves two small sets to be put in order: the
 // winners, and then the members of k heats. The work does not depend on the values.
 
-// selectionTuning is the part of tuning for selections.
-type selectionTuning struct {
-	// heatSize is the most entrants that an invocation of heats.wesl reads, and heatUnroll how many it reads together.
-	heatSize, heatUnroll int
-	// heatsFrom is the number of elements from which heats pay for lines that fit a tile of shortlist.wesl.
-	heatsFrom int
-	// shortlistItems is how many slots of its tile an invocation of shortlist.wesl has. It is a power of two, up to 8.
-	shortlistItems int
-	// scoresAtOnce is how many scores a search for neighbours holds before it selects from them.
-	scoresAtOnce int
-	// crewTurns is about how many strips an invocation of scores.wesl reads of each vector.
-	crewTurns int
-	// multiplyFrom is the number of queries from which a matrix product scores them faster than scores.wesl.
-	multiplyFrom int
-}
-
-var defaultSelectionTuning = selectionTuning{
-	heatSize: 64, heatUnroll: 8, heatsFrom: 1 << 20, shortlistItems: 8, scoresAtOnce: 1 << 26, crewTurns: 6, multiplyFrom: 9,
-}
-
-// playoffStretch is how many candidates an invocation of playoff.wesl writes.
-const playoffStretch = 8
-
 // ranking says which elements are the best.
 type ranking struct {
 	greatest, nanIsWorst bool
@@ -49,7 +26,7 @@ type selection struct {
 }
 
 // candidateBytes is the size of a Candidate in candidates.wesl.
-func (s selection) candidateBytes() int { return 2 * plainBits(s.e).bytes }
+func candidateBytes(e element) int { return 2 * plainBits(e).bytes }
 
 // push fills a push constant that starts with the arguments of rank in candidates.wesl.
 func (s selection) push(name string, members ...int) vkcompute.Arg {
@@ -86,22 +63,23 @@ type candidates struct {
 
 func (s selection) newCandidates(shape lines, length int) candidates {
 	shape.length = length
-	return candidates{shape, uncleared[byte](shape.size() * s.candidateBytes())}
+	return candidates{shape, uncleared[byte](shape.size() * candidateBytes(s.e))}
 }
 
 // noCandidates is for a binding that a dispatch does not read.
-func (s selection) noCandidates() *resident.Buffer[byte] { return uncleared[byte](s.candidateBytes()) }
+func (s selection) noCandidates() *resident.Buffer[byte] { return uncleared[byte](candidateBytes(s.e)) }
 
 func (p *plan) heatsVariant(e element) variant {
 	return variant{file: "heats", entry: "heats"}.choosing(e).with("UNROLL", p.heatUnroll)
 }
 
 func (p *plan) shortlistVariant(e element) variant {
-	return variant{file: "shortlist", entry: "shortlist"}.choosing(e).with("ITEMS", p.shortlistItems)
+	return variant{file: "shortlist", entry: "shortlist"}.choosing(e).
+		with("WIDTH", p.shortlistWidth).with("ITEMS", p.shortlistTile(e)/p.shortlistWidth)
 }
 
-func playoffVariant(e element) variant {
-	return variant{file: "playoff", entry: "playoff"}.comparing(plainBits(e)).with("STRETCH", playoffStretch)
+func (p *plan) playoffVariant(e element) variant {
+	return variant{file: "playoff", entry: "playoff"}.comparing(plainBits(e)).with("STRETCH", p.playoffStretch)
 }
 
 func winnersVariant(entry string, e element) variant {
@@ -132,11 +110,8 @@ func plainBits(e element) element {
 
 // selectionVariants lists what [plan.best] and [plan.join] may dispatch.
 func (p *plan) selectionVariants(e element) []variant {
-	return []variant{p.heatsVariant(e), p.shortlistVariant(e), playoffVariant(e)}
+	return []variant{p.heatsVariant(e), p.shortlistVariant(e), p.playoffVariant(e)}
 }
-
-// fieldSize is the most elements in a field: as many as leave room in a binding for a candidate each.
-func (t *tuning) fieldSize(s selection) int { return t.bindingWords * wordBytes / s.candidateBytes() }
 
 // span is the indices from first on.
 type span struct{ first, length int }
@@ -153,7 +128,7 @@ func spans(n, length int) iter.Seq[span] {
 // fieldsOf cuts some slabs of src into fields, by the index in the line. More than one slab must fit a single field.
 func (p *plan) fieldsOf(s selection, src *resident.Buffer[byte], shape lines, slabs span) iter.Seq2[int, field] {
 	return func(yield func(int, field) bool) {
-		for part := range spans(shape.length, p.fieldSize(s)/shape.inSlab) {
+		for part := range spans(shape.length, p.fieldSize(s.e)/shape.inSlab) {
 			f := field{lines: lines{slabs.length, part.length, shape.inSlab}}
 			f.elements = windowOf(src, s.e, (slabs.first*shape.length+part.first)*shape.inSlab, f.size())
 			if !yield(part.first, f) {
@@ -166,7 +141,7 @@ func (p *plan) fieldsOf(s selection, src *resident.Buffer[byte], shape lines, sl
 // selectFrom finds the winners in src, for as many slabs at a time as fit a field. Each line has k, in order.
 func (p *plan) selectFrom(s selection, src *resident.Buffer[byte], shape lines) iter.Seq2[span, candidates] {
 	return func(yield func(span, candidates) bool) {
-		for slabs := range spans(shape.slabs, max(p.fieldSize(s)/(shape.length*shape.inSlab), 1)) {
+		for slabs := range spans(shape.slabs, max(p.fieldSize(s.e)/(shape.length*shape.inSlab), 1)) {
 			var winners candidates
 			for firstIndex, f := range p.fieldsOf(s, src, shape, slabs) {
 				winners = p.join(s, winners, p.best(s, f), firstIndex)
@@ -186,7 +161,7 @@ func (p *plan) best(s selection, f field) candidates {
 	// Heats must be large enough to pay for their own pass, and for putting two sets in order.
 	const smallestHeat = 4
 	heats := 1 << bitsFor(int(math.Sqrt(float64(s.k)*float64(f.length))))
-	if tile := p.shortlistItems * p.width; f.length < smallestHeat*heats || f.length <= tile && f.size() < p.heatsFrom {
+	if tile := p.shortlistTile(s.e); f.length < smallestHeat*heats || f.length <= tile && f.size() < p.manyEntrants {
 		return p.narrow(s, f, entrants{kind: elementEntrants, count: f.length})
 	}
 	winners := p.narrow(s, f, listed(p.heats(s, f, heats)))
@@ -201,6 +176,11 @@ func (p *plan) heats(s selection, f field, heats int) candidates {
 	for isFirst := 1; isFirst == 1 || from.length > heats; isFirst = 0 {
 		size := ceilDiv(from.length, heats)
 		split := ceilDiv(size, p.heatSize)
+		if split > 1 && from.size() < p.manyEntrants {
+			// Few invocations wait for each read in turn, so the rounds that are needed should be equally deep.
+			rounds := math.Ceil(math.Log(float64(size)) / math.Log(float64(p.heatSize)))
+			split = max(split, size/int(math.Ceil(math.Pow(float64(size), 1/rounds))))
+		}
 		if size > 2*leastColumns {
 			split = max(split, ceilDiv(leastColumns, heats*f.inSlab))
 		}
@@ -236,7 +216,7 @@ func listed(c candidates) entrants {
 
 // narrow gives the k best entrants of each line, in order.
 func (p *plan) narrow(s selection, f field, from entrants) candidates {
-	tile := p.shortlistItems * p.width
+	tile := p.shortlistTile(s.e)
 	kept := p.shortlist(s, f, from)
 	// A shortlist sorts afresh, which pays only if it drops most of its entrants or ends the job.
 	for kept.length > s.k && (8*s.k <= tile || kept.length <= tile) {
@@ -254,16 +234,16 @@ func keptOf(n, part, few int) int { return n/part*few + min(n%part, few) }
 
 // shortlist gives a sorted run for each tile of a line's entrants, with up to k of them.
 func (p *plan) shortlist(s selection, f field, from entrants) candidates {
-	tile := p.shortlistItems * p.width
+	tile := p.shortlistTile(s.e)
 	partBits := bitsFor(min(from.count, tile))
-	partsInLine := ceilDiv(from.count, tile)
+	parts, partsInLine := min(tile>>partBits, f.slabs), ceilDiv(from.count, tile)
 	to := s.newCandidates(f.lines, keptOf(from.count, tile, min(s.k, tile)))
 	if from.list == nil {
 		from.list = s.noCandidates()
 	}
-	p.dispatch(p.shortlistVariant(s.e), ceilDiv(f.slabs, tile>>partBits)*partsInLine,
+	p.dispatch(p.shortlistVariant(s.e), ceilDiv(f.slabs, parts)*partsInLine,
 		s.push("round", int(from.kind), f.elements.at, f.slabs, f.length, from.count, from.heats, s.k,
-			partBits, min(bitsFor(s.k), partBits), partsInLine, to.length),
+			partBits, min(bitsFor(s.k), partBits), parts, partsInLine, to.length),
 		bind("elements", f.elements.buffer), bind("candidates", from.list), bind("kept", to.list))
 	return to
 }
@@ -278,7 +258,7 @@ type pairing struct {
 func (p *plan) playoff(s selection, runs pairing) candidates {
 	pairs, keptInPair := ceilDiv(runs.count, 2*runs.run), min(2*runs.run, s.k)
 	to := s.newCandidates(runs.left.lines, keptOf(runs.count, 2*runs.run, keptInPair))
-	p.dispatch(playoffVariant(s.e), ceilDiv(to.count()*pairs*ceilDiv(keptInPair, playoffStretch), p.width),
+	p.dispatch(p.playoffVariant(s.e), ceilDiv(to.count()*pairs*ceilDiv(keptInPair, p.playoffStretch), p.width),
 		push("round", to.count(), runs.count, runs.run, pairs, keptInPair, to.length,
 			runs.left.length, runs.right.length, runs.rightAt, runs.rightFirstIndex),
 		bind("left", runs.left.list), bind("right", runs.right.list), bind("kept", to.list))

@@ -171,7 +171,7 @@ func testSelections[T Scalar | Float](t *testing.T, r rig) {
 }
 
 func checkTopK[T Scalar | Float](t *rapid.T, r rig, random *rand.Rand) {
-	most := 6 * r.shortlistItems * r.width
+	most := 6 * r.shortlistTile(elementOf[T]())
 	if !r.isSoftware() {
 		most *= 4
 	}
@@ -181,7 +181,7 @@ func checkTopK[T Scalar | Float](t *rapid.T, r rig, random *rand.Rand) {
 		rows++
 	}
 	k := []int{drawSize(random, cols), drawSize(random, cols), cols - drawSize(random, cols)}[random.IntN(3)]
-	k = min(k, r.fieldSize(selection{e: elementOf[T]()}))
+	k = min(k, r.fieldSize(elementOf[T]()))
 	t.Logf("%d of %d by %d, op %d", k, rows, cols, op)
 
 	src := contenders[T](random, rows*cols)
@@ -251,7 +251,7 @@ func TestTopKOfLargeInputs(t *testing.T) {
 		r.shrinkTiles()
 		n = 1 << 16
 	}
-	r.heatsFrom = n / 2
+	r.manyEntrants = n / 2
 	random := seeded(1)
 	for _, c := range []struct{ cols, k, period int }{{n, 100, 4096}, {n - 3, n / 64, 1}, {200, 3, 32}} {
 		rows, src := n/c.cols, make([]uint32, n/c.cols*c.cols)
@@ -328,9 +328,9 @@ func TestSelectionsRefuseMistakes(t *testing.T) {
 
 func selectionWithoutRaces(t *testing.T, r rig) {
 	r.shortlistItems, r.heatUnroll = 2, 2
-	n := 40 * r.width
+	n := 40 * r.shortlistWidth
 	src := contenders[float32](seeded(2), n)
-	for _, k := range []int{5, 3 * r.width} {
+	for _, k := range []int{5, 3 * r.shortlistWidth} {
 		_, want := topKInGo(Min, src, n, k)
 		_, got, err := TopK(t.Context(), r.device, Min, src, 1, n, k)
 		require.NoError(t, err)

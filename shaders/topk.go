@@ -66,7 +66,7 @@ func planTopK[T Scalar | Float](p *plan, op Op, values *resident.Buffer[T], indi
 
 	s, shape := selection{e, ranking{greatest: op == Max, nanIsWorst: op == Max}, k}, lines{rows, cols, 1}
 	p.anySize(func() []variant { return append(p.selectionVariants(e), winnersVariant("with_elements", e)) })
-	if rows*k == 0 || !p.limit("k", uint64(k), uint64(p.fieldSize(s)), "sort the row") {
+	if rows*k == 0 || !p.limit("k", uint64(k), uint64(p.fieldSize(e)), "sort the row") {
 		return
 	}
 	for slabs, winners := range p.selectFrom(s, from, shape) {

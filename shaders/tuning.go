@@ -40,7 +40,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 	}
 	t.mapTuning = defaultMapTuning
 	t.tensorTuning = tensorTuningFor(&adapter)
-	t.selectionTuning = defaultSelectionTuning
+	t.selectionTuning = selectionTuningFor(&adapter)
 	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.
 	if limits.SubgroupSize >= 16 {
 		t.width = widest(limits)

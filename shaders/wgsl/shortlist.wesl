@@ -31,6 +31,8 @@ struct Round {
     // A part and a run are powers of two, which hold at least count and k, or else fill the tile.
     part_bits: u32,
     run_bits: u32,
+    // parts is how many a tile holds.
+    parts: u32,
     parts_in_line: u32,
     kept_in_line: u32,
 }
@@ -57,42 +59,75 @@ fn entrant(entrants: u32, wanted_line: u32, wanted: u32) -> Candidate {
     return select(NOBODY, Candidate(index, key), (place == wanted) & (index < round.length));
 }
 
+// cell gives where a slot is kept. Slots that are a power of two apart would else share their memory banks.
+fn cell(slot: u32) -> u32 {
+    return (slot ^ (slot / 16u % 4u * 5u)) % TILE;
+}
+
 fn fill_tile(entrants: u32, local: u32, first_line: u32, first_place: u32) {
     for (var i = 0u; i < ITEMS; i++) {
         let part = (i * WIDTH + local) >> round.part_bits;
         let place = (i * WIDTH + local) - (part << round.part_bits);
         let run = place >> round.run_bits;
-        let run_in_tile = run * (TILE >> round.part_bits) + part;
-        tile[(((run_in_tile - run) << round.run_bits) + place) % TILE] = entrant(entrants, first_line + part, first_place + place);
-    }
-}
-
-// exchange is one step of the network. Each of the live slots that lacks the bit meets the one that differs by the mask.
-fn exchange(local: u32, live: u32, bit: u32, mask: u32) {
-    workgroupBarrier();
-    for (var pair = local; pair < min(live, TILE) / 2u; pair += WIDTH) {
-        let low = (2u * pair - (pair & (bit - 1u))) % TILE;
-        let high = (low ^ mask) % TILE;
-        let a = tile[low];
-        let b = tile[high];
-        if beats(b, a) {
-            tile[low] = b;
-            tile[high] = a;
+        let found = entrant(entrants, first_line + part, first_place + place);
+        if part < round.parts {
+            tile[cell(((run * round.parts + part - run) << round.run_bits) + place)] = found;
         }
     }
 }
 
-// sort_bitonic sorts runs of the given length that rise and then fall.
-fn sort_bitonic(local: u32, live: u32, length: u32) {
-    for (var bit = length / 2u; bit > 0u; bit >>= 1u) {
-        exchange(local, live, bit, bit);
+struct Pair {
+    first: Candidate,
+    second: Candidate,
+}
+
+fn in_order(a: Candidate, b: Candidate) -> Pair {
+    let swap = beats(b, a);
+    return Pair(select(a, b, swap), select(b, a, swap));
+}
+
+// one_step has each of the live slots meet its neighbour.
+fn one_step(local: u32, live: u32) {
+    workgroupBarrier();
+    for (var i = local; i < min(live, TILE) / 2u; i += WIDTH) {
+        let pair = in_order(tile[cell(2u * i)], tile[cell(2u * i + 1u)]);
+        tile[cell(2u * i)] = pair.first;
+        tile[cell(2u * i + 1u)] = pair.second;
+    }
+}
+
+// two_steps works on runs of four quarters. Each slot of the first half meets its match in the second, which may be
+// taken backwards. Then the same happens, forwards, within each half.
+fn two_steps(local: u32, live: u32, quarter: u32, backwards: bool) {
+    workgroupBarrier();
+    for (var i = local; i < min(live, TILE) / 4u; i += WIDTH) {
+        let first = 4u * i - 3u * (i & (quarter - 1u));
+        let third = (first + 2u * quarter) ^ select(0u, quarter - 1u, backwards);
+        let cells = vec4(cell(first), cell(first + quarter), cell(third), cell(third + quarter));
+        let left = in_order(tile[cells.x], tile[select(cells.z, cells.w, backwards)]);
+        let right = in_order(tile[cells.y], tile[select(cells.w, cells.z, backwards)]);
+        let low = in_order(left.first, right.first);
+        let high = in_order(left.second, right.second);
+        tile[cells.x] = low.first;
+        tile[cells.y] = low.second;
+        tile[cells.z] = high.first;
+        tile[cells.w] = high.second;
+    }
+}
+
+// sort_runs sorts runs of 2^bits slots. Each has two sorted halves or, failing that, is bitonic.
+fn sort_runs(local: u32, live: u32, bits: u32, has_sorted_halves: bool) {
+    for (var step = 0u; step < bits / 2u; step++) {
+        two_steps(local, live, 1u << (bits - 2u * step - 2u), has_sorted_halves && step == 0u);
+    }
+    if bits % 2u == 1u {
+        one_step(local, live);
     }
 }
 
 @compute @workgroup_size(WIDTH)
 fn shortlist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
-    let parts = TILE >> round.part_bits;
-    let first_line = group.x / round.parts_in_line * parts;
+    let first_line = group.x / round.parts_in_line * round.parts;
     let part_in_line = group.x % round.parts_in_line;
     switch round.entrants {
         case ELEMENTS { fill_tile(ELEMENTS, local, first_line, part_in_line * TILE); }
@@ -100,28 +135,27 @@ fn shortlist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
         default { fill_tile(MEMBERS, local, first_line, part_in_line * TILE); }
     }
 
-    for (var level = 0u; level < round.run_bits; level++) {
-        let half = 1u << level;
-        exchange(local, TILE, half, 2u * half - 1u);
-        sort_bitonic(local, TILE, half);
-    }
     let run = 1u << round.run_bits;
-    for (var level = 0u; level < round.part_bits - round.run_bits; level++) {
-        let live = (TILE / 2u) >> level;
-        workgroupBarrier();
-        for (var slot = local; slot < min(live, TILE); slot += WIDTH) {
-            tile[slot] = better(tile[slot], tile[(live + (slot ^ (run - 1u))) % TILE]);
+    var live = min(round.parts << round.part_bits, TILE);
+    for (var level = 0u; level < round.part_bits; level++) {
+        let is_growing = level < round.run_bits;
+        if !is_growing {
+            live /= 2u;
+            workgroupBarrier();
+            for (var slot = local; slot < min(live, TILE); slot += WIDTH) {
+                tile[cell(slot)] = better(tile[cell(slot)], tile[cell(live + (slot ^ (run - 1u)))]);
+            }
         }
-        sort_bitonic(local, live, run);
+        sort_runs(local, live, min(level + 1u, round.run_bits), is_growing);
     }
 
     workgroupBarrier();
     let kept_in_part = min(round.k, TILE);
-    for (var slot = local; slot < min(parts * run, TILE); slot += WIDTH) {
+    for (var slot = local; slot < min(live, TILE); slot += WIDTH) {
         let line = first_line + (slot >> round.run_bits);
         let place = slot & (run - 1u);
         if line < round.lines && place < min(kept_in_part, round.count - part_in_line * TILE) {
-            kept[line * round.kept_in_line + part_in_line * kept_in_part + place] = tile[slot];
+            kept[line * round.kept_in_line + part_in_line * kept_in_part + place] = tile[cell(slot)];
         }
     }
 }
