@@ -281,11 +281,12 @@ type results struct {
 	firstIndex      int
 }
 
+func (s selection) pushResults(count int, to results) vkcompute.Arg {
+	return s.push("results", count, s.k, to.indices.at, to.values.at, to.field.elements.at, to.field.length, to.firstIndex)
+}
+
 func (p *plan) report(entry string, s selection, winners candidates, to results) {
-	args := []vkcompute.Arg{
-		s.push("results", winners.size(), s.k, to.indices.at, to.values.at, to.field.elements.at, to.field.length, to.firstIndex),
-		bind("winners", winners.list), bind("indices", to.indices.buffer),
-	}
+	args := []vkcompute.Arg{s.pushResults(winners.size(), to), bind("winners", winners.list), bind("indices", to.indices.buffer)}
 	if to.values.buffer != nil {
 		args = append(args, bind("values", to.values.buffer))
 	}

@@ -109,6 +109,7 @@ func requireSameElements[T Scalar | Float](t require.TestingT, want, got []T) {
 // drawSelectionTuning makes small data take many rounds of heats, and many bindings.
 func (r rig) drawSelectionTuning(t *rapid.T, shipped tuning) {
 	r.heatSize = rapid.SampledFrom([]int{shipped.heatSize, 3}).Draw(t, "heat size")
+	r.manyEntrants = rapid.SampledFrom([]int{shipped.manyEntrants, 1}).Draw(t, "many entrants")
 	r.bindingWords = rapid.SampledFrom([]int{shipped.bindingWords, shipped.bindingWords, 4004}).Draw(t, "binding")
 }
 
@@ -149,8 +150,11 @@ func sentWith[T any](batch *vkcompute.Batch, data []T, more ...T) *resident.Buff
 }
 
 func TestTopKAndArgMaxMatchGo(t *testing.T) {
-	forAllTypes(t, testSelections[float32], testSelections[int32], testSelections[vkcompute.Float16], testSelections[uint64],
-		testSelections[vkcompute.BFloat16], testSelections[uint32], testSelections[int64], testSelections[float64])
+	tests := []func(*testing.T, rig){testSelections[float32], testSelections[float64], testSelections[vkcompute.Float16]}
+	if soaking || !newRig(t).isSoftware() {
+		tests = append(tests, testSelections[int32], testSelections[uint32], testSelections[int64], testSelections[uint64], testSelections[vkcompute.BFloat16])
+	}
+	forAllTypes(t, tests...)
 }
 
 func testSelections[T Scalar | Float](t *testing.T, r rig) {
@@ -253,10 +257,10 @@ func TestTopKOfLargeInputs(t *testing.T) {
 	}
 	r.manyEntrants = n / 2
 	random := seeded(1)
-	for _, c := range []struct{ cols, k, period int }{{n, 100, 4096}, {n - 3, n / 64, 1}, {200, 3, 32}} {
-		rows, src := n/c.cols, make([]uint32, n/c.cols*c.cols)
+	for _, c := range []struct{ cols, k, period int }{{n, 100, 4096}, {n - 3, n/64 - 1, 1}, {n/3 - 1, n / 4, 1}, {200, 3, 32}} {
+		rows, src := n/c.cols, make([]int32, n/c.cols*c.cols)
 		for i := range src {
-			if src[i] = random.Uint32N(1000); i%c.cols%c.period == 0 {
+			if src[i] = random.Int32N(1000) - 1000; i%c.cols%c.period == 0 {
 				src[i] += 990
 			}
 		}
@@ -329,8 +333,8 @@ func TestSelectionsRefuseMistakes(t *testing.T) {
 func selectionWithoutRaces(t *testing.T, r rig) {
 	r.shortlistItems, r.heatUnroll = 2, 2
 	n := 40 * r.shortlistWidth
-	src := contenders[float32](seeded(2), n)
-	for _, k := range []int{5, 3 * r.shortlistWidth} {
+	src := contenders[vkcompute.BFloat16](seeded(2), n)
+	for _, k := range []int{5, 2*r.shortlistWidth - 1} {
 		_, want := topKInGo(Min, src, n, k)
 		_, got, err := TopK(t.Context(), r.device, Min, src, 1, n, k)
 		require.NoError(t, err)

@@ -65,8 +65,14 @@ func planTopK[T Scalar | Float](p *plan, op Op, values *resident.Buffer[T], indi
 	p.apart("indices", toIndices, "values", toValues)
 
 	s, shape := selection{e, ranking{greatest: op == Max, nanIsWorst: op == Max}, k}, lines{rows, cols, 1}
-	p.anySize(func() []variant { return append(p.selectionVariants(e), winnersVariant("with_elements", e)) })
+	p.anySize(func() []variant { return p.topKVariants(e) })
 	if rows*k == 0 || !p.limit("k", uint64(k), uint64(p.fieldSize(e)), "sort the row") {
+		return
+	}
+	// Merging runs takes a pass for each doubling up to k. If they hold much of the row, a radix sort is faster.
+	// Its scratch memory takes a little more than a field.
+	if isSortable(e) && k > max(p.shortlistTile(e), cols/64) && shape.size() <= p.fieldSize(e)/2 {
+		p.topKBySorting(s, shape, toValues, toIndices, from)
 		return
 	}
 	for slabs, winners := range p.selectFrom(s, from, shape) {
@@ -75,4 +81,25 @@ func planTopK[T Scalar | Float](p *plan, op Op, values *resident.Buffer[T], indi
 			p.report("with_elements", s, winners, to)
 		}
 	}
+}
+
+func isSortable(e element) bool { return e.bytes >= wordBytes }
+
+func (p *plan) topKVariants(e element) []variant {
+	variants := append(p.selectionVariants(e), winnersVariant("with_elements", e))
+	if isSortable(e) {
+		variants = append(variants, winnersVariant("from_sorted", e))
+		variants = append(variants, p.sortVariants(sortJob{key: e, valueBytes: wordBytes, unsorted: resident.Temp[uint32](0)})...)
+	}
+	return variants
+}
+
+func (p *plan) topKBySorting(s selection, shape lines, values, indices, src *resident.Buffer[byte]) {
+	sorted, order, count := uncleared[uint32](src.Len()/wordBytes), uncleared[uint32](shape.size()), shape.slabs*s.k
+	p.sort(sortJob{
+		SortOptions: SortOptions{Descending: s.greatest, RowLength: shape.length},
+		key:         s.e, keys: sorted, valueBytes: wordBytes, values: order, unsorted: wordsOf(src),
+	})
+	p.dispatch(winnersVariant("from_sorted", s.e), ceilDiv(count, p.width), s.pushResults(count, results{field: field{lines: shape}}),
+		bind("elements", sorted), bind("order", order), bind("indices", indices), bind("values", values))
 }

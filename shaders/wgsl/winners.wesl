@@ -60,6 +60,19 @@ fn with_elements(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
+// order has the index of each element in its line.
+@group(0) @binding(1) var<storage> order: array<u32>;
+
+// from_sorted is for elements whose lines are sorted.
+@compute @workgroup_size(WIDTH)
+fn from_sorted(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < results.count {
+        let at = id.x / results.k * results.length + id.x % results.k;
+        indices[id.x] = order[at];
+        set_value(id.x, element_at(at));
+    }
+}
+
 // with_floats is for elements that no longer exist.
 @if(!WIDE) @compute @workgroup_size(WIDTH)
 fn with_floats(@builtin(global_invocation_id) id: vec3u) {
