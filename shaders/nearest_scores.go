@@ -93,10 +93,14 @@ func (p *plan) scoreByCrews(metric Metric, scores *resident.Buffer[float32], que
 	}
 	// A crew of 16 reads enough adjacent memory. A larger one only pays for very long vectors.
 	crewBits := bitsFor(min(max(min(ceilDiv(strips, turns), 16), strips/(16*turns)), p.width))
+	// A workgroup has several rows of crews where they can share the vectors that they read, or those are few.
+	const sharingRows = 4
+	crews := p.width >> crewBits
+	rowBits := bitsFor(min(crews>>bitsFor(min(ceilDiv(queries.count, together), sharingRows)), ceilDiv(vectors.count, crewVectors)))
 	from, to := queries.window(), vectors.window()
 	p.dispatch(scoreVariant(metric, vectors.e, together).when("RAGGED", ragged),
-		ceilDiv(queries.count, together)*ceilDiv(vectors.count, crewVectors*p.width>>crewBits),
-		push("job", queries.count, vectors.count, vectors.dimensions, from.at, to.at, crewBits),
+		ceilDiv(queries.count, together*(crews>>rowBits))*ceilDiv(vectors.count, crewVectors<<rowBits),
+		push("job", queries.count, vectors.count, vectors.dimensions, from.at, to.at, crewBits, rowBits),
 		bind("queries", from.buffer), bind("vectors", to.buffer), bind("scores", scores))
 }
 

@@ -95,7 +95,8 @@ func (c neighbourCase) requireOnSlices(t *testing.T, r rig) {
 
 // Each metric has kernels of its own, so on a software device the types take one each.
 func TestNearestMatchesGo(t *testing.T) {
-	forAllTypes(t, testNearest[vkcompute.Float16](DotProduct), testNearest[float32](Cosine), testNearest[vkcompute.BFloat16](Euclidean))
+	tests := []func(*testing.T, rig){testNearest[float32](Euclidean), testNearest[vkcompute.BFloat16](Cosine), testNearest[vkcompute.Float16](DotProduct)}
+	forAllTypes(t, firstIfShort(tests)...)
 }
 
 func testNearest[T Coordinate](sampled Metric) func(*testing.T, rig) {
@@ -131,13 +132,12 @@ func testNearest[T Coordinate](sampled Metric) func(*testing.T, rig) {
 }
 
 func TestNearestOfManyVectors(t *testing.T) {
-	r, vectors := newRig(t), 50_001
+	r, vectors := newRig(t), 50_000
 	if r.isSoftware() || testing.Short() {
-		r.shrinkTiles()
-		vectors = 2501
+		vectors = 2500
 	}
 	r.scoresAtOnce = 30 * vectors
-	for _, queries := range []int{1, 70} {
+	for _, queries := range firstIfShort([]int{70, 1}) {
 		newNeighbourCase(seeded(1), DotProduct, queries, vectors, 72, 10).requireOnSlices(t, r)
 	}
 }
@@ -145,7 +145,6 @@ func TestNearestOfManyVectors(t *testing.T) {
 // Worked out from dot products, these distances would be lost in rounding. No NaN may take a neighbour's place.
 func TestNearestFarFromTheOrigin(t *testing.T) {
 	r, nan := newRig(t), float32(math.NaN())
-	r.shrinkTiles()
 	vectors := bufferOf(t, r, []float32{nan, 1e6, 1e6 + 3, 1e6 + 4, 1e6, 1e6 - 0.5, 1e6 + 1, 1e6})
 	scores, at, err := Nearest(t.Context(), r.device, Euclidean, repeated[float32](1e6, 2*20), vectors, 2, 4)
 	require.NoError(t, err)

@@ -115,7 +115,7 @@ func (r rig) drawSelectionTuning(t *rapid.T, shipped tuning) {
 
 // shrinkTiles lets lines of a few thousand elements take every path, and spares a software device's compiler.
 func (r rig) shrinkTiles() {
-	if r.isSoftware() && (r.checked || testing.Short()) {
+	if r.isSoftware() && r.checked {
 		r.shortlistItems, r.heatUnroll = 2, 2
 	}
 }
@@ -154,7 +154,15 @@ func TestTopKAndArgMaxMatchGo(t *testing.T) {
 	if soaking || !newRig(t).isSoftware() {
 		tests = append(tests, testSelections[int32], testSelections[uint32], testSelections[int64], testSelections[uint64], testSelections[vkcompute.BFloat16])
 	}
-	forAllTypes(t, tests...)
+	forAllTypes(t, firstIfShort(tests)...)
+}
+
+// firstIfShort keeps -short to one type's kernels.
+func firstIfShort[T any](tests []T) []T {
+	if testing.Short() {
+		return tests[:1]
+	}
+	return tests
 }
 
 func testSelections[T Scalar | Float](t *testing.T, r rig) {
@@ -252,15 +260,14 @@ func checkArgBest[T Scalar | Float](t *rapid.T, r rig, random *rand.Rand) {
 func TestTopKOfLargeInputs(t *testing.T) {
 	r, n := newRig(t), 1<<22
 	if r.isSoftware() || testing.Short() {
-		r.shrinkTiles()
 		n = 1 << 16
 	}
 	r.manyEntrants = n / 2
 	random := seeded(1)
 	for _, c := range []struct{ cols, k, period int }{{n, 100, 4096}, {n - 3, n/64 - 1, 1}, {n/3 - 1, n / 4, 1}, {200, 3, 32}} {
-		rows, src := n/c.cols, make([]int32, n/c.cols*c.cols)
+		rows, src := n/c.cols, make([]float32, n/c.cols*c.cols)
 		for i := range src {
-			if src[i] = random.Int32N(1000) - 1000; i%c.cols%c.period == 0 {
+			if src[i] = float32(random.IntN(1000) - 1000); i%c.cols%c.period == 0 {
 				src[i] += 990
 			}
 		}

@@ -20,7 +20,9 @@ struct Job {
     // Where the queries and the vectors start in their bindings, in elements.
     queries_at: u32,
     vectors_at: u32,
+    // A crew has 2^crew_bits invocations. A workgroup's crews stand in rows of 2^row_bits, and a row shares its queries.
     crew_bits: u32,
+    row_bits: u32,
 }
 
 var<push_constant> job: Job;
@@ -134,9 +136,12 @@ fn crew_scores(q: u32, leader: u32) -> vec4f {
 @compute @workgroup_size(WIDTH)
 fn score(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
     // Workgroups that follow each other read the same vectors, which are then in the cache.
-    let query_groups = (job.queries + QUERIES - 1u) / QUERIES;
-    let first_query = group.x % query_groups * QUERIES;
-    let first_vector = (group.x / query_groups * (WIDTH >> job.crew_bits) + (local >> job.crew_bits)) * 4u;
+    let rows = WIDTH >> (job.crew_bits + job.row_bits);
+    let groups_down = (job.queries - 1u) / (rows * QUERIES) + 1u;
+    let row = local >> (job.crew_bits + job.row_bits);
+    let column = (local >> job.crew_bits) - (row << job.row_bits);
+    let first_query = (group.x % groups_down * rows + row) * QUERIES;
+    let first_vector = (((group.x / groups_down) << job.row_bits) + column) * 4u;
     let crew = min(1u << job.crew_bits, WIDTH);
     let member = local & (crew - 1u);
 
@@ -150,10 +155,10 @@ fn score(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     }
     workgroupBarrier();
 
-    for (var q = member; q < min(job.queries - first_query, QUERIES); q += crew) {
+    for (var q = member; q < QUERIES; q += crew) {
         let found = crew_scores(q, local - member);
         for (var v = 0u; v < 4u; v++) {
-            if first_vector + v < job.vectors {
+            if first_query + q < job.queries && first_vector + v < job.vectors {
                 scores[(first_query + q) * job.vectors + first_vector + v] = found[v];
             }
         }
