@@ -51,6 +51,7 @@ func (in *instance) create(config Config) (err error) {
 		extensions = append(extensions, extDebugUtils, extValidationFeatures)
 		info.EnabledLayerCount, info.PPEnabledLayerNames = cStrings([]string{validationLayer})
 		info.PNext = unsafe.Pointer(messenger) // hears of the instance's own creation and destruction
+		in.followShaderAccesses(&info.PNext)
 	} else if environmentValidates() {
 		_ = in.findLayer() // a layer that is not there complains of nothing
 	}

@@ -80,6 +80,7 @@ var recentNames = []struct {
 	extension string
 }{
 	{regexp.MustCompile(`SubgroupRotate`), "VK_KHR_shader_subgroup_rotate"},
+	{regexp.MustCompile(`[lL]ayerSetting.*EXT$`), "VK_EXT_layer_settings"},
 	{regexp.MustCompile(`Bfloat16.*KHR$`), "VK_KHR_shader_bfloat16"},
 	{regexp.MustCompile(`(CooperativeMatrix|^ComponentType|^Scope).*KHR$`), "VK_KHR_cooperative_matrix"},
 }
@@ -96,7 +97,7 @@ func mirrorsC(object types.Object, header string) bool {
 			return strings.Contains(header, recent.extension)
 		}
 	}
-	return object.Exported() || regexp.MustCompile(`^(physicalDevice|structureTypePhysicalDevice)|(?i:^(structureType)?(pipeline|calibrated|timeDomain|cooperative).*(KHR|EXT)$)`).MatchString(name)
+	return object.Exported() || regexp.MustCompile(`^(physicalDevice|structureTypePhysicalDevice)|(?i:^(structureType)?(pipeline|calibrated|timeDomain).*(KHR|EXT)$)`).MatchString(name)
 }
 
 // assertions states in C what the Go declarations imply.

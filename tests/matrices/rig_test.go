@@ -33,7 +33,7 @@ func newRig(t *testing.T, device *vkcompute.Device, shape vk.MatrixShape) rig {
 
 // eachShape runs a test for all that the device lists.
 func eachShape(t *testing.T, test func(rig)) {
-	device := gputest.Open(t)
+	device := gputest.OpenKept(t)
 	shapes := device.Adapter().MatrixShapes()
 	if len(shapes) == 0 {
 		t.Skip("the device lacks subgroup matrices")
@@ -45,7 +45,7 @@ func eachShape(t *testing.T, test func(rig)) {
 
 // open gives the device's first shape with these components whose result is square.
 func open(t *testing.T, input, result vk.MatrixComponent, options ...vkcompute.Option) rig {
-	device := gputest.Open(t, options...)
+	device := gputest.OpenKept(t, options...)
 	shapes := device.Adapter().MatrixShapes()
 	at := slices.IndexFunc(shapes, func(s vk.MatrixShape) bool { return s.Input == input && s.Result == result && s.M == s.N })
 	if at < 0 {

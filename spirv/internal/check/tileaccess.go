@@ -48,8 +48,8 @@ func (c *checker) tileAccessCall(call *sem.Expr, name *syntax.Expr) *sem.Expr {
 }
 
 // tileAccessTemplate sets a load's type, and the layout if the template list has one.
-func (c *checker) tileAccessTemplate(call *sem.Expr, name *syntax.Expr) bool {
-	layout, ok := name.X, true
+func (c *checker) tileAccessTemplate(call *sem.Expr, name *syntax.Expr) (ok bool) {
+	layout := name.X
 	switch call.Builtin {
 	case sem.SubgroupMatrixLoad:
 		ok = c.templateCount(name, 1, 2, "subgroup_matrix_left<f16, 16, 16>, row_major")
