@@ -86,20 +86,23 @@ func TestTheGuardOfTilesGoesWhereRangesProveIt(t *testing.T) {
 	}
 }
 
-func TestBesideTilesOnlyLoopsOverOwnArraysAreUnrolled(t *testing.T) {
+func TestLoopsOverOwnArraysAndShortOnesOverTilesAreUnrolled(t *testing.T) {
 	const opLoopMerge, unroll = 246, 1
 	module := withTiles(t, `var all: array<M, 4>;
-		for (var k = 0u; k < 8; k++) {
+		for (var k = 0u; k < 9; k++) {
 			for (var i = 0u; i < 4; i++) { all[3 - i] += subgroupMatrixLoad<M, row_major>(&quads, 32 * (k + i), 2); }
 		}
-		for (var i = 0u; i < n; i++) { subgroupMatrixStore<row_major>(&quads, 32 * i, all[i % 4], 2); }`, spirv.Options{})
+		for (var i = 0u; i < n; i++) { subgroupMatrixStore<row_major>(&quads, 32 * i, all[i % 4], 2); }
+		for (var i = 0u; i < 8; i++) { subgroupMatrixStore<row_major>(&quads, 32 * i, M(), 2); }
+		for (var i = 0u; i < 2; i++) { subgroupMatrixStore<row_major>(&quads, 32 * i, M(), 2); storageBarrier(); }
+		for (var i = 0u; i < 2; i++) { quads[i] = vec4u(); }`, spirv.Options{})
 	var unrolled []bool
 	for in := range spirvcode.All(module.Code) {
 		if in.Op() == opLoopMerge {
 			unrolled = append(unrolled, in.Word(3) == unroll)
 		}
 	}
-	assert.Equal(t, []bool{false, true, false}, unrolled)
+	assert.Equal(t, []bool{false, true, false, true, false, false}, unrolled)
 }
 
 // No software driver has bf16, so its code is only validated here.

@@ -38,7 +38,7 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 		return false
 	}
 	if c.code.HasTiles {
-		c.pass("UnrollArrayLoops", passes.UnrollArrayLoops)
+		c.pass("UnrollForTiles", passes.UnrollForTiles)
 	}
 	c.reflectUsage(bound, passes.Accesses(c.code, own))
 	if c.options.Races {

@@ -58,14 +58,16 @@ func (l *lowerer) tileAccess(e *sem.Expr) ir.Value {
 	if at.stride == 0 {
 		at.stride = l.Uint(at.Width)
 	}
-	good := l.Binary(ir.And, l.alignTile(&at, a.Unit(t)), l.tileFits(at))
+	aligned := l.alignTile(&at, a.Unit(t))
+	possible, fits := l.tileFits(at)
+	good := l.Binary(ir.And, aligned, fits)
 	l.reserveTileRoom(at)
 	if a.Value != nil {
 		l.guardedTile(at, good, ir.Void, value)
 		l.markTile(ir.MarkWrite, at, good)
 		return 0
 	}
-	value = l.loadTile(at, good, l.typeOf(e.Type))
+	value = l.loadTile(at, l.Binary(ir.And, aligned, possible), good, l.typeOf(e.Type))
 	l.markTile(ir.MarkRead, at, good)
 	if l.options.Finite && t.Component.Float() && l.class(at.array.root) == spv.StorageBuffer {
 		l.trapOnNaN(l.largestInTile(value), e.Span, at.offset, l.Uint(0))
@@ -136,14 +138,15 @@ func (l *lowerer) arrayStart(array place) ir.Value {
 	return start
 }
 
-// tileFits tests that the stride is no less than a line, and that the tile ends inside its array.
-func (l *lowerer) tileFits(at tilePlace) ir.Value {
+// tileFits tests that the stride is no less than a line, and that the tile ends inside its array. possible says
+// that it would at offset 0.
+func (l *lowerer) tileFits(at tilePlace) (possible, fits ir.Value) {
 	gaps, length := uint64(at.Lines-1), l.length(at.array, at.array.typ)
 	longest := l.Uint(uint32((math.MaxUint32 - uint64(at.Width)) / max(gaps, 1)))
 	extent := l.BinaryConst(ir.Add, l.BinaryConst(ir.Mul, l.Binary(ir.Min, at.stride, longest), gaps), uint64(at.Width))
-	possible := l.Binary(ir.And, l.compare(sem.OpGe, at.stride, l.Uint(at.Width)), l.compare(sem.OpLe, at.stride, longest))
+	possible = l.Binary(ir.And, l.compare(sem.OpGe, at.stride, l.Uint(at.Width)), l.compare(sem.OpLe, at.stride, longest))
 	possible = l.Binary(ir.And, possible, l.compare(sem.OpLe, extent, length))
-	fits := l.Compare(ir.Less, at.offset, l.Select(possible, l.BinaryConst(ir.Add, l.Binary(ir.Sub, length, extent), 1), l.Uint(0)))
+	fits = l.Compare(ir.Less, at.offset, l.Select(possible, l.BinaryConst(ir.Add, l.Binary(ir.Sub, length, extent), 1), l.Uint(0)))
 	if l.options.Checked {
 		l.Unless(fits, func() {
 			headroom := l.Binary(ir.Sub, l.Uint(math.MaxUint32), at.offset)
@@ -151,7 +154,7 @@ func (l *lowerer) tileFits(at tilePlace) ir.Value {
 			l.Emit(ir.Trap, ir.Void, l.site(trapsidecar.OutOfBounds, at.span, at.name), last, length)
 		})
 	}
-	return fits
+	return possible, fits
 }
 
 // reserveTileRoom has the host bind enough of a runtime-sized array for one packed tile.
@@ -164,12 +167,12 @@ func (l *lowerer) reserveTileRoom(at tilePlace) {
 }
 
 // loadTile reads a bad tile from the start of its array where it can, and then drops it. Without a branch around the load,
-// a driver can start many loads before it waits for the first.
-func (l *lowerer) loadTile(at tilePlace, good ir.Value, t ir.TypeID) ir.Value {
+// a driver can start many loads before it waits for the first. The stride changes only if it must, as a constant one is faster.
+func (l *lowerer) loadTile(at tilePlace, goodStride, good ir.Value, t ir.TypeID) ir.Value {
 	if !l.startHoldsTile(at) {
 		return l.guardedTile(at, good, t, 0)
 	}
-	at.offset, at.stride = l.Select(good, at.offset, l.Uint(0)), l.Select(good, at.stride, l.Uint(at.Width))
+	at.offset, at.stride = l.Select(good, at.offset, l.Uint(0)), l.Select(goodStride, at.stride, l.Uint(at.Width))
 	loaded := l.guardedTile(at, 0, t, 0)
 	return l.guarded(good, t, func() ir.Value { return loaded })
 }
