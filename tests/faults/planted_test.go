@@ -61,7 +61,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	}{
 		"no barriers, by the validation layer": {
 			fault: dropBarriers(func(_, _ vk.PipelineStageFlags) bool { return true }),
-			use:   user.replay, want: "SYNC-HAZARD-READ-AFTER-WRITE",
+			use:   user.replay, want: "READ_AFTER_WRITE",
 		},
 		"no barrier between dispatches": {
 			profile: "separate-memory",
