@@ -1,6 +1,7 @@
 package vk
 
 import (
+	"strings"
 	"structs"
 	"unsafe"
 )
@@ -41,4 +42,11 @@ func (in *instance) followShaderAccesses(head *unsafe.Pointer) {
 		type_: layerSettingTypeBool32EXT, valueCount: 1, pValues: unsafe.Pointer(new(True)),
 	}}
 	chain(head, &settings.sType, structureTypeLayerSettingsCreateInfoEXT)
+}
+
+// isFalseHazard finds a mistake of that setting in layer 1.4.341. A buffer that a kernel touches only with subgroup matrices
+// gets an access of no kind, which no barrier covers. The layer words that as an image's layout transition, which no
+// dispatch makes.
+func isFalseHazard(message string) bool {
+	return strings.Contains(message, "vkCmdDispatch") && strings.Contains(message, "hazard detected") && strings.Contains(message, "but layout transition")
 }

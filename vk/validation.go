@@ -26,8 +26,9 @@ var (
 // A process can make only so many callbacks and never frees one, so all instances share this one.
 var messageCallback = sync.OnceValue(func() uintptr {
 	return purego.NewCallback(func(_, _ uintptr, data *DebugUtilsMessengerCallbackDataEXT, id uintptr) uintptr {
-		if listener, ok := listeners.Load(id); ok {
-			listener.(func(string))(goString(data.PMessage))
+		message := goString(data.PMessage)
+		if listener, ok := listeners.Load(id); ok && !isFalseHazard(message) {
+			listener.(func(string))(message)
 		}
 		return uintptr(False) // True would abort the call
 	})

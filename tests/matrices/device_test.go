@@ -109,6 +109,7 @@ func TestSavedCodeKeepsItsNeeds(t *testing.T) {
 // Each step must wait for the one before, which only the kernel's loads and stores of tiles show.
 func TestStepsOfABatchAreOrdered(t *testing.T) {
 	r := open(t, vk.MatrixF16, vk.MatrixF32)
+	r.device = gputest.OpenOver(t, []vksim.Layer{vksim.Hardware{SeparateMemory: r.device.Adapter().Type == vk.PhysicalDeviceTypeCPU}})
 	const groups = 8
 	kernel, input := r.compile(copyTile), counting(groups*r.m*r.n)
 	between, output := resident.Temp[float32](len(input)), slices.Repeat([]float32{-1}, len(input)+r.m*r.n)
