@@ -160,12 +160,22 @@ func (p *plan) best(s selection, f field) candidates {
 	}
 	// Heats must be large enough to pay for their own pass, and for putting two sets in order.
 	const smallestHeat = 4
-	heats := 1 << bitsFor(int(math.Sqrt(float64(s.k)*float64(f.length))))
+	heats := p.heatCount(s, f.lines)
 	if tile := p.shortlistTile(s.e); f.length < smallestHeat*heats || f.length <= tile && f.size() < p.manyEntrants {
 		return p.narrow(s, f, entrants{kind: elementEntrants, count: f.length})
 	}
 	winners := p.narrow(s, f, listed(p.heats(s, f, heats)))
 	return p.narrow(s, f, entrants{kind: memberEntrants, count: s.k * ceilDiv(f.length, heats), list: winners.list, heats: heats})
+}
+
+// heatCount gives a power of two, which is at least k.
+func (p *plan) heatCount(s selection, shape lines) int {
+	balanced := 1 << bitsFor(int(math.Sqrt(float64(s.k)*float64(shape.length))))
+	// Where the device has room for more winners, and two shortlists can narrow them down, small heats save dispatches.
+	const smallHeat, spareGroups = 16, 64
+	tile := p.shortlistTile(s.e)
+	affordable := min(shape.length/smallHeat, spareGroups*tile/shape.slabs, tile*tile/(4*s.k))
+	return max(balanced, 1<<bitsFor(affordable+1)/2)
 }
 
 // heats gives the winner of each heat of each line. An element's heat is its index modulo their number.
@@ -232,11 +242,13 @@ func (p *plan) narrow(s selection, f field, from entrants) candidates {
 // keptOf counts what is left of n if only the first few of each part are kept.
 func keptOf(n, part, few int) int { return n/part*few + min(n%part, few) }
 
-// shortlist gives a sorted run for each tile of a line's entrants, with up to k of them.
+// shortlist gives a sorted run for each part of a line's entrants, with up to k of them.
 func (p *plan) shortlist(s selection, f field, from entrants) candidates {
+	// Short lines share a workgroup, once there are this many of those.
+	const busyGroups = 128
 	tile := p.shortlistTile(s.e)
-	partBits := bitsFor(min(from.count, tile))
-	parts, partsInLine := min(tile>>partBits, f.slabs), ceilDiv(from.count, tile)
+	partBits, partsInLine := bitsFor(min(from.count, tile)), ceilDiv(from.count, tile)
+	parts := min(tile>>partBits, ceilDiv(f.slabs, busyGroups))
 	to := s.newCandidates(f.lines, keptOf(from.count, tile, min(s.k, tile)))
 	if from.list == nil {
 		from.list = s.noCandidates()

@@ -28,7 +28,7 @@ struct Round {
     count: u32,
     heats: u32,
     k: u32,
-    // A part and a run are powers of two, which hold at least count and k, or else fill the tile.
+    // A part and a run are powers of two. A run holds at least k, or else is a whole part.
     part_bits: u32,
     run_bits: u32,
     // parts is how many a tile holds.
@@ -129,10 +129,11 @@ fn sort_runs(local: u32, live: u32, bits: u32, has_sorted_halves: bool) {
 fn shortlist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
     let first_line = group.x / round.parts_in_line * round.parts;
     let part_in_line = group.x % round.parts_in_line;
+    let first_place = part_in_line << round.part_bits;
     switch round.entrants {
-        case ELEMENTS { fill_tile(ELEMENTS, local, first_line, part_in_line * TILE); }
-        case CANDIDATES { fill_tile(CANDIDATES, local, first_line, part_in_line * TILE); }
-        default { fill_tile(MEMBERS, local, first_line, part_in_line * TILE); }
+        case ELEMENTS { fill_tile(ELEMENTS, local, first_line, first_place); }
+        case CANDIDATES { fill_tile(CANDIDATES, local, first_line, first_place); }
+        default { fill_tile(MEMBERS, local, first_line, first_place); }
     }
 
     let run = 1u << round.run_bits;
@@ -150,11 +151,11 @@ fn shortlist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
     }
 
     workgroupBarrier();
-    let kept_in_part = min(round.k, TILE);
+    let kept_in_part = min(round.k, 1u << round.part_bits);
     for (var slot = local; slot < min(live, TILE); slot += WIDTH) {
         let line = first_line + (slot >> round.run_bits);
         let place = slot & (run - 1u);
-        if line < round.lines && place < min(kept_in_part, round.count - part_in_line * TILE) {
+        if line < round.lines && place < min(kept_in_part, round.count - first_place) {
             kept[line * round.kept_in_line + part_in_line * kept_in_part + place] = tile[cell(slot)];
         }
     }
