@@ -75,7 +75,8 @@ const QUERY_SQUARES = QUERIES + 1u;
 const SUMS = QUERIES + select(0u, 2u, METRIC == COSINE);
 
 var<private> sums: array<vec4f, QUERIES + 2u>;
-var<workgroup> shares: array<array<vec4f, WIDTH>, SUMS>;
+// The odd length puts the sums of one invocation in different memory banks.
+var<workgroup> shares: array<array<vec4f, WIDTH + 1u>, SUMS>;
 
 fn add_strip(first_query: u32, first_vector: u32, strip: u32) {
     var of_vectors: array<vec4u, 4>;
@@ -114,18 +115,19 @@ fn add_terms(q: u32, of_vectors: vec4f, of_query: f32) {
     }
 }
 
-fn crew_total(sum: u32, leader: u32) -> vec4f {
+// add_up leaves a crew's total in its leader's share.
+fn add_up(sum: u32, leader: u32) {
     var total = vec4f();
     for (var i = 0u; i < 1u << job.crew_bits; i++) {
-        total += shares[sum % SUMS][(leader + i) % WIDTH];
+        total += shares[sum][(leader + i) % WIDTH];
     }
-    return total;
+    shares[sum][leader] = total;
 }
 
-fn crew_scores(q: u32, leader: u32) -> vec4f {
-    let total = crew_total(q, leader);
+fn scores_of(q: u32, leader: u32) -> vec4f {
+    let total = shares[q][leader];
     if METRIC == COSINE {
-        return cosine(total, sqrt(crew_total(QUERY_SQUARES, leader)[q]), sqrt(crew_total(VECTOR_SQUARES, leader)));
+        return cosine(total, sqrt(shares[QUERY_SQUARES % SUMS][leader][q]), sqrt(shares[VECTOR_SQUARES % SUMS][leader]));
     }
     if METRIC == EUCLIDEAN {
         return sqrt(total);
@@ -154,9 +156,16 @@ fn score(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         shares[sum][local] = sums[sum];
     }
     workgroupBarrier();
+    let leader = (local - member) % WIDTH;
+    for (var sum = member; sum < SUMS; sum += crew) {
+        add_up(sum, leader);
+    }
+    if METRIC == COSINE {
+        workgroupBarrier(); // for the squares, which other members have added up
+    }
 
     for (var q = member; q < QUERIES; q += crew) {
-        let found = crew_scores(q, local - member);
+        let found = scores_of(q, leader);
         for (var v = 0u; v < 4u; v++) {
             if first_query + q < job.queries && first_vector + v < job.vectors {
                 scores[(first_query + q) * job.vectors + first_vector + v] = found[v];
