@@ -140,3 +140,22 @@ func TestTilesInStructsAreRefusedWhereTheDriverCrashes(t *testing.T) {
 	_, err = spirv.Compile(source, options)
 	assert.NoError(t, err)
 }
+
+func TestARequiredSubgroupSizeAsksToUnrollArrayLoops(t *testing.T) {
+	const opLoopMerge, unroll = 246, 1
+	for attribute, want := range map[string]bool{"@subgroup_size(32)": true, "": false} {
+		module, err := spirv.Compile(`enable subgroup_size_control;
+			@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+			@compute @workgroup_size(32) `+attribute+` fn main() {
+				var own: array<u32, 4>;
+				for (var i = 0u; i < 4; i++) { own[i] = subgroupAdd(data[i]); }
+				data[0] = own[data[4]];
+			}`, spirv.Options{})
+		require.NoError(t, err)
+		unrolled := false
+		for in := range spirvcode.All(module.Code) {
+			unrolled = unrolled || in.Op() == opLoopMerge && in.Word(3) == unroll
+		}
+		assert.Equal(t, want, unrolled, attribute)
+	}
+}

@@ -37,7 +37,8 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 	if c.pass("Prune", passes.Prune); c.list.Failed() {
 		return false
 	}
-	if c.code.HasTiles {
+	// A kernel that fixes its subgroup size keeps tiles in registers too, and NVIDIA finds a loop of ballots too large.
+	if c.code.HasTiles || c.code.SubgroupSize != 0 {
 		c.pass("UnrollForTiles", passes.UnrollForTiles)
 	}
 	c.reflectUsage(bound, passes.Accesses(c.code, own))
