@@ -34,7 +34,7 @@ func newRig(t testing.TB, options ...vkcompute.Option) rig {
 // shortenLoops spares a software device most of its compile time, which goes on unrolled loops.
 func (r rig) shortenLoops() {
 	if r.isSoftware() {
-		r.sortItems, r.reduceRows = 3, 2
+		r.sortItems, r.mergeItems, r.reduceRows = 3, 3, 2
 	}
 }
 

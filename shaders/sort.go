@@ -133,7 +133,7 @@ func planArgsort[K Scalar](p *plan, indices *resident.Buffer[uint32], sorted, ke
 		return
 	}
 	if sorted == nil {
-		sorted = resident.Temp[K](keys.Len())
+		sorted = uncleared[K](keys.Len())
 	}
 	if acceptLen(p, "indices", &indices, keys.Len(), "the length of keys") && acceptLen(p, "sorted", &sorted, keys.Len(), "the length of keys, or pass nil") {
 		p.sort(sortJob{SortOptions: options, key: elementOf[K](), keys: wordsOf(sorted), valueBytes: wordBytes, values: indices, unsorted: wordsOf(keys)})

@@ -65,13 +65,13 @@ func (j *sortJob) segmentBounds() (segments, longest int) {
 
 // sortByOffsets has the device share the segments out between the merge sort and the radix sort.
 func (p *plan) sortByOffsets(j *sortJob) {
-	n, mergeTile, radixTile := j.length(), p.mergeTile(j.key).size(), p.radixTile().size()
 	segments, longest := j.segmentBounds()
-	// A segment of up to short keys fits the merge sort's tile, wherever in a window it starts.
-	short := min(longest, mergeTile/2)
-	windowWidth := mergeTile - short
+	tile := p.mergeTileFor(j.key, longest)
+	n, mergeTile, radixTile := j.length(), tile.size(), p.radixTile().size()
+	// The slack lets most windows of short segments do with one workgroup.
+	windowWidth := mergeTile - min(longest, mergeTile/8)
 	windows := ceilDiv(n, windowWidth)
-	directoryWords := segments + 1 + 2*windows
+	directoryWords := segments + 1 + 2*windows + 1
 	if !p.fits(directoryWords, "sort fewer segments at a time") {
 		return
 	}
@@ -89,18 +89,17 @@ func (p *plan) sortByOffsets(j *sortJob) {
 		return
 	}
 
-	anyLong := longest > short && n > mergeTile
+	anyLong := longest > mergeTile
 	list, scratch := resident.Temp[uint32](1), radixScratch{}
 	if anyLong {
-		mostTiles := n/radixTile + min(segments, windows)
+		mostTiles := n/radixTile + min(segments, n/mergeTile)
 		scratch = p.newRadixScratch(j, mostTiles, roundUp(mostTiles, radixGridWidth)*listedWords)
 		list = scratch.all.Slice(scratch.listAt, scratch.lowAt)
+		p.transfer(resident.Clear(list))
 	}
 	p.dispatch(shareOut, ceilDiv(windows, p.width), append(args, bind("list", list))...)
-	p.mergeSort(j, windows, push("job", j.flip(), n, segments), bind("directory", directory))
+	p.mergeSort(j, tile, 2*windows, push("job", j.flip(), n, segments), bind("directory", directory))
 	if anyLong {
-		p.radixSort(j, scratch, longSegments{
-			longest: longest, grid: vkcompute.Indirect(findings, findingsGridAt), tiles: bind("tiles", findings.Slice(0, 1)),
-		})
+		p.radixSort(j, scratch, radixTiles{grid: vkcompute.Indirect(findings, findingsGridAt), count: bind("tiles", findings.Slice(0, 1))})
 	}
 }

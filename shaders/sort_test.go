@@ -104,11 +104,11 @@ func TestSortMatchesGo(t *testing.T) {
 	)
 }
 
-// testSort takes only the first form on a software device, where each costs seconds to compile.
+// testSort takes only the first form unless soaking, as each has kernels of its own to compile.
 func testSort[K Scalar](forms ...sortForm[K]) func(*testing.T, rig) {
 	return func(t *testing.T, r rig) {
 		tested := forms
-		if r.isSoftware() && !soaking {
+		if !soaking {
 			tested = forms[:1]
 		}
 		if r.checked {
@@ -116,7 +116,7 @@ func testSort[K Scalar](forms ...sortForm[K]) func(*testing.T, rig) {
 		}
 		ctx := t.Context()
 		check(t, func(t *rapid.T, random *rand.Rand) {
-			r.unsummedTiles = rapid.SampledFrom([]int{1, 32}).Draw(t, "unsummed tiles")
+			r.mostRuns = rapid.SampledFrom([]int{1, 64}).Draw(t, "most runs")
 			offsets, options := drawSegments(t, random, r.mergeTile(elementOf[K]()).size(), r.radixTile().size())
 			if options.Offsets != nil && rapid.Bool().Draw(t, "resident") {
 				buffer, err := resident.From(ctx, r.device, offsets)
@@ -132,16 +132,25 @@ func testSort[K Scalar](forms ...sortForm[K]) func(*testing.T, rig) {
 
 // narrowSorts has short segments take the radix sort, and that use subgroups even where they are too small to pay.
 func (r rig) narrowSorts() {
+	r.shortenLoops()
 	r.mergeWidth = 32
 	if size := int(r.limits.MaxSubgroupSize); r.sortSubgroup == 0 && r.features.Subgroups && r.features.SubgroupSizeControl && size == 8 {
 		r.sortSubgroup = size
 	}
 }
 
+// newSortRig has small tiles, and so needs little data and shares its kernels between tests.
+func newSortRig(t *testing.T) rig {
+	r := newRig(t)
+	r.shortenLoops()
+	r.mergeWidth = 32
+	return r
+}
+
 // drawSegments gives one segment, rows or a mix. It favours the lengths at which the work is divided differently.
 func drawSegments(t *rapid.T, random *rand.Rand, mergeTile, radixTile int) ([]uint32, SortOptions) {
 	length := func() int {
-		return drawLength(t, rapid.SampledFrom([]int{20, mergeTile / 2, radixTile}).Draw(t, "tile"))
+		return drawLength(t, rapid.SampledFrom([]int{20, mergeTile / 4, mergeTile, radixTile}).Draw(t, "tile"))
 	}
 	switch rapid.IntRange(0, 2).Draw(t, "layout") {
 	case 0:
@@ -162,7 +171,7 @@ func drawSegments(t *rapid.T, random *rand.Rand, mergeTile, radixTile int) ([]ui
 }
 
 func TestSortLeavesTheRestOfItsBuffers(t *testing.T) {
-	r := newRig(t)
+	r := newSortRig(t)
 	const spare, filler = 100, 7
 	long := r.mergeTile(u32).size() + 1
 	offsets := offsetsOf(3, long, 0, 5)
@@ -179,18 +188,22 @@ func TestSortLeavesTheRestOfItsBuffers(t *testing.T) {
 		requireSameBits(t, keys, contents(t, src))
 	}
 
-	for _, n := range []int{5, long} {
-		batch := r.device.NewBatch()
-		require.NoError(t, AddArgsort(batch, resident.Temp[uint32](n), src, src.Slice(0, n), SortOptions{Offsets: offsetsOf(n)}))
-		require.ErrorContains(t, batch.Run(t.Context()), "shares memory")
+}
+
+func TestArgsortRefusesOverlap(t *testing.T) {
+	r := newSortRig(t)
+	for _, n := range []int{5, r.mergeTile(u32).size() + 1, 1 << 20} {
+		a, b := resident.Temp[uint32](n), resident.Temp[uint32](n)
+		for _, buffers := range [][3]*words{{a, a, b}, {a, b, a}, {b, a, a}} {
+			batch := r.device.NewBatch()
+			require.NoError(t, AddArgsort(batch, buffers[0], buffers[1], buffers[2], SortOptions{}))
+			require.ErrorContains(t, batch.Run(t.Context()), "shares memory")
+		}
 	}
-	batch := r.device.NewBatch()
-	require.NoError(t, AddArgsort(batch, resident.Temp[uint32](src.Len()), src, src, SortOptions{}))
-	require.ErrorContains(t, batch.Run(t.Context()), "shares memory")
 }
 
 func TestBadResidentOffsetsSortNothing(t *testing.T) {
-	r := newRig(t)
+	r := newSortRig(t)
 	const n = 10_000
 	keys := generate(n, seeded(1).Uint32)
 	buffer := bufferOf(t, r, keys)
@@ -205,7 +218,7 @@ func TestBadResidentOffsetsSortNothing(t *testing.T) {
 		{[]uint32{0, 1<<32 - 1}, 1, "past the keys"},
 	} {
 		batch := r.device.NewBatch()
-		require.NoError(t, AddSortWith(batch, buffer, SortOptions{ResidentOffsets: bufferOf(t, r, c.offsets)}))
+		require.NoError(t, AddArgsort(batch, resident.Temp[uint32](n), buffer, resident.Temp[uint32](n), SortOptions{ResidentOffsets: bufferOf(t, r, c.offsets)}))
 		var trap *trapsidecar.Error
 		require.ErrorAs(t, batch.Run(t.Context()), &trap)
 		assert.Contains(t, trap.Tag, c.tag)
@@ -257,31 +270,31 @@ func TestSortRefusesMistakes(t *testing.T) {
 }
 
 func TestSortTakesKeysThatFillABinding(t *testing.T) {
-	r := newRig(t)
-	r.bindingWords = 20_000
+	r := newSortRig(t)
+	r.bindingWords, r.mostRuns = 20_000, 1
 	sortKeysOnly(t, r, generate(r.bindingWords, seeded(1).Uint32), offsetsOf(r.bindingWords), SortOptions{})
-	n := r.bindingWords * 3 / 4
+	n := r.bindingWords / 2
 	sortWithValues[uint32, uint32](t, r, generate(n, seeded(1).Uint32), offsetsOf(n), SortOptions{})
 }
 
 // Races between workgroups show only when many run at once. The mix has more tiles than a row of the indirect grid.
 func TestLargeSorts(t *testing.T) {
-	r, random := newRig(t), seeded(1)
-	r.narrowSorts()
-	lengths := generate(radixGridWidth+9, func() int { return r.mergeTile(i64).size() + 1 + random.IntN(50) })
+	r, random := newSortRig(t), seeded(1)
+	lengths := generate(radixGridWidth+9, func() int { return r.mergeTile(u32).size() + 1 + random.IntN(50) })
 	if !r.isSoftware() && !testing.Short() {
 		lengths = slices.Concat(lengths, []int{2_000_003}, generate(50_000, func() int { return random.IntN(1 << random.IntN(9)) }))
 	}
 	offsets := offsetsOf(lengths...)
-	sortToIndices(t, r, generate(int(offsets[len(offsets)-1]), random.Int64), offsets, SortOptions{Offsets: offsets})
+	sortToIndices(t, r, generate(int(offsets[len(offsets)-1]), random.Uint32), offsets, SortOptions{Offsets: offsets})
 }
 
 func sortWithoutRaces(t *testing.T, r rig) {
 	r.narrowSorts()
-	r.unsummedTiles = 1
 	offsets := offsetsOf(5, 100, 2*r.radixTile().size()+7, 0, 90, 200, 30)
 	keys := generate(int(offsets[len(offsets)-1]), seeded(1).Uint32)
 	sortWithValues[uint32, uint32](t, r, keys, offsets, SortOptions{ResidentOffsets: bufferOf(t, r, offsets)})
+	n := 2*r.mergeTile(u32).size() + 7
+	sortToIndices(t, r, keys[:n], offsetsOf(n), SortOptions{})
 }
 
 func sortCalls(_ rig, b *vkcompute.Batch) error {

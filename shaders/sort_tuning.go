@@ -8,31 +8,53 @@ type sortTuning struct {
 	sortWidth, sortItems int
 	// sortSubgroup is the subgroup size that the radix sort requires. With 0 it uses no subgroups.
 	sortSubgroup int
-	// unsummedTiles is how many rows of counts a workgroup adds up by itself, which saves a dispatch in each pass.
-	unsummedTiles int
+	// mostRuns is how many runs of a row may be merged at once.
+	mostRuns int
 	// mergeItems is the keys that an invocation of the merge sort holds. An odd number spreads them over the memory banks.
 	mergeItems int
 	// mergeWidth is the most invocations in a workgroup of the merge sort.
 	mergeWidth int
 }
 
+// sortTuningFor gives the radix sort the largest tile that there is room for, as that writes the longest runs.
 func sortTuningFor(adapter vk.Adapter) sortTuning {
 	limits := &adapter.Limits
-	t := sortTuning{sortWidth: 128, sortItems: 8, unsummedTiles: 32, mergeItems: 9, mergeWidth: 512}
-	if !adapter.Features.Subgroups || !adapter.Features.SubgroupSizeControl || limits.MinSubgroupSize == 0 {
+	t := sortTuning{sortWidth: 128, sortItems: 8, mostRuns: 64, mergeItems: 9, mergeWidth: 512}
+	if limits.SubgroupSize < 16 {
 		return t
 	}
-	// Each subgroup has a table of tallies, so small ones take too much memory. A device that offers 16 lanes beside 32
-	// has twice the registers for each of them.
-	size, width := int(min(max(16, limits.MinSubgroupSize), limits.MaxSubgroupSize)), widest(limits)
-	if size < 16 || size > 64 || width/size > int(limits.MaxComputeWorkgroupSubgroups) {
-		return t
+	t.sortWidth = widest(limits)
+	// These describe sort_tallies.wesl without subgroups: its squads, and what its scan takes for each invocation.
+	squad, scanWords, mostItems := 16, 5, 16
+	if size := ballotSize(adapter); size != 0 {
+		t.sortSubgroup, squad, scanWords, mostItems = size, size, 1, 6
+		if size == 32 {
+			const wide, wideNeeds = 384, 44 << 10
+			if mostItems = 20; mostInvocations(limits) >= wide && limits.MaxComputeSharedMemorySize >= wideNeeds {
+				t.sortWidth = wide
+			}
+		}
 	}
-	t.sortSubgroup, t.sortWidth = size, width
-	if size >= 32 {
-		t.sortItems = 16
-	}
+	free := int(limits.MaxComputeSharedMemorySize)/wordBytes - (t.sortWidth/squad+1)*digits
+	t.sortItems = min(mostItems, free/t.sortWidth-scanWords)
 	return t
+}
+
+// ballotSize is the subgroup size that the radix sort can require, or 0. Each subgroup has a table of tallies, so small
+// ones take too much memory. A device that offers 16 lanes beside 32 has twice the registers for each of them.
+func ballotSize(adapter vk.Adapter) int {
+	limits := &adapter.Limits
+	size := max(16, limits.MinSubgroupSize)
+	const mostSubgroups = 16
+	if !adapter.Features.Subgroups || !adapter.Features.SubgroupSizeControl || size > min(32, limits.MaxSubgroupSize) ||
+		limits.MaxComputeWorkgroupSubgroups < mostSubgroups {
+		return 0
+	}
+	return int(size)
+}
+
+func mostInvocations(limits *vk.Limits) int {
+	return int(min(limits.MaxComputeWorkGroupInvocations, limits.MaxComputeWorkGroupSize[0]))
 }
 
 // sortTile is the shape of a sorting kernel's workgroup.
@@ -46,13 +68,29 @@ func (s sortTile) variant(file, entry string, key element) variant {
 
 func (t *tuning) radixTile() sortTile { return sortTile{t.sortWidth, t.sortItems} }
 
+// mergeTileFor prefers a narrow workgroup, which waits less at its barriers, if that can hold the longest segment.
+func (t *tuning) mergeTileFor(key element, longest int) sortTile {
+	const narrowWidth = 128
+	if narrow := (sortTile{min(narrowWidth, t.mergeWidth), t.mergeItems}); longest <= narrow.size() {
+		return narrow
+	}
+	return t.mergeTile(key)
+}
+
 // mergeTile is the widest that the device has room for.
 func (t *tuning) mergeTile(key element) sortTile {
 	bytesEach := t.mergeItems*(key.bytes+wordBytes) + wordBytes
-	most := min(int(t.limits.MaxComputeWorkGroupInvocations), int(t.limits.MaxComputeWorkGroupSize[0]), int(t.limits.MaxComputeSharedMemorySize)/bytesEach)
+	most := min(mostInvocations(&t.limits), int(t.limits.MaxComputeSharedMemorySize)/bytesEach)
 	width := t.mergeWidth
 	for width > most {
 		width /= 2
 	}
 	return sortTile{width, t.mergeItems}
+}
+
+// mergesRuns says whether n keys in rows of so many runs are better merged than radix sorted. The merge's work grows with
+// the runs, and the radix sort's with the key's size. On few keys, what counts is the radix sort's many dispatches.
+func (t *tuning) mergesRuns(key element, n, runs int) bool {
+	const searchesForADispatch = 1 << 18
+	return runs <= t.mostRuns && (runs <= key.bytes+1 || n*runs <= 3*key.bytes*searchesForADispatch)
 }

@@ -1,18 +1,16 @@
 // One pass of a radix sort of long segments, on one byte of the keys. No tile lies across two segments.
-// count fills a table with a row for each tile, of how often each digit occurs in it. scatter finds from the table where
-// its runs of equal digits go, sorts its tile by the digit in workgroup memory, and writes the runs out.
+// count fills a table with a row for each tile, of how often each digit occurs in it, and sort_sums.wesl sums its
+// columns. scatter sorts its tile by the digit in workgroup memory, and writes the runs of equal digits out.
 //
 // The table and the second copy of the values share one buffer, to stay within four bindings.
 
 import constants::ITEMS;
 import package::order::{Bits, sort_key};
-import package::sort_exchange::{exchanged, Items, key_of, KEY_WORDS, Places, strided_places, TILE, Value, value_of, VALUE_WORDS};
+import package::sort_exchange::{exchange_items, Items, key_at, set_item, TILE, TO_PLACES, Value, value_at, WIDE_KEYS, WIDE_VALUES, Words};
 import package::sort_segments::{GRID_WIDTH, LISTED_WORDS};
 import package::sort_sums::DIGITS;
-import package::sort_tallies::{count_in, Seat, set_tally, SQUAD, SQUADS, tally};
-import package::squads::{Invocation, join, Member};
-import package::team::team_scan;
-import package::variant::{Quad, WIDTH};
+import package::sort_tallies::{count_in, set_tally, SQUAD, SQUADS, sums_before_rank, tally};
+import package::variant::WIDTH;
 
 enable subgroup_size_control;
 
@@ -22,8 +20,6 @@ struct Round {
     flip: u32,
     // row_length is that of every segment, or 0 if scratch lists the tiles, as sort_segments.wesl does.
     row_length: u32,
-    // summed says that sort_sums.wesl has run on the table.
-    summed: u32,
     // numbering says that the values are the keys' indices, which are yet to be written.
     numbering: u32,
     // Where scratch has its list, and the low and high words of its values. It begins with the table.
@@ -73,22 +69,21 @@ fn tile_of(group: vec3u) -> Tile {
     return Tile(number, segment_start + skipped, min(segment_length - skipped, TILE), segment_start, first, first + tiles_in(segment_length));
 }
 
-// index_of gives the tile's last element for a place past it. Without a branch, a driver can issue all loads together.
-fn index_of(tile: Tile, place: u32) -> u32 {
-    return tile.start + min(place, max(tile.length, 1u) - 1u);
+fn digit_of(bits: Bits) -> u32 {
+    let key = vec2(sort_key(bits) ^ Bits(round.flip));
+    return (select(key.x, key.y, round.shift >= 32u) >> round.shift) % DIGITS;
 }
 
-fn digit_of(item: vec2u) -> u32 {
-    let key = vec2(sort_key(key_of(item)));
-    return ((select(key.x, key.y, round.shift >= 32u) >> (round.shift % 32u)) ^ round.flip) % DIGITS;
-}
-
-fn read_keys(tile: Tile, places: Places) -> Items {
-    var keys: Items;
+// Loads run on past a short tile, and stop only at the binding's end: that bound spares the compiler's own checks, which
+// would have a load wait for its result at once.
+fn read_keys(keys: ptr<function, Items>, first: u32, stride: u32) {
     for (var i = 0u; i < ITEMS; i++) {
-        keys[i] = vec2(src[index_of(tile, places[i])]);
+        set_item(keys, i, vec2(src[min(first + i * stride, arrayLength(&src) - 1u)]), WIDE_KEYS);
     }
-    return keys;
+}
+
+fn scratch_at(at: u32) -> u32 {
+    return scratch[min(at, arrayLength(&scratch) - 1u)];
 }
 
 var<workgroup> counts: array<atomic<u32>, DIGITS>;
@@ -96,10 +91,11 @@ var<workgroup> counts: array<atomic<u32>, DIGITS>;
 @compute @workgroup_size(WIDTH)
 fn count(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
     let tile = tile_of(group);
-    let keys = read_keys(tile, strided_places(local));
+    var keys: Items;
+    read_keys(&keys, tile.start + local, WIDTH);
     for (var i = 0u; i < ITEMS; i++) {
         if i * WIDTH + local < tile.length {
-            atomicAdd(&counts[digit_of(keys[i])], 1u);
+            atomicAdd(&counts[digit_of(key_at(&keys, i))], 1u);
         }
     }
     workgroupBarrier();
@@ -110,7 +106,7 @@ fn count(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     }
 }
 
-// Each invocation looks after the digits rank and rank + WIDTH, as far as there are any.
+// Each invocation looks after one digit or two adjacent ones, as far as there are any.
 const_assert 2u * WIDTH >= DIGITS;
 const OWN_DIGITS = (DIGITS + WIDTH - 1u) / WIDTH;
 
@@ -123,42 +119,37 @@ struct Census {
 fn table_entries(row: u32, rank: u32) -> vec2u {
     var entries = vec2(0u);
     for (var own = 0u; own < OWN_DIGITS; own++) {
-        entries[own] = scratch[row * DIGITS + (own * WIDTH + rank) % DIGITS];
+        entries[own] = scratch_at(row * DIGITS + (rank * OWN_DIGITS + own) % DIGITS);
     }
     return entries;
 }
 
 fn census_of(tile: Tile, rank: u32) -> Census {
-    if round.summed != 0u {
-        let earlier = table_entries(tile.first, rank);
-        return Census(table_entries(tile.number, rank) - earlier, table_entries(tile.end, rank) - earlier);
-    }
-    var census = Census();
-    for (var row = tile.first; row < tile.end; row++) {
-        census.before = select(census.before, census.total, row == tile.number);
-        census.total += table_entries(row, rank);
-    }
-    return census;
+    let earlier = table_entries(tile.first, rank);
+    return Census(table_entries(tile.number, rank) - earlier, table_entries(tile.end, rank) - earlier);
 }
 
 // run_offsets turns a place in the sorted tile into one in the whole array, by digit.
 var<workgroup> run_offsets: array<u32, DIGITS>;
 
 // lay_out_runs turns each tally into the place where the squad's first key with that digit goes, and fills run_offsets.
-fn lay_out_runs(me: Member, tile: Tile, census: Census) {
-    var lengths = vec2(0u);
-    for (var own = 0u; own < OWN_DIGITS; own++) {
-        for (var squad = 0u; squad < SQUADS; squad++) {
-            lengths[own] += tally(squad, own * WIDTH + me.rank);
+fn lay_out_runs(rank: u32, tile: Tile, census: Census) {
+    var in_tile = 0u;
+    if rank < DIGITS {
+        for (var own = 0u; own < OWN_DIGITS; own++) {
+            for (var squad = 0u; squad < SQUADS; squad++) {
+                in_tile += tally(squad, rank * OWN_DIGITS + own);
+            }
         }
     }
-    let sums = team_scan(me, Quad(lengths, census.total));
-    let starts = sums.before + Quad(0u, sums.total.x, 0u, sums.total.z);
-    if me.rank < DIGITS {
+    let smaller = sums_before_rank(rank, vec2(in_tile, census.total.x + census.total.y));
+    if rank < DIGITS {
+        var place = smaller.x;
+        var run_start = tile.segment_start + smaller.y;
         for (var own = 0u; own < OWN_DIGITS; own++) {
-            let digit = own * WIDTH + me.rank;
-            var place = starts[own];
-            run_offsets[digit] = tile.segment_start + starts[2u + own] + census.before[own] - place;
+            let digit = rank * OWN_DIGITS + own;
+            run_offsets[digit] = run_start + census.before[own] - place;
+            run_start += census.total[own];
             for (var squad = 0u; squad < SQUADS; squad++) {
                 let length = tally(squad, digit);
                 set_tally(squad, digit, place);
@@ -168,89 +159,103 @@ fn lay_out_runs(me: Member, tile: Tile, census: Census) {
     }
 }
 
+// NOWHERE is the destination of what pads a tile. It lies past every binding, also when an offset in scratch is added.
+const NOWHERE = 0x80000000u;
+
 // Values go to scratch in one pass and back in the next.
 fn values_are_in_scratch() -> bool {
     return (round.shift & 8u) != 0u;
 }
 
-fn read_values(tile: Tile, places: Places) -> Items {
-    var items: Items;
+fn read_values(items: ptr<function, Items>, tile: Tile, first: u32) {
+    let at = tile.start + first;
     if values_are_in_scratch() {
         for (var i = 0u; i < ITEMS; i++) {
-            items[i].x = scratch[round.low_at + index_of(tile, places[i])];
-            @if(WIDE_VALUES) items[i].y = scratch[round.high_at + index_of(tile, places[i])];
+            items.low[i] = scratch_at(round.low_at + at + i * SQUAD);
+            @if(WIDE_VALUES) items.high[i] = scratch_at(round.high_at + at + i * SQUAD);
         }
     } else if round.numbering != 0u {
         for (var i = 0u; i < ITEMS; i++) {
-            items[i].x = tile.start - tile.segment_start + places[i];
+            items.low[i] = at - tile.segment_start + i * SQUAD;
         }
     } else {
         for (var i = 0u; i < ITEMS; i++) {
-            items[i] = vec2(values[index_of(tile, places[i])]);
+            set_item(items, i, vec2(values[min(at + i * SQUAD, arrayLength(&values) - 1u)]), WIDE_VALUES);
         }
     }
-    return items;
 }
 
-fn write_values(tile: Tile, rank: u32, items: Items, destinations: Places) {
+fn write_scratch(at: u32, word: u32) {
+    if at < arrayLength(&scratch) {
+        scratch[at] = word;
+    }
+}
+
+fn write_values(items: ptr<function, Items>, destinations: ptr<function, Words>) {
     if values_are_in_scratch() {
         for (var i = 0u; i < ITEMS; i++) {
-            if i * WIDTH + rank < tile.length {
-                values[destinations[i]] = value_of(items[i]);
+            let at = destinations[i];
+            if at < arrayLength(&values) {
+                values[at] = value_at(items, i);
             }
         }
     } else {
         for (var i = 0u; i < ITEMS; i++) {
-            if i * WIDTH + rank < tile.length {
-                scratch[round.low_at + destinations[i]] = items[i].x;
-                @if(WIDE_VALUES) scratch[round.high_at + destinations[i]] = items[i].y;
-            }
+            write_scratch(round.low_at + destinations[i], items.low[i]);
+            @if(WIDE_VALUES) write_scratch(round.high_at + destinations[i], items.high[i]);
         }
     }
 }
 
-fn scatter_tile(tile: Tile, seat: Seat, invocation: Invocation) {
-    let rank = seat.squad % SQUADS * SQUAD + seat.lane % SQUAD;
+fn scatter_tile(tile: Tile, squad: u32, lane: u32) {
+    let rank = squad * SQUAD + lane;
     // A squad has adjacent rows of keys, so that it meets them in order.
-    var origins: Places;
-    for (var i = 0u; i < ITEMS; i++) {
-        origins[i] = (rank / SQUAD * ITEMS + i) * SQUAD + rank % SQUAD;
-    }
-    var keys = read_keys(tile, origins);
+    let first = squad * SQUAD * ITEMS + lane;
+    var keys: Items;
+    read_keys(&keys, tile.start + first, SQUAD);
     let census = census_of(tile, rank);
 
     // To save registers, a place shares one with its digit. What pads the tile sorts to its end.
-    var places: Places;
+    var places: Words;
     for (var i = 0u; i < ITEMS; i++) {
-        let digit = select(DIGITS - 1u, digit_of(keys[i]), origins[i] < tile.length);
-        places[i] = count_in(seat, digit) * DIGITS + digit;
+        let digit = select(DIGITS - 1u, digit_of(key_at(&keys, i)), i32(i * SQUAD) < i32(tile.length - first));
+        places[i] = count_in(squad, lane, digit) * DIGITS + digit;
     }
     workgroupBarrier();
-    lay_out_runs(join(invocation), tile, census);
+    lay_out_runs(rank, tile, census);
     workgroupBarrier();
     for (var i = 0u; i < ITEMS; i++) {
-        places[i] = places[i] / DIGITS + tally(seat.squad, places[i] % DIGITS);
+        places[i] = places[i] / DIGITS + tally(squad, places[i] % DIGITS);
     }
 
-    @if(VALUES) let unsorted = read_values(tile, origins);
-    keys = exchanged(keys, KEY_WORDS, places, strided_places(rank));
-    var destinations: Places;
+    exchange_items(&keys, WIDE_KEYS, rank, TO_PLACES, &places);
+    var destinations: Words;
     for (var i = 0u; i < ITEMS; i++) {
-        destinations[i] = run_offsets[digit_of(keys[i])] + i * WIDTH + rank;
-        if i * WIDTH + rank < tile.length {
-            dst[destinations[i]] = key_of(keys[i]);
+        let at = run_offsets[digit_of(key_at(&keys, i))] + i * WIDTH + rank;
+        destinations[i] = select(NOWHERE, at, i32(i * WIDTH) < i32(tile.length - rank));
+    }
+    for (var i = 0u; i < ITEMS; i++) {
+        let at = destinations[i];
+        if at < arrayLength(&dst) {
+            dst[at] = key_at(&keys, i);
         }
     }
-    @if(VALUES) write_values(tile, rank, exchanged(unsorted, VALUE_WORDS, places, strided_places(rank)), destinations);
+    @if(VALUES) {
+        var items: Items;
+        read_values(&items, tile, first);
+        exchange_items(&items, WIDE_VALUES, rank, TO_PLACES, &places);
+        write_values(&items, &destinations);
+    }
 }
 
 @if(SUBGROUPS)
 @compute @workgroup_size(WIDTH) @subgroup_size(SQUAD)
-fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_invocation_id) lane: u32, invocation: Invocation) {
-    scatter_tile(tile_of(group), Seat(invocation.subgroup, lane), invocation);
+fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_id) squad: u32, @builtin(subgroup_invocation_id) lane: u32) {
+    // These bounds always hold, and spare the compiler's own checks.
+    scatter_tile(tile_of(group), min(squad, SQUADS - 1u), lane % SQUAD);
 }
 @else
 @compute @workgroup_size(WIDTH)
-fn scatter(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
-    scatter_tile(tile_of(group), Seat(invocation.local / SQUAD, invocation.local % SQUAD), invocation);
+fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
+    scatter_tile(tile_of(group), local / SQUAD, local % SQUAD);
 }

@@ -6,7 +6,9 @@
 
 import constants::ITEMS;
 import package::order::{Bits, key_less, sort_key};
-import package::sort_exchange::{exchange, exchanged, in_tile, Items, key_of, KEY_WORDS, Places, strided_places, TILE, Value, value_of, VALUE_WORDS};
+import package::sort_exchange::{
+    exchange, exchange_items, FROM_PLACES, in_tile, Items, key_at, set_item, TILE, Value, value_at, WIDE_KEYS, WIDE_VALUES, Words,
+};
 import package::variant::WIDTH;
 
 struct Job {
@@ -14,7 +16,9 @@ struct Job {
     flip: u32,
     length: u32,
     @if(OFFSETS) segments: u32,
-    @else row_length: u32,
+    @if(!OFFSETS) row_length: u32,
+    // A row that is longer than the tile is sorted in runs, for sort_runs.wesl to merge. Any other is one run.
+    @if(!OFFSETS) run_length: u32,
 }
 
 var<push_constant> job: Job;
@@ -28,6 +32,8 @@ var<push_constant> job: Job;
 struct Tile {
     start: u32,
     length: u32,
+    // skipped is how much of its row comes before the tile.
+    skipped: u32,
     @if(OFFSETS) first_segment: u32,
     @if(OFFSETS) end_segment: u32,
 }
@@ -40,9 +46,9 @@ struct Span {
 
 @if(OFFSETS) {
     fn tile_of(group: u32) -> Tile {
-        let first = directory[job.segments + 1u + 2u * group];
-        let end = directory[job.segments + 2u + 2u * group];
-        return Tile(directory[first], directory[end] - directory[first], first, end);
+        let first = directory[job.segments + 1u + group];
+        let end = directory[job.segments + 2u + group];
+        return Tile(directory[first], directory[end] - directory[first], 0u, first, end);
     }
 
     fn segment_at(tile: Tile, place: u32) -> Span {
@@ -60,18 +66,24 @@ struct Span {
     }
 } @else {
     fn tile_of(group: u32) -> Tile {
+        if job.run_length < job.row_length {
+            let runs = (job.row_length + job.run_length - 1u) / job.run_length;
+            let skipped = group % runs * job.run_length;
+            return Tile(group / runs * job.row_length + skipped, min(job.run_length, job.row_length - skipped), skipped);
+        }
         let whole_rows = TILE / job.row_length * job.row_length;
-        return Tile(group * whole_rows, min(whole_rows, job.length - group * whole_rows));
+        return Tile(group * whole_rows, min(whole_rows, job.length - group * whole_rows), 0u);
     }
 
     fn segment_at(tile: Tile, place: u32) -> Span {
         let start = place / job.row_length * job.row_length;
-        return Span(start, start + job.row_length);
+        return Span(start, min(start + job.row_length, tile.length));
     }
 }
 
 var<workgroup> sort_keys: array<Bits, TILE>;
 // first_segments has the segment of each invocation's first place, with its end in the high half.
+// Past the tile's length it stays 0.
 var<workgroup> first_segments: array<u32, WIDTH>;
 
 // An origin is a place in the tile in its low half, and an index in the segment in its high half.
@@ -80,7 +92,7 @@ const_assert TILE < 0x10000u;
 // Hand is an invocation's adjacent elements.
 struct Hand {
     keys: array<Bits, ITEMS>,
-    origins: Places,
+    origins: Words,
 }
 
 fn sort_own_places(tile: Tile, local: u32) {
@@ -142,9 +154,8 @@ fn left_cursor(both: Span, border: u32, place: u32) -> u32 {
     return low;
 }
 
-// merged gives what the merge of two runs puts at a place and those after it.
-fn merged(both: Span, border: u32, place: u32) -> Hand {
-    var hand: Hand;
+// merge_from picks up what the merge of two runs puts at a place and those after it.
+fn merge_from(hand: ptr<function, Hand>, both: Span, border: u32, place: u32) {
     var left = left_cursor(both, border, place);
     var right = border + place - left;
     var left_key = sort_keys[in_tile(left)];
@@ -160,11 +171,10 @@ fn merged(both: Span, border: u32, place: u32) -> Hand {
         left_key = select(next_key, left_key, from_right);
         right_key = select(right_key, next_key, from_right);
     }
-    return hand;
 }
 
-// merge_runs merges each two neighbouring runs, which are the places of so many invocations.
-fn merge_runs(invocations: u32, local: u32) {
+// merge_neighbours merges each two neighbouring runs, which are the places of so many invocations.
+fn merge_neighbours(invocations: u32, local: u32) {
     let second = (local & ~(invocations - 1u)) | invocations;
     let border = second * ITEMS;
     let segment = first_segments[second % WIDTH];
@@ -173,7 +183,7 @@ fn merge_runs(invocations: u32, local: u32) {
     let takes_part = both.start < border && own.start < own.end;
     var hand: Hand;
     if takes_part {
-        hand = merged(both, border, own.start);
+        merge_from(&hand, both, border, own.start);
     }
     workgroupBarrier();
     if takes_part {
@@ -187,61 +197,66 @@ fn merge_runs(invocations: u32, local: u32) {
     workgroupBarrier();
 }
 
-fn read_keys(tile: Tile, local: u32) -> Items {
-    var items: Items;
+fn read_keys(items: ptr<function, Items>, tile: Tile, local: u32) {
     for (var i = 0u; i < ITEMS; i++) {
         if i * WIDTH + local < tile.length {
-            @if(ARGSORT) items[i] = vec2(src[tile.start + i * WIDTH + local]);
-            @else items[i] = vec2(keys[tile.start + i * WIDTH + local]);
+            @if(ARGSORT) set_item(items, i, vec2(src[tile.start + i * WIDTH + local]), WIDE_KEYS);
+            @else set_item(items, i, vec2(keys[tile.start + i * WIDTH + local]), WIDE_KEYS);
         }
     }
-    return items;
 }
 
-fn read_values(tile: Tile, local: u32) -> Items {
-    var items: Items;
+fn read_values(items: ptr<function, Items>, tile: Tile, local: u32) {
     for (var i = 0u; i < ITEMS; i++) {
         if i * WIDTH + local < tile.length {
-            items[i] = vec2(values[tile.start + i * WIDTH + local]);
+            set_item(items, i, vec2(values[tile.start + i * WIDTH + local]), WIDE_VALUES);
         }
     }
-    return items;
 }
 
 @compute @workgroup_size(WIDTH)
 fn merge_sort(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
     let tile = tile_of(group.x);
-    var items = read_keys(tile, local);
+    if tile.length == 0u || tile.length > TILE {
+        return;
+    }
+    var unsorted: Items;
+    read_keys(&unsorted, tile, local);
     for (var i = 0u; i < ITEMS; i++) {
-        sort_keys[i * WIDTH + local] = sort_key(key_of(items[i])) ^ Bits(job.flip);
+        sort_keys[i * WIDTH + local] = sort_key(key_at(&unsorted, i)) ^ Bits(job.flip);
     }
     workgroupBarrier();
-    sort_own_places(tile, local);
+    if local * ITEMS < tile.length {
+        sort_own_places(tile, local);
+    }
     workgroupBarrier();
-    for (var invocations = 1u; invocations < WIDTH; invocations *= 2u) {
-        merge_runs(invocations, local);
+    for (var invocations = 1u; invocations * ITEMS < tile.length; invocations *= 2u) {
+        merge_neighbours(invocations, local);
     }
 
-    var origins: Places;
+    var origins: Words;
     for (var i = 0u; i < ITEMS; i++) {
         let origin = exchange[i * WIDTH + local];
         origins[i] = origin & 0xffffu;
         @if(ARGSORT) if i * WIDTH + local < tile.length {
-            values[tile.start + i * WIDTH + local] = origin >> 16u;
+            values[tile.start + i * WIDTH + local] = tile.skipped + (origin >> 16u);
         }
     }
     // A sort key loses the bits of a NaN and the sign of a zero. Reading the keys again saves registers.
-    items = exchanged(read_keys(tile, local), KEY_WORDS, strided_places(local), origins);
+    var items: Items;
+    read_keys(&items, tile, local);
+    exchange_items(&items, WIDE_KEYS, local, FROM_PLACES, &origins);
     for (var i = 0u; i < ITEMS; i++) {
         if i * WIDTH + local < tile.length {
-            keys[tile.start + i * WIDTH + local] = key_of(items[i]);
+            keys[tile.start + i * WIDTH + local] = key_at(&items, i);
         }
     }
     @if(VALUES && !ARGSORT) {
-        items = exchanged(read_values(tile, local), VALUE_WORDS, strided_places(local), origins);
+        read_values(&items, tile, local);
+        exchange_items(&items, WIDE_VALUES, local, FROM_PLACES, &origins);
         for (var i = 0u; i < ITEMS; i++) {
             if i * WIDTH + local < tile.length {
-                values[tile.start + i * WIDTH + local] = value_of(items[i]);
+                values[tile.start + i * WIDTH + local] = value_at(&items, i);
             }
         }
     }

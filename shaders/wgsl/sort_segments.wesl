@@ -1,6 +1,7 @@
-// Shares out segments that are given by offsets. The keys are cut into windows of equal width. The segments that start
-// in a window go to one workgroup of sort_merge.wesl. If they are too much for it, the last one is long: it is cut into
-// tiles for sort.wesl, which are listed in any order.
+// Shares out segments that are given by offsets. The keys are cut into windows a little narrower than a tile of
+// sort_merge.wesl, which has two workgroups for each. The first takes the segments that start in the window, and the
+// second takes the last of them if that does not fit too. If it is longer than a tile, it is left to sort.wesl, whose
+// tiles are listed here in any order.
 
 import package::variant::WIDTH;
 
@@ -25,7 +26,7 @@ struct Findings {
 }
 
 var<push_constant> job: Job;
-// directory holds the offsets, and then for each window the first of its short segments and the one after its last.
+// directory holds the offsets, and then the first segment of each workgroup, and the end of the last one's.
 @group(0) @binding(0) var<storage, read_write> directory: array<u32>;
 @group(0) @binding(1) var<storage, read_write> findings: Findings;
 @group(0) @binding(2) var<storage, read_write> list: array<u32>;
@@ -76,19 +77,20 @@ fn list_tiles(start: u32, length: u32) {
     }
 }
 
-// After bad offsets every window stays empty, so that nothing is sorted.
+// After bad offsets every workgroup stays empty, so that nothing is sorted.
 @compute @workgroup_size(WIDTH)
 fn share_out(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= job.windows || atomicLoad(&findings.bad_offsets) != 0u {
         return;
     }
     let first = segments_before(id.x * job.window_width);
-    var end = segments_before((id.x + 1u) * job.window_width);
-    if directory[end] - directory[first] > job.merge_tile {
-        end--;
-        list_tiles(directory[end], directory[end + 1u] - directory[end]);
+    let end = segments_before((id.x + 1u) * job.window_width);
+    let split = end - u32(directory[end] - directory[first] > job.merge_tile);
+    let overhang = directory[end] - directory[split];
+    if overhang > job.merge_tile {
+        list_tiles(directory[split], overhang);
     }
     let at = job.segments + 1u + 2u * id.x;
-    directory[at] = first;
-    directory[at + 1u] = end;
+    directory[at + 1u] = split;
+    directory[at + 2u] = end;
 }

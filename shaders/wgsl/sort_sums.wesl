@@ -12,6 +12,7 @@ const DIGITS = 1u << DIGIT_BITS;
 // The number of tiles may be known only to the device.
 @group(0) @binding(1) var<storage> tiles: u32;
 
+// ROWS is how many adjacent rows an invocation takes in each step.
 const ROWS = 8u;
 
 @compute @workgroup_size(WIDTH)

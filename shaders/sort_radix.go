@@ -1,0 +1,87 @@
+package shaders
+
+import (
+	"strconv"
+
+	"github.com/vkcompute/vkcompute"
+)
+
+const (
+	// digitBits is how much of a key one pass of sort.wesl sorts by.
+	digitBits = 8
+	digits    = 1 << digitBits
+)
+
+var sumColumns = variant{file: "sort_sums", entry: "sum_columns"}
+
+func (t *tuning) radixVariants(j *sortJob) (count, scatter variant) {
+	count = t.radixTile().variant("sort", "count", j.key).with("SUBGROUP_SIZE", t.sortSubgroup)
+	count.defines += "SUBGROUPS=" + strconv.FormatBool(t.sortSubgroup != 0) + " "
+	return count, j.withValues(count.withEntry("scatter"))
+}
+
+// radixScratch is the binding scratch of sort.wesl.
+type radixScratch struct {
+	all                   *words
+	listAt, lowAt, highAt int
+}
+
+func (p *plan) newRadixScratch(j *sortJob, tiles, listWords int) radixScratch {
+	s := radixScratch{listAt: (tiles + 1) * digits}
+	plane := roundUp(j.length(), alignWords)
+	s.lowAt = s.listAt + roundUp(listWords, alignWords)
+	s.highAt = s.lowAt + plane
+	size := s.lowAt + plane*j.valueBytes/wordBytes
+	p.fits(size, sortInParts)
+	s.all = uncleared[uint32](size)
+	return s
+}
+
+// radixTiles is what a radix sort works on.
+type radixTiles struct {
+	// rowLength is 0 if the tiles are listed in scratch.
+	rowLength int
+	// grid has a workgroup for each tile, and count is their number for sort_sums.wesl.
+	grid  vkcompute.Grid
+	count vkcompute.Arg
+}
+
+func (p *plan) radixSortRows(j *sortJob, row int) {
+	tiles := j.length() / row * ceilDiv(row, p.radixTile().size())
+	p.radixSort(j, p.newRadixScratch(j, tiles, 0), radixTiles{row, vkcompute.Groups(tiles), vkcompute.Value("tiles", uint32(tiles))})
+}
+
+// radixSort makes an even number of passes, to and from a second copy of the data. No workgroup waits for another.
+func (p *plan) radixSort(j *sortJob, scratch radixScratch, tiles radixTiles) {
+	count, scatter := p.radixVariants(j)
+	reading := func(shift int, src *words) []vkcompute.Arg {
+		numbering := 0
+		if src == j.unsorted {
+			numbering = 1
+		}
+		return []vkcompute.Arg{
+			push("round", shift, j.flip(), tiles.rowLength, numbering, scratch.listAt, scratch.lowAt, scratch.highAt),
+			bind("scratch", scratch.all), bind("src", src),
+		}
+	}
+	move := func(grid vkcompute.Grid, shift int, dst, src *words) {
+		args := append(reading(shift, src), bind("dst", dst))
+		if j.values != nil {
+			args = append(args, bind("values", j.values))
+		}
+		p.dispatchGrid(scatter, grid, args...)
+	}
+	src := j.keys
+	if j.unsorted != nil {
+		// No real pass binds both, so one of no workgroups has the batch refuse an overlap.
+		move(vkcompute.Groups(0), 0, j.keys, j.unsorted)
+		src = j.unsorted
+	}
+	dst, next := uncleared[uint32](j.keys.Len()), j.keys
+	for shift := 0; shift < 8*j.key.bytes; shift += digitBits {
+		p.dispatchGrid(count, tiles.grid, reading(shift, src)...)
+		p.dispatch(sumColumns, digits/4, bind("table", scratch.all.Slice(0, scratch.listAt)), tiles.count)
+		move(tiles.grid, shift, dst, src)
+		src, dst, next = dst, next, dst
+	}
+}
