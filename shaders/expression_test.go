@@ -22,7 +22,7 @@ func mapOfPrices(t *testing.T, r rig, n int, expression string) error {
 }
 
 func assertNoWrapper(t assert.TestingT, text string) {
-	for _, ours := range []string{"vkc_e", "vkc_i", "#line", "return", "shader.wgsl", "package.wesl", "statement"} {
+	for _, ours := range []string{"vkc_e", "vkc_i", "#line", "return", "shader.wgsl", ".wesl", "statement"} {
 		assert.NotContains(t, text, ours)
 	}
 }
@@ -105,7 +105,7 @@ func TestATrapInAnExpressionIsLocated(t *testing.T) {
 		t.Helper()
 		var trap *trapsidecar.Error
 		require.ErrorAs(t, err, &trap)
-		assert.Equal(t, []any{"expression", line, column}, []any{trap.File, int(trap.Line), int(trap.Column)}, err.Error())
+		assert.Equal(t, []any{"expression", line, column}, []any{trap.File, trap.Line, trap.Column}, err.Error())
 		assert.ErrorContains(t, err, says)
 		assertNoWrapper(t, err.Error())
 	}
@@ -131,6 +131,7 @@ func TestATrapInAnExpressionIsLocated(t *testing.T) {
 	require.NoError(t, err)
 	_, err = MapReduce[uint32](t.Context(), r.device, Sum, "1 + 6 / (2 - index)", Length(3))
 	requireTrap(err, 1, 5, "division by zero")
+	require.ErrorContains(t, err, `kernel map_reduce in "1 + 6 / (2 - index)"`)
 
 	if r.lacking(f16) == "" && r.lacking(bf16) == "" {
 		requireTrap(mapOf("1 + x", vkcompute.In("x", repeated(vkcompute.ToFloat16(nan), 3))), 1, 5, "loaded NaN")

@@ -1,20 +1,38 @@
 package shaders
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 	"testing/fstest"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/excerpt"
+	"github.com/vkcompute/vkcompute/spirv"
 )
 
-// packages gives the package "formula", which is all that map.wesl cannot say for every expression.
-func (f formula) packages() (map[string]fs.FS, error) {
+// compile makes the kernel at a path in sources, with the package "formula": all that the file cannot say for every
+// expression.
+func (f formula) compile(ctx context.Context, device *vkcompute.Device, path string, options spirv.Options) (*vkcompute.Kernel, error) {
 	result, err := f.check()
 	if err != nil {
 		return nil, err
 	}
-	return map[string]fs.FS{"formula": fstest.MapFS{"package.wesl": {Data: []byte(f.module(result))}}}, nil
+	source, err := sources.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	generated := fstest.MapFS{"package.wesl": {Data: []byte(f.module(result))}}
+	bundle, err := spirv.Link(string(source), spirv.Options{File: path, Root: sources, Defines: options.Defines, Packages: map[string]fs.FS{"formula": generated}})
+	if err != nil {
+		return nil, err
+	}
+	// A bundle can go by any name, so traps and profiles show the expression where they would show a file.
+	options.File, options.Defines = strconv.Quote(excerpt.Abridge(f.expression)), nil
+	return device.CompileContext(ctx, bundle, vkcompute.WithCompilerOptions(options))
 }
 
 // moduleText is the frame of that package. Whatever can trap in it follows a marker, and so has its place in the

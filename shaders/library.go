@@ -151,11 +151,9 @@ func (l *library) dropOldestFormula() {
 
 func (l *library) compile(ctx context.Context, device *vkcompute.Device, v variant) (*vkcompute.Kernel, error) {
 	options := spirv.Options{Entry: v.entry, Defines: v.allDefines(&l.tuning), Checked: l.checked}
+	path := "wgsl/" + v.file + ".wesl"
 	if v.formula.isSet() {
-		var err error
-		if options.Packages, err = v.formula.packages(); err != nil {
-			return nil, err
-		}
+		return v.formula.compile(ctx, device, path, options)
 	}
-	return device.CompileFS(ctx, sources, "wgsl/"+v.file+".wesl", vkcompute.WithCompilerOptions(options))
+	return device.CompileFS(ctx, sources, path, vkcompute.WithCompilerOptions(options))
 }

@@ -266,7 +266,7 @@ func TestMapRefusesWhatPassesALimit(t *testing.T) {
 
 func compiles(r rig) uint64 {
 	stats := r.device.Stats()
-	return uint64(stats.KernelHits + stats.KernelMisses)
+	return stats.KernelHits + stats.KernelMisses
 }
 
 func TestNoLengthOrValueCompilesAfterAWarmUp(t *testing.T) {
