@@ -62,8 +62,8 @@ func (p *plan) linesAlong(shape []int, axis int) lines {
 
 func planArgBest[T Scalar | Float](p *plan, op Op, indices *resident.Buffer[uint32], src *resident.Buffer[T], along lines) {
 	e := elementOf[T]()
-	from := acceptWindowed(p, "src", src, e, along.size(), "the product of shape")
-	to := acceptWindowed(p, "indices", indices, u32, along.count(), "the product of shape without axis")
+	from := acceptBytes(p, "src", src, along.size(), "the product of shape")
+	to := acceptBytes(p, "indices", indices, along.count(), "the product of shape without axis")
 	p.apart("indices", to, "src", from)
 
 	s := selection{e, ranking{greatest: op == Max}, 1}

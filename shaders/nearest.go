@@ -33,9 +33,9 @@ type Coordinate interface {
 //
 // Every vector is scored, in float32. Equal scores come by index, and NaNs last. How a score is rounded may depend
 // on the numbers of queries and vectors, but is the same on every run.
-// However large the job is, its scores take at most 256 MiB at a time.
 //
-// It is fastest if a vector is a multiple of 16 bytes long.
+// However large the job is, it holds at most 256 MiB of scores at a time. It is fastest if a vector is a multiple of 16
+// bytes long. Otherwise a search with many queries also makes padded copies, a block at a time.
 func Nearest[T Coordinate](ctx context.Context, device *vkcompute.Device, metric Metric, queries []T, vectors *resident.Buffer[T], dimensions, k int) (scores []float32, indices []uint32, err error) {
 	err = run(ctx, device, "Nearest", func(p *plan) {
 		job := acceptNeighbours(p, metric, upload(p, queries), vectors, dimensions, k)
@@ -107,8 +107,8 @@ func acceptNeighbours[T Coordinate](p *plan, metric Metric, queries, vectors *re
 }
 
 func (p *plan) nearest(job neighbours, scores *resident.Buffer[float32], indices *resident.Buffer[uint32]) {
-	toScores := acceptWindowed(p, "scores", scores, f32, job.results, "k elements for each query")
-	toIndices := acceptWindowed(p, "indices", indices, u32, job.results, "k elements for each query")
+	toScores := acceptBytes(p, "scores", scores, job.results, "k elements for each query")
+	toIndices := acceptBytes(p, "indices", indices, job.results, "k elements for each query")
 	p.apart("scores", toScores, "queries", job.queries.buffer)
 	p.apart("scores", toScores, "vectors", job.vectors.buffer)
 	p.apart("indices", toIndices, "queries", job.queries.buffer)
@@ -124,6 +124,9 @@ func (p *plan) nearest(job neighbours, scores *resident.Buffer[float32], indices
 	if job.results == 0 || !p.limit("k", uint64(job.k), uint64(p.fieldSize(f32)), "ask for fewer") ||
 		!p.limit("bytes in a vector", uint64(job.vectors.bytesEach()), uint64(vectorRoom), "use fewer dimensions") {
 		return
+	}
+	if p.multiplies(job.metric, job.queries) && job.vectors.isRagged() {
+		vectorRoom = min(vectorRoom, p.scoresAtOnce*wordBytes) // the product makes padded copies
 	}
 	queriesAtOnce, vectorsAtOnce := job.blockSize(min(p.scoresAtOnce, p.fieldSize(f32)), vectorRoom/job.vectors.bytesEach())
 	block := uncleared[float32](queriesAtOnce * vectorsAtOnce)
@@ -142,14 +145,14 @@ func (p *plan) nearest(job neighbours, scores *resident.Buffer[float32], indices
 }
 
 // blockSize says how many queries to score against how many vectors at a time. There is room for so many scores or
-// candidates, and a binding takes so many vectors.
-func (job neighbours) blockSize(room, inBinding int) (queries, vectors int) {
+// candidates, and for so many vectors.
+func (job neighbours) blockSize(room, vectorRoom int) (queries, vectors int) {
 	// All vectors are read again for each block of queries. With this many, that costs less than the arithmetic does.
 	const enoughQueries = 256
 	// Whole tiles suit a matrix product.
 	cut := func(all, most int) int {
 		const tile = 128
-		if most = max(min(most, inBinding), 1); most > tile && most < all {
+		if most = max(min(most, vectorRoom), 1); most > tile && most < all {
 			return most / tile * tile
 		}
 		return min(all, most)

@@ -17,6 +17,8 @@ const (
 	stripBytes  = 16
 )
 
+func (v vectorSet) isRagged() bool { return v.bytesEach()%stripBytes != 0 }
+
 var cosinesVariant = variant{file: "cosines", entry: "cosines"}
 
 func scoreVariant(metric Metric, e element, queries int) variant {
@@ -33,7 +35,7 @@ func (p *plan) declareScoring(metric Metric, e element) {
 		none := vectorSet{buffer: resident.Temp[byte](0), e: e}
 		p.dotProducts(resident.Temp[float32](0), none, none) // which declares its own
 		if metric == Cosine {
-			variants = append(variants, cosinesVariant, scoreVariant(Euclidean, e, 1))
+			variants = append(append(variants, cosinesVariant), withAndWithout("RAGGED", scoreVariant(Euclidean, e, 1))...)
 		}
 		return variants
 	})
@@ -43,9 +45,9 @@ func (p *plan) canMultiply(metric Metric, e element) bool {
 	return metric != Euclidean && p.lacking(e) == ""
 }
 
-// multiplies reports whether a matrix product suits the queries. It would copy vectors that are not whole strips.
+// multiplies reports whether a matrix product suits the queries.
 func (p *plan) multiplies(metric Metric, queries vectorSet) bool {
-	return p.canMultiply(metric, queries.e) && queries.count >= p.multiplyFrom && queries.bytesEach()%stripBytes == 0
+	return p.canMultiply(metric, queries.e) && queries.count >= p.multiplyFrom
 }
 
 // vectorBlocks cuts n vectors into blocks of up to the given size, the longest first. A matrix product wants whole
@@ -87,7 +89,7 @@ func (p *plan) scoreByCrews(metric Metric, scores *resident.Buffer[float32], que
 	if queries.count == 1 {
 		together, turns = 1, p.crewTurns
 	}
-	ragged, strips := vectors.bytesEach()%stripBytes != 0, vectors.bytesEach()/stripBytes
+	ragged, strips := vectors.isRagged(), vectors.bytesEach()/stripBytes
 	if ragged {
 		strips = ceilDiv(vectors.dimensions, 4)
 	}

@@ -54,12 +54,12 @@ func planTopK[T Scalar | Float](p *plan, op Op, values *resident.Buffer[T], indi
 		p.refuse("op", "it is neither Min nor Max", "pass Max for the greatest elements, or Min for the least")
 	}
 	e := elementOf[T]()
-	from := acceptWindowed(p, "src", src, e, p.volume("src", rows, cols), "rows by cols elements")
+	from := acceptBytes(p, "src", src, p.volume("src", rows, cols), "rows by cols elements")
 	if !p.acceptK(k, cols, "elements in a row") {
 		return
 	}
-	toValues := acceptWindowed(p, "values", values, e, rows*k, "rows by k elements")
-	toIndices := acceptWindowed(p, "indices", indices, u32, rows*k, "rows by k elements")
+	toValues := acceptBytes(p, "values", values, rows*k, "rows by k elements")
+	toIndices := acceptBytes(p, "indices", indices, rows*k, "rows by k elements")
 	p.apart("values", toValues, "src", from)
 	p.apart("indices", toIndices, "src", from)
 	p.apart("indices", toIndices, "values", toValues)

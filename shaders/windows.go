@@ -20,14 +20,12 @@ func windowOf(b *resident.Buffer[byte], e element, first, n int) window {
 	return window{b.Slice(from, min(roundUp((first+n)*e.bytes, wordBytes), b.Len())), first - from/e.bytes}
 }
 
-// acceptWindowed checks a buffer of which a job reaches the first n elements, through windows. It gives that part,
-// up to a whole word.
-func acceptWindowed[T any](p *plan, name string, b *resident.Buffer[T], e element, n int, reason string) *resident.Buffer[byte] {
-	if job := b; !acceptLen(p, name, &job, n, reason) {
+// acceptBytes is acceptLen for a job that reaches the buffer through windows.
+func acceptBytes[T any](p *plan, name string, b *resident.Buffer[T], n int, reason string) *resident.Buffer[byte] {
+	if !acceptLen(p, name, &b, n, reason) {
 		return nil
 	}
-	raw := resident.As[byte](b)
-	return raw.Slice(0, min(roundUp(n*e.bytes, wordBytes), raw.Len()))
+	return resident.As[byte](b)
 }
 
 // apart refuses an output that overlaps another argument. A batch notices that only where one dispatch binds both.
