@@ -102,6 +102,7 @@ func (c *compilation) run() {
 		Precise:           c.options.Precise,
 		Floats:            traits.Floats,
 		AvoidFloatSignOps: traits.AvoidFloatSignOps,
+		LockstepSubgroups: traits.LockstepSubgroups,
 		VeilLateUniforms:  traits.VeilLateUniforms,
 		OneRow:            traits.FixSubgroupIDs && (c.readsSubgroupID || slices.ContainsFunc(c.program.Inputs, countsSubgroups)),
 	})

@@ -36,6 +36,9 @@ type Traits struct {
 	PaddedLanes uint32
 	// MergeLoopValues is for drivers that let a loop overwrite the values of lanes that have left it.
 	MergeLoopValues bool
+	// LockstepSubgroups is for drivers that take a subgroup's barrier for the workgroup's. Their subgroups run in lockstep,
+	// so the barrier need only order memory.
+	LockstepSubgroups bool
 	// WidenByHalves is for drivers that compare an i32 wrongly once it is converted to 64 bits.
 	WidenByHalves bool
 	// HideFoldings is for drivers that fold integer negations, and stores to local arrays, wrongly.

@@ -108,6 +108,7 @@ const (
 	OpBitReverse                    Op = 204
 	OpBitCount                      Op = 205
 	OpControlBarrier                Op = 224
+	OpMemoryBarrier                 Op = 225
 	OpAtomicLoad                    Op = 227
 	OpAtomicStore                   Op = 228
 	OpAtomicExchange                Op = 229

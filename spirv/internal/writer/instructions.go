@@ -124,11 +124,15 @@ func (w *writer) instruction(v ir.Value) id {
 	case ir.Subgroup:
 		return w.subgroup(spv.Op(inst.Imm), spv.GroupOperation(inst.Imm>>32), t, args)
 	case ir.Barrier:
-		scope := w.uint(uint32(inst.Imm >> 32))
+		scope, semantics := w.uint(uint32(inst.Imm>>32)), w.uint(uint32(w.barrierSemantics(spv.Semantics(inst.Imm))))
 		if spv.Scope(inst.Imm>>32) == spv.ScopeSubgroup {
 			w.require(spv.CapGroupNonUniform)
+			if w.options.LockstepSubgroups {
+				w.code.put(spv.OpMemoryBarrier, scope, semantics)
+				return 0
+			}
 		}
-		w.code.put(spv.OpControlBarrier, scope, scope, w.uint(uint32(w.barrierSemantics(spv.Semantics(inst.Imm)))))
+		w.code.put(spv.OpControlBarrier, scope, scope, semantics)
 		return 0
 	case ir.Print:
 		return w.print(w.m.Prints[inst.Imm], args)

@@ -37,6 +37,8 @@ type Options struct {
 	Floats  target.Floats
 	// AvoidFloatSignOps writes float negation and abs as bit operations.
 	AvoidFloatSignOps bool
+	// LockstepSubgroups writes a subgroup's barrier as one that only orders memory.
+	LockstepSubgroups bool
 	// VeilLateUniforms hides from the driver what is loaded from each uniform buffer after the third.
 	VeilLateUniforms bool
 	// OneRow gives the device a workgroup with one axis, and computes the built-in values that depend on its shape.
