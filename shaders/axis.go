@@ -3,6 +3,7 @@ package shaders
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/resident"
@@ -53,7 +54,7 @@ func planReduceAxis[T Scalar | Float](p *plan, op Op, dst, src *resident.Buffer[
 		return
 	}
 	pass := func(first, last bool) variant {
-		v := variant{file: "axis", entry: "reduce_axis"}.with("UNROLL", p.xUnroll).
+		v := variant{file: "axis", entry: "reduce_axis"}.
 			when("FROM_HALVES", first && e.bytes == 2).when("TO_HALVES", last && e.bytes == 2)
 		if op == Sum {
 			return v.when("SUM", true).of(e.signless())
@@ -74,22 +75,23 @@ func planReduceAxis[T Scalar | Float](p *plan, op Op, dst, src *resident.Buffer[
 	p.reduceAxis(pass(false, true), bind("dst", dst), bind("src", partial), axisSplit{s.outer, parts, s.inner}, 1)
 }
 
-// axisRun gives how many results neighbouring invocations take, and how many invocations at most can share each.
-func (t *tuning) axisRun(s axisSplit) (run, mostDown int) {
-	run = s.inner
-	if run > t.xRun {
-		run = t.xRun
+// axisRun gives how many of so many results neighbouring invocations take, and how many invocations can share each.
+func (t *tuning) axisRun(s axisSplit, results int) (run, mostDown int) {
+	run = min(s.inner, t.xRun)
+	if results <= 1024 { // a few results are spread over more workgroups
+		run = min(s.inner, 8)
 	}
 	return run, 1 << (bitsFor(t.width/run+1) - 1)
 }
 
 // axisParts says into how many parts the axis is cut, where the results alone would leave the device idle.
 func (t *tuning) axisParts(s axisSplit) int {
-	_, down := t.axisRun(s)
+	_, down := t.axisRun(s, s.outer*s.inner)
 	// A second dispatch takes as long as some dozens of reads in a row.
 	if s.length <= 2*down*t.axisReads {
 		return 1
 	}
+	_, down = t.axisRun(s, math.MaxInt)
 	parts := min(ceilDiv(4*t.busyInvocations, s.outer*s.inner*down), s.length/(down*t.axisReads))
 	return ceilDiv(s.length, axisPartLength(s.length, parts))
 }
@@ -100,10 +102,10 @@ func axisPartLength(length, parts int) int { return roundUp(ceilDiv(length, part
 func (p *plan) reduceAxis(v variant, dst, src vkcompute.Arg, s axisSplit, parts int) {
 	results, partLength := s.outer*parts*s.inner, axisPartLength(s.length, parts)
 	length := min(partLength, s.length)
-	run, mostDown := p.axisRun(s)
+	run, mostDown := p.axisRun(s, results)
 	// More invocations share a result while they would have too much to read, the device would be idle, or together
 	// they would not read 32 elements in a row.
-	down := max(length/p.axisReads, min(length/4, max(p.busyInvocations/results, 32/run)))
+	down := max(length/p.axisReads, min(length/8, max(p.busyInvocations/results, 32/run)))
 	downBits := bitsFor(min(down, mostDown))
 	runs := p.width / (run << downBits)
 	p.dispatch(v, ceilDiv(results, runs*run), push("job", results, s.length, s.inner, parts, partLength, run, downBits, runs), src, dst)

@@ -33,6 +33,7 @@ var families = []family{
 	{"normalize", normalizeCalls, normalizeWithoutRaces},
 	{"axis", reduceAxisCalls, reduceAxisWithoutRaces},
 	{"transpose", transposeCalls, transposeWithoutRaces},
+	{"attention", attentionCalls, attentionWithoutRaces},
 
 	{"search", searchCalls, searchWithoutRaces},
 

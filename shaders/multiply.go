@@ -129,7 +129,7 @@ func planMultiply[Out, In MatrixElement](p *plan, c *resident.Buffer[Out], a, b 
 		job.bias = acceptMatrices(p, "bias", bias, MatrixLayout{}, 1, product.Cols, nil)
 		job.biasBy = biasByColumn
 	}
-	if !p.acceptProductTypes(job.c.element, job.a.element) || !p.acceptFinish(&job, product) || !p.acceptDistinct(job.c) {
+	if !p.acceptProductTypes(job.c.element, job.a.element) || !p.acceptFinish(&job, product) || !p.acceptDistinct("c", job.c) {
 		return job
 	}
 	ready := job.signless()

@@ -70,13 +70,13 @@ func acceptMatrices[T MatrixElement](p *plan, name string, buffer *resident.Buff
 }
 
 // acceptDistinct refuses a result of which two elements might be in one place.
-func (p *plan) acceptDistinct(c matrices) bool {
+func (p *plan) acceptDistinct(name string, c matrices) bool {
 	axes, spanned := c.axes(), 1
 	slices.SortFunc(axes[:], func(x, y stridedAxis) int { return cmp.Compare(x.step, y.step) })
 	for _, axis := range axes {
 		if axis.count > 1 && axis.step < spanned && c.span() > 0 {
-			p.refuse("c", fmt.Sprintf("its elements overlap: a stride of %d does not step over %d elements", axis.step, spanned),
-				"give each row and each matrix of c a place of its own")
+			p.refuse(name, fmt.Sprintf("its elements overlap: a stride of %d does not step over %d elements", axis.step, spanned),
+				"give each row and each matrix of "+name+" a place of its own")
 		}
 		spanned += (axis.count - 1) * axis.step
 	}

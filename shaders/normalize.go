@@ -3,7 +3,6 @@ package shaders
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/resident"
@@ -80,24 +79,20 @@ func normalizeSlice[T Float](ctx context.Context, device *vkcompute.Device, name
 		}
 		p.hasLen("src", len(src), p.volume("src", job.rows, job.cols), "rows times cols elements")
 		p.hasLen("dst", len(dst), len(src), "the length of src")
-		planNormalize(p, job, to, from, uploadOptional(p, "gain", gain, job.cols, "an element for each column"),
-			uploadOptional(p, "bias", bias, job.cols, "an element for each column"))
+		if gain != nil {
+			p.hasLen("gain", len(gain), job.cols, "an element for each column")
+		}
+		if bias != nil {
+			p.hasLen("bias", len(bias), job.cols, "an element for each column")
+		}
+		planNormalize(p, job, to, from, uploadOptional(p, gain), uploadOptional(p, bias))
 		download(p, dst, to)
 	})
 }
 
-// uploadOptional is upload for a slice that is nil or has n elements.
-func uploadOptional[T any](p *plan, name string, data []T, n int, reason string) *resident.Buffer[T] {
-	if data == nil {
-		return nil
-	}
-	p.hasLen(name, len(data), n, reason)
-	return upload(p, data)
-}
-
 func planNormalize[T Float](p *plan, job rowJob, dst, src, gain, bias *resident.Buffer[T]) {
 	e, inPlace := elementOf[T](), dst == src
-	if !(job.epsilon >= 0 && job.epsilon <= math.MaxFloat32) {
+	if !(job.epsilon >= 0 && job.epsilon <= e.greatestComputed()) {
 		p.refuse("epsilon", fmt.Sprint("it is ", job.epsilon), "pass 0 or a small positive number, such as 1e-5")
 	}
 	n := p.volume("src", job.rows, job.cols)
@@ -107,17 +102,19 @@ func planNormalize[T Float](p *plan, job rowJob, dst, src, gain, bias *resident.
 		bias != nil && !acceptLen(p, "bias", &bias, job.cols, "an element for each column") {
 		return
 	}
-	k := p.rowKernelsFor(job.formula, e, inPlace, gain != nil, bias != nil)
-	p.anySize(func() []variant { return []variant{k.short, k.packed, k.whole, k.measure, k.finish} })
+	kernels := func(packed bool) rowKernels {
+		return p.rowKernelsFor(job.formula, e, packed, inPlace, gain != nil, bias != nil)
+	}
+	p.anySize(func() []variant { return append(kernels(false).all(), kernels(true).all()...) })
 	if n == 0 {
 		return
 	}
 
-	tile := p.tileOf(k.held)
-	tiles := ceilDiv(job.cols, tile)
+	k := kernels(job.cols%4 == 0)
+	tiles := ceilDiv(job.cols, 4*k.width*k.held)
 	tilesInPart := ceilDiv(tiles, mostRowParts)
 	parts := ceilDiv(tiles, tilesInPart)
-	v, bandBits := k.finish, bitsFor(p.width)
+	v, bandBits := k.finish, bitsFor(k.width)
 	if tiles == 1 {
 		v, bandBits = p.wholeRowKernel(&k, job.rows, job.cols)
 	} else if k.finishesInPlace && !inPlace {
@@ -126,7 +123,7 @@ func planNormalize[T Float](p *plan, job rowJob, dst, src, gain, bias *resident.
 	}
 	low, high := floatWords(e, job.epsilon)
 	args := []vkcompute.Arg{push("job", job.rows, job.cols, bandBits, tiles, parts, tilesInPart, low, high), bind("src", src)}
-	groups := ceilDiv(job.rows, p.width>>bandBits)
+	groups := ceilDiv(job.rows, k.width>>bandBits)
 	if tiles > 1 {
 		args = append(args, bind("summaries", uncleared[uint32](job.rows*parts*4*e.computedWords())))
 		p.dispatch(k.measure, job.rows*parts, args...)
@@ -147,25 +144,31 @@ func bindOptional[T any](args []vkcompute.Arg, name string, b *resident.Buffer[T
 
 // rowKernels are the forms of rows.wesl for one call.
 type rowKernels struct {
-	// short, packed and whole read a row once. measure and finish are for a longer one.
-	short, packed, whole, measure, finish variant
-	// held is the quads of an invocation in all but short.
-	held int
+	// short and whole read a row once. measure and finish are for a longer one.
+	short, whole, measure, finish variant
+	// An invocation has shortHeld quads in short, and held in the others.
+	shortHeld, held, width int
 	// finishesInPlace is also set if the device has too few bindings for anything else.
 	finishesInPlace bool
 }
 
-func (t *tuning) rowKernelsFor(formula rowFormula, e element, inPlace, gain, bias bool) rowKernels {
+func (k rowKernels) all() []variant { return []variant{k.short, k.whole, k.measure, k.finish} }
+
+func (t *tuning) rowKernelsFor(formula rowFormula, e element, packed, inPlace, gain, bias bool) rowKernels {
 	k := rowKernels{
-		held:            max(t.heldQuads/e.computedWords(), 1),
+		shortHeld:       shortRowQuads / e.computedWords(),
+		held:            t.heldQuads / e.computedWords(),
 		finishesInPlace: inPlace || gain && bias && t.limits.MaxPerStageDescriptorStorageBuffers < 5,
 	}
-	reading := t.banded(variant{file: "rows", entry: "normalize_rows"}).of(e).
+	k.width = t.width
+	if !packed && t.xWide && t.width == 256 {
+		k.width, k.held = 512, k.held/2
+	}
+	reading := t.banded(variant{file: "rows", entry: "normalize_rows"}).of(e).when("PACKED", packed).when("X_FLAT", t.xFlat).with("WIDTH", k.width).
 		when("SOFTMAX", formula == softmax).when("CENTERED", formula == layerNorm)
 	writing := reading.when("GAIN", gain).when("BIAS", bias)
-	k.short = writing.when("IN_PLACE", inPlace).with("HELD", min(shortRowQuads, k.held))
+	k.short = writing.when("IN_PLACE", inPlace).with("HELD", k.shortHeld).when("STAGED", !packed)
 	k.whole = writing.when("IN_PLACE", inPlace).with("HELD", k.held)
-	k.packed = k.whole.when("PACKED", true)
 	k.measure = reading.when("MEASURE", true).with("HELD", k.held)
 	k.finish = writing.when("IN_PLACE", k.finishesInPlace).when("FINISH", true).with("HELD", k.held)
 	return k
@@ -173,16 +176,10 @@ func (t *tuning) rowKernelsFor(formula rowFormula, e element, inPlace, gain, bia
 
 // wholeRowKernel chooses for rows that fit a workgroup.
 func (t *tuning) wholeRowKernel(k *rowKernels, rows, cols int) (v variant, bandBits int) {
-	if t.xHeld > 0 {
-		return k.whole.with("HELD", t.xHeld).when("PACKED", t.xPack == 1 && cols%4 == 0), bitsFor(ceilDiv(cols, 4*t.xHeld))
-	}
-	longBits, shortBits := bitsFor(ceilDiv(cols, 4*k.held)), bitsFor(ceilDiv(cols, 4*min(shortRowQuads, k.held)))
-	switch {
-	case 1<<shortBits <= t.width && (longBits < 3 || rows<<shortBits <= t.busyInvocations/4):
+	longBits, shortBits := bitsFor(ceilDiv(cols, 4*k.held)), bitsFor(ceilDiv(cols, 4*k.shortHeld))
+	// A band of under 8 reads too little at a time, and a small job ends sooner if each invocation has little to do.
+	if 1<<shortBits <= k.width && (longBits < 3 || rows<<shortBits <= t.busyInvocations/2) {
 		return k.short, shortBits
-	case cols%4 == 0:
-		return k.packed, longBits
-	default:
-		return k.whole, longBits
 	}
+	return k.whole, longBits
 }

@@ -1,6 +1,7 @@
 package shaders
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/bits"
@@ -19,13 +20,16 @@ type tensorTuning struct {
 	// heldQuads is how many quads of a long row an invocation keeps in registers.
 	heldQuads int
 	// axisReads is how many elements an invocation of ReduceAxis reads, if the job is large enough to allow that.
-	axisReads int
-
-	xUnroll, xRun, xItems, xPack, xHeld, xSideBits int
+	axisReads    int
+	xWide, xFlat bool
+	xRun         int
 }
 
 func tensorTuningFor(adapter *vk.Adapter) tensorTuning {
-	t := tensorTuning{busyInvocations: 1 << 18, heldQuads: 8, axisReads: 32, xUnroll: 8, xRun: 64, xItems: 16, xPack: 1}
+	t := tensorTuning{busyInvocations: 1 << 17, heldQuads: 4, axisReads: 32, xRun: 32}
+	if hasManyRegisters(adapter) {
+		t.heldQuads = 8
+	}
 	// The smaller a subgroup, the more registers each of its invocations has.
 	limits := &adapter.Limits
 	if size := max(limits.MinSubgroupSize, 8); adapter.Features.Subgroups && size <= limits.MaxSubgroupSize &&
@@ -33,6 +37,11 @@ func tensorTuningFor(adapter *vk.Adapter) tensorTuning {
 		t.squad = int(size)
 	}
 	return t
+}
+
+// hasManyRegisters tells GPUs that give an invocation 256 registers, which NVIDIA's and AMD's do, from the others.
+func hasManyRegisters(adapter *vk.Adapter) bool {
+	return cmp.Or(adapter.Limits.MinSubgroupSize, adapter.Limits.SubgroupSize) >= 32
 }
 
 // banded gives a variant the defines of bands.wesl.
@@ -64,6 +73,14 @@ func acceptArray[T any](p *plan, name string, b **resident.Buffer[T], n, bytes i
 	return acceptLen(p, name, b, n, reason) && p.fits(ceilDiv(n*bytes, wordBytes), "work on "+name+" in parts")
 }
 
+// uploadOptional is upload for a slice that may be nil.
+func uploadOptional[T any](p *plan, data []T) *resident.Buffer[T] {
+	if data == nil {
+		return nil
+	}
+	return upload(p, data)
+}
+
 // floatWords gives a number in the type that arithmetic on an element is done in, for from_words in floats.wesl.
 func floatWords(e element, x float64) (low, high int) {
 	if e == f64 {
@@ -74,6 +91,14 @@ func floatWords(e element, x float64) (low, high int) {
 
 // computedWords is the size of the type that arithmetic on an element is done in.
 func (e element) computedWords() int { return ceilDiv(e.bytes, wordBytes) }
+
+// greatestComputed is the largest finite number of that type, for a float.
+func (e element) greatestComputed() float64 {
+	if e == f64 {
+		return math.MaxFloat64
+	}
+	return math.MaxFloat32
+}
 
 // bitsFor gives the exponent of the least power of two that is at least n.
 func bitsFor(n int) int { return bits.Len(uint(max(n, 1) - 1)) }

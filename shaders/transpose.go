@@ -33,6 +33,8 @@ func AddTranspose[T any](batch *vkcompute.Batch, dst, src *resident.Buffer[T], s
 const (
 	// mostMovedAxes is MOST_AXES in transpose.wesl.
 	mostMovedAxes = 8
+	// tileMoves is ITEMS there.
+	tileMoves = 8
 	// widestMove is the most bytes that one access moves.
 	widestMove = 16
 )
@@ -52,10 +54,10 @@ func planTranspose[T any](p *plan, dst, src *resident.Buffer[T], shape, order []
 		p.refuse("src", "its elements have no bytes", "pass a type that has some")
 		return
 	}
-	// An element of another size than an access is moved as a last axis of smaller ones.
-	bytes := min(size&-size, widestMove)
+	// An element of another size than 1, 2, 4 or 8 is moved as a last axis of smaller ones.
+	bytes := min(size&-size, 8)
 	p.anySize(func() []variant {
-		return []variant{p.tileMovesVariant(bytes), gatherMovesVariant(bytes), gatherMovesVariant(max(bytes, wordBytes)), gatherMovesVariant(widestMove)}
+		return []variant{movesVariant(bytes).withEntry("tiles"), movesVariant(bytes), movesVariant(max(bytes, wordBytes)), movesVariant(widestMove)}
 	})
 	if n == 0 {
 		return
@@ -68,10 +70,10 @@ func planTranspose[T any](p *plan, dst, src *resident.Buffer[T], shape, order []
 	if axes[0].srcStride == 1 {
 		length, bytes = widenMoves(axes, length, bytes)
 	} else if xBits, tiles, ok := p.tilingOf(axes, length, bytes); ok {
-		p.dispatch(p.tileMovesVariant(bytes), tiles, pushMoves(axes, length, xBits), bind("src", src), bind("dst", dst))
+		p.dispatch(movesVariant(bytes).withEntry("tiles"), tiles, pushMoves(axes, length, xBits), bind("src", src), bind("dst", dst))
 		return
 	}
-	p.dispatch(gatherMovesVariant(bytes), ceilDiv(length, p.width*max(wordBytes/bytes, 1)), pushMoves(axes, length, 0), bind("src", src), bind("dst", dst))
+	p.dispatch(movesVariant(bytes), ceilDiv(length, p.width*4), pushMoves(axes, length, 0), bind("src", src), bind("dst", dst))
 }
 
 // acceptOrder checks an order of axes, or gives the default one.
@@ -131,9 +133,9 @@ func widenMoves(axes []movedAxis, length, bytes int) (newLength, newBytes int) {
 // axis of src to the second place.
 func (t *tuning) tilingOf(axes []movedAxis, length, bytes int) (xBits, tiles int, ok bool) {
 	across := slices.IndexFunc(axes, func(a movedAxis) bool { return a.srcStride == 1 })
-	x, y, tileBits := axes[across].size, axes[0].size, bitsFor(t.width*t.tileMoves(bytes))
+	x, y, tileBits := axes[across].size, axes[0].size, bitsFor(t.width*tileMoves)
 	// A column of a tile is at least a word long.
-	xBits = min(bitsFor(x), tileBits-max(min(bitsFor(y), (tileBits+1)/2+t.xSideBits), bitsFor(wordBytes/bytes)))
+	xBits = min(bitsFor(x), tileBits-max(min(bitsFor(y), (tileBits+1)/2), bitsFor(wordBytes/bytes)))
 	tiles = length / (x * y) * ceilDiv(x, 1<<xBits) * ceilDiv(y, 1<<(tileBits-xBits))
 	if tiles<<tileBits > 5*length {
 		return 0, 0, false
@@ -142,15 +144,8 @@ func (t *tuning) tilingOf(axes []movedAxis, length, bytes int) (xBits, tiles int
 	return xBits, tiles, true
 }
 
-// tileMoves is how many elements of a tile an invocation reads. A tile takes 64 bytes of workgroup memory for each.
-func (t *tuning) tileMoves(bytes int) int { return t.xItems / ceilDiv(bytes, wordBytes) }
-
-func (t *tuning) tileMovesVariant(bytes int) variant {
-	return gatherMovesVariant(bytes).withEntry("tiles").with("ITEMS", t.tileMoves(bytes))
-}
-
-func gatherMovesVariant(bytes int) variant {
-	return variant{file: "transpose", entry: "gather"}.with("BYTES", bytes).with("ITEMS", 1).
+func movesVariant(bytes int) variant {
+	return variant{file: "transpose", entry: "gather"}.with("BYTES", bytes).
 		when("PARTS", bytes < wordBytes).when("TWO_WORDS", bytes == 8).when("FOUR_WORDS", bytes == 16)
 }
 

@@ -7,6 +7,7 @@ type tuning struct {
 	features vk.Features
 	limits   vk.Limits
 	tensorTuning
+	attentionTuning
 	// width is the invocations in a workgroup.
 	width     int
 	subgroups bool
@@ -41,6 +42,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 	t.mapTuning = defaultMapTuning
 	t.tensorTuning = tensorTuningFor(&adapter)
 	t.selectionTuning = selectionTuningFor(&adapter)
+	t.attentionTuning = attentionTuningFor(&adapter)
 	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.
 	if limits.SubgroupSize >= 16 {
 		t.width = widest(limits)

@@ -4,7 +4,6 @@
 // Invocations count through `run` neighbouring results first, then through `down`, and then through further runs. So
 // neighbours read neighbouring elements, whether inner is large or 1.
 
-import constants::UNROLL;
 import package::axis_values::{combine, from_input, IDENTITY, Input, Output, to_output, Value};
 import package::variant::WIDTH;
 
@@ -20,6 +19,8 @@ struct Job {
     // runs is how many a workgroup has.
     runs: u32,
 }
+
+const UNROLL = 8u;
 
 var<push_constant> job: Job;
 @group(0) @binding(0) var<storage> src: array<Input>;

@@ -1,10 +1,13 @@
 // What softmax, norms and attention share about the float type T.
 
-import package::variant::T;
+import package::variant::{Quad, T};
 
 // LOWEST stands for "no element yet" in a maximum. Unlike -Inf, it can be subtracted from itself.
 @if(F64) const LOWEST = -0x1.fffffffffffffp1023lf;
 @else const LOWEST = -0x1.fffffep127f;
+
+@if(F64) const MINUS_INFINITY = bitcast<f64>(vec2(0u, 0xfff00000u));
+@else const MINUS_INFINITY = bitcast<f32>(0xff800000u);
 
 // from_words gives a number that the host sent with floatWords.
 fn from_words(low: u32, high: u32) -> T {
@@ -15,4 +18,28 @@ fn from_words(low: u32, high: u32) -> T {
 // share_of gives the factor that makes weights with this total add up to 1. If there is no weight, they stay 0.
 fn share_of(total: T) -> T {
     return select(1 / total, T(), total == 0);
+}
+
+// decay is exp of a number that is at most 0.
+@if(!F64) fn decay(x: T) -> T {
+    return exp(x);
+}
+
+// The f64 exp that the compiler links has too many constants for some GPUs' registers. This one errs about as much as
+// rounding x did.
+@else fn decay(x: T) -> T {
+    const LN_2 = 0x1.62e42fefa39efp-1;
+    let twos = x * (1 / LN_2);
+    let whole = round(twos);
+    // The series gives exp(r) - 1, and each step doubles r.
+    let r = (twos - whole) * (LN_2 / 32);
+    var rest = r + r * r * (1.0 / 2 + r * (1.0 / 6 + r * (1.0 / 24 + r * (1.0 / 120 + r * (1.0 / 720)))));
+    for (var i = 0u; i < 5u; i++) {
+        rest *= rest + 2;
+    }
+    return select((1 + rest) * bitcast<f64>(vec2(0u, u32(f32(whole) + 1023) << 20u)), T(), twos < -1022);
+}
+
+fn decays(x: Quad) -> Quad {
+    return Quad(decay(x.x), decay(x.y), decay(x.z), decay(x.w));
 }

@@ -5,7 +5,7 @@
 
 import constants::{HELD, SQUAD};
 import package::bands::{rank_of, Seat};
-import package::element::{narrow_quad, Stored, StoredQuad, widen_quad};
+import package::element::{narrow, narrow_quad, Stored, StoredQuad, widen_quad};
 import package::floats::from_words;
 import package::summary::{anchor_of, band_merged, BY_GREATEST, Line, line_of, merged, NO_VOTE, Summary, terms_of};
 import package::variant::{Quad, T, WIDTH};
@@ -28,8 +28,13 @@ struct Job {
 const TILE = WIDTH * HELD * 4u;
 
 // With PACKED, cols is a multiple of 4, and a quad is one access. Without, its elements lie a band apart.
-@if(PACKED) alias Unit = StoredQuad;
-@else alias Unit = Stored;
+@if(PACKED) {
+    alias Unit = StoredQuad;
+    const UNIT = 4u;
+} @else {
+    alias Unit = Stored;
+    const UNIT = 1u;
+}
 
 var<push_constant> job: Job;
 @group(0) @binding(0) var<storage, read_write> src: array<Unit>;
@@ -48,8 +53,6 @@ struct Share {
 }
 
 fn share_at(row: u32, tile: u32, lane: u32) -> Share {
-    @if(PACKED) const UNIT = 4u;
-    @else const UNIT = 1u;
     let units = job.cols / UNIT;
     return Share(row * units, tile * (TILE / UNIT) + lane, 1u << job.band_bits, units - 1u);
 }
@@ -69,18 +72,47 @@ fn load(data: ptr<storage, array<Unit>, read_write>, start: u32, share: Share, q
     @else return widen_quad(StoredQuad(data[at.x], data[at.y], data[at.z], data[at.w]));
 }
 
-fn store(share: Share, quad: u32, values: Quad) {
-    @if(IN_PLACE) let data = &src;
-    @else let data = &dst;
+@if(STAGED) {
+    var<workgroup> staged: array<T, TILE>;
+
+    // Bands of a few invocations would write far apart, so their workgroup writes all its rows together.
+    fn is_staged() -> bool {
+        return job.band_bits < 3u;
+    }
+
+    fn write_staged(start: u32, length: u32, rank: u32) {
+        workgroupBarrier();
+        for (var i = 0u; i < 4u * HELD; i++) {
+            if i * WIDTH + rank < length {
+                write(start + i * WIDTH + rank, narrow(staged[(start + i * WIDTH + rank) % TILE]));
+            }
+        }
+    }
+}
+
+fn write(at: u32, unit: Unit) {
+    @if(IN_PLACE) src[at] = unit;
+    @else dst[at] = unit;
+}
+
+fn store(share: Share, quad: u32, values: Quad, wanted: vec4<bool>) {
     let at = share.row_start + units_of(share, quad);
-    let inside = is_inside(share, quad);
+    @if(STAGED) if is_staged() {
+        for (var i = 0u; i < 4u; i++) {
+            if wanted[i] {
+                staged[at[i] % TILE] = values[i];
+            }
+        }
+        return;
+    }
     let stored = narrow_quad(values);
-    @if(PACKED) if inside.x { data[at.x] = stored; }
-    @else {
-        if inside.x { data[at.x] = stored.x; }
-        if inside.y { data[at.y] = stored.y; }
-        if inside.z { data[at.z] = stored.z; }
-        if inside.w { data[at.w] = stored.w; }
+    @if(PACKED) if wanted.x {
+        write(at.x, stored);
+    }
+    @else for (var i = 0u; i < 4u; i++) {
+        if wanted[i] {
+            write(at[i], stored[i]);
+        }
     }
 }
 
@@ -95,13 +127,11 @@ fn load_all(held: ptr<function, Held>, share: Share) {
 // summarize turns elements into terms.
 fn summarize(held: ptr<function, Held>, share: Share) -> Summary {
     var votes = Quad(NO_VOTE);
-    var counts = Quad();
     for (var i = 0u; i < HELD; i++) {
         let own = select(Quad(NO_VOTE), held[i], is_inside(share, i));
         votes = select(votes + own, max(votes, own), BY_GREATEST);
-        counts += Quad(is_inside(share, i));
     }
-    let count = dot(counts, Quad(1));
+    let count = T(min(((share.last + share.step - share.first) >> job.band_bits) * UNIT, 4u * HELD));
     let anchor = anchor_of(select(dot(votes, Quad(1)), max(max(votes.x, votes.y), max(votes.z, votes.w)), BY_GREATEST), count);
     var sums = Quad();
     var squares = Quad();
@@ -114,16 +144,17 @@ fn summarize(held: ptr<function, Held>, share: Share) -> Summary {
 }
 
 fn store_all(terms: ptr<function, Held>, share: Share, line: Line, is_wanted: bool) {
-    for (var i = 0u; i < HELD; i++) {
-        terms[i] = (terms[i] + line.offset) * line.factor;
-        @if(GAIN) terms[i] *= load(&gain, 0u, share, i);
-        @if(BIAS) terms[i] += load(&bias, 0u, share, i);
-    }
     // Others may have read this invocation's elements in place of those past the end.
     @if(IN_PLACE) storageBarrier();
-    if is_wanted {
-        for (var i = 0u; i < HELD; i++) {
-            store(share, i, terms[i]);
+    for (var i = 0u; i < HELD; i++) {
+        // A branch keeps the loads of all gains and biases from taking registers at once.
+        @if((GAIN || BIAS) && !X_FLAT) let is_due = is_inside(share, i).x;
+        @else let is_due = true;
+        if is_wanted & is_due {
+            var results = (terms[i] + line.offset) * line.factor;
+            @if(GAIN) results *= load(&gain, 0u, share, i);
+            @if(BIAS) results += load(&bias, 0u, share, i);
+            store(share, i, results, is_inside(share, i));
         }
     }
 }
@@ -165,13 +196,17 @@ fn epsilon() -> T {
 
 @else fn run(group: u32, rank: u32) {
     let band = 1u << job.band_bits;
-    let row = group * (WIDTH >> job.band_bits) + (rank >> job.band_bits);
+    let rows = WIDTH >> job.band_bits;
+    let row = group * rows + (rank >> job.band_bits);
     let share = share_at(min(row, job.rows - 1u), 0u, rank & (band - 1u));
     var held: Held;
     load_all(&held, share);
     let part = summarize(&held, share);
     let whole = band_merged(rank, band, part, T(job.cols));
     store_all(&held, share, line_of(whole, part.anchor, epsilon()), row < job.rows);
+    @if(STAGED) if is_staged() {
+        write_staged(group * rows * job.cols, min(rows, job.rows - group * rows) * job.cols, rank);
+    }
 }
 
 @if(SHUFFLES) @compute @workgroup_size(WIDTH) @subgroup_size(SQUAD)

@@ -5,7 +5,7 @@
 // of two large sums. Parts of a row have anchors of their own, and their sums are moved to a common one.
 
 import package::bands::band_fold;
-import package::floats::{LOWEST, share_of};
+import package::floats::{decay, decays, LOWEST, share_of};
 import package::variant::{Quad, T};
 
 struct Summary {
@@ -36,15 +36,15 @@ struct Line {
     }
 
     fn terms_of(elements: Quad, anchor: T) -> Quad {
-        return exp(elements - anchor);
+        return decays(elements - anchor);
     }
 
     fn moved(part: Summary, anchor: T) -> Summary {
-        return Summary(anchor, part.count, part.sum * exp(part.anchor - anchor), T());
+        return Summary(anchor, part.count, part.sum * decay(part.anchor - anchor), T());
     }
 
     fn line_of(row: Summary, anchor: T, epsilon: T) -> Line {
-        return Line(T(), exp(anchor - row.anchor) * share_of(row.sum));
+        return Line(T(), decay(anchor - row.anchor) * share_of(row.sum));
     }
 } @else {
     const BY_GREATEST = false;

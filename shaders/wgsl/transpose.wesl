@@ -3,7 +3,7 @@
 // gather reads each element from wherever it lies. tiles is for when the last axis changes: it reads a tile along the
 // last axis of src, and writes it along the last axis of dst.
 
-import constants::{BYTES, ITEMS};
+import constants::BYTES;
 import package::variant::WIDTH;
 
 const MOST_AXES = 8u;
@@ -70,36 +70,49 @@ var<push_constant> job: Job;
     }
 }
 
-// offsets_of gives the places in src and in dst of an index that counts through the axes from first on.
-fn offsets_of(index: u32, first: u32) -> vec2u {
-    var rest = index;
-    var offsets = vec2u();
-    for (var axis = first; axis < MOST_AXES; axis++) {
-        if axis >= job.axes {
-            break;
-        }
-        var next = 0u;
+struct Offsets {
+    src: vec4u,
+    dst: vec4u,
+}
+
+// offsets_of gives the places of indices that count through the axes from first on. Four divisions by the same size
+// cost little more than one.
+fn offsets_of(indices: vec4u, first: u32) -> Offsets {
+    var rest = indices;
+    var offsets: Offsets;
+    for (var axis = first; axis < min(job.axes, MOST_AXES); axis++) {
+        var next = vec4u();
         if axis + 1u < job.axes {
-            next = rest / job.sizes[axis];
+            next = rest / max(job.sizes[axis], 1u);
         }
-        offsets += (rest - next * job.sizes[axis]) * vec2(job.src_strides[axis], job.dst_strides[axis]);
+        let along = rest - next * job.sizes[axis];
+        offsets.src += along * job.src_strides[axis];
+        offsets.dst += along * job.dst_strides[axis];
         rest = next;
     }
     return offsets;
 }
 
+// An invocation moves four elements, in units that lie a workgroup apart.
 @compute @workgroup_size(WIDTH)
-fn gather(@builtin(global_invocation_id) id: vec3u) {
-    var elements: array<Unit, IN_UNIT>;
-    var wanted: array<bool, IN_UNIT>;
-    for (var i = 0u; i < IN_UNIT; i++) {
-        let at = id.x * IN_UNIT + i;
-        elements[i] = load(offsets_of(at, 0u).x);
-        wanted[i] = at < job.length;
+fn gather(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
+    const EACH = vec4(0u, 1u, 2u, 3u);
+    let units = (group.x * (4u / IN_UNIT) + EACH / IN_UNIT) * WIDTH + local;
+    let indices = units * IN_UNIT + EACH % IN_UNIT;
+    let at = offsets_of(indices, 0u).src;
+    let loaded = array(load(at.x), load(at.y), load(at.z), load(at.w));
+    for (var first = 0u; first < 4u; first += IN_UNIT) {
+        var elements: array<Unit, IN_UNIT>;
+        var wanted: array<bool, IN_UNIT>;
+        for (var i = 0u; i < IN_UNIT; i++) {
+            elements[i] = loaded[first + i];
+            wanted[i] = indices[first + i] < job.length;
+        }
+        store(units[first], elements, wanted);
     }
-    store(id.x, elements, wanted);
 }
 
+const ITEMS = 8u;
 const TILE = WIDTH * ITEMS;
 const TILE_BITS = countTrailingZeros(TILE);
 
@@ -133,7 +146,8 @@ fn tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let matrix = line / counts.x;
     let corner = vec2(line - matrix * counts.x, group.x - line * counts.y) << bits;
     let extent = min(sizes - corner, vec2(1u) << bits);
-    let starts = offsets_of(matrix, 2u) + corner + corner.yx * vec2(job.src_strides[0], job.dst_strides[1]);
+    let offsets = offsets_of(vec4(matrix), 2u);
+    let starts = vec2(offsets.src.x, offsets.dst.x) + corner + corner.yx * vec2(job.src_strides[0], job.dst_strides[1]);
 
     for (var i = 0u; i < ITEMS; i++) {
         let x = (i * WIDTH + local) & ((1u << bits.x) - 1u);

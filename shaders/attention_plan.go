@@ -1,0 +1,194 @@
+package shaders
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/vk"
+)
+
+const (
+	// attentionSide is SIDE in the kernels, and attentionWidth the most invocations of their workgroups.
+	attentionSide  = 32
+	attentionWidth = 128
+	// mergeBand is how many invocations share the splits of one result.
+	mergeBand = 8
+)
+
+// attentionTuning holds the choices of attention that depend on the device.
+type attentionTuning struct {
+	// attentionUnits is the shape of matrix units for f16, or zero. They run in subgroups of unitsLanes.
+	attentionUnits vk.MatrixShape
+	unitsLanes     int
+	// mostUnitsSize is the largest head whose queries fit in matrices.
+	mostUnitsSize int
+	// mostValueWords is how much of a row's sums fits in registers. Wider values are taken in slices.
+	mostValueWords int
+	// mostAheadColumns is the most columns of keys and values for which the next tile fits in registers too.
+	mostAheadColumns int
+	// ownQuads bounds the scores and sums that an invocation of the plain kernel holds, and unrolled lets it hold more
+	// of their factors.
+	ownQuads int
+	unrolled bool
+	// busyGroups is how many workgroups keep the device busy.
+	busyGroups int
+	// leastSplitKeys is the fewest keys that are worth a workgroup of their own.
+	leastSplitKeys int
+	// mostSplitColumns bounds the columns of all keys and values that one workgroup goes through.
+	mostSplitColumns int
+
+	xKeys, xBlocks, xOwn, xSubgroups int
+	xNoSync                          bool
+}
+
+func attentionTuningFor(adapter *vk.Adapter) attentionTuning {
+	t := attentionTuning{
+		mostValueWords: 64, mostAheadColumns: 256, ownQuads: 6,
+		busyGroups: 2048, leastSplitKeys: 64, mostSplitColumns: math.MaxInt32, xKeys: 32, xBlocks: 1, xSubgroups: 4,
+	}
+	// With fewer registers, as on Intel's GPUs, even the smallest kernel on matrix units spills.
+	if hasManyRegisters(adapter) {
+		t.mostUnitsSize, t.mostValueWords, t.ownQuads, t.unrolled = 256, 128, 40, true
+		if adapter.Limits.MaxSubgroupSize > 32 { // AMD's units want two copies of each query
+			t.mostUnitsSize, t.ownQuads = 128, 20
+		}
+	}
+	if strings.Contains(adapter.Name, "llvmpipe") {
+		t.mostUnitsSize = 256
+		t.mostSplitColumns = 1 << 16 // before Mesa 26, it allows 65,535 loop passes
+	}
+	for _, s := range adapter.MatrixShapes() {
+		// A row has one to four invocations, and a matrix's lines are whole pieces of workgroup memory.
+		lanes := max(adapter.Limits.MinSubgroupSize, s.M)
+		fits := lanes <= min(adapter.Limits.MaxSubgroupSize, 4*s.M, attentionWidth) && lanes%s.M == 0 && s.M%8 == 0 &&
+			s.N%8 == 0 && s.K%8 == 0 && attentionSide%s.N == 0 && attentionSide%s.K == 0
+		best := t.attentionUnits
+		if fits && adapter.Features.Subgroups && s.Input == vk.MatrixF16 && s.Result == vk.MatrixF32 && s.M*s.N*s.K > best.M*best.N*best.K {
+			t.attentionUnits, t.unitsLanes = s, int(lanes)
+		}
+	}
+	return t
+}
+
+// attentionTile is a kernel whose workgroups each make so many rows and columns of the output.
+type attentionTile struct {
+	variant       variant
+	rows, columns int
+}
+
+func (c attentionTile) groups(a *attention) int {
+	return a.Batches * a.KeyHeads * ceilDiv(a.Queries*a.sharers(), c.rows) * ceilDiv(a.ValueSize, c.columns)
+}
+
+func (a *attention) sharers() int { return a.Heads / a.KeyHeads }
+
+// isRagged reports whether some line of the matrices may not be whole, aligned pieces. The counts of batches, heads and
+// tokens play no part, so a change of them needs no new kernel.
+func (a *attention) isRagged(piece int) bool {
+	lowBits := a.Size | a.ValueSize
+	for _, layout := range []MatrixLayout{a.Out, a.Q, a.K, a.V} {
+		if layout.Transposed {
+			return true
+		}
+		lowBits |= layout.Offset | layout.Stride
+		for _, stride := range layout.BatchStrides {
+			lowBits |= stride
+		}
+	}
+	return lowBits%piece != 0
+}
+
+// attentionTiles gives a kernel for many rows, and one for few, which can also split the keys.
+func (t *tuning) attentionTiles(a *attention) (many, few attentionTile) {
+	e, slices := a.q.element, ceilDiv(max(a.ValueSize, 1)*a.q.computedWords(), t.mostValueWords)
+	columns := roundUp(ceilDiv(max(a.ValueSize, 1), slices), attentionSide)
+	if units, ok := t.unitsAttentionTile(max(a.Size, 1), columns, a.isRagged(8)); ok && e == f16 {
+		return units, units
+	}
+	const down, lineBytes = attentionWidth / 8, 9 * 4 * wordBytes
+	chunks := columns / attentionSide
+	plain := func(ownRows int) attentionTile {
+		v := t.banded(variant{file: "attention_plain", entry: "attend"}).with("WIDTH", attentionWidth).with("OWN_ROWS", ownRows).with("CHUNKS", chunks).
+			when("RAGGED", a.isRagged(4)).when("ROLLED", !t.unrolled || e == f64)
+		return attentionTile{v, ownRows * down, columns}
+	}
+	// Eight rows pay only if there is much to do for each score.
+	for ownRows := min(4*chunks, 8); ownRows > 1; ownRows /= 2 {
+		// Without shuffles, bands.wesl takes a quad for each invocation.
+		bytes := ((ownRows*down+attentionSide)*lineBytes + attentionWidth*4*wordBytes) * e.computedWords()
+		if ownRows*(chunks+1)*e.computedWords() <= t.ownQuads && bytes <= int(t.limits.MaxComputeSharedMemorySize) {
+			return plain(ownRows), plain(1)
+		}
+	}
+	return plain(1), plain(1)
+}
+
+func (t *tuning) unitsAttentionTile(size, columns int, ragged bool) (attentionTile, bool) {
+	s, lanes, depth := t.attentionUnits, t.unitsLanes, roundUp(size, attentionSide)
+	if s.M == 0 || size > t.mostUnitsSize {
+		return attentionTile{}, false
+	}
+	width, keys, blocks := t.xSubgroups*lanes, t.xKeys, t.xBlocks
+	rows := width / lanes * blocks * int(s.M)
+	bytes := 16 * (keys*(depth/8+columns/8+2) + rows*(keys/4+1))
+	v := variant{file: "attention_units", entry: "attend"}.with("WIDTH", width).with("LANES", lanes).with("BLOCKS", blocks).with("KEYS", keys).
+		with("M", int(s.M)).with("N", int(s.N)).with("K", int(s.K)).with("DEPTH", depth).with("COLUMNS", columns).
+		when("UNITS", true).when("RAGGED", ragged).when("X_NOSYNC", t.xNoSync).when("AHEAD", depth+columns <= t.mostAheadColumns && !ragged)
+	return attentionTile{v, rows, columns}, bytes <= int(t.limits.MaxComputeSharedMemorySize)
+}
+
+func (p *plan) attend(a *attention) {
+	e := a.q.element
+	many, few := p.attentionTiles(a)
+	masked := func(c attentionTile) variant {
+		return c.variant.of(e).when("CAUSAL_FROM_START", a.Causal == CausalFromStart).when("CAUSAL_FROM_END", a.Causal == CausalFromEnd).
+			when("LENGTHS", a.lengths.args != nil).when("KEEP", a.keep.args != nil).when("BIAS", a.bias.args != nil)
+	}
+	split := masked(few).when("SPLIT", true)
+	merge := p.banded(variant{file: "attention_merge", entry: "merge_attention"}).with("BAND", mergeBand).of(e).when("RAGGED", a.isRagged(4))
+	p.anySize(func() []variant { return []variant{masked(many), masked(few), split, merge} })
+	if a.out.span() == 0 {
+		return
+	}
+
+	tile, splits := many, p.attentionSplits(a, few.groups(a))
+	if splits > 1 || a.Queries*a.sharers() <= many.rows/2 || many.groups(a) < p.busyGroups/16 {
+		tile = few
+	}
+	job := a.push(splits)
+	inputs := slices.Concat([]vkcompute.Arg{job, a.q.bind("q"), a.k.bind("k"), a.v.bind("v")}, a.lengths.args, a.keep.args, a.bias.args)
+	if splits == 1 {
+		p.dispatch(masked(tile), tile.groups(a), append(inputs, a.out.bind("out"))...)
+		return
+	}
+	rows, quads := a.Batches*a.Heads*a.Queries, ceilDiv(a.ValueSize, 4)
+	words := saturated(rows*(quads+1), splits*4*e.computedWords())
+	if p.fits(words, "attend with fewer queries at a time") {
+		partials := bind("partials", uncleared[uint32](words))
+		p.dispatch(split, tile.groups(a)*splits, append(inputs, partials)...)
+		p.dispatch(merge, ceilDiv(rows*quads, p.width/mergeBand), job, partials, a.out.bind("out"))
+	}
+}
+
+// attentionSplits says among how many workgroups the keys are shared out, where the rows alone would leave the device idle.
+func (t *tuning) attentionSplits(a *attention, groups int) int {
+	columns := roundUp(a.Size, attentionSide) + min(roundUp(a.ValueSize, attentionSide), t.mostValueWords)
+	wanted := min(t.busyGroups/groups, a.Keys/t.leastSplitKeys)
+	if wanted < 4 { // not worth a second dispatch
+		wanted = 1
+	}
+	return max(wanted, ceilDiv(a.Keys*columns, t.mostSplitColumns), 1)
+}
+
+// push fills the Job of attention_job.wesl.
+func (a *attention) push(splits int) vkcompute.Arg {
+	scale := 1 / math.Sqrt(float64(max(a.Size, 1)))
+	if a.Scale != nil {
+		scale = *a.Scale
+	}
+	low, high := floatWords(a.q.element, scale)
+	members := []int{a.Batches, a.KeyHeads, a.sharers(), a.Queries, a.Keys, a.Size, a.ValueSize, splits, low, high, a.bias.axes, a.keep.axes}
+	return push("job", slices.Concat(members, a.out.place(), a.q.place(), a.k.place(), a.v.place())...)
+}

@@ -1,0 +1,160 @@
+// Attention without matrix units. For each tile of keys, a workgroup forms its rows' scores, turns them into weights,
+// and adds the weighted values to sums in registers. The sums are rescaled as greater scores turn up.
+//
+// Both products go through workgroup memory, SIDE columns at a time, so a head may have any size.
+
+import constants::{CHUNKS, OWN_ROWS, SQUAD};
+import package::attention_job::{ceil_div, emit, greatest_of, job, load_key, load_query, load_value, Masks, masks_of,
+    query_start, row_at, scores_of, slab_rows, work_of};
+import package::bands::{band_fold, rank_of, Seat};
+import package::element::widen_quad;
+import package::floats::{decay, decays, LOWEST};
+import package::variant::{Quad, T, WIDTH};
+
+@if(SHUFFLES) enable subgroup_size_control;
+
+// The invocations stand ACROSS by DOWN. For each of OWN_ROWS rows, one has a quad of scores and CHUNKS quads of sums.
+const ACROSS = 8u;
+const DOWN = WIDTH / ACROSS;
+const SIDE = 4u * ACROSS;
+// An odd PITCH puts neighbouring lines in different banks.
+const PITCH = ACROSS + 1u;
+
+// left holds queries or weights, and right keys or values. The latter has the first of each four keys first, and so on.
+var<workgroup> left: array<Quad, OWN_ROWS * DOWN * PITCH>;
+var<workgroup> right: array<Quad, SIDE * PITCH>;
+
+fn key_in_line(line: u32) -> u32 {
+    return line % ACROSS * 4u + line / ACROSS;
+}
+
+// steps_for counts the quads to multiply. An unrolled loop is faster even if it adds zeros, but takes more registers.
+fn steps_for(elements: u32) -> u32 {
+    @if(ROLLED) return min(ceil_div(elements, 4u), ACROSS);
+    @else return ACROSS;
+}
+
+alias PerRow = array<T, OWN_ROWS>;
+
+// fold_across folds each row's values over the invocations that share the row.
+fn fold_across(rank: u32, values: ptr<function, PerRow>, greatest: bool) {
+    const N = OWN_ROWS;
+    for (var i = 0u; i < N; i += 4u) {
+        let own = Quad(values[i], values[(i + 1u) % N], values[(i + 2u) % N], values[(i + 3u) % N]);
+        let folded = band_fold(rank, ACROSS, own, greatest);
+        for (var j = 0u; j < min(N, 4u); j++) {
+            values[i + j] = folded[j];
+        }
+    }
+}
+
+fn run(group: u32, rank: u32) {
+    let work = work_of(group, OWN_ROWS * DOWN, SIDE, CHUNKS * SIDE);
+    let x = rank % ACROSS;
+    let y = rank / ACROSS;
+    // With few queries, most invocations only fetch.
+    let has_rows = OWN_ROWS > 1u || work.first_row + y < slab_rows();
+
+    var starts: array<u32, OWN_ROWS>;
+    var masks: array<Masks, OWN_ROWS>;
+    var anchors: PerRow;
+    var totals: PerRow;
+    var sums: array<Quad, CHUNKS * OWN_ROWS>;
+    for (var i = 0u; i < OWN_ROWS; i++) {
+        let row = row_at(work.slab, work.first_row + i * DOWN + y);
+        starts[i] = query_start(work.slab, row);
+        masks[i] = masks_of(work, row);
+        anchors[i] = LOWEST;
+    }
+
+    for (var tile = 0u; tile < ceil_div(work.end_key - work.first_key, SIDE); tile++) {
+        let first_key = work.first_key + tile * SIDE;
+        var scores: array<Quad, OWN_ROWS>;
+        for (var chunk = 0u; chunk < ceil_div(job.size, SIDE); chunk++) {
+            let column = chunk * SIDE + 4u * x;
+            workgroupBarrier();
+            for (var i = 0u; i < OWN_ROWS; i++) {
+                left[(i * DOWN + y) * PITCH + x] = widen_quad(load_query(starts[i], column));
+            }
+            for (var i = 0u; i < SIDE / DOWN; i++) {
+                right[(i * DOWN + y) * PITCH + x] = widen_quad(load_key(work, first_key + key_in_line(i * DOWN + y), column));
+            }
+            workgroupBarrier();
+            if has_rows {
+                for (var step = 0u; step < steps_for(job.size - chunk * SIDE); step++) {
+                    let at = x * PITCH + step;
+                    let keys = transpose(mat4x4(right[at], right[at + ACROSS * PITCH], right[at + 2u * ACROSS * PITCH], right[at + 3u * ACROSS * PITCH]));
+                    for (var i = 0u; i < OWN_ROWS; i++) {
+                        scores[i] = plus_product(scores[i], keys, left[(i * DOWN + y) * PITCH + step]);
+                    }
+                }
+            }
+        }
+
+        var greatest: PerRow;
+        for (var i = 0u; i < OWN_ROWS; i++) {
+            scores[i] = scores_of(scores[i], masks[i], first_key + 4u * x);
+            greatest[i] = max(anchors[i], greatest_of(scores[i]));
+        }
+        fold_across(rank, &greatest, true);
+        workgroupBarrier();
+        for (var i = 0u; i < OWN_ROWS; i++) {
+            let weights = decays(scores[i] - greatest[i]);
+            let shrink = decay(anchors[i] - greatest[i]);
+            left[(i * DOWN + y) * PITCH + x] = weights;
+            anchors[i] = greatest[i];
+            totals[i] = totals[i] * shrink + dot(weights, Quad(1));
+            for (var chunk = 0u; chunk < CHUNKS; chunk++) {
+                sums[chunk * OWN_ROWS + i] *= shrink;
+            }
+        }
+
+        // Each chunk's sums take their turn at the front, so that the loop need not be unrolled to keep them in registers.
+        for (var chunk = 0u; chunk < CHUNKS; chunk++) {
+            if chunk > 0u {
+                workgroupBarrier();
+            }
+            for (var i = 0u; i < SIDE / DOWN; i++) {
+                right[(i * DOWN + y) * PITCH + x] = widen_quad(load_value(work, first_key + key_in_line(i * DOWN + y), chunk * SIDE + 4u * x));
+            }
+            workgroupBarrier();
+            if has_rows {
+                for (var step = 0u; step < steps_for(work.end_key - first_key); step++) {
+                    let at = step * PITCH + x;
+                    let values = mat4x4(right[at], right[at + ACROSS * PITCH], right[at + 2u * ACROSS * PITCH], right[at + 3u * ACROSS * PITCH]);
+                    for (var i = 0u; i < OWN_ROWS; i++) {
+                        sums[i] = plus_product(sums[i], values, left[(i * DOWN + y) * PITCH + step]);
+                    }
+                }
+            }
+            for (var i = 0u; i < OWN_ROWS; i++) {
+                let done = sums[i];
+                for (var next = 1u; next < CHUNKS; next++) {
+                    sums[(next - 1u) * OWN_ROWS + i] = sums[next * OWN_ROWS + i];
+                }
+                sums[(CHUNKS - 1u) * OWN_ROWS + i] = done;
+            }
+        }
+    }
+
+    fold_across(rank, &totals, false);
+    for (var i = 0u; i < OWN_ROWS; i++) {
+        for (var chunk = 0u; chunk < CHUNKS; chunk++) {
+            emit(work, i * DOWN + y, chunk * SIDE + 4u * x, sums[chunk * OWN_ROWS + i], anchors[i], totals[i]);
+        }
+    }
+}
+
+fn plus_product(sum: Quad, m: mat4x4<T>, factors: Quad) -> Quad {
+    return sum + m[0] * factors.x + m[1] * factors.y + m[2] * factors.z + m[3] * factors.w;
+}
+
+@if(SHUFFLES) @compute @workgroup_size(WIDTH) @subgroup_size(SQUAD)
+fn attend(@builtin(workgroup_id) group: vec3u, seat: Seat) {
+    run(group.x, rank_of(seat));
+}
+
+@else @compute @workgroup_size(WIDTH)
+fn attend(@builtin(workgroup_id) group: vec3u, seat: Seat) {
+    run(group.x, rank_of(seat));
+}
