@@ -68,7 +68,7 @@ func planArgBest[T Scalar | Float](p *plan, op Op, indices *resident.Buffer[uint
 
 	s := selection{e, ranking{greatest: op == Max}, 1}
 	p.anySize(func() []variant {
-		return []variant{p.heatsVariant(e), p.playoffVariant(e), winnersVariant("indices_alone", e)}
+		return []variant{p.heatsVariant(e), playoffVariant(e), winnersVariant("indices_alone", e)}
 	})
 	if along.count() == 0 || !p.limit("the product of the axes after axis", uint64(along.inSlab), uint64(p.fieldSize(e)), "work on src in parts") {
 		return

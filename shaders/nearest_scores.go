@@ -10,11 +10,16 @@ import (
 // scores.wesl can score any search, and reads each vector once whatever the metric. For many queries the arithmetic is
 // what counts, so dot products and cosines then come from a matrix product.
 
-// The sizes of scores.wesl: the vectors that a crew takes, the most queries that it takes, and the bytes of a strip.
+// The sizes of scores.wesl.
 const (
+	// scoreWidth is small, since a whole workgroup waits while its crews add up their sums.
+	scoreWidth = 128
+	// A crew takes crewVectors vectors, and up to crewQueries queries.
 	crewVectors = 4
 	crewQueries = 4
 	stripBytes  = 16
+	// crewTurns is about how many strips an invocation reads of each vector, for one query.
+	crewTurns = 3
 )
 
 func (v vectorSet) isRagged() bool { return v.bytesEach()%stripBytes != 0 }
@@ -22,7 +27,7 @@ func (v vectorSet) isRagged() bool { return v.bytesEach()%stripBytes != 0 }
 var cosinesVariant = variant{file: "cosines", entry: "cosines"}
 
 func scoreVariant(metric Metric, e element, queries int) variant {
-	return variant{file: "scores", entry: "score"}.of(e).with("METRIC", int(metric)).with("QUERIES", queries)
+	return variant{file: "scores", entry: "score"}.of(e).with("METRIC", int(metric)).with("QUERIES", queries).with("WIDTH", scoreWidth)
 }
 
 // declareScoring is anySize for [plan.score].
@@ -85,19 +90,19 @@ func (p *plan) score(metric Metric, scores *resident.Buffer[float32], queries, v
 
 func (p *plan) scoreByCrews(metric Metric, scores *resident.Buffer[float32], queries, vectors vectorSet) {
 	// Several queries have more sums for a crew to add up, so they want smaller crews.
-	together, turns := crewQueries, 2*p.crewTurns
+	together, turns := crewQueries, 2*crewTurns
 	if queries.count == 1 {
-		together, turns = 1, p.crewTurns
+		together, turns = 1, crewTurns
 	}
 	ragged, strips := vectors.isRagged(), vectors.bytesEach()/stripBytes
 	if ragged {
 		strips = ceilDiv(vectors.dimensions, 4)
 	}
 	// A crew of 16 reads enough adjacent memory. A larger one only pays for very long vectors.
-	crewBits := bitsFor(min(max(min(ceilDiv(strips, turns), 16), strips/(16*turns)), p.width))
+	crewBits := bitsFor(min(max(min(ceilDiv(strips, turns), 16), strips/(16*turns)), scoreWidth))
 	// A workgroup has several rows of crews where they can share the vectors that they read, or those are few.
 	const sharingRows = 4
-	crews := p.width >> crewBits
+	crews := scoreWidth >> crewBits
 	rowBits := bitsFor(min(crews>>bitsFor(min(ceilDiv(queries.count, together), sharingRows)), ceilDiv(vectors.count, crewVectors)))
 	from, to := queries.window(), vectors.window()
 	p.dispatch(scoreVariant(metric, vectors.e, together).when("RAGGED", ragged),

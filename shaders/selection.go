@@ -13,6 +13,9 @@ import (
 // winners. So with about sqrt(k × length) heats, one pass over the line leaves two small sets to be put in order: the
 // winners, and then the members of k heats. The work does not depend on the values.
 
+// playoffStretch is how many candidates an invocation of playoff.wesl writes.
+const playoffStretch = 4
+
 // ranking says which elements are the best.
 type ranking struct {
 	greatest, nanIsWorst bool
@@ -74,12 +77,11 @@ func (p *plan) heatsVariant(e element) variant {
 }
 
 func (p *plan) shortlistVariant(e element) variant {
-	return variant{file: "shortlist", entry: "shortlist"}.choosing(e).
-		with("WIDTH", p.shortlistWidth).with("ITEMS", p.shortlistTile(e)/p.shortlistWidth)
+	return variant{file: "shortlist", entry: "shortlist"}.choosing(e).with("ITEMS", p.shortlistItems)
 }
 
-func (p *plan) playoffVariant(e element) variant {
-	return variant{file: "playoff", entry: "playoff"}.comparing(plainBits(e)).with("STRETCH", p.playoffStretch)
+func playoffVariant(e element) variant {
+	return variant{file: "playoff", entry: "playoff"}.comparing(plainBits(e)).with("STRETCH", playoffStretch)
 }
 
 func winnersVariant(entry string, e element) variant {
@@ -110,7 +112,7 @@ func plainBits(e element) element {
 
 // selectionVariants lists what [plan.best] and [plan.join] may dispatch.
 func (p *plan) selectionVariants(e element) []variant {
-	return []variant{p.heatsVariant(e), p.shortlistVariant(e), p.playoffVariant(e)}
+	return []variant{p.heatsVariant(e), p.shortlistVariant(e), playoffVariant(e)}
 }
 
 // span is the indices from first on.
@@ -161,7 +163,7 @@ func (p *plan) best(s selection, f field) candidates {
 	// Heats must be large enough to pay for their own pass, and for putting two sets in order.
 	const smallestHeat = 4
 	heats := p.heatCount(s, f.lines)
-	if tile := p.shortlistTile(s.e); f.length < smallestHeat*heats || f.length <= tile && f.size() < p.manyEntrants {
+	if tile := p.shortlistTile(); f.length < smallestHeat*heats || f.length <= tile && f.size() < p.manyEntrants {
 		return p.narrow(s, f, entrants{kind: elementEntrants, count: f.length})
 	}
 	winners := p.narrow(s, f, listed(p.heats(s, f, heats)))
@@ -173,7 +175,7 @@ func (p *plan) heatCount(s selection, shape lines) int {
 	balanced := 1 << bitsFor(int(math.Sqrt(float64(s.k)*float64(shape.length))))
 	// Where the device has room for more winners, and two shortlists can narrow them down, small heats save dispatches.
 	const smallHeat, spareGroups = 16, 64
-	tile := p.shortlistTile(s.e)
+	tile := p.shortlistTile()
 	affordable := min(shape.length/smallHeat, spareGroups*tile/shape.slabs, tile*tile/(4*s.k))
 	return max(balanced, 1<<bitsFor(affordable+1)/2)
 }
@@ -226,7 +228,7 @@ func listed(c candidates) entrants {
 
 // narrow gives the k best entrants of each line, in order.
 func (p *plan) narrow(s selection, f field, from entrants) candidates {
-	tile := p.shortlistTile(s.e)
+	tile := p.shortlistTile()
 	kept := p.shortlist(s, f, from)
 	// A shortlist sorts afresh, which pays only if it drops most of its entrants or ends the job.
 	for kept.length > s.k && (8*s.k <= tile || kept.length <= tile) {
@@ -246,7 +248,7 @@ func keptOf(n, part, few int) int { return n/part*few + min(n%part, few) }
 func (p *plan) shortlist(s selection, f field, from entrants) candidates {
 	// Short lines share a workgroup, once there are this many of those.
 	const busyGroups = 128
-	tile := p.shortlistTile(s.e)
+	tile := p.shortlistTile()
 	partBits, partsInLine := bitsFor(min(from.count, tile)), ceilDiv(from.count, tile)
 	parts := min(tile>>partBits, ceilDiv(f.slabs, busyGroups))
 	to := s.newCandidates(f.lines, keptOf(from.count, tile, min(s.k, tile)))
@@ -270,7 +272,7 @@ type pairing struct {
 func (p *plan) playoff(s selection, runs pairing) candidates {
 	pairs, keptInPair := ceilDiv(runs.count, 2*runs.run), min(2*runs.run, s.k)
 	to := s.newCandidates(runs.left.lines, keptOf(runs.count, 2*runs.run, keptInPair))
-	p.dispatch(p.playoffVariant(s.e), ceilDiv(to.count()*pairs*ceilDiv(keptInPair, p.playoffStretch), p.width),
+	p.dispatch(playoffVariant(s.e), ceilDiv(to.count()*pairs*ceilDiv(keptInPair, playoffStretch), p.width),
 		push("round", to.count(), runs.count, runs.run, pairs, keptInPair, to.length,
 			runs.left.length, runs.right.length, runs.rightAt, runs.rightFirstIndex),
 		bind("left", runs.left.list), bind("right", runs.right.list), bind("kept", to.list))

@@ -183,7 +183,7 @@ func testSelections[T Scalar | Float](t *testing.T, r rig) {
 }
 
 func checkTopK[T Scalar | Float](t *rapid.T, r rig, random *rand.Rand) {
-	most := 6 * r.shortlistTile(elementOf[T]())
+	most := 6 * r.shortlistTile()
 	if !r.isSoftware() {
 		most *= 4
 	}
@@ -339,9 +339,9 @@ func TestSelectionsRefuseMistakes(t *testing.T) {
 
 func selectionWithoutRaces(t *testing.T, r rig) {
 	r.shortlistItems, r.heatUnroll = 2, 2
-	n := 40 * r.shortlistWidth
+	n := 40 * r.width
 	src := contenders[vkcompute.BFloat16](seeded(2), n)
-	for _, k := range []int{5, 2*r.shortlistWidth - 1} {
+	for _, k := range []int{5, 2*r.width - 1} {
 		_, want := topKInGo(Min, src, n, k)
 		_, got, err := TopK(t.Context(), r.device, Min, src, 1, n, k)
 		require.NoError(t, err)

@@ -71,7 +71,7 @@ func planTopK[T Scalar | Float](p *plan, op Op, values *resident.Buffer[T], indi
 	}
 	// Merging runs takes a pass for each doubling up to k. If they hold much of the row, a radix sort is faster.
 	// Its scratch memory takes a little more than a field.
-	if isSortable(e) && k > max(p.shortlistTile(e), cols/32) && shape.size() <= p.fieldSize(e)/2 {
+	if isSortable(e) && k > max(p.shortlistTile(), cols/64) && shape.size() <= p.fieldSize(e)/2 {
 		p.topKBySorting(s, shape, toValues, toIndices, from)
 		return
 	}

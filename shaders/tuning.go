@@ -41,7 +41,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 	}
 	t.mapTuning = defaultMapTuning
 	t.tensorTuning = tensorTuningFor(&adapter)
-	t.selectionTuning = selectionTuningFor(&adapter)
+	t.selectionTuning = defaultSelectionTuning
 	t.attentionTuning = attentionTuningFor(&adapter)
 	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.
 	if limits.SubgroupSize >= 16 {

@@ -28,7 +28,7 @@ struct Round {
     count: u32,
     heats: u32,
     k: u32,
-    // A part and a run are powers of two. A run holds at least k, or else is a whole part.
+    // A part and a run are powers of two, which hold at least count and k, or else fill the tile.
     part_bits: u32,
     run_bits: u32,
     // parts is how many a tile holds.
@@ -129,7 +129,7 @@ fn sort_runs(local: u32, live: u32, bits: u32, has_sorted_halves: bool) {
 fn shortlist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
     let first_line = group.x / round.parts_in_line * round.parts;
     let part_in_line = group.x % round.parts_in_line;
-    let first_place = part_in_line << round.part_bits;
+    let first_place = part_in_line * TILE;
     switch round.entrants {
         case ELEMENTS { fill_tile(ELEMENTS, local, first_line, first_place); }
         case CANDIDATES { fill_tile(CANDIDATES, local, first_line, first_place); }
@@ -151,7 +151,7 @@ fn shortlist(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
     }
 
     workgroupBarrier();
-    let kept_in_part = min(round.k, 1u << round.part_bits);
+    let kept_in_part = min(round.k, TILE);
     for (var slot = local; slot < min(live, TILE); slot += WIDTH) {
         let line = first_line + (slot >> round.run_bits);
         let place = slot & (run - 1u);
