@@ -3,6 +3,7 @@ package shaders
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/resident"
@@ -16,9 +17,21 @@ const alignWords = 64
 type plan struct {
 	*tuning
 	steps []step
+	// args holds those of all steps.
+	args []vkcompute.Arg
 	// declared holds what anySize was given. It is nil unless someone will look.
 	declared variantSet
 	err      error
+}
+
+// idlePlans spares a call most of its allocations, which take as long as a small kernel.
+var idlePlans = sync.Pool{New: func() any { return new(plan) }}
+
+func (p *plan) release() {
+	clear(p.steps)
+	clear(p.args)
+	*p = plan{steps: p.steps[:0], args: p.args[:0]}
+	idlePlans.Put(p)
 }
 
 // step is a dispatch or, without a variant, a transfer.
@@ -48,12 +61,14 @@ func addContext(ctx context.Context, batch *vkcompute.Batch, name string, build 
 		return err
 	}
 	library := libraryOf(device)
-	p := plan{tuning: &library.tuning, declared: library.warmUpOf(batch)}
+	p := idlePlans.Get().(*plan)
+	defer p.release()
+	p.tuning, p.declared = &library.tuning, library.warmUpOf(batch)
 	isWarmUp := p.declared != nil
 	if p.audited && !isWarmUp {
 		p.declared = variantSet{}
 	}
-	if build(&p); p.err == nil && p.audited {
+	if build(p); p.err == nil && p.audited {
 		p.err = p.audit()
 	}
 	if p.err != nil || isWarmUp {
@@ -101,7 +116,8 @@ func (p *plan) dispatch(v variant, groups int, args ...vkcompute.Arg) {
 }
 
 func (p *plan) dispatchGrid(v variant, grid vkcompute.Grid, args ...vkcompute.Arg) {
-	p.steps = append(p.steps, step{variant: v, grid: grid, args: args})
+	p.args = append(p.args, args...)
+	p.steps = append(p.steps, step{variant: v, grid: grid, args: p.args[len(p.args)-len(args):]})
 }
 
 func (p *plan) transfer(t resident.Transfer) { p.steps = append(p.steps, step{transfer: t}) }
