@@ -69,6 +69,10 @@ func testHistogram[T Scalar](lows, widths []T) func(*testing.T, rig) {
 			for i := range len(data) / 2 { // on an edge, or next to one
 				data[2*i] = fromBits[T](bitsOf(edges[random.IntN(len(edges))]) + random.Uint64N(3) - 1)
 			}
+			for i := range len(data) / 4 { // at any distance from one
+				distance := T(math.Ldexp(float64(width), -1-random.IntN(24)))
+				data[4*i+1] = edges[random.IntN(len(edges))] + []T{distance, -distance}[random.IntN(2)]
+			}
 			counts := repeated[uint32](7, bins)
 			require.NoError(t, Histogram(t.Context(), r.device, counts, data, low, width))
 			requireSameBits(t, histogramInGo(bins, data, low, width), counts)

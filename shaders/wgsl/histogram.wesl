@@ -1,9 +1,10 @@
 // Counts a tile of ROWS quads of words an invocation: in workgroup memory if LOCAL_BINS is not 0, else straight in the result.
 //
-// The bin of a 32-bit integer is a quotient. For other elements, arithmetic on f32 gives a guess, and edges decides.
+// The bin of a 32-bit integer is a quotient. For other elements, arithmetic on f32 gives a guess, and where that is
+// too near an edge to trust, edges decides.
 
 import constants::{LOCAL_BINS, ROWS};
-import package::order::{Bits, FLOAT, key_less, KIND, SIGN, sort_key};
+import package::order::{Bits, FLOAT, is_nan, key_less, KIND, SIGN, sort_key};
 import package::quads::{Array, load_quad};
 import package::variant::WIDTH;
 
@@ -14,16 +15,19 @@ struct Piece {
     // first_bin is the first of the LOCAL_BINS that this dispatch counts.
     first_bin: u32,
 
-    // low and width are the bits of elements.
-    @if(!WIDE) low: u32,
+    // scale and margin are the bits of f32s. scale turns a distance into bins, and margin bounds a guess's error.
+    scale: u32,
+    margin: u32,
+
+    // low is the bits of the first edge, or their lower word. width is an integer.
+    low: u32,
     @if(!WIDE) width: u32,
     // high is the bits of the greatest float to guess from. A larger one might overflow, which finite checks would report.
     @if(!WIDE) high: u32,
 
+    @if(WIDE) low_upper: u32,
     // edges counts the edges, without those that lie beyond the largest integer.
     @if(WIDE) edges: u32,
-    // scale is the bits of the f32 that turns a distance into bins.
-    @if(WIDE) scale: u32,
     // exponent is the greatest that a finite float edge has, with its bias.
     @if(WIDE) exponent: u32,
 }
@@ -41,9 +45,18 @@ var<workgroup> local_counts: array<atomic<u32>, max(LOCAL_BINS, 1u)>;
         return key >= sort_key(edges[edge]);
     }
 
-    fn guess_bin(bits: Bits) -> f32 {
+    fn lowest() -> Bits {
+        return piece.low;
+    }
+
+    // An element below the first edge has the distance 0, which is on an edge.
+    fn has_distance(bits: Bits) -> bool {
+        return !is_nan(bits);
+    }
+
+    fn distance_of(bits: Bits) -> f32 {
         let low = bitcast<f32>(piece.low);
-        return (clamp(bitcast<f32>(bits), low, bitcast<f32>(piece.high)) - low) / bitcast<f32>(piece.width);
+        return clamp(bitcast<f32>(bits), low, bitcast<f32>(piece.high)) - low;
     }
 } @else {
     fn reaches(key: Bits, edge: u32) -> bool {
@@ -57,28 +70,44 @@ var<workgroup> local_counts: array<atomic<u32>, max(LOCAL_BINS, 1u)>;
         return parts * bitcast<f32>((bits.y & SIGN) | (u32(exponent + 127) << 23u));
     }
 
-    fn guess_bin(bits: Bits) -> f32 {
-        let low = edges[0];
+    fn lowest() -> Bits {
+        return Bits(piece.low, piece.low_upper);
+    }
+
+    fn has_distance(bits: Bits) -> bool {
+        return !key_less(sort_key(bits), sort_key(lowest()));
+    }
+
+    fn distance_of(bits: Bits) -> f32 {
+        let low = lowest();
         if KIND == FLOAT {
             let distance = parts_of(bits) - parts_of(low);
-            return (distance.x + distance.y) * bitcast<f32>(piece.scale);
+            return distance.x + distance.y;
         }
-        return (f32(bits.y - low.y - u32(bits.x < low.x)) * 0x1p32f + f32(bits.x - low.x)) * bitcast<f32>(piece.scale);
+        // The half keeps an integer that equals an edge away from it.
+        return f32(bits.y - low.y - u32(bits.x < low.x)) * 0x1p32f + f32(bits.x - low.x) + 0.5;
     }
 }
 
 // bin_of gives piece.bins or more for an element that is in no bin.
 fn bin_of(bits: Bits) -> u32 {
-    let key = sort_key(bits);
     @if(!WIDE) if KIND != FLOAT {
-        let low = sort_key(piece.low);
-        return select(piece.bins, (key - low) / piece.width, key >= low);
+        let low = sort_key(lowest());
+        return select(piece.bins, (sort_key(bits) - low) / piece.width, sort_key(bits) >= low);
     }
-    let guess = min(u32(guess_bin(bits)), piece.bins - 1u);
+    let place = distance_of(bits) * bitcast<f32>(piece.scale);
+    if has_distance(bits) & (abs(fract(place) - 0.5) < 0.5 - bitcast<f32>(piece.margin)) {
+        return u32(place);
+    }
+    let key = sort_key(bits);
+    if key_less(key, sort_key(lowest())) {
+        return piece.bins;
+    }
+    let guess = min(u32(place), piece.bins - 1u);
     if reaches(key, guess) & !reaches(key, guess + 1u) {
         return guess;
     }
-    if !reaches(key, 0u) | reaches(key, piece.bins) {
+    if reaches(key, piece.bins) {
         return piece.bins;
     }
     var bin = 0u;
