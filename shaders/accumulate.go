@@ -1,7 +1,7 @@
 package shaders
 
 // accumulateStretch is how many entries an invocation of accumulate.wesl folds.
-const accumulateStretch = 16
+const accumulateStretch = 8
 
 // accumulation is the job of accumulate.wesl: to fold entries, which are rows of src, into the rows of dst that table names.
 type accumulation struct {

@@ -7,8 +7,11 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// compactRows is how many elements an invocation has in compact.wesl.
-const compactRows = 12
+// noteStretch is how many elements share a word of notes.wesl.
+const noteStretch = 16
+
+// packRows is how many elements an invocation of compact.wesl moves.
+const packRows = 4
 
 // Compact returns the elements src[i] for which keep[i] is not 0, in order. The two have the same length.
 func Compact[T Scalar](ctx context.Context, device *vkcompute.Device, src []T, keep []uint32) ([]T, error) {
@@ -42,29 +45,39 @@ func planCompact[T Scalar](p *plan, dst *resident.Buffer[T], count *words, src *
 		!accept(p, "src", src) || !acceptLen(p, "keep", &keep, src.Len(), "the length of src") {
 		return
 	}
-	// Elements are only moved, so their kind makes no difference.
-	e := elementOf[T]()
-	e.kind = unsigned
-	p.compact(compactVariant(e), e, wordsOf(dst), count, wordsOf(src), func(c piece) []vkcompute.Arg {
-		return []vkcompute.Arg{bind("keep", c.of(keep))}
-	})
+	p.compact(elementOf[T](), wordsOf(dst), count, wordsOf(src), keep)
 }
 
-func compactVariant(e element) variant {
-	return variant{file: "compact", entry: "compact"}.comparing(e).with("ROWS", compactRows)
+// compactNotes is the buffer of notes.wesl.
+type compactNotes struct {
+	*words
+	countsAt int
 }
 
-// compact runs a variant of compact.wesl. more gives the arguments that only this variant has.
-func (p *plan) compact(v variant, e element, dst, count, src *words, more func(piece) []vkcompute.Arg) {
-	p.anySize(func() []variant { return []variant{v} })
-	n, tile := src.Len()/e.words(), compactRows*p.width
-	dst = dst.Slice(0, min(dst.Len(), src.Len()))
-	if !p.fits(dst.Len(), "compact the data in parts") {
-		return
+// compact keeps the first of each run of equal elements if keep is nil.
+func (p *plan) compact(e element, dst, count, src, keep *words) compactNotes {
+	judged, judge := keep, u32
+	if keep == nil {
+		judged, judge = src, e.signless()
 	}
-	counts := p.newBoard(u32, ceilDiv(n, tile))
+	v := variant{file: "compact"}.with("ROWS", packRows)
+	mark := v.withEntry("mark").comparing(judge).when("HEADS", keep == nil)
+	pack := v.withEntry("pack").comparing(element{bytes: e.bytes})
+	p.anySize(func() []variant { return append(p.scanVariants(u32), mark, pack) })
+	n, tile := src.Len()/e.words(), noteStretch*p.width
+	tiles, capacity := ceilDiv(n, tile), min(dst.Len()/e.words(), n)
+	notes := compactNotes{uncleared[uint32](tiles*p.width + tileCounts(tiles)), tiles * p.width}
+	if !p.fits(max(capacity*e.words(), notes.Len()), "compact the data in parts") {
+		return notes
+	}
+	for c := range p.cut(judge, n, tile) {
+		p.dispatch(mark, c.tiles, push("piece", c.length, c.firstTile, notes.countsAt, capacity), bind("notes", notes.words), bind("src", c.ofType(judge, judged)))
+	}
+	total := p.scanTileCounts(notes.Slice(notes.countsAt, notes.Len()), tiles)
 	for c := range p.cut(e, n, tile) {
-		p.lookBackRounds(v, counts, c, dst.Len()/e.words(), append(more(c), bind("src", c.ofType(e, src)), bind("dst", dst))...)
+		p.dispatch(pack, ceilDiv(c.length, packRows*p.width), push("piece", c.length, c.firstTile, notes.countsAt, capacity),
+			bind("notes", notes.words), bind("src", c.ofType(e, src)), bind("dst", dst.Slice(0, capacity*e.words())))
 	}
-	p.transfer(resident.Copy(count, counts.Slice(boardSpare, boardSpare+1)))
+	p.transfer(resident.Copy(count, total))
+	return notes
 }

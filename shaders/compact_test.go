@@ -38,7 +38,7 @@ func TestCompactMatchesGo(t *testing.T) {
 
 func testCompact[T Scalar](t *testing.T, r rig) {
 	check(t, func(t *rapid.T, random *rand.Rand) {
-		n := drawLength(t, compactRows*r.width)
+		n := drawLength(t, noteStretch*r.width)
 		src, keep := anyBits[T](random, n), flags(random, n, rapid.SampledFrom([]float64{0.5, 1, 0.001, 0.99, 0}).Draw(t, "chance"))
 		got, err := Compact(t.Context(), r.device, src, keep)
 		require.NoError(t, err)
@@ -71,4 +71,22 @@ func compactWithoutRaces(t *testing.T, r rig) {
 func compactCalls(_ rig, b *vkcompute.Batch) error {
 	return errors.Join(AddCompact(b, temp[uint32](), temp[uint32](), temp[uint32](), temp[uint32]()),
 		AddCompact(b, temp[int64](), temp[uint32](), temp[int64](), temp[uint32]()))
+}
+
+// The flags of 64-bit elements are cut into other pieces than the elements are.
+func TestWideDataBeyondOneBinding(t *testing.T) {
+	r := newRig(t)
+	r.bindingWords = 20_000
+	data, keep := generate(70_001, seeded(1).Uint64), flags(seeded(2), 70_001, 0.1)
+	kept, err := Compact(t.Context(), r.device, data, keep)
+	require.NoError(t, err)
+	requireSameBits(t, compactInGo(nil, data, keep), kept)
+
+	least, err := Reduce(t.Context(), r.device, Min, data)
+	require.NoError(t, err)
+	require.Equal(t, slices.Min(data), least)
+
+	counts := make([]uint32, 256)
+	require.NoError(t, Histogram(t.Context(), r.device, counts, data, 0, 1<<56))
+	requireSameBits(t, histogramInGo(256, data, 0, 1<<56), counts)
 }

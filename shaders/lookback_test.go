@@ -9,45 +9,38 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// inWorstOrder has tiles wait for those that have not begun, as on a device that promises no progress.
-// It gives a number of tiles that fills more than one block, and on a GPU is more than can run at once.
-func (r rig) inWorstOrder() (tiles int) {
-	r.lastTileFirst = true
+// withManyTiles gives a number of tiles that fills three blocks, and on a GPU is more than can run at once.
+func (r rig) withManyTiles() (tiles int) {
 	if r.isSoftware() {
-		r.width, r.patience = 20, 3
-		return 50
+		r.width, r.lag, r.patience = 20, 2, 10
+		return 70
 	}
 	r.width = 32
 	return 10_000
 }
 
+// In the worst order tiles wait for those that have not begun, as on a device that promises no progress.
 func TestTilesThatGiveUpAreFinishedLater(t *testing.T) {
 	r := newRig(t)
-	tiles := r.inWorstOrder()
-	data := summable[uint32](seeded(1), tiles*r.tileOf(scanRows))
-	want, buffer := sumsInGo(data)[1:], bufferOf(t, r, data)
+	data := summable[uint32](seeded(1), r.withManyTiles()*r.tileOf(scanRows))
+	r.lastTileFirst = true
+	src, dst := bufferOf(t, r, data), bufferOf(t, r, make([]uint32, len(data)))
 
 	r.runAdded(t, func(b *vkcompute.Batch) error {
 		return add(b, "FirstRound", func(p *plan) {
-			planScan(p, inclusive, buffer, buffer)
+			planScan(p, inclusive, dst, src)
 			p.steps = p.steps[:1]
 		})
 	})
-	require.Equal(t, data[len(data)-1], contents(t, buffer)[len(data)-1], "the last tile gives up, and leaves its data")
+	require.Zero(t, contents(t, dst)[len(data)-1], "the last tile gives up")
 
-	require.NoError(t, buffer.Upload(t.Context(), data))
-	r.runAdded(t, func(b *vkcompute.Batch) error { return AddInclusiveScan(b, buffer, buffer) })
-	requireSameBits(t, want, contents(t, buffer))
-
-	keep := flags(seeded(2), len(data), 0.5)
-	kept, err := Compact(t.Context(), r.device, data, keep)
-	require.NoError(t, err)
-	requireSameBits(t, compactInGo(nil, data, keep), kept)
+	r.runAdded(t, func(b *vkcompute.Batch) error { return AddInclusiveScan(b, dst, src) })
+	requireSameBits(t, sumsInGo(data)[1:], contents(t, dst))
 }
 
 func TestFloatScansDoNotDependOnTiming(t *testing.T) {
 	r := newRig(t)
-	data := generate(r.inWorstOrder()*r.tileOf(scanRows), seeded(1).Float32)
+	data := generate(r.withManyTiles()*r.tileOf(scanRows), seeded(1).Float32)
 	src, dst := bufferOf(t, r, data), bufferOf(t, r, data)
 	scanned := func(dst, src *resident.Buffer[float32]) []float32 {
 		r.runAdded(t, func(b *vkcompute.Batch) error { return AddInclusiveScan(b, dst, src) })
@@ -60,10 +53,23 @@ func TestFloatScansDoNotDependOnTiming(t *testing.T) {
 	}
 	require.InEpsilon(t, exact, first[len(first)-1], 1e-6)
 
-	r.lastTileFirst = false
-	for _, patience := range []int{0, 2, defaultLookBack.patience} {
-		r.patience = patience
+	for _, tuned := range []lookBackTuning{{r.lag, 0, false}, {0, r.patience, false}, {r.lag, r.patience, true}, {lag: len(data)}} {
+		r.lookBackTuning = tuned
 		require.NoError(t, dst.Upload(t.Context(), nil))
 		requireSameBits(t, first, scanned(dst, src))
 	}
+	requireSameBits(t, first, scanned(src, src))
+}
+
+// Pieces end inside blocks, and each takes up the board where the last left it.
+func TestScanInPiecesOfManyBlocks(t *testing.T) {
+	r := newRig(t)
+	r.needArithmetic(t, u64)
+	r.width, r.lag = 32, 2
+	tile := r.tileOf(scanRows)
+	r.bindingWords = 70 * tile
+	data := summable[uint64](seeded(1), 170*tile/2+3)
+	src, dst := bufferOf(t, r, data), bufferOf(t, r, data)
+	r.runAdded(t, func(b *vkcompute.Batch) error { return AddExclusiveScan(b, dst, src) })
+	requireSameBits(t, sumsInGo(data)[:len(data)], contents(t, dst))
 }

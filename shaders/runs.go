@@ -88,14 +88,13 @@ func runsOfSlices[K, V Scalar](ctx context.Context, device *vkcompute.Device, na
 
 func planUnique[K Scalar](p *plan, runKeys *resident.Buffer[K], count *words, keys *resident.Buffer[K]) {
 	if acceptRuns(p, runKeys, &count, keys) {
-		findRuns(p, runKeys, count, keys, nil)
+		findRuns(p, runKeys, count, keys)
 	}
 }
 
 func planCountByKey[K Scalar](p *plan, runKeys *resident.Buffer[K], lengths, count *words, keys *resident.Buffer[K]) {
 	if acceptRuns(p, runKeys, &count, keys) && accept(p, "lengths", lengths) {
-		notes := p.newRunNotes(keys.Len())
-		findRuns(p, runKeys, count, keys, notes)
+		notes := findRuns(p, runKeys, count, keys)
 		p.foldRuns(Sum, u32, lengths, nil, notes, keys.Len())
 	}
 }
@@ -103,8 +102,7 @@ func planCountByKey[K Scalar](p *plan, runKeys *resident.Buffer[K], lengths, cou
 func planReduceByKey[K, V Scalar](p *plan, op Op, runKeys *resident.Buffer[K], results *resident.Buffer[V], count *words, keys *resident.Buffer[K], values *resident.Buffer[V]) {
 	if p.acceptOp(op) && acceptRuns(p, runKeys, &count, keys) && accept(p, "results", results) &&
 		acceptLen(p, "values", &values, keys.Len(), "the length of keys") && p.fits(wordsOf(values).Len(), fixForLongRuns) {
-		notes := p.newRunNotes(keys.Len())
-		findRuns(p, runKeys, count, keys, notes)
+		notes := findRuns(p, runKeys, count, keys)
 		p.foldRuns(op, elementOf[V](), wordsOf(results), wordsOf(values), notes, keys.Len())
 	}
 }
@@ -116,35 +114,23 @@ func acceptRuns[K Scalar](p *plan, runKeys *resident.Buffer[K], count **words, k
 		accept(p, "keys", keys) && p.fits(wordsOf(keys).Len(), fixForLongRuns)
 }
 
-// newRunNotes makes the notes of runs.wesl, which compact.wesl fills for whole tiles.
-func (p *plan) newRunNotes(n int) *words {
-	return uncleared[uint32](2 * roundUp(ceilDiv(n, compactRows), p.width))
-}
-
-// findRuns takes nil for no notes.
-func findRuns[K Scalar](p *plan, runKeys *resident.Buffer[K], count *words, keys *resident.Buffer[K], notes *words) {
-	e := elementOf[K]().signless()
-	p.compact(compactVariant(e).when("HEADS", true).when("NOTES", notes != nil), e, wordsOf(runKeys), count, wordsOf(keys), func(piece) []vkcompute.Arg {
-		if notes == nil {
-			return nil
-		}
-		return []vkcompute.Arg{bind("notes", notes)}
-	})
+func findRuns[K Scalar](p *plan, runKeys *resident.Buffer[K], count *words, keys *resident.Buffer[K]) compactNotes {
+	return p.compact(elementOf[K](), wordsOf(runKeys), count, wordsOf(keys), nil)
 }
 
 // foldRuns counts the runs' n elements if values is nil.
-func (p *plan) foldRuns(op Op, e element, results, values, notes *words, n int) {
-	v := variant{file: "runs", entry: "fold_stretches"}.folding(op, e).with("STRETCH", compactRows).when("ONES", values == nil)
+func (p *plan) foldRuns(op Op, e element, results, values *words, notes compactNotes, n int) {
+	v := variant{file: "runs", entry: "fold_stretches"}.folding(op, e).when("ONES", values == nil)
 	p.anySize(func() []variant { return []variant{v, accumulateVariant(op, e)} })
 	results = results.Slice(0, min(results.Len(), n*e.words()))
-	stretches := ceilDiv(n, compactRows)
+	stretches := ceilDiv(n, noteStretch)
 	leads := uncleared[uint32](stretches * e.words())
-	args := []vkcompute.Arg{push("job", n, results.Len()/e.words()), bind("notes", notes), bind("results", results), bind("leads", leads)}
+	args := []vkcompute.Arg{push("job", n, notes.countsAt, results.Len()/e.words()), bind("notes", notes.words), bind("results", results), bind("leads", leads)}
 	if values != nil {
 		args = append(args, bind("values", values))
 	}
 	p.dispatch(v, ceilDiv(stretches, p.width), args...)
 	if stretches > 1 {
-		p.accumulate(accumulation{op: op, element: e, dst: results, src: leads, table: notes, entries: stretches, columns: 1})
+		p.accumulate(accumulation{op: op, element: e, dst: results, src: leads, table: notes.words, entries: stretches, columns: 1})
 	}
 }

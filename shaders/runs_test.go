@@ -43,7 +43,7 @@ func TestRunsMatchGo(t *testing.T) {
 
 func testRuns[K, V Scalar](t *testing.T, r rig) {
 	check(t, func(t *rapid.T, random *rand.Rand) {
-		op, n := rapid.SampledFrom(opsFor[V](r)).Draw(t, "op"), drawLength(t, compactRows*r.width)
+		op, n := rapid.SampledFrom(opsFor[V](r)).Draw(t, "op"), drawLength(t, noteStretch*r.width)
 		keys, values := inRuns[K](random, n, rapid.SampledFrom([]int{1, 2, 12, 300, 1 << 30}).Draw(t, "run")), foldable[V](op, random, n)
 		wantKeys, want := reduceByKeyInGo(op, keys, values)
 		var gotKeys []K
@@ -109,17 +109,6 @@ func TestRunsOfLargeInputs(t *testing.T) {
 		requireSameBits(t, wantKeys, gotKeys)
 		requireSameBits(t, want, got)
 	}
-}
-
-func TestRunsWhenTilesGiveUp(t *testing.T) {
-	r := newRig(t)
-	n := r.inWorstOrder()*compactRows*r.width - 1
-	keys := randomIndices(seeded(1), n, 2)
-	wantKeys, want := reduceByKeyInGo(Sum, keys, repeated[uint32](1, n))
-	gotKeys, got, err := CountByKey(t.Context(), r.device, keys)
-	require.NoError(t, err)
-	requireSameBits(t, wantKeys, gotKeys)
-	requireSameBits(t, want, got)
 }
 
 func TestRunsRefuseMistakes(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// scanRows is how many quads an invocation has in scan.wesl.
+// scanRows is the size of a tile of scan.wesl, in quads of words for each invocation of a usual workgroup.
 const scanRows = 4
 
 // scanMode says whether an element counts towards its own sum. The values are those of scan.wesl.
@@ -58,29 +58,45 @@ func planScan[T Scalar](p *plan, mode scanMode, dst, src *resident.Buffer[T]) {
 		to = wordsOf(dst)
 	}
 	e := elementOf[T]()
-	p.anySize(func() []variant { return append(withAndWithout("RAGGED", scanVariant(e)), scanVariants(e)...) })
+	p.anySize(func() []variant {
+		return append(withAndWithout("RAGGED", p.scanVariant(e, false)), p.scanVariants(e)...)
+	})
 	p.scan(mode, e, to, from)
 }
 
-func scanVariant(e element) variant {
-	return variant{file: "scan", entry: "scan"}.of(e.signless()).with("ROWS", scanRows)
+// scanShape gives the invocations of a workgroup of scan.wesl, and the quads of each.
+func (t *tuning) scanShape(e element) (width, rows int) {
+	// Fewer invocations spend less on adding up each other's sums. With 64 bits they would run out of registers.
+	if t.width == 256 && e.bytes == wordBytes {
+		return t.width / 2, 2 * scanRows
+	}
+	return t.width, scanRows / e.words()
+}
+
+func (t *tuning) scanVariant(e element, inPlace bool) variant {
+	width, rows := t.scanShape(e)
+	return variant{file: "scan", entry: "scan"}.of(e.signless()).with("WIDTH", width).with("ROWS", rows).when("IN_PLACE", inPlace)
 }
 
 // scanVariants lists what [plan.scan] may dispatch in place.
-func scanVariants(e element) []variant {
-	return withAndWithout("RAGGED", scanVariant(e).when("IN_PLACE", true))
+func (t *tuning) scanVariants(e element) []variant {
+	return withAndWithout("RAGGED", t.scanVariant(e, true))
 }
 
 // scan is in place if dst and src are the same pointer.
 func (p *plan) scan(mode scanMode, e element, dst, src *words) {
-	n, tile := src.Len()/e.words(), p.tileOf(scanRows)
-	v, totals := scanVariant(e).when("IN_PLACE", dst == src), p.newBoard(e, ceilDiv(n, tile))
+	width, rows := p.scanShape(e)
+	n, tile := src.Len()/e.words(), width*rows*4
+	v, totals := p.scanVariant(e, dst == src), newBoard(e, ceilDiv(n, tile), width)
 	scanPiece := func(c piece) {
-		args := []vkcompute.Arg{bind("src", c.ofType(e, src))}
+		args := append(make([]vkcompute.Arg, 0, 4), bind("board", totals.words), bind("src", c.ofType(e, src)))
 		if dst != src {
 			args = append(args, bind("dst", c.ofType(e, dst)))
 		}
-		p.lookBackRounds(v.when("RAGGED", c.ragged), totals, c, int(mode), args...)
+		p.rounds(totals, c, dst == src, func(r round) {
+			job := push("piece", r.first, r.stride, r.count, r.span, r.lag, r.patience, totals.blocksAt, totals.doneAt, c.length, c.firstTile, int(mode))
+			p.dispatch(v.when("RAGGED", c.ragged), r.groups, append(args, job)...)
+		})
 	}
 	if dst != src && n > tile && n%4 != 0 {
 		// A dispatch of no workgroups has the batch refuse an overlap that lies across two pieces.
@@ -91,7 +107,7 @@ func (p *plan) scan(mode scanMode, e element, dst, src *words) {
 	}
 }
 
-// tileCounts is the first part of a kernel's scratch: a count for each tile, and zeros up to a whole quad.
+// tileCounts is the first part of a kernel's scratch: a count for each tile, and room for their total, in whole quads.
 func tileCounts(tiles int) int { return roundUp(tiles+1, 4) }
 
 // scanTileCounts turns those counts into the places where the tiles' outputs start.

@@ -29,6 +29,7 @@ func TestScanMatchesGo(t *testing.T) {
 func testScan[T Scalar](t *testing.T, r rig) {
 	r.needArithmetic(t, elementOf[T]())
 	check(t, func(t *rapid.T, random *rand.Rand) {
+		r.lag = rapid.IntRange(1, 3).Draw(t, "lag")
 		n := drawLength(t, r.tileOf(scanRows))
 		src, got := summable[T](random, n), make([]T, n)
 		sums := sumsInGo(src)
@@ -62,7 +63,7 @@ func TestExclusiveScanIgnoresTheElementItself(t *testing.T) {
 	requireSameBits(t, want, data)
 }
 
-// A workgroup of 20 leaves a subgroup partly empty, and has tiles so small that there are more blocks than invocations.
+// A workgroup of 20 leaves a subgroup partly empty, and has tiles so small that there are more blocks of them than invocations.
 func TestScanWithPartialSubgroups(t *testing.T) {
 	r := newRig(t)
 	r.width, r.checked = 20, true
@@ -78,6 +79,11 @@ func scanWithoutRaces(t *testing.T, r rig) {
 		r.runAdded(t, func(batch *vkcompute.Batch) error { return AddInclusiveScan(batch, data, data) })
 		assert.Equal(t, uint32(n), contents(t, data)[n-1])
 	}
+	r.lag = 1
+	n := 3 * r.tileOf(scanRows)
+	dst, src := bufferOf(t, r, make([]uint32, n)), bufferOf(t, r, repeated(uint32(1), n))
+	r.runAdded(t, func(batch *vkcompute.Batch) error { return AddInclusiveScan(batch, dst, src) })
+	assert.Equal(t, uint32(n), contents(t, dst)[n-1])
 }
 
 func scanCalls(r rig, b *vkcompute.Batch) error {

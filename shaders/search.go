@@ -62,7 +62,7 @@ func (p *plan) search(matches *resident.Buffer[Match], count *words, text *resid
 		return
 	}
 	v := variant{file: "search"}.with("HASH_FACTOR", hashFactor)
-	p.anySize(func() []variant { return append(scanVariants(u32), v.withEntry("mark"), v.withEntry("list")) })
+	p.anySize(func() []variant { return append(p.scanVariants(u32), v.withEntry("mark"), v.withEntry("list")) })
 	n := text.Len()
 	tiles, capacity := ceilDiv(n, searchRun*p.width), min(matches.Len(), n*patterns.nesting)
 	tailAt := tileCounts(tiles)

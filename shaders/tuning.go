@@ -34,10 +34,10 @@ func tuningFor(adapter vk.Adapter) tuning {
 		subgroups: adapter.Features.Subgroups,
 		// Stopping short of 4 GiB leaves the kernels room to count past a ragged end.
 		bindingWords:   int(min(uint64(limits.MaxStorageBufferRange), limits.MaxBufferSize, 1<<32-1<<20) / wordBytes),
-		reduceRows:     16,
+		reduceRows:     8,
 		sortTuning:     sortTuningFor(adapter),
 		productTuning:  productTuningFor(&adapter),
-		lookBackTuning: defaultLookBack,
+		lookBackTuning: lookBackTuningFor(&adapter),
 	}
 	t.mapTuning = defaultMapTuning
 	t.tensorTuning = tensorTuningFor(&adapter)

@@ -32,6 +32,12 @@ fn target_of(entry: u32) -> u32 {
     return table[min((entry + 1u) * level.covers, level.first_entries) - 1u];
 }
 
+// is_nothing goes by bits, as a driver may take a NaN for 0 in a comparison.
+fn is_nothing(folded: Folded) -> bool {
+    @if(WIDE || U64 || F64) return all(bitcast<vec2u>(folded) == vec2u());
+    @else return bitcast<u32>(folded) == 0u;
+}
+
 @compute @workgroup_size(WIDTH)
 fn accumulate(@builtin(global_invocation_id) id: vec3u) {
     let column = id.x % level.columns;
@@ -39,27 +45,34 @@ fn accumulate(@builtin(global_invocation_id) id: vec3u) {
     if first >= level.entries {
         return;
     }
-    let count = min(level.entries - first, STRETCH);
-    var folded = Folded();
-    var row = target_of(first);
-    for (var i = 0u; i < count; i++) {
-        var source = first + i;
+    // All loads come first, so that they are under way together. Past the last entry, they repeat it.
+    var rows: array<u32, STRETCH>;
+    var sources: array<u32, STRETCH>;
+    for (var i = 0u; i < STRETCH; i++) {
+        sources[i] = min(first + i, level.entries - 1u);
+        rows[i] = target_of(sources[i]);
         if level.order_at != 0u {
-            source = table[level.order_at + source];
-            if row >= level.rows {
-                trap("indices[address] is past the last row of dst", source);
-            }
+            sources[i] = table[level.order_at + sources[i]];
         }
-        folded = combine(folded, to_folded(src[source * level.columns + column]));
-        let next_row = target_of(first + min(i + 1u, count - 1u));
-        if next_row != row || (i + 1u == count && level.entries <= STRETCH) {
-            if row < level.rows {
-                let at = row * level.columns + column;
+    }
+    var values: array<Folded, STRETCH>;
+    for (var i = 0u; i < STRETCH; i++) {
+        values[i] = select(Folded(), to_folded(src[sources[i] * level.columns + column]), first + i < level.entries);
+    }
+    // Sorting has put the greatest last.
+    if level.order_at != 0u && rows[STRETCH - 1u] >= level.rows {
+        trap("indices[address] is past the last row of dst", sources[STRETCH - 1u]);
+    }
+    var folded = Folded();
+    for (var i = 0u; i < STRETCH; i++) {
+        folded = combine(folded, values[i]);
+        if rows[min(i + 1u, STRETCH - 1u)] != rows[i] || (i == STRETCH - 1u && level.entries <= STRETCH) {
+            if rows[i] < level.rows && !is_nothing(folded) {
+                let at = rows[i] * level.columns + column;
                 dst[at] = from_folded(combine(to_folded(dst[at]), folded));
             }
             folded = Folded();
         }
-        row = next_row;
     }
     next_level[id.x] = from_folded(folded);
 }

@@ -1,16 +1,20 @@
-// Gives each tile the sum of the totals of the tiles before it, so that a scan reads its data only once.
+// Gives each tile of a scan the sum of the tiles before it, within the dispatch that adds them up.
 //
-// A tile posts its total on the board, and the last tile of each block of WIDTH also posts the block's. The sum is that
-// of the earlier blocks plus that of the earlier tiles in its own. So the order of additions does not depend on timing.
+// A workgroup posts the total of one tile on the board, and then finishes the tile that is lag before that one. By then
+// the totals that it needs are there as a rule, and the tile's data is still in the device's cache.
 //
-// Vulkan does not promise that other workgroups run while one waits. So a tile that waits too long gives up, writes
-// nothing, and notes that it is owed. Later rounds, which are dispatches of their own, take up the tiles that are owed:
-// first those that close a block, for which all tiles' totals are there by then, and then the rest. They never wait.
+// Tiles form blocks of WIDTH. A tile adds up the earlier tiles of its own block, the tiles of the block before, and the
+// totals of the blocks before that, each of which the first tile after it posts. So the order of additions does not
+// depend on timing.
+//
+// Vulkan does not promise that other workgroups run while one waits. So a tile that waits too long gives up, and writes
+// nothing. Later rounds, which are dispatches of their own, take up the tiles that are not done: first those that begin
+// a block, as all tiles' totals are there by then, and then the rest. They never wait.
 //
 // Atomics order no other access, so each word of a total says for itself that it is there.
 
 import package::squads::Member;
-import package::team::team_scan;
+import package::team::{team_scan, team_sum};
 import package::variant::{Quad, T, WIDTH};
 
 struct Round {
@@ -18,18 +22,18 @@ struct Round {
     first: u32,
     stride: u32,
     count: u32,
-    // span is how many of those a workgroup checks for being owed, up to 32. In the first round it is 0.
+    // span is how many of those a workgroup checks for being done, up to 32. In the first round it is 0.
     span: u32,
+    lag: u32,
     // patience is how often an invocation may look again.
     patience: u32,
-    // These say where the board has the blocks' totals, and a word for each tile that is 1 if it is owed.
+    // These say where the board has the blocks' totals, and a word for each tile that is set once it is done.
     blocks_at: u32,
-    owed_at: u32,
+    done_at: u32,
 }
 
-// The board's first word is set once a tile has given up. The second is for the kernel. The tiles' totals follow later.
+// The board's first word is set once a tile has given up. The tiles' totals follow in another line of the cache.
 const GIVEN_UP = 0u;
-const SPARE = 1u;
 const TILES_AT = 64u;
 
 @group(0) @binding(0) var<storage, read_write> board: array<atomic<u32>>;
@@ -70,81 +74,102 @@ fn post_total(at: u32, total: T) {
     }
 }
 
-fn read_post(at: u32) -> Post {
-    var post: Post;
-    for (var i = 0u; i < WORDS; i++) {
-        post[i] = atomicLoad(&board[at + i]);
+// read_post gives a total of 0 for a place that is not needed.
+fn read_post(at: u32, needed: bool) -> Post {
+    var post = Post(POSTED);
+    if needed {
+        for (var i = 0u; i < WORDS; i++) {
+            post[i] = atomicLoad(&board[at + i]);
+        }
     }
     return post;
 }
 
-fn is_whole(post: Post) -> bool {
-    return all(post >= Post(POSTED));
+fn is_missing(post: Post) -> bool {
+    return any(post < Post(POSTED));
 }
 
-// await_total gives the total at a place and 0 or, if patience runs out first, 0 and 1.
-fn await_total(at: u32, patience: ptr<function, u32>) -> vec2<T> {
-    var post = read_post(at);
-    while !is_whole(post) && *patience > 0u {
-        *patience -= 1u;
-        // Once one tile has given up, waiting is likely to be in vain for all.
-        if *patience % 8u == 0u && atomicLoad(&board[GIVEN_UP]) != 0u {
-            *patience = 0u;
-        }
-        post = read_post(at);
+fn total_of(post: Post) -> T {
+    return decode(select(post, Post(), is_missing(post)));
+}
+
+// has_tile_to_post and tile_to_post say whose total a workgroup begins with.
+fn has_tile_to_post(round: Round, group: u32) -> bool {
+    return round.span == 0u && group < round.count;
+}
+
+fn tile_to_post(round: Round, group: u32) -> u32 {
+    return round.first + group * round.stride;
+}
+
+// post_tile takes each invocation's share of a tile's total. All must call it, and only once.
+fn post_tile(me: Member, tile: u32, share: T) {
+    let total = team_sum(me, share);
+    if me.rank == 0u {
+        post_total(TILES_AT + tile * WORDS, total);
     }
-    return vec2(decode(select(Post(), post, is_whole(post))), T(!is_whole(post)));
+}
+
+// GAP counts for a missing tile of the block before. It is more than all invocations' other gaps, which count 1.
+const GAP = T(2u * WIDTH);
+
+// glance gives an invocation's shares of the earlier blocks, the block before and the tile's own, and then its gaps.
+fn glance(round: Round, rank: u32, tile: u32) -> Quad {
+    let block = tile / WIDTH;
+    let at = TILES_AT + (block * WIDTH + rank) * WORDS;
+    let previous = read_post(at - WIDTH * WORDS, block > 0u);
+    let own = read_post(at, rank < tile % WIDTH);
+    var blocks = T();
+    var missing = false;
+    for (var other = rank; other + 1u < block; other += WIDTH) {
+        let post = read_post(round.blocks_at + other * WORDS, true);
+        blocks += total_of(post);
+        missing |= is_missing(post);
+    }
+    return Quad(blocks, total_of(previous), total_of(own), select(T(missing | is_missing(own)), GAP, is_missing(previous)));
 }
 
 struct Before {
     sum: T,
-    // known is false if the tile has given up. It is the same for all invocations.
+    // known is false if the tile gives up. It is the same for all invocations.
     known: bool,
 }
 
-// look_back must be called by all invocations.
-fn look_back(round: Round, me: Member, tile: u32, total: T) -> Before {
-    if me.rank == 0u {
-        post_total(TILES_AT + tile * WORDS, total);
-    }
-    let block = tile / WIDTH;
-    var patience = round.patience;
-    var blocks = vec2<T>();
-    for (var other = me.rank; other < block; other += WIDTH) {
-        blocks += await_total(round.blocks_at + other * WORDS, &patience);
-    }
-    var tiles = vec2<T>();
-    if me.rank < tile % WIDTH {
-        tiles = await_total(TILES_AT + (block * WIDTH + me.rank) * WORDS, &patience);
-    }
-    let sums = team_scan(me, Quad(blocks, tiles)).total;
-    let known = sums.y + sums.w == T();
-    if me.rank == 0u {
-        if tile % WIDTH == WIDTH - 1u && sums.w == T() {
-            post_total(round.blocks_at + block * WORDS, sums.z + total);
-        }
-        atomicStore(&board[round.owed_at + tile], u32(!known));
-        if !known {
-            atomicStore(&board[GIVEN_UP], 1u);
+// look_back must be called by all invocations. If the sum is known, the tile counts as done.
+fn look_back(round: Round, me: Member, tile: u32) -> Before {
+    var shares = Quad();
+    for (var looks = 1u; ; looks++) {
+        shares = glance(round, me.rank, tile);
+        // Once one tile has given up, waiting is likely to be in vain for all.
+        if shares.w == T() || looks > round.patience || (looks % 8u == 0u && atomicLoad(&board[GIVEN_UP]) != 0u) {
+            break;
         }
     }
-    return Before(sums.x + sums.z, known);
+    let sums = team_scan(me, shares).total;
+    let known = sums.w == T();
+    if me.rank == 0u {
+        if tile % WIDTH == 0u && tile > 0u && sums.w < GAP {
+            post_total(round.blocks_at + (tile / WIDTH - 1u) * WORDS, sums.y);
+        }
+        atomicStore(&board[select(GIVEN_UP, round.done_at + tile, known)], 1u);
+    }
+    return Before(sums.x + (sums.y + sums.z), known);
 }
 
-var<workgroup> owed: atomic<u32>;
+var<workgroup> undone: atomic<u32>;
 
-// tiles_to_do gives a bit for each tile that a workgroup has to work on. All invocations must call it, and only once.
-fn tiles_to_do(round: Round, group: u32, local: u32) -> u32 {
+// tiles_to_finish gives a bit for each tile that a workgroup has to finish. All invocations must call it, and only once.
+fn tiles_to_finish(round: Round, group: u32, rank: u32) -> u32 {
     if round.span == 0u {
-        return 1u;
+        return u32(group >= round.lag);
     }
-    if local < round.span && group * round.span + local < round.count {
-        atomicOr(&owed, atomicLoad(&board[round.owed_at + next_tile(round, group, 1u << local)]) << local);
+    if rank < round.span && group * round.span + rank < round.count {
+        atomicOr(&undone, u32(atomicLoad(&board[round.done_at + next_tile(round, group, 1u << rank)]) == 0u) << rank);
     }
-    return workgroupUniformLoad(&owed);
+    return workgroupUniformLoad(&undone);
 }
 
 // next_tile gives the tile of the lowest such bit.
-fn next_tile(round: Round, group: u32, to_do: u32) -> u32 {
-    return round.first + (group * max(round.span, 1u) + firstTrailingBit(to_do)) * round.stride;
+fn next_tile(round: Round, group: u32, tiles: u32) -> u32 {
+    return round.first + (group * max(round.span, 1u) + firstTrailingBit(tiles) - round.lag) * round.stride;
 }

@@ -3,7 +3,7 @@
 
 import constants::HASH_FACTOR;
 import package::squads::{Invocation, join};
-import package::team::{team_fold, team_scan};
+import package::team::{team_scan, team_sum};
 import package::variant::{Quad, WIDTH};
 
 struct Search {
@@ -92,7 +92,7 @@ fn mark(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
     }
     scratch[search.marks_at + run] = (found << 16u) | marks;
     let me = join(invocation);
-    found = team_fold(me, found, false);
+    found = team_sum(me, found);
     if me.rank == 0u {
         scratch[group.x] = found;
     }

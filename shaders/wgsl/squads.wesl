@@ -12,10 +12,6 @@ struct Member {
     last: bool,
 }
 
-fn fold(a: T, b: T, greatest: bool) -> T {
-    return select(a + b, max(a, b), greatest);
-}
-
 @if(SUBGROUPS) {
     struct Invocation {
         @builtin(local_invocation_index) local: u32,
@@ -44,8 +40,8 @@ fn fold(a: T, b: T, greatest: bool) -> T {
         return subgroupExclusiveAdd(value);
     }
 
-    fn squad_fold(me: Member, value: T, greatest: bool) -> T {
-        return select(subgroupAdd(value), subgroupMax(value), greatest);
+    fn squad_sum(me: Member, value: T) -> T {
+        return subgroupAdd(value);
     }
 } @else {
     struct Invocation {
@@ -72,15 +68,15 @@ fn fold(a: T, b: T, greatest: bool) -> T {
         return before;
     }
 
-    fn squad_fold(me: Member, value: T, greatest: bool) -> T {
+    fn squad_sum(me: Member, value: T) -> T {
         squad_values[me.rank] = Quad(value);
         workgroupBarrier();
-        var folded = value;
+        var sum = value;
         if me.last {
             for (var i = 0u; i < me.rank % SQUAD; i++) {
-                folded = fold(folded, squad_values[me.squad * SQUAD + i].x, greatest);
+                sum += squad_values[me.squad * SQUAD + i].x;
             }
         }
-        return folded;
+        return sum;
     }
 }

@@ -2,7 +2,7 @@
 // All invocations must make each call.
 // Where a bound that always holds is taken with min, that spares the compiler's own checks.
 
-import package::squads::{fold, MAX_SQUADS, Member, squad_fold, squad_scan};
+import package::squads::{MAX_SQUADS, Member, squad_scan, squad_sum};
 import package::variant::{Quad, T};
 
 struct Sums {
@@ -29,20 +29,20 @@ fn team_scan(me: Member, value: Quad) -> Sums {
     return sums;
 }
 
-// team_fold gives rank 0 the sum or the greatest of the values. A kernel may call it once.
-fn team_fold(me: Member, value: T, greatest: bool) -> T {
-    let in_squad = squad_fold(me, value, greatest);
+// team_sum gives rank 0 the sum of the values. A kernel may call it once.
+fn team_sum(me: Member, value: T) -> T {
+    let in_squad = squad_sum(me, value);
     if me.last {
         squad_totals[me.squad] = Quad(in_squad);
     }
     workgroupBarrier();
-    var folded = T();
+    var sum = T();
     if me.rank == 0u {
         for (var squad = 0u; squad < min(me.squads, MAX_SQUADS); squad++) {
-            folded = fold(folded, squad_totals[squad].x, greatest);
+            sum += squad_totals[squad].x;
         }
     }
-    return folded;
+    return sum;
 }
 
 fn sum_of(q: Quad) -> T {
