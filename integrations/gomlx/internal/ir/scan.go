@@ -18,7 +18,11 @@ func (x Tensor) Scan(op compute.OpType, axis int, exclusive bool) Tensor {
 		return x
 	}
 	outer, length, inner := x.Around(axis)
-	return x.Convert(Wide(x.DType())).Reshape(outer, length, inner).scanMiddle(op, exclusive).Convert(x.DType()).Reshape(x.Dims...)
+	sums := x.DType()
+	if op == compute.OpTypeAdd {
+		sums = Wide(sums)
+	}
+	return x.Convert(sums).Reshape(outer, length, inner).scanMiddle(op, exclusive).Convert(x.DType()).Reshape(x.Dims...)
 }
 
 // scanMiddle scans each block of the middle of three axes, and adds what a scan of the blocks' totals carries into it.
