@@ -64,7 +64,7 @@ func testHistogram[T Scalar](lows, widths []T) func(*testing.T, rig) {
 			low, width := rapid.SampledFrom(lows).Draw(t, "low"), rapid.SampledFrom(widths).Draw(t, "width")
 			bins := rapid.SampledFrom([]int{10, 256, 257, 4*4096 + 1, 4097, 1, 0}).Draw(t, "bins")
 			_, rows := histogramShape(bins)
-			data := anyBits[T](random, drawLength(t, r.tileOf(min(int(rows), 8))))
+			data := anyBits[T](random, drawLength(t, r.tileOf(min(rows, 8))))
 			edges := edgesInGo(bins, low, width)
 			for i := range len(data) / 2 { // on an edge, or next to one
 				data[2*i] = fromBits[T](bitsOf(edges[random.IntN(len(edges))]) + random.Uint64N(3) - 1)

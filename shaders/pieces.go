@@ -39,13 +39,15 @@ func (p *plan) piecesOf(e element, n, tile int) iter.Seq[piece] {
 // cut is piecesOf for a kernel that reads no quads, and so needs no piece of its own for a ragged tile.
 func (p *plan) cut(e element, n, tile int) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
-		for from, length := 0, 0; from < n; from += length {
-			if length = n - from; length > p.bindingWords/e.words() {
+		for from := 0; from < n; {
+			length := n - from
+			if length > p.bindingWords/e.words() {
 				length = p.bindingWords / e.words() / tile * tile
 			}
 			if !yield(piece{from, length, from / tile, ceilDiv(length, tile), length%4 != 0}) {
 				return
 			}
+			from += length
 		}
 	}
 }

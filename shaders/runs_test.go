@@ -115,7 +115,12 @@ func TestRunsRefuseMistakes(t *testing.T) {
 	r := newRig(t)
 	b, temp := r.device.NewBatch(), resident.Temp[uint32]
 	_, _, unequal := ReduceByKey(t.Context(), r.device, Sum, []int32{1}, []int32{1, 2})
+	same := temp(4)
 	requireRefusals(t, []refusedCall{
+		{"runKeys", AddReduceByKey(b, Sum, same, temp(4), temp(1), temp(4), same)},
+		{"count", AddReduceByKey(b, Sum, temp(4), temp(4), same, temp(4), same)},
+		{"runKeys", AddCountByKey(b, same, same, temp(1), temp(4))},
+		{"runKeys", AddUnique(b, same, temp(1), same)},
 		{"values", unequal},
 		{"values", AddReduceByKey(b, Sum, temp(4), temp(4), temp(1), temp(4), temp(3))},
 		{"op", AddReduceByKey(b, Max+1, temp(4), temp(4), temp(1), temp(4), temp(4))},
