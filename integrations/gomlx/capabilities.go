@@ -19,6 +19,11 @@ var implemented = slices.Concat(
 	reductionOps,
 	dynamicOps,
 	controlOps,
+	gatherOps,
+	activationOps,
+	denseOps,
+	attentionOps,
+	rowOps,
 )
 
 func capabilitiesOf(features vk.Features) compute.Capabilities {
