@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gomlx/compute"
-	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapeinference"
 	"github.com/gomlx/compute/shapes"
 
@@ -182,21 +181,7 @@ func (f *function) DynamicUpdateSlice(x, update operand, starts []operand) (oper
 			return shapes.Invalid(), err
 		}
 		return shapeinference.DynamicUpdateSlice(s.shapes[0], s.shapes[1])
-	}, func(s *site) ir.Tensor {
-		whole, spread := s.in[0], s.in[1]
-		if spread.Size() == 0 {
-			return whole
-		}
-		inside := s.g.Int(dtypes.Bool, 1)
-		for axis, start := range startsOf(s.in[2:]) {
-			if count, length := spread.Dims[axis], whole.Dims[axis]; count < length {
-				place := s.g.Indices(length).Sub(start.ClampedIndex(length - count))
-				inside = inside.And(place.Less(s.g.Uint(count)).BroadcastInDim(whole.Dims, axis))
-				spread = spread.TakeAlong(axis, place.Min(s.g.Uint(count-1)))
-			}
-		}
-		return inside.Where(spread, whole)
-	}), slices.Concat([]operand{x, update}, starts)...)
+	}, func(s *site) ir.Tensor { return s.in[0].Update(s.in[1], startsOf(s.in[2:])) }), slices.Concat([]operand{x, update}, starts)...)
 }
 
 // checkStarts accepts an integer for each axis, as scalars or as vectors.

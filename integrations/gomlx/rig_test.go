@@ -16,12 +16,19 @@ import (
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 )
 
 // open makes a backend whose validation messages and leaks fail the test.
 func open(t testing.TB, config string, options ...vkcompute.Option) *Backend {
 	t.Helper()
-	backend, err := New(config, append(gputest.Options(t), options...)...)
+	return openOver(t, nil, config, options...)
+}
+
+// openOver is open with simulated hardware.
+func openOver(t testing.TB, layers []vksim.Layer, config string, options ...vkcompute.Option) *Backend {
+	t.Helper()
+	backend, err := New(config, append(gputest.Options(t, layers...), options...)...)
 	require.NoError(t, err)
 	t.Cleanup(backend.Finalize)
 	return backend

@@ -80,9 +80,7 @@ func (c *Call) absorb(op compute.OpType, other Tensor, isLastRead bool) bool {
 		return false
 	case op == compute.OpTypeMax && isNumber && other.Node.Bits == 0:
 		p.Activation = shaders.ReLU
-	case op == compute.OpTypeTanh:
-		p.Activation = shaders.Tanh
-	case op == compute.OpTypeLogistic:
+	case op == compute.OpTypeLogistic: // but not Tanh, which a product makes less accurate near 0
 		p.Activation = shaders.Sigmoid
 	default:
 		return false

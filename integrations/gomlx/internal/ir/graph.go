@@ -79,6 +79,11 @@ type Node struct {
 // Bytes is the length of the elements in memory.
 func (n *Node) Bytes() int { return (n.Size*Bits(n.DType) + 7) / 8 }
 
+// IsInMemory reports whether the node is of a kind that generated code can only load.
+func (n *Node) IsInMemory() bool {
+	return n.Kind == Argument || n.Kind == Table || n.Kind == Alias || n.Kind == Library || n.Kind == Sibling
+}
+
 // Whole views all of the node, along one axis.
 func (n *Node) Whole() Tensor { return n.shaped([]int{n.Size}) }
 
@@ -125,7 +130,7 @@ func SizeOf(dims []int) int {
 	size := 1.0
 	for _, dim := range dims {
 		if dim < 0 {
-			Failf("dimensions %v are negative", dims)
+			Failf("one of the dimensions %v is negative. Fix: give sizes from 0 on", dims)
 		}
 		size *= float64(dim)
 	}

@@ -53,7 +53,7 @@ var libraryOps = map[compute.OpType]shaders.Op{compute.OpTypeAdd: shaders.Sum, c
 func (x Tensor) reduceMiddle(op compute.OpType) Tensor {
 	g := x.Graph()
 	libraryOp, inLibrary := libraryOps[op]
-	isStored := x.IsDense() && slices.Contains([]Kind{Argument, Table, Library, Sibling}, x.Node.Kind)
+	isStored := x.IsDense() && x.Node.IsInMemory()
 	if !inLibrary || !isStored || x.Dims[1] <= loopLength || g.LibraryType(x.DType()) != x.DType() {
 		if x.DType() != dtypes.Bool {
 			x = x.Convert(Wide(x.DType()))

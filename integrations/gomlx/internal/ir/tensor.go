@@ -61,6 +61,9 @@ func (x Tensor) Dense() Tensor {
 	if x.IsDense() {
 		return x
 	}
+	if transposed, found := x.transposedByLibrary(); found {
+		return transposed
+	}
 	return x.copied()
 }
 

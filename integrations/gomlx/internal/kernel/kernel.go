@@ -8,6 +8,7 @@ package kernel
 import (
 	"fmt"
 	"math/bits"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,8 +30,12 @@ type Kernel struct {
 	// The shader's settings are the number of invocations, and then the uniforms.
 	ir.Shader
 	Inputs []*ir.Node
+	// InPlace says, for each input, whether an invocation reads only the words of it that it writes of the output.
+	InPlace []bool
 	// Origins has the operation that each line comes from, or "".
 	Origins []string
+	// Operations has those of the fused nodes, in the order of the graph.
+	Operations []string
 }
 
 // Generate writes the kernel of a node. From quadsFrom elements on, an invocation takes four words at a time if it can.
@@ -52,7 +57,8 @@ func Generate(root *ir.Node, isStored func(*ir.Node) bool, quadsFrom int) *Kerne
 
 // write has each invocation compute so many neighbouring elements.
 func write(root *ir.Node, isStored func(*ir.Node) bool, lanes int, quads map[*ir.Node]bool) *writer {
-	w := &writer{root: root, isStored: isStored, quads: quads, scopes: []map[any]string{{}}, words: map[*ir.Node]uint8{}, origin: root.Origin}
+	w := &writer{root: root, isStored: isStored, quads: quads, scopes: []map[any]string{{}}, words: map[*ir.Node]uint8{},
+		strays: map[*ir.Node]bool{}, origin: root.Origin}
 	width := ir.Bits(root.DType)
 	invocation := variable("id.x", (root.Size-1)/lanes)
 	words := make([][]string, (lanes*min(width, 32)+31)/32)
@@ -60,9 +66,9 @@ func write(root *ir.Node, isStored func(*ir.Node) bool, lanes int, quads map[*ir
 		at := index{constant: lane}.plus(lanes, invocation)
 		var value string
 		if _, most := at.bounds(); most < root.Size {
-			value = w.encode(root.DType, w.value(root, at))
+			value = w.result(at)
 		} else { // The last word is partly padding, which must not trap.
-			value = w.encode(root.DType, w.value(root, variable(w.let("min(%s, %du)", at, root.Size-1), root.Size-1)))
+			value = w.result(variable(w.let("min(%s, %du)", at, root.Size-1), root.Size-1))
 			value = w.let("select(0u, %s, %s < %du)", value, at, root.Size)
 		}
 		if shift := lane * width % 32; shift > 0 {
@@ -76,6 +82,19 @@ func write(root *ir.Node, isStored func(*ir.Node) bool, lanes int, quads map[*ir
 	}
 	w.statement("%s[id.x] = %s(%s);", ir.OutputName(0), w.wordType(root), strings.Join(joined, ", "))
 	return w
+}
+
+// result names the bits of an element of the output.
+func (w *writer) result(at index) string {
+	w.own = at.String()
+	return w.encode(w.root.DType, w.value(w.root, at))
+}
+
+// Overwriting gives the source of a kernel whose output is also one of its inputs. All lines keep their numbers.
+func Overwriting(source string, input int) string {
+	name := ir.InputName(input)
+	source = regexp.MustCompile(`(?m)^@group.* `+name+`:.*$`).ReplaceAllString(source, "")
+	return strings.ReplaceAll(source, name+"[", ir.OutputName(0)+"[")
 }
 
 func (w *writer) wordType(n *ir.Node) string {
@@ -94,11 +113,19 @@ func (w *writer) finish(invocations int) *Kernel {
 	for _, uniform := range w.uniforms {
 		k.Settings = append(k.Settings, uint32(uniform.Bits))
 	}
+	slices.SortFunc(w.computed, func(a, b *ir.Node) int { return a.ID - b.ID })
+	for _, n := range append(w.computed, w.root) {
+		if !slices.Contains(k.Operations, n.Origin) {
+			k.Operations = append(k.Operations, n.Origin)
+		}
+	}
 	var lines []line
 	declare := func(format string, args ...any) { lines = append(lines, line{text: fmt.Sprintf(format, args...)}) }
 	declare("var<immediate> %s: array<u32, %d>;", ir.SettingsName, len(k.Settings))
 	declare("@group(0) @binding(0) var<storage, read_write> %s: array<%s>;", ir.OutputName(0), w.wordType(w.root))
 	for i, input := range w.inputs {
+		k.InPlace = append(k.InPlace, !w.strays[input] && input.Size == w.root.Size &&
+			ir.Bits(input.DType) == ir.Bits(w.root.DType) && w.wordType(input) == w.wordType(w.root))
 		declare("@group(0) @binding(%d) var<storage> %s: array<%s>;", i+1, ir.InputName(i), w.wordType(input))
 	}
 	declare("@compute @workgroup_size(128)")
@@ -146,6 +173,7 @@ func (w *writer) value(n *ir.Node, at index) string {
 		}
 		defer func(outer string) { w.origin = outer }(w.origin)
 		w.origin = n.Origin
+		w.computed = append(w.computed, n)
 		return w.compute(n, at)
 	})
 }
@@ -209,6 +237,7 @@ func (w *writer) join(n *ir.Node, at index) string {
 
 func (w *writer) load(n *ir.Node, at index) string {
 	binding, width := ir.InputName(enlist(&w.inputs, n)), ir.Bits(n.DType)
+	w.strays[n] = w.strays[n] || at.String() != w.own
 	if width == 64 {
 		return w.decode(n.DType, w.let("%s[%s]", binding, at))
 	}

@@ -29,10 +29,14 @@ type writer struct {
 	scopes    []map[any]string
 	variables int
 
+	computed []*ir.Node
 	inputs   []*ir.Node
 	uniforms []*ir.Node
 	// words says which of four neighbouring words are loaded from each input. Bit 4 is for one that is not constant.
-	words   map[*ir.Node]uint8
+	words map[*ir.Node]uint8
+	// own is the index of the element that is being computed, and strays has the inputs that are loaded at another.
+	own     string
+	strays  map[*ir.Node]bool
 	helpers []helperUse
 	hasLoop bool
 }

@@ -95,11 +95,14 @@ func (p *Pool) takeIdle(bytes int) *Memory {
 // withRoom tries once more, without the idle memory, if the device has too little.
 func (p *Pool) withRoom(try func() error) error {
 	err := try()
-	if errors.Is(err, vkerr.ErrOutOfMemory) && p.trim(0) {
+	if errors.Is(err, vkerr.ErrOutOfMemory) && p.Trim() {
 		return try()
 	}
 	return err
 }
+
+// Trim frees all idle memory, and reports whether there was any.
+func (p *Pool) Trim() bool { return p.trim(0) }
 
 // trim frees the oldest idle memory, and reports whether there was any to free.
 func (p *Pool) trim(maxBytes int) bool {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -44,6 +45,8 @@ type replay struct {
 	// recorded has the memory of each place that owns some, if the recording uses it.
 	recorded   []*Memory
 	workspaces []*Memory
+	// ends has the length of the batch after each step.
+	ends []int
 }
 
 var errReplayClosed = errors.New("the recording was closed")
@@ -57,25 +60,30 @@ func (p *Program) Run(arguments []*Memory) ([]*Memory, error) {
 			owned[i] = arguments[place.Argument]
 		}
 	}
-	pattern := p.patternOf(owned)
+	pattern := patternOf(owned)
 	for {
 		results, err := p.runWith(p.replayFor(pattern, len(arguments)), slices.Clone(owned))
 		if !errors.Is(err, errReplayClosed) {
-			return results, p.explain(err)
+			return results, err
 		}
 	}
 }
 
-// patternOf lists, for each argument, whether it has no other owner, or else the first place with the same memory.
-func (p *Program) patternOf(owned []*Memory) []byte {
-	pattern := make([]byte, 0, len(owned))
+// patternOf has a number for each argument and table: 0 if it has no other owner, or else how many places back the
+// same memory first comes, plus 1.
+func patternOf(owned []*Memory) []byte {
+	pattern, first := make([]byte, 0, len(owned)), make(map[*Memory]int, len(owned))
 	for i, m := range owned {
 		switch {
-		case p.schedule.Places[i].Argument == schedule.None:
+		case m == nil:
 		case m.owners.Load() == 1:
 			pattern = append(pattern, 0)
 		default:
-			pattern = binary.AppendUvarint(pattern, uint64(1+i-slices.Index(owned, m)))
+			at, found := first[m]
+			if !found {
+				at, first[m] = i, i
+			}
+			pattern = binary.AppendUvarint(pattern, uint64(1+i-at))
 		}
 	}
 	return pattern
@@ -107,9 +115,12 @@ func (p *Program) newReplay(pattern []byte, arguments int) *replay {
 	r := &replay{pool: p.pool, pattern: string(pattern)}
 	donated := make([]bool, arguments)
 	for _, place := range s.Places {
-		if place.Argument != schedule.None {
-			code, length := binary.Uvarint(pattern)
-			donated[place.Argument], pattern = code == 0, pattern[length:]
+		if place.First != schedule.None {
+			continue
+		}
+		code, length := binary.Uvarint(pattern)
+		if pattern = pattern[length:]; place.Argument != schedule.None {
+			donated[place.Argument] = code == 0
 		}
 	}
 	r.layout = s.Lay(donated, int(min(maxWorkspace, p.pool.device.Adapter().Limits.MaxBufferSize)))
@@ -184,7 +195,7 @@ func (p *Program) play(r *replay, owned []*Memory, mirrors [][]byte) error {
 	for i := range mirrors {
 		swaps = append(swaps, vkcompute.SwapSlice(r.mirrors[i], mirrors[i]))
 	}
-	return r.recording.RunWith(context.Background(), swaps...)
+	return p.explain(r.recording.RunWith(context.Background(), swaps...), r.ends)
 }
 
 // record makes the recording, unless another run has. It takes no memory under the lock, as that may close recordings.
@@ -207,7 +218,12 @@ func (p *Program) record(r *replay, owned []*Memory) error {
 	if r.isRecorded.Load() || r.isGone.Load() {
 		return nil
 	}
-	batch, used, err := p.batchOf(r, owned, workspaces)
+	overwriting, err := p.overwritingKernels(r.layout)
+	defer closeAll(overwriting) // The recording keeps what it needs.
+	if err != nil {
+		return err
+	}
+	batch, used, err := p.batchOf(r, owned, workspaces, overwriting)
 	if err != nil {
 		return err
 	}
@@ -221,7 +237,7 @@ func (p *Program) record(r *replay, owned []*Memory) error {
 }
 
 // batchOf also gives the owned memory that the batch uses, each at one place.
-func (p *Program) batchOf(r *replay, owned, workspaces []*Memory) (batch *vkcompute.Batch, used []*Memory, err error) {
+func (p *Program) batchOf(r *replay, owned, workspaces []*Memory, overwriting []*vkcompute.Kernel) (batch *vkcompute.Batch, used []*Memory, err error) {
 	batch, used = p.pool.device.NewBatch(), make([]*Memory, len(owned))
 	seen := map[*Memory]bool{}
 	memoryOf := func(place int) ir.Buffer {
@@ -235,14 +251,19 @@ func (p *Program) batchOf(r *replay, owned, workspaces []*Memory) (batch *vkcomp
 		}
 		return m.buffer
 	}
-	for i, step := range p.schedule.Steps {
+	r.ends = nil
+	for i := range p.schedule.Steps {
+		step := &p.schedule.Steps[i]
 		batch.Label(step.Label)
 		if step.Initial != schedule.None && r.layout.Homes[step.Initial] != r.layout.Homes[step.Writes[0]] {
 			batch.Transfer(resident.Copy(memoryOf(step.Writes[0]), memoryOf(step.Initial)))
 		}
-		if err := p.addStep(batch, i, memoryOf); err != nil {
+		if step.Shader != nil {
+			addDispatch(batch, cmp.Or(overwriting[i], p.kernels[i]), step, r.layout.Overwritten(step), memoryOf)
+		} else if err := p.addCall(batch, step, memoryOf); err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", step.Label, err)
 		}
+		r.ends = append(r.ends, batch.Len())
 	}
 	batch.Label("results")
 	for i, place := range r.fetched {

@@ -47,20 +47,15 @@ func fuse(g *ir.Graph, results []ir.Tensor) *fusion {
 		f.stored[result.Node.ID] = true
 	}
 	for _, n := range f.live {
-		f.stored[n.ID] = f.stored[n.ID] || n.Kept || isInMemory(n)
+		f.stored[n.ID] = f.stored[n.ID] || n.Kept || n.IsInMemory()
 		for _, input := range n.Inputs {
-			f.stored[input.Node.ID] = f.stored[input.Node.ID] || isInMemory(n)
+			f.stored[input.Node.ID] = f.stored[input.Node.ID] || n.IsInMemory()
 		}
 	}
 	f.storeWhatIsRepeated()
 	for f.splitLargeKernels(g.MaxInputs()) {
 	}
 	return f
-}
-
-// isInMemory reports whether a node is not of a kind that generated code can compute.
-func isInMemory(n *ir.Node) bool {
-	return slices.Contains([]ir.Kind{ir.Argument, ir.Table, ir.Alias, ir.Library, ir.Sibling}, n.Kind)
 }
 
 func ownCost(n *ir.Node) int {
@@ -110,7 +105,7 @@ func (f *fusion) storeWhatIsRepeated() {
 	cheap := f.cheapNodes()
 	readings := make([]map[int]reading, len(f.stored))
 	for _, n := range slices.Backward(f.live) {
-		if isInMemory(n) {
+		if n.IsInMemory() {
 			continue
 		}
 		own := readings[n.ID]
@@ -168,7 +163,7 @@ func (f *fusion) splitLargeKernels(maxInputs int) (changed bool) {
 	// parts has, for each node, the nodes that its code computes or loads.
 	parts := make([][]*ir.Node, len(f.stored))
 	for _, n := range f.live {
-		for !isInMemory(n) {
+		for !n.IsInMemory() {
 			all, largest := []*ir.Node{n}, (*ir.Node)(nil)
 			for _, input := range n.Inputs {
 				switch from := input.Node; {

@@ -49,12 +49,14 @@ func (s *Schedule) Lay(donated []bool, maxWorkspace int) Layout {
 		return !t.isResult && (t.owner == None || t.Argument != None && donated[t.Argument])
 	}
 	for i, step := range s.Steps {
-		if step.Initial == None || slices.Contains(step.Reads, step.Initial) {
-			continue
-		}
-		if from, to := tenancies[step.Initial], tenancies[step.Writes[0]]; from.Last == i && mayOverwrite(from) {
-			from.Last, from.isResult = to.Last, to.isResult
-			tenancies[step.Writes[0]] = from
+		to := tenancies[step.Writes[0]]
+		for _, place := range step.overwritable() {
+			// Working in place takes a generated kernel a second compilation, which only a donation is worth.
+			if from := tenancies[place]; from.Last == i && mayOverwrite(from) && (place == step.Initial || from.owner != None && to.isResult) {
+				from.Last, from.isResult = to.Last, to.isResult
+				tenancies[step.Writes[0]] = from
+				break
+			}
 		}
 	}
 	spare := slices.DeleteFunc(slices.Clone(tenancies), func(t *tenancy) bool { return t.owner == None || !mayOverwrite(t) })
@@ -74,6 +76,24 @@ func (s *Schedule) Lay(donated []bool, maxWorkspace int) Layout {
 		layout.Homes = append(layout.Homes, t.home)
 	}
 	return layout
+}
+
+// overwritable lists the places whose memory can take the first result of a step, if nothing needs them afterwards.
+func (s *Step) overwritable() (places []int) {
+	if s.Initial != None && !slices.Contains(s.Reads, s.Initial) {
+		places = append(places, s.Initial)
+	}
+	for i, inPlace := range s.InPlace {
+		if place := s.Reads[i]; inPlace && !slices.Contains(s.Reads[:i], place) && !slices.Contains(s.Reads[i+1:], place) {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+// Overwritten gives the index of the input that a step writes its result over, or None.
+func (l Layout) Overwritten(step *Step) int {
+	return slices.IndexFunc(step.Reads, func(place int) bool { return place != None && l.Homes[place] == l.Homes[step.Writes[0]] })
 }
 
 // pack puts each temporary, as its life begins, into the first gap that the living leave.

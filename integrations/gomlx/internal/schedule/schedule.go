@@ -39,6 +39,8 @@ type Step struct {
 	Origins []string
 	// Reads has None for an absent input.
 	Reads, Writes []int
+	// InPlace says, for each of a generated shader's Reads, whether the result may be written over it.
+	InPlace []bool
 	// Initial is None, or the place whose contents the first of Writes must start with.
 	Initial int
 }
@@ -102,7 +104,7 @@ func (s *scheduler) generate(results []ir.Tensor) (kernels map[*ir.Node]*kernel.
 	for _, n := range slices.Backward(s.live) {
 		switch {
 		case !needed[n]:
-		case isInMemory(n):
+		case n.IsInMemory():
 			for _, input := range n.Inputs {
 				needed[input.Node] = true
 			}
@@ -132,7 +134,7 @@ func (s *scheduler) add(n *ir.Node, generated *kernel.Kernel) {
 		}
 		s.addStep(step, n.Call.Results...)
 	default:
-		step := Step{Label: label(generated.Origins), Shader: &generated.Shader, Origins: generated.Origins, Initial: None}
+		step := Step{Label: label(generated.Operations), Shader: &generated.Shader, Origins: generated.Origins, InPlace: generated.InPlace, Initial: None}
 		for _, input := range generated.Inputs {
 			step.Reads = append(step.Reads, s.read(input))
 		}
@@ -173,16 +175,10 @@ func (s *scheduler) mustFit(n *ir.Node) {
 }
 
 // label lists the operations of a kernel, without those in the middle of a long list.
-func label(origins []string) string {
-	var distinct []string
-	for _, origin := range origins {
-		if origin != "" && !slices.Contains(distinct, origin) {
-			distinct = append(distinct, origin)
-		}
-	}
+func label(operations []string) string {
 	const ends = 3
-	if hidden := len(distinct) - 2*ends; hidden > 1 {
-		distinct = slices.Replace(distinct, ends, ends+hidden, fmt.Sprintf("(%d more)", hidden))
+	if hidden := len(operations) - 2*ends; hidden > 1 {
+		operations = slices.Concat(operations[:ends], []string{fmt.Sprintf("(%d more)", hidden)}, operations[ends+hidden:])
 	}
-	return strings.Join(distinct, " ")
+	return strings.Join(operations, " ")
 }
