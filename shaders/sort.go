@@ -2,7 +2,6 @@ package shaders
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/resident"
@@ -21,6 +20,14 @@ type SortOptions struct {
 	// ResidentOffsets is Offsets in a buffer, all of which counts. If they are bad, nothing is sorted and the run fails
 	// with a *trapsidecar.Error, whose Address is the index of a bad one.
 	ResidentOffsets *resident.Buffer[uint32]
+
+	// allKeys says that offsets may leave no keys out.
+	allKeys bool
+}
+
+func (o SortOptions) forSlices() SortOptions {
+	o.allKeys = true
+	return o
 }
 
 // Sort sorts keys in ascending order. The order is that of [cmp.Compare], and equal keys keep their order: NaNs come
@@ -53,9 +60,8 @@ func Argsort[K Scalar](ctx context.Context, device *vkcompute.Device, indices []
 		if sorted != nil {
 			p.hasLen("sorted", len(sorted), len(keys), "the length of keys, or pass nil")
 		}
-		p.offsetsReach(options, len(keys))
 		indexBuffer, sortedBuffer := resident.Temp[uint32](len(keys)), resident.Temp[K](len(keys))
-		planArgsort(p, indexBuffer, sortedBuffer, upload(p, keys), options)
+		planArgsort(p, indexBuffer, sortedBuffer, upload(p, keys), options.forSlices())
 		download(p, indices, indexBuffer)
 		if sorted != nil {
 			download(p, sorted, sortedBuffer)
@@ -91,9 +97,8 @@ func AddArgsort[K Scalar](batch *vkcompute.Batch, indices *resident.Buffer[uint3
 
 func sortSlice[K Scalar](ctx context.Context, device *vkcompute.Device, name string, keys []K, options SortOptions) error {
 	return run(ctx, device, name, func(p *plan) {
-		p.offsetsReach(options, len(keys))
 		buffer := upload(p, keys)
-		planSort(p, buffer, options)
+		planSort(p, buffer, options.forSlices())
 		download(p, keys, buffer)
 	})
 }
@@ -101,19 +106,11 @@ func sortSlice[K Scalar](ctx context.Context, device *vkcompute.Device, name str
 func sortPairSlices[K, V Scalar](ctx context.Context, device *vkcompute.Device, name string, keys []K, values []V, options SortOptions) error {
 	return run(ctx, device, name, func(p *plan) {
 		p.hasLen("values", len(values), len(keys), "the length of keys")
-		p.offsetsReach(options, len(keys))
 		keyBuffer, valueBuffer := upload(p, keys), upload(p, values)
-		planSortPairs(p, keyBuffer, valueBuffer, options)
+		planSortPairs(p, keyBuffer, valueBuffer, options.forSlices())
 		download(p, keys, keyBuffer)
 		download(p, values, valueBuffer)
 	})
-}
-
-// offsetsReach refuses offsets that leave out the end of a slice.
-func (p *plan) offsetsReach(options SortOptions, n int) {
-	if last := len(options.Offsets) - 1; last >= 0 && int(options.Offsets[last]) < n {
-		p.refuse("Offsets", fmt.Sprintf("the last is %d, and there are %d keys", options.Offsets[last], n), "end them with the length of keys")
-	}
 }
 
 func planSort[K Scalar](p *plan, keys *resident.Buffer[K], options SortOptions) {

@@ -23,6 +23,14 @@ var (
 
 func (j *sortJob) hasOffsets() bool { return j.Offsets != nil || j.ResidentOffsets != nil }
 
+// leastEnd is what the last offset must reach.
+func (j *sortJob) leastEnd() int {
+	if j.allKeys {
+		return j.length()
+	}
+	return 0
+}
+
 // acceptSegments checks the options, and reports whether the plan is still good.
 func (p *plan) acceptSegments(j *sortJob) bool {
 	const oneMore = "give the start of each segment, and the end of the last"
@@ -40,6 +48,8 @@ func (p *plan) acceptSegments(j *sortJob) bool {
 		p.refuse("Offsets", "it is empty", oneMore)
 	case j.Offsets[0] != 0:
 		p.refuse("Offsets", fmt.Sprintf("the first is %d, not 0", j.Offsets[0]), oneMore)
+	case int(j.Offsets[len(j.Offsets)-1]) < j.leastEnd():
+		p.refuse("Offsets", fmt.Sprintf("the last is %d, and there are %d keys", j.Offsets[len(j.Offsets)-1], n), oneMore)
 	default:
 		for i, offset := range j.Offsets[1:] {
 			if offset < j.Offsets[i] || int(offset) > n {
@@ -77,7 +87,8 @@ func (p *plan) sortByOffsets(j *sortJob) {
 	}
 	directory, findings := resident.Temp[uint32](directoryWords), resident.Temp[uint32](findingsWords)
 	args := []vkcompute.Arg{
-		push("job", n, segments, windows, windowWidth, mergeTile, radixTile), bind("directory", directory), bind("findings", findings),
+		push("job", n, j.leastEnd(), segments, windows, windowWidth, mergeTile, radixTile),
+		bind("directory", directory), bind("findings", findings),
 	}
 	if j.ResidentOffsets != nil {
 		p.transfer(resident.Copy(directory, j.ResidentOffsets))

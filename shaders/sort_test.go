@@ -134,7 +134,8 @@ func testSort[K Scalar](forms ...sortForm[K]) func(*testing.T, rig) {
 func (r rig) narrowSorts() {
 	r.shortenLoops()
 	r.mergeWidth = 32
-	if size := int(r.limits.MaxSubgroupSize); r.sortSubgroup == 0 && r.features.Subgroups && r.features.SubgroupSizeControl && size == 8 {
+	const size, talliesNeed = 8, 32 << 10
+	if r.features.Subgroups && r.features.SubgroupSizeControl && r.limits.MaxSubgroupSize == size && r.limits.MaxComputeSharedMemorySize >= talliesNeed {
 		r.sortSubgroup = size
 	}
 }
@@ -225,6 +226,8 @@ func TestBadResidentOffsetsSortNothing(t *testing.T) {
 		assert.EqualValues(t, c.at, trap.Address)
 		requireSameBits(t, keys, contents(t, buffer))
 	}
+	short := SortOptions{ResidentOffsets: bufferOf(t, r, []uint32{0, n - 1})}
+	require.ErrorContains(t, Argsort(t.Context(), r.device, make([]uint32, n), nil, keys, short), "not the length of the keys")
 }
 
 func TestSortRefusesMistakes(t *testing.T) {

@@ -12,6 +12,8 @@ const LISTED_WORDS = 3u;
 
 struct Job {
     length: u32,
+    // least_end is what the last offset must reach.
+    least_end: u32,
     segments: u32,
     windows: u32,
     window_width: u32,
@@ -43,6 +45,8 @@ fn check_offsets(@builtin(global_invocation_id) id: vec3u) {
         trap("the offset at this index lies past the keys", id.x);
     } else if offset < directory[max(id.x, 1u) - 1u] {
         trap("the offset at this index is less than the one before it", id.x);
+    } else if id.x == job.segments && offset < job.least_end {
+        trap("the last of the offsets is not the length of the keys", id.x);
     } else {
         return;
     }
