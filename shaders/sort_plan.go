@@ -5,8 +5,8 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// A segment that fits a workgroup is sorted there by merging, in one dispatch. A row of a few such runs takes one more
-// to merge them. Anything longer takes the radix sort.
+// A segment that fits a workgroup is sorted there by merging, in one dispatch. A row of a few such runs may take one more
+// to merge them. Anything else takes the radix sort.
 
 const sortInParts = "sort the data in parts, and merge them"
 
@@ -49,7 +49,7 @@ func (j *sortJob) runsVariant() variant {
 // sortVariants lists what [plan.sort] may dispatch. Of the job's buffers, it asks only whether unsorted is nil.
 func (t *tuning) sortVariants(j sortJob) []variant {
 	count, scatter := t.radixVariants(&j)
-	all := []variant{j.mergeVariant(t.mergeTileFor(j.key, 0)), j.mergeVariant(t.mergeTile(j.key)), count, sumColumns, scatter}
+	all := []variant{j.mergeVariant(t.narrowMergeTile()), j.mergeVariant(t.mergeTile(j.key)), count, sumColumns, scatter}
 	if j.hasOffsets() {
 		return append(all, checkOffsets, shareOut)
 	}
@@ -69,11 +69,14 @@ func (p *plan) sort(j sortJob) {
 	if row == 0 {
 		row = n
 	}
-	tile := p.mergeTileFor(j.key, row)
+	tile := p.narrowMergeTile()
+	if row > tile.size() {
+		tile = p.mergeTile(j.key)
+	}
 	switch runs := ceilDiv(row, tile.size()); {
 	case n == 0:
 	case runs == 1:
-		p.mergeSort(&j, tile, ceilDiv(n/row, tile.size()/row), push("job", j.flip(), n, row, row))
+		p.mergeSort(&j, tile, vkcompute.Groups(ceilDiv(n/row, tile.size()/row)), push("job", j.flip(), n, row, row))
 	case p.mergesRuns(j.key, n, runs):
 		p.sortInRuns(&j, tile, row, ceilDiv(row, runs))
 	default:
@@ -81,7 +84,7 @@ func (p *plan) sort(j sortJob) {
 	}
 }
 
-func (p *plan) mergeSort(j *sortJob, tile sortTile, groups int, args ...vkcompute.Arg) {
+func (p *plan) mergeSort(j *sortJob, tile sortTile, grid vkcompute.Grid, args ...vkcompute.Arg) {
 	args = append(args, bind("keys", j.keys))
 	if j.values != nil {
 		args = append(args, bind("values", j.values))
@@ -89,7 +92,7 @@ func (p *plan) mergeSort(j *sortJob, tile sortTile, groups int, args ...vkcomput
 	if j.unsorted != nil {
 		args = append(args, bind("src", j.unsorted))
 	}
-	p.dispatch(j.mergeVariant(tile), groups, args...)
+	p.dispatchGrid(j.mergeVariant(tile), grid, args...)
 }
 
 // sortInRuns sorts the runs of each row in a second copy of the data, and merges them from there.
@@ -111,7 +114,7 @@ func (p *plan) sortInRuns(j *sortJob, tile sortTile, row, run int) {
 		args = append(args, bind("run_values", runs.values), bind("values", j.values))
 	}
 	// No real dispatch binds all of an argsort's buffers, so one of no workgroups has the batch refuse an overlap.
-	p.mergeSort(j, tile, 0, shape)
-	p.mergeSort(&runs, tile, n/row*ceilDiv(row, run), shape)
+	p.mergeSort(j, tile, vkcompute.Groups(0), shape)
+	p.mergeSort(&runs, tile, vkcompute.Groups(n/row*ceilDiv(row, run)), shape)
 	p.dispatch(j.runsVariant(), ceilDiv(n, p.width), args...)
 }

@@ -10,10 +10,14 @@ import (
 
 // These describe sort_segments.wesl.
 const (
-	radixGridWidth = 256
-	listedWords    = 3
-	findingsWords  = 5
-	findingsGridAt = 1
+	listGridWidth = 256
+	listedWords   = 3
+
+	// Where its findings have each thing, in words.
+	radixTilesAt  = 0
+	radixGridAt   = 1
+	mediumGridAt  = 5
+	findingsWords = 9
 )
 
 var (
@@ -73,21 +77,22 @@ func (j *sortJob) segmentBounds() (segments, longest int) {
 	return len(j.Offsets) - 1, longest
 }
 
-// sortByOffsets has the device share the segments out between the merge sort and the radix sort.
+// sortByOffsets has the device share the segments out between the two merge sorts and the radix sort.
 func (p *plan) sortByOffsets(j *sortJob) {
 	segments, longest := j.segmentBounds()
-	tile := p.mergeTileFor(j.key, longest)
-	n, mergeTile, radixTile := j.length(), tile.size(), p.radixTile().size()
+	n, narrow, wide, radix := j.length(), p.narrowMergeTile(), p.mergeTile(j.key), p.radixTile()
 	// The slack lets most windows of short segments do with one workgroup.
-	windowWidth := mergeTile - min(longest, mergeTile/8)
+	windowWidth := narrow.size() - min(longest, narrow.size()/8)
 	windows := ceilDiv(n, windowWidth)
-	directoryWords := segments + 1 + 2*windows + 1
+	windowsAt := segments + 1
+	mediumAt := windowsAt + 2*windows + 1
+	directoryWords := mediumAt + 2*roundUp(min(segments, n/narrow.size()), listGridWidth)
 	if !p.fits(directoryWords, "sort fewer segments at a time") {
 		return
 	}
 	directory, findings := resident.Temp[uint32](directoryWords), resident.Temp[uint32](findingsWords)
 	args := []vkcompute.Arg{
-		push("job", n, j.leastEnd(), segments, windows, windowWidth, mergeTile, radixTile),
+		push("job", n, j.leastEnd(), segments, windows, windowWidth, windowsAt, mediumAt, narrow.size(), wide.size(), radix.size()),
 		bind("directory", directory), bind("findings", findings),
 	}
 	if j.ResidentOffsets != nil {
@@ -100,17 +105,20 @@ func (p *plan) sortByOffsets(j *sortJob) {
 		return
 	}
 
-	anyLong := longest > mergeTile
-	list, scratch := resident.Temp[uint32](1), radixScratch{}
-	if anyLong {
-		mostTiles := n/radixTile + min(segments, n/mergeTile)
-		scratch = p.newRadixScratch(j, mostTiles, roundUp(mostTiles, radixGridWidth)*listedWords)
+	list, scratch := uncleared[uint32](1), radixScratch{}
+	if longest > wide.size() {
+		mostTiles := n/radix.size() + min(segments, n/wide.size())
+		scratch = p.newRadixScratch(j, mostTiles, roundUp(mostTiles, listGridWidth)*listedWords)
 		list = scratch.all.Slice(scratch.listAt, scratch.lowAt)
 		p.transfer(resident.Clear(list))
 	}
 	p.dispatch(shareOut, ceilDiv(windows, p.width), append(args, bind("list", list))...)
-	p.mergeSort(j, tile, 2*windows, push("job", j.flip(), n, segments), bind("directory", directory))
-	if anyLong {
-		p.radixSort(j, scratch, radixTiles{grid: vkcompute.Indirect(findings, findingsGridAt), count: bind("tiles", findings.Slice(0, 1))})
+	p.mergeSort(j, narrow, vkcompute.Groups(2*windows), push("job", j.flip(), windowsAt, 1), bind("directory", directory))
+	if longest > narrow.size() && wide != narrow {
+		p.mergeSort(j, wide, vkcompute.Indirect(findings, mediumGridAt), push("job", j.flip(), mediumAt, 2), bind("directory", directory))
+	}
+	if longest > wide.size() {
+		count := findings.Slice(radixTilesAt, radixTilesAt+1)
+		p.radixSort(j, scratch, radixTiles{grid: vkcompute.Indirect(findings, radixGridAt), count: bind("tiles", count)})
 	}
 }

@@ -113,6 +113,8 @@ func testSort[K Scalar](forms ...sortForm[K]) func(*testing.T, rig) {
 		}
 		if r.checked {
 			r.narrowSorts()
+		} else if elementOf[K]() != f32 && !soaking {
+			r.shortenLoops()
 		}
 		ctx := t.Context()
 		check(t, func(t *rapid.T, random *rand.Rand) {
@@ -133,7 +135,7 @@ func testSort[K Scalar](forms ...sortForm[K]) func(*testing.T, rig) {
 // narrowSorts has short segments take the radix sort, and that use subgroups even where they are too small to pay.
 func (r rig) narrowSorts() {
 	r.shortenLoops()
-	r.mergeWidth = 32
+	r.mergeWidth, r.narrowMergeWidth = 32, 16
 	const size, talliesNeed = 8, 32 << 10
 	if r.features.Subgroups && r.features.SubgroupSizeControl && r.limits.MaxSubgroupSize == size && r.limits.MaxComputeSharedMemorySize >= talliesNeed {
 		r.sortSubgroup = size
@@ -144,7 +146,7 @@ func (r rig) narrowSorts() {
 func newSortRig(t *testing.T) rig {
 	r := newRig(t)
 	r.shortenLoops()
-	r.mergeWidth = 32
+	r.mergeWidth, r.narrowMergeWidth = 32, 16
 	return r
 }
 
@@ -280,20 +282,25 @@ func TestSortTakesKeysThatFillABinding(t *testing.T) {
 	sortWithValues[uint32, uint32](t, r, generate(n, seeded(1).Uint32), offsetsOf(n), SortOptions{})
 }
 
-// Races between workgroups show only when many run at once. The mix has more tiles than a row of the indirect grid.
+// Races between workgroups show only when many run at once. The mix has more of both kinds than a row of an indirect grid.
 func TestLargeSorts(t *testing.T) {
 	r, random := newSortRig(t), seeded(1)
-	lengths := generate(radixGridWidth+9, func() int { return r.mergeTile(u32).size() + 1 + random.IntN(50) })
-	if !r.isSoftware() && !testing.Short() {
+	lengths := generate(3*listGridWidth, func() int { return r.mergeTile(u32).size() - 20 + random.IntN(41) })
+	isLarge := !r.isSoftware() && !testing.Short()
+	if isLarge {
 		lengths = slices.Concat(lengths, []int{2_000_003}, generate(50_000, func() int { return random.IntN(1 << random.IntN(9)) }))
 	}
 	offsets := offsetsOf(lengths...)
 	sortToIndices(t, r, generate(int(offsets[len(offsets)-1]), random.Uint32), offsets, SortOptions{Offsets: offsets})
+	if isLarge {
+		const row = 1_000_003
+		sortWithValues[float64, int64](t, r, anyBits[float64](random, 2*row), offsetsOf(row, row), SortOptions{Descending: true, RowLength: row})
+	}
 }
 
 func sortWithoutRaces(t *testing.T, r rig) {
 	r.narrowSorts()
-	offsets := offsetsOf(5, 100, 2*r.radixTile().size()+7, 0, 90, 200, 30)
+	offsets := offsetsOf(5, 20, 2*r.radixTile().size()+7, 0, r.mergeTile(u32).size(), 200, 30)
 	keys := generate(int(offsets[len(offsets)-1]), seeded(1).Uint32)
 	sortWithValues[uint32, uint32](t, r, keys, offsets, SortOptions{ResidentOffsets: bufferOf(t, r, offsets)})
 	n := 2*r.mergeTile(u32).size() + 7

@@ -12,14 +12,14 @@ type sortTuning struct {
 	mostRuns int
 	// mergeItems is the keys that an invocation of the merge sort holds. An odd number spreads them over the memory banks.
 	mergeItems int
-	// mergeWidth is the most invocations in a workgroup of the merge sort.
-	mergeWidth int
+	// mergeWidth is the most invocations in a workgroup of the merge sort, and narrowMergeWidth those for short segments.
+	mergeWidth, narrowMergeWidth int
 }
 
 // sortTuningFor gives the radix sort the largest tile that there is room for, as that writes the longest runs.
 func sortTuningFor(adapter vk.Adapter) sortTuning {
 	limits := &adapter.Limits
-	t := sortTuning{sortWidth: 128, sortItems: 8, mostRuns: 64, mergeItems: 9, mergeWidth: 512}
+	t := sortTuning{sortWidth: 128, sortItems: 8, mostRuns: 64, mergeItems: 9, mergeWidth: 512, narrowMergeWidth: 128}
 	if limits.SubgroupSize < 16 {
 		return t
 	}
@@ -27,12 +27,14 @@ func sortTuningFor(adapter vk.Adapter) sortTuning {
 	// These describe sort_tallies.wesl without subgroups: its squads, and what its scan takes for each invocation.
 	squad, scanWords, mostItems := 16, 5, 16
 	if size := ballotSize(adapter); size != 0 {
+		// With 16 lanes, more items spill on Intel's GPUs.
 		t.sortSubgroup, squad, scanWords, mostItems = size, size, 1, 6
-		if size == 32 {
-			const wide, wideNeeds = 384, 44 << 10
-			if mostItems = 20; mostInvocations(limits) >= wide && limits.MaxComputeSharedMemorySize >= wideNeeds {
-				t.sortWidth = wide
-			}
+	}
+	if t.sortSubgroup == 32 {
+		const wide, wideNeeds = 384, 44 << 10
+		mostItems = 20
+		if mostInvocations(limits) >= wide && limits.MaxComputeSharedMemorySize >= wideNeeds {
+			t.sortWidth = wide
 		}
 	}
 	free := int(limits.MaxComputeSharedMemorySize)/wordBytes - (t.sortWidth/squad+1)*digits
@@ -68,14 +70,8 @@ func (s sortTile) variant(file, entry string, key element) variant {
 
 func (t *tuning) radixTile() sortTile { return sortTile{t.sortWidth, t.sortItems} }
 
-// mergeTileFor prefers a narrow workgroup, which waits less at its barriers, if that can hold the longest segment.
-func (t *tuning) mergeTileFor(key element, longest int) sortTile {
-	const narrowWidth = 128
-	if narrow := (sortTile{min(narrowWidth, t.mergeWidth), t.mergeItems}); longest <= narrow.size() {
-		return narrow
-	}
-	return t.mergeTile(key)
-}
+// narrowMergeTile is faster for the segments that it can hold, as it waits less at its barriers.
+func (t *tuning) narrowMergeTile() sortTile { return sortTile{t.narrowMergeWidth, t.mergeItems} }
 
 // mergeTile is the widest that the device has room for.
 func (t *tuning) mergeTile(key element) sortTile {
@@ -88,9 +84,9 @@ func (t *tuning) mergeTile(key element) sortTile {
 	return sortTile{width, t.mergeItems}
 }
 
-// mergesRuns says whether n keys in rows of so many runs are better merged than radix sorted. The merge's work grows with
-// the runs, and the radix sort's with the key's size. On few keys, what counts is the radix sort's many dispatches.
+// mergesRuns says whether n keys in rows of so many runs are better merged than radix sorted. On few keys, what counts is
+// the radix sort's many dispatches. On many, one round of sort_runs.wesl's searches beats only the passes of 64-bit keys.
 func (t *tuning) mergesRuns(key element, n, runs int) bool {
-	const searchesForADispatch = 1 << 18
-	return runs <= t.mostRuns && (runs <= key.bytes+1 || n*runs <= 3*key.bytes*searchesForADispatch)
+	const searchesForAPass, runsInARound = 1 << 20, 5
+	return runs <= t.mostRuns && (n*runs <= key.bytes*searchesForAPass || key.bytes == 8 && runs <= runsInARound)
 }

@@ -9,13 +9,16 @@ import package::order::{Bits, key_less, sort_key};
 import package::sort_exchange::{
     exchange, exchange_items, FROM_PLACES, in_tile, Items, key_at, set_item, TILE, Value, value_at, WIDE_KEYS, WIDE_VALUES, Words,
 };
+import package::sort_segments::GRID_WIDTH;
 import package::variant::WIDTH;
 
 struct Job {
     // flip is all ones for descending order.
     flip: u32,
-    length: u32,
-    @if(OFFSETS) segments: u32,
+    // Workgroup i finds its segments in the directory at entries_at + i * entry_stride.
+    @if(OFFSETS) entries_at: u32,
+    @if(OFFSETS) entry_stride: u32,
+    @if(!OFFSETS) length: u32,
     @if(!OFFSETS) row_length: u32,
     // A row that is longer than the tile is sorted in runs, for sort_runs.wesl to merge. Any other is one run.
     @if(!OFFSETS) run_length: u32,
@@ -46,14 +49,17 @@ struct Span {
 
 @if(OFFSETS) {
     fn tile_of(group: u32) -> Tile {
-        let first = directory[job.segments + 1u + group];
-        let end = directory[job.segments + 2u + group];
+        let first = directory[job.entries_at + group * job.entry_stride];
+        let end = directory[job.entries_at + group * job.entry_stride + 1u];
         return Tile(directory[first], directory[end] - directory[first], 0u, first, end);
     }
 
+    // An invocation asks for its places in order, so it most often wants the segment after the last that it found.
+    var<private> next_segment: u32;
+
     fn segment_at(tile: Tile, place: u32) -> Span {
-        var low = tile.first_segment;
-        var high = tile.end_segment;
+        var low = max(tile.first_segment, next_segment);
+        var high = select(tile.end_segment, low + 1u, tile.start + place < directory[low + 1u]);
         while low + 1u < high {
             let middle = (low + high) / 2u;
             if directory[middle] <= tile.start + place {
@@ -62,6 +68,7 @@ struct Span {
                 high = middle;
             }
         }
+        next_segment = high;
         return Span(directory[low] - tile.start, directory[high] - tile.start);
     }
 } @else {
@@ -216,7 +223,8 @@ fn read_values(items: ptr<function, Items>, tile: Tile, local: u32) {
 
 @compute @workgroup_size(WIDTH)
 fn merge_sort(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
-    let tile = tile_of(group.x);
+    let tile = tile_of(group.y * GRID_WIDTH + group.x);
+    // A segment that is too long for this tile has been listed for another kernel.
     if tile.length == 0u || tile.length > TILE {
         return;
     }

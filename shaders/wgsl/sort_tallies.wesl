@@ -49,7 +49,7 @@ fn tally_at(squad: u32, digit: u32) -> u32 {
 
     var<workgroup> squad_sums: array<vec2u, SQUADS>;
 
-    // sums_before_rank scans across the workgroup. A known size makes it far shorter than team_scan.
+    // sums_before_rank scans across the first DIGITS invocations. A known size makes it far shorter than team_scan.
     fn sums_before_rank(rank: u32, value: vec2u) -> vec2u {
         var sums = value;
         for (var step = 0u; step < countTrailingZeros(SQUAD); step++) {
