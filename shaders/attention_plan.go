@@ -10,9 +10,11 @@ import (
 )
 
 const (
-	// attentionSide is SIDE in the kernels, and attentionWidth the most invocations of their workgroups.
-	attentionSide  = 32
-	attentionWidth = 128
+	// attentionSide is SIDE in the kernels.
+	attentionSide       = 32
+	plainAttentionWidth = 128
+	// mostAheadColumns is the most columns of keys and values for which the next tile fits in registers too.
+	mostAheadColumns = 256
 	// mergeBand is how many invocations share the splits of one result.
 	mergeBand = 8
 )
@@ -26,28 +28,20 @@ type attentionTuning struct {
 	mostUnitsSize int
 	// mostValueWords is how much of a row's sums fits in registers. Wider values are taken in slices.
 	mostValueWords int
-	// mostAheadColumns is the most columns of keys and values for which the next tile fits in registers too.
-	mostAheadColumns int
 	// ownQuads bounds the scores and sums that an invocation of the plain kernel holds, and unrolled lets it hold more
 	// of their factors.
 	ownQuads int
 	unrolled bool
-	// busyGroups is how many workgroups keep the device busy.
+	// busyGroups is how many workgroups of the plain kernel keep the device busy.
 	busyGroups int
 	// leastSplitKeys is the fewest keys that are worth a workgroup of their own.
 	leastSplitKeys int
 	// mostSplitColumns bounds the columns of all keys and values that one workgroup goes through.
 	mostSplitColumns int
-
-	xKeys, xBlocks, xOwn, xSubgroups int
-	xNoSync                          bool
 }
 
 func attentionTuningFor(adapter *vk.Adapter) attentionTuning {
-	t := attentionTuning{
-		mostValueWords: 64, mostAheadColumns: 256, ownQuads: 6,
-		busyGroups: 2048, leastSplitKeys: 64, mostSplitColumns: math.MaxInt32, xKeys: 32, xBlocks: 1, xSubgroups: 4,
-	}
+	t := attentionTuning{mostValueWords: 64, ownQuads: 6, busyGroups: 2048, leastSplitKeys: 64, mostSplitColumns: math.MaxInt32}
 	// With fewer registers, as on Intel's GPUs, even the smallest kernel on matrix units spills.
 	if hasManyRegisters(adapter) {
 		t.mostUnitsSize, t.mostValueWords, t.ownQuads, t.unrolled = 256, 128, 40, true
@@ -57,12 +51,12 @@ func attentionTuningFor(adapter *vk.Adapter) attentionTuning {
 	}
 	if strings.Contains(adapter.Name, "llvmpipe") {
 		t.mostUnitsSize = 256
-		t.mostSplitColumns = 1 << 16 // before Mesa 26, it allows 65,535 loop passes
+		t.mostSplitColumns = 1 << 19 // before Mesa 26, it allows 65,535 loop passes
 	}
 	for _, s := range adapter.MatrixShapes() {
 		// A row has one to four invocations, and a matrix's lines are whole pieces of workgroup memory.
 		lanes := max(adapter.Limits.MinSubgroupSize, s.M)
-		fits := lanes <= min(adapter.Limits.MaxSubgroupSize, 4*s.M, attentionWidth) && lanes%s.M == 0 && s.M%8 == 0 &&
+		fits := lanes <= min(adapter.Limits.MaxSubgroupSize, 4*s.M) && lanes%s.M == 0 && s.M%8 == 0 &&
 			s.N%8 == 0 && s.K%8 == 0 && attentionSide%s.N == 0 && attentionSide%s.K == 0
 		best := t.attentionUnits
 		if fits && adapter.Features.Subgroups && s.Input == vk.MatrixF16 && s.Result == vk.MatrixF32 && s.M*s.N*s.K > best.M*best.N*best.K {
@@ -76,6 +70,8 @@ func attentionTuningFor(adapter *vk.Adapter) attentionTuning {
 type attentionTile struct {
 	variant       variant
 	rows, columns int
+	// busyGroups is how many of them keep the device busy.
+	busyGroups int
 }
 
 func (c attentionTile) groups(a *attention) int {
@@ -102,22 +98,26 @@ func (a *attention) isRagged(piece int) bool {
 
 // attentionTiles gives a kernel for many rows, and one for few, which can also split the keys.
 func (t *tuning) attentionTiles(a *attention) (many, few attentionTile) {
-	e, slices := a.q.element, ceilDiv(max(a.ValueSize, 1)*a.q.computedWords(), t.mostValueWords)
-	columns := roundUp(ceilDiv(max(a.ValueSize, 1), slices), attentionSide)
-	if units, ok := t.unitsAttentionTile(max(a.Size, 1), columns, a.isRagged(8)); ok && e == f16 {
-		return units, units
+	e, valueSize := a.q.element, max(a.ValueSize, 1)
+	columns := roundUp(ceilDiv(valueSize, ceilDiv(valueSize*e.computedWords(), t.mostValueWords)), attentionSide)
+	if few, ok := t.unitsAttentionTile(a, columns, 4); ok {
+		// A small head leaves registers for more subgroups, which share the reading of keys.
+		if many, ok := t.unitsAttentionTile(a, columns, 8); ok && max(a.Size, columns) == attentionSide {
+			return many, few
+		}
+		return few, few
 	}
-	const down, lineBytes = attentionWidth / 8, 9 * 4 * wordBytes
+	const down, quadBytes = plainAttentionWidth / 8, 4 * wordBytes
 	chunks := columns / attentionSide
 	plain := func(ownRows int) attentionTile {
-		v := t.banded(variant{file: "attention_plain", entry: "attend"}).with("WIDTH", attentionWidth).with("OWN_ROWS", ownRows).with("CHUNKS", chunks).
-			when("RAGGED", a.isRagged(4)).when("ROLLED", !t.unrolled || e == f64)
-		return attentionTile{v, ownRows * down, columns}
+		v := t.banded(variant{file: "attention_plain", entry: "attend"}).with("WIDTH", plainAttentionWidth).with("OWN_ROWS", ownRows).
+			with("CHUNKS", chunks).when("RAGGED", a.isRagged(4)).when("ROLLED", !t.unrolled || e == f64)
+		return attentionTile{v, ownRows * down, columns, t.busyGroups}
 	}
 	// Eight rows pay only if there is much to do for each score.
 	for ownRows := min(4*chunks, 8); ownRows > 1; ownRows /= 2 {
-		// Without shuffles, bands.wesl takes a quad for each invocation.
-		bytes := ((ownRows*down+attentionSide)*lineBytes + attentionWidth*4*wordBytes) * e.computedWords()
+		// A line of workgroup memory has 9 quads. Without shuffles, bands.wesl takes one for each invocation.
+		bytes := ((ownRows*down+attentionSide)*9 + plainAttentionWidth) * quadBytes * e.computedWords()
 		if ownRows*(chunks+1)*e.computedWords() <= t.ownQuads && bytes <= int(t.limits.MaxComputeSharedMemorySize) {
 			return plain(ownRows), plain(1)
 		}
@@ -125,18 +125,19 @@ func (t *tuning) attentionTiles(a *attention) (many, few attentionTile) {
 	return plain(1), plain(1)
 }
 
-func (t *tuning) unitsAttentionTile(size, columns int, ragged bool) (attentionTile, bool) {
-	s, lanes, depth := t.attentionUnits, t.unitsLanes, roundUp(size, attentionSide)
-	if s.M == 0 || size > t.mostUnitsSize {
+// unitsAttentionTile reports whether the matrix units can take the job.
+func (t *tuning) unitsAttentionTile(a *attention, columns, subgroups int) (attentionTile, bool) {
+	s, depth, ragged := t.attentionUnits, roundUp(max(a.Size, 1), attentionSide), a.isRagged(8)
+	width, rows := subgroups*t.unitsLanes, subgroups*int(s.M)
+	bytes := 16 * (attentionSide*(depth/8+columns/8+2) + rows*(attentionSide/4+1))
+	if a.q.element != f16 || s.M == 0 || depth > t.mostUnitsSize || width > widest(&t.limits) || bytes > int(t.limits.MaxComputeSharedMemorySize) {
 		return attentionTile{}, false
 	}
-	width, keys, blocks := t.xSubgroups*lanes, t.xKeys, t.xBlocks
-	rows := width / lanes * blocks * int(s.M)
-	bytes := 16 * (keys*(depth/8+columns/8+2) + rows*(keys/4+1))
-	v := variant{file: "attention_units", entry: "attend"}.with("WIDTH", width).with("LANES", lanes).with("BLOCKS", blocks).with("KEYS", keys).
+	v := variant{file: "attention_units", entry: "attend"}.when("UNITS", true).with("WIDTH", width).with("LANES", t.unitsLanes).
 		with("M", int(s.M)).with("N", int(s.N)).with("K", int(s.K)).with("DEPTH", depth).with("COLUMNS", columns).
-		when("UNITS", true).when("RAGGED", ragged).when("X_NOSYNC", t.xNoSync).when("AHEAD", depth+columns <= t.mostAheadColumns && !ragged)
-	return attentionTile{v, rows, columns}, bytes <= int(t.limits.MaxComputeSharedMemorySize)
+		when("RAGGED", ragged).when("AHEAD", depth+columns <= mostAheadColumns && !ragged)
+	// These take so many registers that a quarter as many run at once.
+	return attentionTile{v, rows, columns, t.busyGroups / 4}, true
 }
 
 func (p *plan) attend(a *attention) {
@@ -153,7 +154,7 @@ func (p *plan) attend(a *attention) {
 		return
 	}
 
-	tile, splits := many, p.attentionSplits(a, few.groups(a))
+	tile, splits := many, p.attentionSplits(a, few)
 	if splits > 1 || a.Queries*a.sharers() <= many.rows/2 || many.groups(a) < p.busyGroups/16 {
 		tile = few
 	}
@@ -173,9 +174,9 @@ func (p *plan) attend(a *attention) {
 }
 
 // attentionSplits says among how many workgroups the keys are shared out, where the rows alone would leave the device idle.
-func (t *tuning) attentionSplits(a *attention, groups int) int {
-	columns := roundUp(a.Size, attentionSide) + min(roundUp(a.ValueSize, attentionSide), t.mostValueWords)
-	wanted := min(t.busyGroups/groups, a.Keys/t.leastSplitKeys)
+func (t *tuning) attentionSplits(a *attention, tile attentionTile) int {
+	columns := roundUp(a.Size, attentionSide) + tile.columns
+	wanted := min(tile.busyGroups/tile.groups(a), a.Keys/t.leastSplitKeys)
 	if wanted < 4 { // not worth a second dispatch
 		wanted = 1
 	}

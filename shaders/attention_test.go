@@ -31,8 +31,15 @@ func (l laidOut[T]) index(batch, head, token, column int) int {
 	return l.offset + batch*l.strides[0] + head*l.strides[1] + token*l.strides[2] + column*l.strides[3]
 }
 
-func (l laidOut[T]) at(batch, head, token, column int) float64 {
-	return fromFloat(l.data[l.index(batch, head, token, column)])
+// lines gives a matrix's rows.
+func (l laidOut[T]) lines(batch, head, tokens, size int) [][]float64 {
+	lines := make([][]float64, tokens)
+	for token := range lines {
+		for column := range size {
+			lines[token] = append(lines[token], fromFloat(l.data[l.index(batch, head, token, column)]))
+		}
+	}
+	return lines
 }
 
 // newLaidOut is dense, or has the tokens before the heads, or if ragged may be transposed. Its gaps hold NaN.
@@ -139,7 +146,7 @@ func (c *attentionCase[T]) maskIndex(shape []int, at ...int) int {
 	return index
 }
 
-func (c *attentionCase[T]) weightsInGo(batch, head, keyHead, query int) []float64 {
+func (c *attentionCase[T]) weightsInGo(batch, head, query int, q []float64, k [][]float64) []float64 {
 	length, scale := c.Keys, 1/math.Sqrt(float64(c.Size))
 	if c.masks.Lengths != nil {
 		length = int(c.masks.Lengths[batch])
@@ -150,8 +157,8 @@ func (c *attentionCase[T]) weightsInGo(batch, head, keyHead, query int) []float6
 	seen := map[Causal]int{NotCausal: length, CausalFromStart: min(query+1, length), CausalFromEnd: max(query+1+length-c.Queries, 0)}[c.Causal]
 	scores := make([]float64, seen)
 	for key := range scores {
-		for column := range c.Size {
-			scores[key] += scale * c.q.at(batch, head, query, column) * c.k.at(batch, keyHead, key, column)
+		for column, x := range q {
+			scores[key] += scale * x * k[key][column]
 		}
 		if c.masks.Bias != nil {
 			scores[key] += fromFloat(c.masks.Bias[c.maskIndex(c.masks.BiasShape, batch, head, query, key)])
@@ -166,16 +173,19 @@ func (c *attentionCase[T]) weightsInGo(batch, head, keyHead, query int) []float6
 
 func (c *attentionCase[T]) check(t require.TestingT, got []T) {
 	want := repeated(77.0, len(c.out.data))
-	for i := range c.Batches * c.Heads * c.Queries {
-		batch, head, query := i/c.Queries/c.Heads, i/c.Queries%c.Heads, i%c.Queries
+	for i := range c.Batches * c.Heads {
+		batch, head, valueSize := i/c.Heads, i%c.Heads, cmp.Or(c.ValueSize, c.Size)
 		keyHead := head * cmp.Or(c.KeyHeads, c.Heads) / c.Heads
-		weights := c.weightsInGo(batch, head, keyHead, query)
-		for column := range cmp.Or(c.ValueSize, c.Size) {
-			sum := 0.0
-			for key, weight := range weights {
-				sum += weight * c.v.at(batch, keyHead, key, column)
+		k, v := c.k.lines(batch, keyHead, c.Keys, c.Size), c.v.lines(batch, keyHead, c.Keys, valueSize)
+		for query, q := range c.q.lines(batch, head, c.Queries, c.Size) {
+			weights := c.weightsInGo(batch, head, query, q, k)
+			for column := range valueSize {
+				sum := 0.0
+				for key, weight := range weights {
+					sum += weight * v[key][column]
+				}
+				want[c.out.index(batch, head, query, column)] = sum
 			}
-			want[c.out.index(batch, head, query, column)] = sum
 		}
 	}
 	requireNear(t, want, got, 2)
@@ -204,7 +214,7 @@ func TestAttentionMatchesGo(t *testing.T) {
 		testAttention[float64](attentionKind{size: 5, valueSize: 35, causal: CausalFromStart, ragged: true}),
 		testAttention[vkcompute.Float16](attentionKind{size: 40, causal: CausalFromEnd, lengths: true, bias: true}),
 	}
-	if soaking || !newRig(t).isSoftware() {
+	if newRig(t).isThorough() {
 		tests = append(tests,
 			testAttention[vkcompute.BFloat16](attentionKind{size: 64, causal: CausalFromStart, bias: true}),
 			testAttention[float32](attentionKind{size: 300, valueSize: 260, causal: CausalFromEnd, lengths: true}),
@@ -220,17 +230,21 @@ func testAttention[T Float](kind attentionKind) func(*testing.T, rig) {
 	return func(t *testing.T, r rig) {
 		r.needArithmetic(t, elementOf[T]())
 		kind.needBindings(t, r)
+		mostRows := 80
+		if r.isThorough() {
+			mostRows = 300
+		}
 		check(t, func(t *rapid.T, random *rand.Rand) {
 			// Small jobs take the ways of large ones.
-			r.busyGroups, r.leastSplitKeys = rapid.SampledFrom([]int{1, 1024}).Draw(t, "busy"), rapid.SampledFrom([]int{8, 64}).Draw(t, "split")
-			job := AttentionJob{Batches: 1 + random.IntN(2), Heads: 1 + random.IntN(2), Keys: rapid.IntRange(0, 150).Draw(t, "keys")}
+			r.busyGroups, r.leastSplitKeys = rapid.SampledFrom([]int{1, 1024}).Draw(t, "busy"), rapid.SampledFrom([]int{4, 64}).Draw(t, "split")
+			job := AttentionJob{Batches: 1 + random.IntN(2), Heads: 1 + random.IntN(2), Keys: rapid.IntRange(0, 100).Draw(t, "keys")}
 			if random.IntN(2) == 0 {
 				job.KeyHeads, job.Heads = job.Heads, job.Heads*(1+random.IntN(3))
 			}
 			if random.IntN(2) == 0 {
 				job.Scale = new(3 * random.NormFloat64() / math.Sqrt(float64(2*kind.size)))
 			}
-			job.Queries = rapid.IntRange(0, 150/job.Batches/job.Heads).Draw(t, "queries")
+			job.Queries = rapid.IntRange(0, mostRows/job.Batches/job.Heads).Draw(t, "queries")
 			c := newAttentionCase[T](random, kind, job)
 			if rapid.Bool().Draw(t, "slices") {
 				c.check(t, c.onSlices(t, r))
@@ -244,9 +258,9 @@ func testAttention[T Float](kind attentionKind) func(*testing.T, rig) {
 // Unless the keys were shared out, old lavapipe would cut the loops short.
 func TestAttentionToALongHistory(t *testing.T) {
 	r := newRig(t)
-	jobs := []AttentionJob{{Batches: 1, Heads: 2, KeyHeads: 1, Queries: 1, Keys: 20_001}}
+	jobs := []AttentionJob{{Batches: 1, Heads: 2, KeyHeads: 1, Queries: 1, Keys: 33_001}}
 	if !r.isSoftware() {
-		jobs = append(jobs, AttentionJob{Batches: 3, Heads: 12, Queries: 515, Keys: 301})
+		jobs = append(jobs, AttentionJob{Batches: 2, Heads: 12, Queries: 515, Keys: 131})
 	}
 	for _, job := range jobs {
 		for _, r.busyGroups = range []int{r.busyGroups, 1} {

@@ -45,21 +45,14 @@ func (p *plan) splitAt(shape []int, axis int) axisSplit {
 }
 
 func planReduceAxis[T Scalar | Float](p *plan, op Op, dst, src *resident.Buffer[T], s axisSplit) {
-	if op > Max {
-		p.refuse("op", fmt.Sprintf("%d is no Op", op), "pass Sum, Min or Max")
-	}
 	e, results := elementOf[T](), s.outer*s.inner
-	if !acceptArray(p, "src", &src, results*s.length, e.bytes, "the product of shape") ||
+	if !p.acceptOp(op) || !acceptArray(p, "src", &src, results*s.length, e.bytes, "the product of shape") ||
 		!acceptArray(p, "dst", &dst, results, e.bytes, "the product of shape without axis") {
 		return
 	}
 	pass := func(first, last bool) variant {
-		v := variant{file: "axis", entry: "reduce_axis"}.
+		return variant{file: "axis", entry: "reduce_axis"}.folding(op, e).when(e.flag, e.bytes == 2).
 			when("FROM_HALVES", first && e.bytes == 2).when("TO_HALVES", last && e.bytes == 2)
-		if op == Sum {
-			return v.when("SUM", true).of(e.signless())
-		}
-		return v.when("LEAST", op == Min).comparing(e).when(e.flag, e.bytes == 2)
 	}
 	p.anySize(func() []variant { return []variant{pass(true, true), pass(true, false), pass(false, true)} })
 	if results == 0 {
@@ -77,7 +70,7 @@ func planReduceAxis[T Scalar | Float](p *plan, op Op, dst, src *resident.Buffer[
 
 // axisRun gives how many of so many results neighbouring invocations take, and how many invocations can share each.
 func (t *tuning) axisRun(s axisSplit, results int) (run, mostDown int) {
-	run = min(s.inner, t.xRun)
+	run = min(s.inner, 32)
 	if results <= 1024 { // a few results are spread over more workgroups
 		run = min(s.inner, 8)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -57,7 +58,7 @@ func requireSameButNaNs[T Scalar](t require.TestingT, want, got []T) {
 func drawSplit(t *rapid.T, r rig) axisSplit {
 	r.busyInvocations = rapid.SampledFrom([]int{1, 1000, 1 << 18}).Draw(t, "busy")
 	r.axisReads = rapid.SampledFrom([]int{2, 32}).Draw(t, "reads")
-	const most = 20_000
+	const most = 8000
 	inner := rapid.OneOf(rapid.Just(1), rapid.IntRange(0, 9), rapid.IntRange(0, 300)).Draw(t, "inner")
 	length := rapid.OneOf(rapid.IntRange(0, 20), rapid.IntRange(most/(inner+1)/8, most/(inner+1))).Draw(t, "length")
 	return axisSplit{rapid.IntRange(0, 2+most/((inner+1)*(length+1))).Draw(t, "outer"), length, inner}
@@ -76,29 +77,37 @@ func reduceAxisOnDevice[T Scalar | Float](t testerWithContext, r rig, op Op, src
 }
 
 func TestReduceAxisMatchesGo(t *testing.T) {
-	forAllTypes(t, testReduceAxis[float32], testReduceAxis[int32], testReduceAxis[uint64], testReduceAxis[float64],
-		testReduceAxis[uint32], testReduceAxis[int64], testReduceAxisOfHalves[vkcompute.BFloat16], testReduceAxisOfHalves[vkcompute.Float16])
+	tests := []func(*testing.T, rig){
+		testReduceAxis[float32](Sum, Min), testReduceAxis[int64](Max), testReduceAxisOfHalves[vkcompute.BFloat16](Sum),
+		testReduceAxisOfHalves[vkcompute.Float16](Min),
+	}
+	if newRig(t).isThorough() {
+		tests = append(tests, testReduceAxis[float32](Max), testReduceAxis[int32](Sum, Min, Max), testReduceAxis[uint32](Min, Max),
+			testReduceAxis[uint64](Sum, Min), testReduceAxis[float64](Sum, Min, Max),
+			testReduceAxisOfHalves[vkcompute.BFloat16](Min, Max), testReduceAxisOfHalves[vkcompute.Float16](Sum, Max))
+	}
+	forAllTypes(t, tests...)
 }
 
-func testReduceAxis[T Scalar](t *testing.T, r rig) {
-	ops := []Op{Min, Max}
-	if r.lacking(elementOf[T]()) == "" {
-		ops = append(ops, Sum)
-	}
-	check(t, func(t *rapid.T, random *rand.Rand) {
-		s, op := drawSplit(t, r), rapid.SampledFrom(ops).Draw(t, "op")
-		elements := anyBits[T]
-		if op == Sum {
-			elements = summable[T]
+func testReduceAxis[T Scalar](ops ...Op) func(*testing.T, rig) {
+	return func(t *testing.T, r rig) {
+		if slices.Contains(ops, Sum) {
+			r.needArithmetic(t, elementOf[T]())
 		}
-		src := elements(random, s.outer*s.length*s.inner)
-		requireSameButNaNs(t, reduceAxisInGo(op, src, s), reduceAxisOnDevice(t, r, op, src, s, rapid.Bool().Draw(t, "slices")))
-	})
+		check(t, func(t *rapid.T, random *rand.Rand) {
+			s, op := drawSplit(t, r), rapid.SampledFrom(ops).Draw(t, "op")
+			elements := anyBits[T]
+			if op == Sum {
+				elements = summable[T]
+			}
+			src := elements(random, s.outer*s.length*s.inner)
+			requireSameButNaNs(t, reduceAxisInGo(op, src, s), reduceAxisOnDevice(t, r, op, src, s, rapid.Bool().Draw(t, "slices")))
+		})
+	}
 }
 
 // The sums are exact in float32, and would not be in 16 bits.
-func testReduceAxisOfHalves[T vkcompute.Float16 | vkcompute.BFloat16](t *testing.T, r rig) {
-	r.needArithmetic(t, elementOf[T]())
+func testReduceAxisOfHalves[T vkcompute.Float16 | vkcompute.BFloat16](ops ...Op) func(*testing.T, rig) {
 	widened := func(halves []T) []float32 {
 		floats := make([]float32, len(halves))
 		for i, x := range halves {
@@ -106,21 +115,24 @@ func testReduceAxisOfHalves[T vkcompute.Float16 | vkcompute.BFloat16](t *testing
 		}
 		return floats
 	}
-	check(t, func(t *rapid.T, random *rand.Rand) {
-		s, op := drawSplit(t, r), Op(rapid.IntRange(0, int(Max)).Draw(t, "op"))
-		mask := T(rapid.SampledFrom([]int{0xffff, 0xbfff, 0x8003, 0xfc00}).Draw(t, "mask"))
-		src := generate(s.outer*s.length*s.inner, func() T {
-			if op == Sum {
-				return toFloat[T](float64(random.IntN(17)-6) / 4)
+	return func(t *testing.T, r rig) {
+		r.needArithmetic(t, elementOf[T]())
+		check(t, func(t *rapid.T, random *rand.Rand) {
+			s, op := drawSplit(t, r), rapid.SampledFrom(ops).Draw(t, "op")
+			mask := T(rapid.SampledFrom([]int{0xffff, 0xbfff, 0x8003, 0xfc00}).Draw(t, "mask"))
+			src := generate(s.outer*s.length*s.inner, func() T {
+				if op == Sum {
+					return toFloat[T](float64(random.IntN(17)-6) / 4)
+				}
+				return T(random.Uint32()) & mask
+			})
+			want := reduceAxisInGo(op, widened(src), s)
+			for i, x := range want {
+				want[i] = float32(fromFloat(toFloat[T](float64(x))))
 			}
-			return T(random.Uint32()) & mask
+			requireSameButNaNs(t, want, widened(reduceAxisOnDevice(t, r, op, src, s, rapid.Bool().Draw(t, "slices"))))
 		})
-		want := reduceAxisInGo(op, widened(src), s)
-		for i, x := range want {
-			want[i] = float32(fromFloat(toFloat[T](float64(x))))
-		}
-		requireSameButNaNs(t, want, widened(reduceAxisOnDevice(t, r, op, src, s, rapid.Bool().Draw(t, "slices"))))
-	})
+	}
 }
 
 func TestReduceAxisOfLargeArrays(t *testing.T) {

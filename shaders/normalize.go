@@ -27,7 +27,8 @@ func AddSoftmax[T Float](batch *vkcompute.Batch, dst, src *resident.Buffer[T], r
 // for each column, and either may be nil.
 //
 // The variance is the mean of the squared distances from the mean, and stays accurate however far that is from 0.
-// Where it and epsilon are both 0, the quotient counts as 0.
+// Where it and epsilon are both 0, the quotient counts as 0. The squares must not overflow: keep distances below 1e15
+// or, in float64, 1e150.
 func LayerNorm[T Float](ctx context.Context, device *vkcompute.Device, dst, src, gain, bias []T, rows, cols int, epsilon float64) error {
 	return normalizeSlice(ctx, device, "LayerNorm", rowJob{layerNorm, rows, cols, epsilon}, dst, src, gain, bias)
 }
@@ -111,23 +112,21 @@ func planNormalize[T Float](p *plan, job rowJob, dst, src, gain, bias *resident.
 	}
 
 	k := kernels(job.cols%4 == 0)
-	tiles := ceilDiv(job.cols, 4*k.width*k.held)
+	tiles := ceilDiv(job.cols, 4*k.long.held*k.long.width)
 	tilesInPart := ceilDiv(tiles, mostRowParts)
 	parts := ceilDiv(tiles, tilesInPart)
-	v, bandBits := k.finish, bitsFor(k.width)
+	v, bandBits, groups := k.finish, bitsFor(k.long.width), job.rows*tiles
 	if tiles == 1 {
-		v, bandBits = p.wholeRowKernel(&k, job.rows, job.cols)
+		v, bandBits, groups = p.wholeRowKernel(&k, job.rows, job.cols)
 	} else if k.finishesInPlace && !inPlace {
 		p.transfer(resident.Copy(dst, src.Slice(0, n)))
 		src, inPlace = dst, true
 	}
 	low, high := floatWords(e, job.epsilon)
 	args := []vkcompute.Arg{push("job", job.rows, job.cols, bandBits, tiles, parts, tilesInPart, low, high), bind("src", src)}
-	groups := ceilDiv(job.rows, k.width>>bandBits)
 	if tiles > 1 {
 		args = append(args, bind("summaries", uncleared[uint32](job.rows*parts*4*e.computedWords())))
 		p.dispatch(k.measure, job.rows*parts, args...)
-		groups = job.rows * tiles
 	}
 	if !inPlace {
 		args = append(args, bind("dst", dst))
@@ -142,44 +141,53 @@ func bindOptional[T any](args []vkcompute.Arg, name string, b *resident.Buffer[T
 	return append(args, bind(name, b))
 }
 
+// rowTile is a workgroup of rows.wesl, whose invocations hold so many quads.
+type rowTile struct{ width, held int }
+
+func (c rowTile) of(v variant) variant { return v.with("WIDTH", c.width).with("HELD", c.held) }
+
+// bandBits gives the least band that holds a row.
+func (c rowTile) bandBits(cols int) int { return bitsFor(ceilDiv(cols, 4*c.held)) }
+
 // rowKernels are the forms of rows.wesl for one call.
 type rowKernels struct {
-	// short and whole read a row once. measure and finish are for a longer one.
-	short, whole, measure, finish variant
-	// An invocation has shortHeld quads in short, and held in the others.
-	shortHeld, held, width int
+	// brief and whole read a row once. measure and finish are for a longer one.
+	brief, whole, measure, finish variant
+	// short is the tile of brief, and long that of the others.
+	short, long rowTile
 	// finishesInPlace is also set if the device has too few bindings for anything else.
 	finishesInPlace bool
 }
 
-func (k rowKernels) all() []variant { return []variant{k.short, k.whole, k.measure, k.finish} }
+func (k rowKernels) all() []variant { return []variant{k.brief, k.whole, k.measure, k.finish} }
 
 func (t *tuning) rowKernelsFor(formula rowFormula, e element, packed, inPlace, gain, bias bool) rowKernels {
 	k := rowKernels{
-		shortHeld:       shortRowQuads / e.computedWords(),
-		held:            t.heldQuads / e.computedWords(),
+		short:           rowTile{t.width, shortRowQuads / e.computedWords()},
+		long:            rowTile{t.width, t.heldQuads / e.computedWords()},
 		finishesInPlace: inPlace || gain && bias && t.limits.MaxPerStageDescriptorStorageBuffers < 5,
 	}
-	k.width = t.width
-	if !packed && t.xWide && t.width == 256 {
-		k.width, k.held = 512, k.held/2
+	// Single elements have an address each, so it pays to spread them over more invocations.
+	if !packed && k.long.held > 4 && 2*t.width <= t.widestBands {
+		k.long = rowTile{2 * t.width, k.long.held / 2}
 	}
-	reading := t.banded(variant{file: "rows", entry: "normalize_rows"}).of(e).when("PACKED", packed).when("X_FLAT", t.xFlat).with("WIDTH", k.width).
+	reading := t.banded(variant{file: "rows", entry: "normalize_rows"}).of(e).when("PACKED", packed).
 		when("SOFTMAX", formula == softmax).when("CENTERED", formula == layerNorm)
 	writing := reading.when("GAIN", gain).when("BIAS", bias)
-	k.short = writing.when("IN_PLACE", inPlace).with("HELD", k.shortHeld).when("STAGED", !packed)
-	k.whole = writing.when("IN_PLACE", inPlace).with("HELD", k.held)
-	k.measure = reading.when("MEASURE", true).with("HELD", k.held)
-	k.finish = writing.when("IN_PLACE", k.finishesInPlace).when("FINISH", true).with("HELD", k.held)
+	k.brief = k.short.of(writing).when("IN_PLACE", inPlace).when("STAGED", !packed)
+	k.whole = k.long.of(writing).when("IN_PLACE", inPlace)
+	k.measure = k.long.of(reading).when("MEASURE", true)
+	k.finish = k.long.of(writing).when("IN_PLACE", k.finishesInPlace).when("FINISH", true)
 	return k
 }
 
 // wholeRowKernel chooses for rows that fit a workgroup.
-func (t *tuning) wholeRowKernel(k *rowKernels, rows, cols int) (v variant, bandBits int) {
-	longBits, shortBits := bitsFor(ceilDiv(cols, 4*k.held)), bitsFor(ceilDiv(cols, 4*k.shortHeld))
+func (t *tuning) wholeRowKernel(k *rowKernels, rows, cols int) (v variant, bandBits, groups int) {
+	v, tile, shortBits := k.whole, k.long, k.short.bandBits(cols)
 	// A band of under 8 reads too little at a time, and a small job ends sooner if each invocation has little to do.
-	if 1<<shortBits <= k.width && (longBits < 3 || rows<<shortBits <= t.busyInvocations/2) {
-		return k.short, shortBits
+	if 1<<shortBits <= k.short.width && (k.long.bandBits(cols) < 3 || rows<<shortBits <= t.busyInvocations/4) {
+		v, tile = k.brief, k.short
 	}
-	return k.whole, longBits
+	bandBits = tile.bandBits(cols)
+	return v, bandBits, ceilDiv(rows, tile.width>>bandBits)
 }

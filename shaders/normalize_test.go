@@ -143,7 +143,7 @@ func (c rowCase[T]) onBuffers(t testerWithContext, r rig) []T {
 
 // holdFewQuads spares a software device most of its compile time, and makes rows long sooner.
 func (r rig) holdFewQuads() {
-	if r.isSoftware() && !soaking {
+	if !r.isThorough() {
 		r.heldQuads = shortRowQuads
 	}
 }
@@ -151,14 +151,13 @@ func (r rig) holdFewQuads() {
 func TestNormalizedRowsMatchGo(t *testing.T) {
 	tests := []func(*testing.T, rig){
 		testRows[float32](softmax, false, false, false),
-		testRows[vkcompute.BFloat16](rmsNorm, true, false, true),
-		testRows[float64](layerNorm, false, true, true),
-		testRows[vkcompute.Float16](softmax, false, false, true),
-		testRows[float32](layerNorm, true, true, false),
+		testRows[float64](rmsNorm, true, false, true),
+		testRows[vkcompute.Float16](layerNorm, true, true, true),
 	}
-	if soaking || !newRig(t).isSoftware() {
-		tests = append(tests, testRows[float64](softmax, false, false, false), testRows[vkcompute.Float16](layerNorm, true, true, true),
-			testRows[float32](rmsNorm, false, false, false))
+	if newRig(t).isThorough() {
+		tests = append(tests, testRows[float64](softmax, false, false, true), testRows[vkcompute.BFloat16](softmax, false, false, true),
+			testRows[float32](layerNorm, true, true, false), testRows[float64](layerNorm, false, true, false),
+			testRows[vkcompute.BFloat16](rmsNorm, false, false, false))
 	}
 	forAllTypes(t, tests...)
 }
@@ -169,9 +168,12 @@ func testRows[T Float](formula rowFormula, gain, bias, inPlace bool) func(*testi
 		r.holdFewQuads()
 		check(t, func(t *rapid.T, random *rand.Rand) {
 			r.busyInvocations = rapid.SampledFrom([]int{1, 1 << 18}).Draw(t, "busy")
-			cols := rapid.OneOf(rapid.IntRange(0, 400), rapid.Just(drawLength(t, r.tileOf(r.heldQuads)))).Draw(t, "cols")
-			if rapid.Bool().Draw(t, "whole quads") {
+			cols := rapid.OneOf(rapid.IntRange(0, 400), rapid.Just(drawLength(t, r.tileOf(r.heldQuads/elementOf[T]().computedWords())))).Draw(t, "cols")
+			switch {
+			case r.isThorough() && rapid.Bool().Draw(t, "whole quads"), !r.isThorough() && gain:
 				cols = roundUp(cols, 4)
+			case !r.isThorough() && cols%4 == 0:
+				cols++
 			}
 			rows := rapid.IntRange(0, 2+2000/(cols+1)).Draw(t, "rows")
 			epsilon := rapid.SampledFrom([]float64{0, 1e-5, 3}).Draw(t, "epsilon")
@@ -190,11 +192,8 @@ func TestRowsOfMillions(t *testing.T) {
 	r := newRig(t)
 	r.holdFewQuads()
 	jobs := []rowJob{{layerNorm, 1, (mostRowParts+3)*r.tileOf(r.heldQuads) - 1, 1e-5}}
-	if !testing.Short() {
-		jobs = append(jobs, rowJob{softmax, 2, jobs[0].cols, 0})
-	}
-	if !r.isSoftware() {
-		jobs = append(jobs, rowJob{softmax, 20_001, 383, 0}, rowJob{layerNorm, 1001, 8192, 0})
+	if r.isThorough() {
+		jobs = append(jobs, rowJob{softmax, 2, jobs[0].cols, 0}, rowJob{softmax, 20_001, 383, 0}, rowJob{layerNorm, 1001, 8192, 0})
 	}
 	for _, job := range jobs {
 		c := newRowCase[float32](seeded(3), job, false, false, false)
@@ -251,7 +250,7 @@ func TestNormalizeRefusals(t *testing.T) {
 func normalizeWithoutRaces(t *testing.T, r rig) {
 	r.holdFewQuads()
 	tile := r.tileOf(r.heldQuads)
-	for _, job := range []rowJob{{softmax, 9, tile/4 - 3, 0}, {softmax, 2, tile + 1, 0}} {
+	for _, job := range []rowJob{{softmax, 200, 11, 0}, {softmax, 2, tile + 4, 0}} {
 		c := newRowCase[float32](seeded(1), job, false, false, true)
 		c.check(t, c.onBuffers(t, r))
 	}

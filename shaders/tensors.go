@@ -15,26 +15,28 @@ import (
 type tensorTuning struct {
 	// squad is the subgroup size that bands.wesl asks for, or 0 if the device lets no kernel choose one.
 	squad int
+	// widestBands is the most invocations that a workgroup of such subgroups can have.
+	widestBands int
 	// busyInvocations is about how many invocations keep a large GPU's memory busy.
 	busyInvocations int
 	// heldQuads is how many quads of a long row an invocation keeps in registers.
 	heldQuads int
 	// axisReads is how many elements an invocation of ReduceAxis reads, if the job is large enough to allow that.
-	axisReads    int
-	xWide, xFlat bool
-	xRun         int
+	axisReads int
 }
 
 func tensorTuningFor(adapter *vk.Adapter) tensorTuning {
-	t := tensorTuning{busyInvocations: 1 << 17, heldQuads: 4, axisReads: 32, xRun: 32}
+	t := tensorTuning{busyInvocations: 1 << 18, heldQuads: 4, axisReads: 32}
 	if hasManyRegisters(adapter) {
 		t.heldQuads = 8
 	}
 	// The smaller a subgroup, the more registers each of its invocations has.
 	limits := &adapter.Limits
-	if size := max(limits.MinSubgroupSize, 8); adapter.Features.Subgroups && size <= limits.MaxSubgroupSize &&
-		size*limits.MaxComputeWorkgroupSubgroups >= uint32(widest(limits)) {
-		t.squad = int(size)
+	widest := min(limits.MaxComputeWorkGroupInvocations, limits.MaxComputeWorkGroupSize[0])
+	size := max(limits.MinSubgroupSize, 8)
+	inSquads := min(widest, size*limits.MaxComputeWorkgroupSubgroups)
+	if adapter.Features.Subgroups && size <= limits.MaxSubgroupSize && inSquads >= min(widest, 256) {
+		t.squad, t.widestBands = int(size), int(inSquads)
 	}
 	return t
 }

@@ -15,6 +15,9 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
+// isThorough is false where compiling is slow, so that a test should keep to a sample of the kernels.
+func (r rig) isThorough() bool { return soaking || !r.isSoftware() }
+
 // normals gives numbers of a normal distribution, rounded to T.
 func normals[T Float](random *rand.Rand, n int, mean, deviation float64) []T {
 	return generate(n, func() T { return toFloat[T](mean + deviation*random.NormFloat64()) })

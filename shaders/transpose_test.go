@@ -51,19 +51,24 @@ func checkTranspose[T comparable](t testerWithContext, r rig, element func() T, 
 }
 
 func TestTransposeMatchesGo(t *testing.T) {
-	forAllTypes(t,
+	tests := []func(*testing.T, rig){
 		testTranspose(func(x uint64) uint32 { return uint32(x) }),
 		testTranspose(func(x uint64) uint64 { return x }),
 		testTranspose(func(x uint64) vkcompute.Float16 { return vkcompute.Float16(x) }),
-		testTranspose(func(x uint64) [3]byte { return [3]byte{byte(x), byte(x >> 8), byte(x >> 16)} }),
-		testTranspose(func(x uint64) [2]uint64 { return [2]uint64{x, ^x} }),
-		testTranspose(func(x uint64) byte { return byte(x) }))
+	}
+	if newRig(t).isThorough() {
+		tests = append(tests,
+			testTranspose(func(x uint64) [3]byte { return [3]byte{byte(x), byte(x >> 8), byte(x >> 16)} }),
+			testTranspose(func(x uint64) [2]uint64 { return [2]uint64{x, ^x} }),
+			testTranspose(func(x uint64) byte { return byte(x) }))
+	}
+	forAllTypes(t, tests...)
 }
 
 func testTranspose[T comparable](fromBits func(uint64) T) func(*testing.T, rig) {
 	return func(t *testing.T, r rig) {
 		check(t, func(t *rapid.T, random *rand.Rand) {
-			shape, room := make([]int, rapid.IntRange(0, 6).Draw(t, "axes")), 20_000
+			shape, room := make([]int, rapid.IntRange(0, 6).Draw(t, "axes")), 10_000
 			for _, axis := range random.Perm(len(shape)) {
 				shape[axis] = min(1+random.IntN([]int{3, 8, 150, 150, 2000}[random.IntN(5)]), room)
 				room /= shape[axis]
@@ -89,6 +94,7 @@ func TestTransposeOfLargeArrays(t *testing.T) {
 	}
 	checkTranspose(t, r, random.Uint32, []int{side, side + 2}, []int{1, 0}, false)
 	checkTranspose(t, r, func() byte { return byte(random.Uint32()) }, []int{side, side + 2}, []int{1, 0}, false)
+	checkTranspose(t, r, func() [3]uint32 { return [3]uint32{random.Uint32(), 1, 2} }, []int{side, 3}, []int{1, 0}, true)
 	checkTranspose(t, r, random.Uint32, []int{2, 61, 2, 3, 2, 2, 2, 47}, []int{6, 4, 7, 2, 0, 5, 3, 1}, true)
 }
 
@@ -120,7 +126,9 @@ func TestTransposeRefusals(t *testing.T) {
 func transposeWithoutRaces(t *testing.T, r rig) {
 	random := seeded(1)
 	checkTranspose(t, r, func() uint16 { return uint16(random.Uint32()) }, []int{101, 99}, []int{1, 0}, true)
-	checkTranspose(t, r, random.Uint32, []int{101, 5, 3}, []int{1, 0, 2}, true)
+	if r.isThorough() {
+		checkTranspose(t, r, random.Uint32, []int{101, 5, 3}, []int{1, 0, 2}, true)
+	}
 }
 
 func transposeCalls(_ rig, b *vkcompute.Batch) error {

@@ -244,10 +244,12 @@ fn store_result(slab: Slab, index: u32, column: u32, sum: Quad, total: T) {
     let start = line_start(job.out, slab.batch, row.head, row.query);
     // A row without weight is zeros even if its values are not numbers.
     let result = narrow_quad(select(sum * share_of(total), Quad(), total == 0));
-    @if(RAGGED) for (var i = 0u; i < 4u; i++) {
-        if column + i < job.value_size {
-            out[start + (column + i) * job.out.column] = result[i];
-        }
+    @if(RAGGED) {
+        let at = start + (column + vec4(0u, 1u, 2u, 3u)) * job.out.column;
+        out[at.x] = result.x;
+        if column + 1u < job.value_size { out[at.y] = result.y; }
+        if column + 2u < job.value_size { out[at.z] = result.z; }
+        if column + 3u < job.value_size { out[at.w] = result.w; }
     }
     @else out[(start + column) / 4u] = result;
 }

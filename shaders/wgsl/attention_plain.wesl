@@ -42,8 +42,11 @@ fn fold_across(rank: u32, values: ptr<function, PerRow>, greatest: bool) {
     for (var i = 0u; i < N; i += 4u) {
         let own = Quad(values[i], values[(i + 1u) % N], values[(i + 2u) % N], values[(i + 3u) % N]);
         let folded = band_fold(rank, ACROSS, own, greatest);
-        for (var j = 0u; j < min(N, 4u); j++) {
-            values[i + j] = folded[j];
+        values[i] = folded.x;
+        values[(i + 1u) % N] = select(folded.x, folded.y, N > 1u);
+        if N > 2u {
+            values[(i + 2u) % N] = folded.z;
+            values[(i + 3u) % N] = folded.w;
         }
     }
 }

@@ -5,7 +5,7 @@
 // workgroup memory to become weights. So must the sums to be rescaled, which is therefore put off: a row keeps its
 // anchor until a score passes it by SLACK.
 
-import constants::{BLOCKS, COLUMNS, DEPTH, K, KEYS, LANES, M, N};
+import constants::{COLUMNS, DEPTH, K, LANES, M, N};
 import package::attention_job::{ceil_div, emit, greatest_of, load_key, load_query, load_value, masks_of, piece_of,
     query_start, row_at, scores_of, slab_rows, Work, work_of};
 import package::floats::LOWEST;
@@ -24,7 +24,8 @@ alias Result = subgroup_matrix_result<f32, N, M>;
 // Weights stay below 256, which an f16 holds as accurately as it does 1.
 const SLACK = 5.5;
 
-const ROWS = BLOCKS * M;
+const KEYS = 32u;
+const ROWS = M;
 const SUBGROUPS = WIDTH / LANES;
 // A row has so many invocations, each with OWN_QUADS of its scores.
 const ROW_LANES = LANES / ROWS;
@@ -35,14 +36,14 @@ const SIDE = 32u;
 // Workgroup memory is in pieces of 8 f16 or 4 f32. An odd pitch puts neighbouring lines in different banks.
 const KEY_PITCH = DEPTH / 8u + 1u;
 const VALUE_PITCH = COLUMNS / 8u + 1u;
-const DESK_PITCH = KEYS / 4u + 1u;
+const DESK_PITCH = max(KEYS, SIDE) / 4u + 1u;
 
 var<workgroup> keys: array<vec4u, KEYS * KEY_PITCH>;
 var<workgroup> values: array<vec4u, KEYS * VALUE_PITCH>;
 var<workgroup> desks: array<vec4u, SUBGROUPS * ROWS * DESK_PITCH>;
 
-alias Queries = array<Left, BLOCKS * DEPTH / K>;
-alias Sums = array<Result, BLOCKS * COLUMNS / N>;
+alias Queries = array<Left, DEPTH / K>;
+alias Sums = array<Result, COLUMNS / N>;
 
 const KEY_PIECES = (KEYS * DEPTH / 8u + WIDTH - 1u) / WIDTH;
 const VALUE_PIECES = (KEYS * COLUMNS / 8u + WIDTH - 1u) / WIDTH;
@@ -101,70 +102,62 @@ fn load_queries(queries: ptr<function, Queries>, work: Work, top: u32, lane: u32
             let column = side * SIDE + 8u * piece;
             desks[desk_line(top, row) + piece] = load_query(start, column);
         }
-        sync();
-        for (var i = 0u; i < SIDE / K * BLOCKS; i++) {
-            let at = desk_line(top, i % BLOCKS * M) + i / BLOCKS * (K / 8u);
-            queries[side * (SIDE / K * BLOCKS) + i] = subgroupMatrixLoad<Left, row_major>(&desks, at, DESK_PITCH);
+        subgroupBarrier();
+        for (var i = 0u; i < SIDE / K; i++) {
+            let at = desk_line(top, 0u) + i * (K / 8u);
+            queries[side * (SIDE / K) + i] = subgroupMatrixLoad<Left, row_major>(&desks, at, DESK_PITCH);
         }
-        sync();
+        subgroupBarrier();
     }
 }
 
-// result_at gives the place on the desk of the ith matrix of scores or of sums. They count through the blocks first.
+// result_at gives the place on the desk of the ith matrix of scores or of sums.
 fn result_at(top: u32, i: u32) -> u32 {
-    return desk_line(top, i % BLOCKS * M) + i / BLOCKS * (N / 4u);
+    return desk_line(top, 0u) + i * (N / 4u);
 }
 
 // multiply_keys leaves the products of queries and keys on the desk.
 fn multiply_keys(queries: ptr<function, Queries>, top: u32) {
-    var products: array<Result, KEYS / N * BLOCKS>;
+    var products: array<Result, KEYS / N>;
     for (var step = 0u; step < DEPTH / K; step++) {
         for (var n = 0u; n < KEYS / N; n++) {
             let right = subgroupMatrixLoad<Right, col_major>(&keys, n * N * KEY_PITCH + step * (K / 8u), KEY_PITCH);
-            for (var block = 0u; block < BLOCKS; block++) {
-                let i = n * BLOCKS + block;
-                products[i] = subgroupMatrixMultiplyAccumulate(queries[step * BLOCKS + block], right, products[i]);
-            }
+            products[n] = subgroupMatrixMultiplyAccumulate(queries[step], right, products[n]);
         }
     }
-    for (var i = 0u; i < KEYS / N * BLOCKS; i++) {
+    for (var i = 0u; i < KEYS / N; i++) {
         subgroupMatrixStore<row_major>(&desks, result_at(top, i), products[i], DESK_PITCH);
     }
-    sync();
+    subgroupBarrier();
 }
 
 // add_values takes the weights from the desk.
 fn add_values(sums: ptr<function, Sums>, top: u32) {
-    sync();
+    subgroupBarrier();
     for (var step = 0u; step < KEYS / K; step++) {
-        var weights: array<Left, BLOCKS>;
-        for (var block = 0u; block < BLOCKS; block++) {
-            weights[block] = subgroupMatrixLoad<Left, row_major>(&desks, desk_line(top, block * M) + step * (K / 8u), DESK_PITCH);
-        }
+        let weights = subgroupMatrixLoad<Left, row_major>(&desks, desk_line(top, 0u) + step * (K / 8u), DESK_PITCH);
         for (var n = 0u; n < COLUMNS / N; n++) {
             let right = subgroupMatrixLoad<Right, row_major>(&values, step * K * VALUE_PITCH + n * (N / 8u), VALUE_PITCH);
-            for (var block = 0u; block < BLOCKS; block++) {
-                let i = n * BLOCKS + block;
-                sums[i] = subgroupMatrixMultiplyAccumulate(weights[block], right, sums[i]);
-            }
+            sums[n] = subgroupMatrixMultiplyAccumulate(weights, right, sums[n]);
         }
     }
 }
 
-const SIDE_SUMS = SIDE / N * BLOCKS;
+// Loops that index the sums are written out where they are used, as only then are they sure to be unrolled.
+const SIDE_SUMS = SIDE / N;
 
 fn shrink_sums(sums: ptr<function, Sums>, top: u32, lane: u32, factor: f32) {
     for (var side = 0u; side < COLUMNS / SIDE; side++) {
-        sync();
+        subgroupBarrier();
         for (var i = 0u; i < SIDE_SUMS; i++) {
             subgroupMatrixStore<row_major>(&desks, result_at(top, i), sums[side * SIDE_SUMS + i], DESK_PITCH);
         }
-        sync();
+        subgroupBarrier();
         for (var i = 0u; i < SIDE / 4u / ROW_LANES; i++) {
             let at = desk_line(top, lane % ROWS) + i * ROW_LANES + lane / ROWS;
             desks[at] = bitcast<vec4u>(bitcast<vec4f>(desks[at]) * factor);
         }
-        sync();
+        subgroupBarrier();
         for (var i = 0u; i < SIDE_SUMS; i++) {
             sums[side * SIDE_SUMS + i] = subgroupMatrixLoad<Result, row_major>(&desks, result_at(top, i), DESK_PITCH);
         }
@@ -227,7 +220,7 @@ fn attend(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_id) subgroup: u
                 total *= shrink;
                 anchor = greatest;
             }
-            sync();
+            subgroupBarrier();
             for (var i = 0u; i < OWN_QUADS / 2u; i++) {
                 let low = exp(scores[2u * i] - anchor);
                 let high = exp(scores[2u * i + 1u] - anchor);
@@ -241,11 +234,11 @@ fn attend(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_id) subgroup: u
     // Neighbouring invocations write neighbouring quads of a row.
     total = fold_row(total, false);
     for (var side = 0u; side < COLUMNS / SIDE; side++) {
-        sync();
+        subgroupBarrier();
         for (var i = 0u; i < SIDE_SUMS; i++) {
             subgroupMatrixStore<row_major>(&desks, result_at(top, i), sums[side * SIDE_SUMS + i], DESK_PITCH);
         }
-        sync();
+        subgroupBarrier();
         for (var i = 0u; i < ROWS * SIDE / 4u / LANES; i++) {
             let row = (i * LANES + lane) / (SIDE / 4u);
             let quad = (i * LANES + lane) % (SIDE / 4u);
@@ -253,8 +246,4 @@ fn attend(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_id) subgroup: u
             emit(work, top + row, side * SIDE + 4u * quad, sum, subgroupShuffle(anchor, row), subgroupShuffle(total, row));
         }
     }
-}
-
-fn sync() {
-    @if(!X_NOSYNC) subgroupBarrier();
 }

@@ -4,7 +4,8 @@
 // Invocations count through `run` neighbouring results first, then through `down`, and then through further runs. So
 // neighbours read neighbouring elements, whether inner is large or 1.
 
-import package::axis_values::{combine, from_input, IDENTITY, Input, Output, to_output, Value};
+import package::axis_values::{from_input, Input, Output, to_output};
+import package::folding::{combine, Folded, from_folded, to_folded};
 import package::variant::WIDTH;
 
 struct Job {
@@ -26,18 +27,22 @@ var<push_constant> job: Job;
 @group(0) @binding(0) var<storage> src: array<Input>;
 @group(0) @binding(1) var<storage, read_write> dst: array<Output>;
 
-var<workgroup> met: array<Value, WIDTH>;
+var<workgroup> met: array<Folded, WIDTH>;
+
+// The bound always holds, and spares the compiler's own check.
+fn load(at: u32) -> Folded {
+    return to_folded(from_input(src[min(at, arrayLength(&src) - 1u)]));
+}
 
 // fold_strided combines count elements that lie a step apart.
-fn fold_strided(start: u32, step: u32, count: u32) -> Value {
-    let last = arrayLength(&src) - 1u;
-    var folded = IDENTITY;
+fn fold_strided(start: u32, step: u32, count: u32) -> Folded {
+    var folded = Folded();
     var at = start;
     for (var round = 0u; round < count / UNROLL; round++) {
         // These loads overlap, and a float sum of short sums loses less.
-        var few = from_input(src[min(at, last)]);
+        var few = load(at);
         for (var i = 1u; i < UNROLL; i++) {
-            few = combine(few, from_input(src[min(at + i * step, last)]));
+            few = combine(few, load(at + i * step));
         }
         folded = combine(folded, few);
         at += UNROLL * step;
@@ -45,8 +50,8 @@ fn fold_strided(start: u32, step: u32, count: u32) -> Value {
     for (var done = 0u; done < count % UNROLL; done += 4u) {
         for (var i = 0u; i < 4u; i++) {
             let is_wanted = done + i < count % UNROLL;
-            let value = from_input(src[min(at + select(0u, (done + i) * step, is_wanted), last)]);
-            folded = combine(folded, select(IDENTITY, value, is_wanted));
+            let value = load(at + select(0u, (done + i) * step, is_wanted));
+            folded = combine(folded, select(Folded(), value, is_wanted));
         }
     }
     return folded;
@@ -81,6 +86,6 @@ fn reduce_axis(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         }
     }
     if is_wanted && lane == 0u {
-        dst[result] = to_output(folded);
+        dst[result] = to_output(from_folded(folded));
     }
 }

@@ -32,12 +32,12 @@ fn share_of(total: T) -> T {
     let twos = x * (1 / LN_2);
     let whole = round(twos);
     // The series gives exp(r) - 1, and each step doubles r.
-    let r = (twos - whole) * (LN_2 / 32);
-    var rest = r + r * r * (1.0 / 2 + r * (1.0 / 6 + r * (1.0 / 24 + r * (1.0 / 120 + r * (1.0 / 720)))));
-    for (var i = 0u; i < 5u; i++) {
+    let r = (twos - whole) * (LN_2 / 1024);
+    var rest = r + r * r * (1.0 / 2 + r * (1.0 / 6 + r * (1.0 / 24)));
+    for (var i = 0u; i < 10u; i++) {
         rest *= rest + 2;
     }
-    return select((1 + rest) * bitcast<f64>(vec2(0u, u32(f32(whole) + 1023) << 20u)), T(), twos < -1022);
+    return select((1 + rest) * bitcast<f64>(vec2(0u, u32(f32(whole) + 1023) << 20u)), T(), f32(whole) < -1022);
 }
 
 fn decays(x: Quad) -> Quad {

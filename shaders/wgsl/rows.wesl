@@ -95,24 +95,24 @@ fn write(at: u32, unit: Unit) {
     @else dst[at] = unit;
 }
 
-fn store(share: Share, quad: u32, values: Quad, wanted: vec4<bool>) {
+// A loop over a vector's components would put it in slow memory on NVIDIA.
+fn store(share: Share, quad: u32, values: Quad) {
     let at = share.row_start + units_of(share, quad);
+    let inside = is_inside(share, quad);
     @if(STAGED) if is_staged() {
-        for (var i = 0u; i < 4u; i++) {
-            if wanted[i] {
-                staged[at[i] % TILE] = values[i];
-            }
-        }
+        if inside.x { staged[at.x % TILE] = values.x; }
+        if inside.y { staged[at.y % TILE] = values.y; }
+        if inside.z { staged[at.z % TILE] = values.z; }
+        if inside.w { staged[at.w % TILE] = values.w; }
         return;
     }
     let stored = narrow_quad(values);
-    @if(PACKED) if wanted.x {
-        write(at.x, stored);
-    }
-    @else for (var i = 0u; i < 4u; i++) {
-        if wanted[i] {
-            write(at[i], stored[i]);
-        }
+    @if(PACKED) if inside.x { write(at.x, stored); }
+    @else {
+        if inside.x { write(at.x, stored.x); }
+        if inside.y { write(at.y, stored.y); }
+        if inside.z { write(at.z, stored.z); }
+        if inside.w { write(at.w, stored.w); }
     }
 }
 
@@ -146,16 +146,17 @@ fn summarize(held: ptr<function, Held>, share: Share) -> Summary {
 fn store_all(terms: ptr<function, Held>, share: Share, line: Line, is_wanted: bool) {
     // Others may have read this invocation's elements in place of those past the end.
     @if(IN_PLACE) storageBarrier();
+    if !is_wanted {
+        return;
+    }
     for (var i = 0u; i < HELD; i++) {
-        // A branch keeps the loads of all gains and biases from taking registers at once.
-        @if((GAIN || BIAS) && !X_FLAT) let is_due = is_inside(share, i).x;
-        @else let is_due = true;
-        if is_wanted & is_due {
-            var results = (terms[i] + line.offset) * line.factor;
+        var results = (terms[i] + line.offset) * line.factor;
+        // The branch keeps the loads of all gains and biases from taking registers at once.
+        @if(GAIN || BIAS) if is_inside(share, i).x {
             @if(GAIN) results *= load(&gain, 0u, share, i);
             @if(BIAS) results += load(&bias, 0u, share, i);
-            store(share, i, results, is_inside(share, i));
         }
+        store(share, i, results);
     }
 }
 

@@ -80,9 +80,11 @@ struct Offsets {
 fn offsets_of(indices: vec4u, first: u32) -> Offsets {
     var rest = indices;
     var offsets: Offsets;
-    for (var axis = first; axis < min(job.axes, MOST_AXES); axis++) {
+    // With a constant bound, drivers would unroll the loop, and take several times as long to compile it.
+    for (var i = first; i < job.axes; i++) {
+        let axis = i % MOST_AXES;
         var next = vec4u();
-        if axis + 1u < job.axes {
+        if i + 1u < job.axes {
             next = rest / max(job.sizes[axis], 1u);
         }
         let along = rest - next * job.sizes[axis];
@@ -160,12 +162,12 @@ fn tiles(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     for (var i = 0u; i < ITEMS / IN_UNIT; i++) {
         let x = (i * WIDTH + local) >> unit_bits;
         let unit = (i * WIDTH + local) & ((1u << unit_bits) - 1u);
-        let start = starts.y + x * job.dst_strides[1];
-        let height = select(0u, extent.y, x < extent.x);
-        store_column(start, height, x, unit);
-        // A column that starts inside a word reaches into one more.
-        if unit == 0u && start % IN_UNIT != 0u {
-            store_column(start, height, x, 1u << unit_bits);
+        store_column(starts.y + x * job.dst_strides[1], select(0u, extent.y, x < extent.x), x, unit);
+    }
+    // A column that starts inside a word reaches into one more.
+    @if(PARTS) if (starts.y | job.dst_strides[1]) % IN_UNIT != 0u {
+        for (var x = local; x < min(extent.x, TILE); x += WIDTH) {
+            store_column(starts.y + x * job.dst_strides[1], extent.y, x, 1u << unit_bits);
         }
     }
 }
