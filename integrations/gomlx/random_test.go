@@ -18,7 +18,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/integrations/gomlx/internal/ir"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -166,7 +165,11 @@ func (g *randomGraph) dims() []int {
 		for i := range dims {
 			dims[i] = g.dim()
 		}
-		if ir.SizeOf(dims[:min(len(dims), 3)]) <= maxRandomSize/8 || len(dims) < 4 && ir.SizeOf(dims) <= maxRandomSize {
+		size := 1
+		for _, dim := range dims {
+			size *= dim
+		}
+		if size <= maxRandomSize {
 			return dims
 		}
 	}
