@@ -221,3 +221,43 @@ func TestPackedElements(t *testing.T) {
 		assert.Equal(t, want, got)
 	}
 }
+
+func TestOwnFunctionsAreAccurateThroughout(t *testing.T) {
+	backend := open(t, "")
+	var numbers []float64
+	for x := float32(1e-6); x < 87; x *= 1.001 {
+		numbers = append(numbers, float64(x), float64(-x))
+	}
+	functions := map[string]func(float64) float64{"Erf": math.Erf, "Expm1": math.Expm1, "Log1p": math.Log1p,
+		"Logistic": func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }}
+	for dtype, bound := range map[dtypes.DType]float64{dtypes.Float32: 5e-7, dtypes.Float64: 2e-15} {
+		for method, function := range functions {
+			t.Run(fmt.Sprint(dtype, "/", method), func(t *testing.T) {
+				needType(t, backend, dtype)
+				got, worst := reflect.ValueOf(must(run1(t, backend, method, vector(dtype, numbers...)))), 0.0
+				for i, x := range numbers {
+					if want := function(x); !math.IsNaN(want) {
+						worst = max(worst, math.Abs(got.Index(i).Float()/want-1))
+					}
+				}
+				assert.Less(t, worst, bound)
+			})
+		}
+	}
+}
+
+func TestRoundingToSixteenBits(t *testing.T) {
+	backend := open(t, "")
+	var numbers []float64
+	for high := range uint32(1 << 19) { // Ties of both types, and their neighbours.
+		if high%7 == 0 {
+			bits := high<<13 | []uint32{0, 1, 0xfff, 0x1000, 0x1001}[high%5]
+			numbers = append(numbers, float64(math.Float32frombits(bits)))
+		}
+	}
+	x := vector(dtypes.Float32, numbers...)
+	for _, dtype := range []dtypes.DType{dtypes.Float16, dtypes.BFloat16} {
+		executable := compiled(t, backend, func(f compute.Function, p []operand) []operand { return []operand{must(f.ConvertDType(p[0], dtype))} }, x.shape)
+		assert.Empty(t, difference(flatOf(dtype, numbers...), must(execute(backend, executable, false, x))[0], dtype, false), "%s", dtype)
+	}
+}

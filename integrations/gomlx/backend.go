@@ -9,8 +9,8 @@ import (
 	"github.com/gomlx/compute"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/integrations/gomlx/internal/kernel"
 	"github.com/vkcompute/vkcompute/integrations/gomlx/internal/runner"
-	"github.com/vkcompute/vkcompute/integrations/gomlx/internal/schedule"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -43,7 +43,7 @@ type Backend struct {
 	capabilities compute.Capabilities
 	// keepsEveryResult turns fusion off between operations.
 	keepsEveryResult bool
-	scheduling       schedule.Options
+	generating       kernel.Options
 
 	// mu is held for reading by every call that uses the device.
 	mu          sync.RWMutex
@@ -60,7 +60,7 @@ var _ compute.Backend = (*Backend)(nil)
 //
 // The options come after those that config stands for.
 func New(config string, options ...vkcompute.Option) (*Backend, error) {
-	b := &Backend{scheduling: schedule.Options{QuadsFrom: quadsFrom}}
+	b := &Backend{generating: kernel.Options{QuadsFrom: quadsFrom}}
 	own, selector := []vkcompute.Option{vkcompute.WithTimeout(timeout)}, ""
 	for word := range strings.SplitSeq(config, ",") {
 		switch word = strings.TrimSpace(word); {
@@ -68,7 +68,7 @@ func New(config string, options ...vkcompute.Option) (*Backend, error) {
 		case word == "nofusion":
 			b.keepsEveryResult = true
 		case word == "finite":
-			b.keepsEveryResult = true
+			b.keepsEveryResult, b.generating.ChecksFinite = true, true
 			own = append(own, vkcompute.WithKernelOptions(vkcompute.WithFiniteChecks()))
 		case selector == "":
 			selector, own = word, append(own, vkcompute.WithDevice(word))
@@ -83,6 +83,9 @@ func New(config string, options ...vkcompute.Option) (*Backend, error) {
 	}
 	b.device, b.adapter, b.pool = device, device.Adapter(), runner.NewPool(device)
 	b.capabilities = capabilitiesOf(b.adapter.Features)
+	const halves = 0 // among the widths of FloatControls
+	modes := b.adapter.FloatControls
+	b.generating.NativeHalves = b.adapter.Features.Float16 && modes.DenormPreserve[halves] && modes.RoundingModeRTE[halves] && modes.SignedZeroInfNanPreserve[halves]
 	return b, nil
 }
 

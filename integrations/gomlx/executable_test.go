@@ -210,6 +210,10 @@ func TestFiniteChecksNameTheOperation(t *testing.T) {
 	assert.ErrorContains(t, err, `"test": Log1p#3: `)
 	_, err = execute(backend, executable, false, vector(dtypes.Float32, 1, math.NaN(), 1))
 	assert.ErrorContains(t, err, `"test": Mul#0: `)
+	_, err = run1(t, backend, "Exp", vector(dtypes.Float16, 1, 12))
+	assert.ErrorContains(t, err, `"test": Exp#0: `, "an overflow of 16 bits")
+	_, err = run1(t, backend, "Mul", vector(dtypes.Float16, 1, 300), vector(dtypes.Float16, 1, 300))
+	assert.ErrorContains(t, err, `"test": Mul#0: `, "an overflow of 16 bits")
 }
 
 func TestRunningOutOfMemoryIsAnError(t *testing.T) {

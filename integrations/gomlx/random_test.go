@@ -32,7 +32,8 @@ func TestRandomGraphsAgreeWithTheGoBackend(t *testing.T) {
 		options = append(options, vkcompute.WithValidation(nil), vkcompute.WithLoader(vk.Load))
 	}
 	oracle, fused, unfused := goBackend(t), open(t, "", options...), open(t, "nofusion", options...)
-	fused.scheduling.QuadsFrom = 1 // which the small tensors here would not reach
+	fused.generating.QuadsFrom = 1 // which the small tensors here would not reach
+	unfused.generating.NativeHalves = false
 	count := *graphCount
 	if testing.Short() {
 		count = min(count, 10)
@@ -44,6 +45,11 @@ func TestRandomGraphsAgreeWithTheGoBackend(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g := newRandomGraph(seed, oracle, fused.capabilities)
 			want, err := g.run(oracle, false)
+			if err != nil { // The Go backend panics on about one graph in 2,000.
+				t.Logf("drawing another graph, since the Go backend fails: %v\n%s", err, g)
+				g = newRandomGraph(^seed, oracle, fused.capabilities)
+				want, err = g.run(oracle, false)
+			}
 			if err != nil {
 				t.Fatalf("the Go backend: %v\n%s", err, g)
 			}

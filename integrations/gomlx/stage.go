@@ -87,7 +87,7 @@ func (b *Backend) scheduleStage(start position) (_ *stage, _ *schedule.Schedule,
 		results[i] = x.tensorOf(v)
 		end.shapes = append(end.shapes, shapes.Make(v.shape.DType, results[i].Dims...))
 	}
-	return &stage{constants: x.constants, end: end}, schedule.Make(x.g, results, b.scheduling), nil
+	return &stage{constants: x.constants, end: end}, schedule.Make(x.g, results, b.generating), nil
 }
 
 // bind notes the sizes of a value's dynamic axes.

@@ -61,9 +61,31 @@ fn remainder_f64(a: f64, b: f64) -> f64 {
     return signed_as_f64(bitcast<f64>(select(0lu, (rest << shift) + (u64(exponent - 1 - shift) << 52), rest != 0)), a);
 }
 
-fn logistic_T(x: T) -> T {
+// exp(-x) for x >= 0, within 2 ULP, and 0 where that is subnormal. It takes a third of the work of precise mode's exp.
+fn decay(x: f32) -> f32 {
+    let capped = select(x, 88, x > 88);
+    let halvings = round(capped * 1.44269504);
+    let r = (halvings * 0.693359375 - capped) - halvings * 2.12194440e-4; // The first product is exact.
+    let tail = fma(r, fma(r, fma(r, fma(r, 1.0 / 5040, 1.0 / 720), 1.0 / 120), 1.0 / 24), 1.0 / 6);
+    return fma(r, fma(r, fma(r, tail, 0.5), 1), 1) * bitcast<f32>((127 - min(u32(halvings), 127)) << 23);
+}
+
+// 1 / x for x from 1 to 2, by Newton's method.
+fn reciprocal(x: f32) -> f32 {
+    var y = fma(x, -8.0 / 17, 24.0 / 17);
+    y = fma(y, fma(-x, y, 1), y);
+    y = fma(y, fma(-x, y, 1), y);
+    return fma(y, fma(-x, y, 1), y);
+}
+
+fn logistic_f32(x: f32) -> f32 {
+    let small = decay(abs(x));
+    return select(small, 1, x >= 0) * select(reciprocal(1 + small), 1, small < 0x1p-24);
+}
+
+fn logistic_f64(x: f64) -> f64 {
     let small = exp(-abs(x));
-    return select(small, T(1), x >= 0) / (1 + small);
+    return select(small, 1, x >= 0) / (1 + small);
 }
 
 // Near 0, the subtraction would cancel, so that is the Taylor series.
@@ -106,9 +128,9 @@ fn erf_f32(x: f32) -> f32 {
         return x * (1.1283791670955126 * (1 - s * (1.0 / 3 - s * (1.0 / 10 - s * (1.0 / 42 - s * tail)))));
     }
     let a = select(abs(x), 5, abs(x) > 5);
-    let t = 1 / (1 + 0.3275911 * a);
+    let t = 0.755 * reciprocal(0.755 + (0.755 * 0.3275911) * a);
     let sum = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
-    return signed_as_f32(1 - sum * exp(-a * a), x);
+    return signed_as_f32(1 - sum * decay(a * a), x);
 }
 
 // A series of positive terms below 2, and the continued fraction of erfc beyond it.
@@ -154,6 +176,16 @@ fn angle_f32(y: f32, x: f32) -> f32 {
 
 fn angle_f64(y: f64, x: f64) -> f64 {
     return atan2(y, x);
+}
+
+// Adding a power of two that is 2^13 times as large has the adder round the significand, and leaves it in the low bits.
+fn to_float16(x: f32) -> u32 {
+    const least_normal = 0x38800000u;
+    let bits = bitcast<u32>(x);
+    let magnitude = min(bits & 0x7fffffff, 0x47800000);
+    let power = max(magnitude & 0x7f800000, least_normal);
+    let significand = bitcast<u32>(bitcast<f32>(power + (13 << 23)) + bitcast<f32>(magnitude)) & 0xfff;
+    return select(significand + ((power - least_normal) >> 13), 0x7e00, isNan(x)) | ((bits >> 16) & 0x8000);
 }
 
 fn to_bfloat16(x: f32) -> u32 {

@@ -21,8 +21,10 @@ import (
 const (
 	// Alignment is the multiple of bytes in which a kernel may read and write a node.
 	Alignment = 16
+	// maxUnrolled is the longest loop that is written out.
+	maxUnrolled = 32
 	// maxQuadLines is the longest code for one word that is repeated to fill a vector. Longer code is not bound by memory.
-	maxQuadLines = 120
+	maxQuadLines = 300
 )
 
 // Kernel is generated source, and what it takes to run it.
@@ -38,27 +40,51 @@ type Kernel struct {
 	Operations []string
 }
 
-// Generate writes the kernel of a node. From quadsFrom elements on, an invocation takes four words at a time if it can.
-func Generate(root *ir.Node, isStored func(*ir.Node) bool, quadsFrom int) *Kernel {
-	perWord := max(32/ir.Bits(root.DType), 1)
-	lanes := min(perWord, root.Size)
-	w := write(root, isStored, lanes, nil)
-	if root.Size >= quadsFrom && root.Size%(4*perWord) == 0 && ir.Bits(root.DType) <= 32 && !w.hasLoop && len(w.body) <= maxQuadLines {
-		lanes *= 4
-		w = write(root, isStored, lanes, nil)
-		quads := map[*ir.Node]bool{root: true}
-		for input, words := range w.words {
-			quads[input] = words < 1<<4 && bits.OnesCount8(words) > 1
-		}
-		w = write(root, isStored, lanes, quads)
-	}
-	return w.finish((root.Size + lanes - 1) / lanes)
+// Options are choices that change no result.
+type Options struct {
+	// QuadsFrom is the size from which an invocation takes four words at a time, if it can.
+	QuadsFrom int
+	// NativeHalves has the device add, subtract and multiply Float16s itself.
+	NativeHalves bool
+	// ChecksFinite is for a device with finite checks, which must see a Float16 overflow.
+	ChecksFinite bool
 }
 
-// write has each invocation compute so many neighbouring elements.
-func write(root *ir.Node, isStored func(*ir.Node) bool, lanes int, quads map[*ir.Node]bool) *writer {
-	w := &writer{root: root, isStored: isStored, quads: quads, scopes: []map[any]string{{}}, words: map[*ir.Node]uint8{},
-		strays: map[*ir.Node]bool{}, origin: root.Origin}
+// form is how a kernel is laid out.
+type form struct {
+	// lanes is how many neighbouring elements an invocation computes.
+	lanes int
+	// unrolls has loops of a constant length written out, so that the lanes share their loads.
+	unrolls bool
+	// quads has the nodes that are bound as vectors of four words.
+	quads map[*ir.Node]bool
+}
+
+// Generate writes the kernel of a node.
+func Generate(root *ir.Node, isStored func(*ir.Node) bool, options Options) *Kernel {
+	write := func(f form) *writer {
+		w := &writer{Options: options, form: f, root: root, isStored: isStored, origin: root.Origin,
+			scopes: []map[any]string{{}}, words: map[*ir.Node]uint8{}, strays: map[*ir.Node]bool{}}
+		w.writeBody()
+		return w
+	}
+	perWord := max(32/ir.Bits(root.DType), 1)
+	if root.Size >= options.QuadsFrom && root.Size%(4*perWord) == 0 && ir.Bits(root.DType) <= 32 {
+		if w := write(form{lanes: perWord, unrolls: true}); !w.hasLoop && len(w.body) <= maxQuadLines {
+			wide := form{lanes: 4 * perWord, unrolls: true}
+			quads := map[*ir.Node]bool{root: true}
+			for input, words := range write(wide).words {
+				quads[input] = words < 1<<4 && bits.OnesCount8(words) > 1
+			}
+			wide.quads = quads
+			return write(wide).finish()
+		}
+	}
+	return write(form{lanes: min(perWord, root.Size)}).finish()
+}
+
+func (w *writer) writeBody() {
+	root, lanes := w.root, w.lanes
 	width := ir.Bits(root.DType)
 	invocation := variable("id.x", (root.Size-1)/lanes)
 	words := make([][]string, (lanes*min(width, 32)+31)/32)
@@ -81,7 +107,6 @@ func write(root *ir.Node, isStored func(*ir.Node) bool, lanes int, quads map[*ir
 		joined[i] = strings.Join(parts, " | ")
 	}
 	w.statement("%s[id.x] = %s(%s);", ir.OutputName(0), w.wordType(root), strings.Join(joined, ", "))
-	return w
 }
 
 // result names the bits of an element of the output.
@@ -107,7 +132,8 @@ func (w *writer) wordType(n *ir.Node) string {
 	return "u32"
 }
 
-func (w *writer) finish(invocations int) *Kernel {
+func (w *writer) finish() *Kernel {
+	invocations := (w.root.Size + w.lanes - 1) / w.lanes
 	k := &Kernel{Inputs: w.inputs, Shader: ir.Shader{Grid: vkcompute.Threads(invocations), Settings: []uint32{uint32(invocations)}, Precise: true,
 		Name: "fused.wgsl"}}
 	for _, uniform := range w.uniforms {
@@ -121,6 +147,9 @@ func (w *writer) finish(invocations int) *Kernel {
 	}
 	var lines []line
 	declare := func(format string, args ...any) { lines = append(lines, line{text: fmt.Sprintf(format, args...)}) }
+	if w.usesHalves {
+		declare("enable f16;")
+	}
 	declare("var<immediate> %s: array<u32, %d>;", ir.SettingsName, len(k.Settings))
 	declare("@group(0) @binding(0) var<storage, read_write> %s: array<%s>;", ir.OutputName(0), w.wordType(w.root))
 	for i, input := range w.inputs {
@@ -208,9 +237,16 @@ func enlist(list *[]*ir.Node, n *ir.Node) int {
 }
 
 func (w *writer) loop(n *ir.Node, at index) string {
-	w.hasLoop = true
 	x := n.Inputs[0]
 	start, count := w.readIndex(n.Inputs[1], at, x.Size()-1), w.readIndex(n.Inputs[2], at, n.Width)
+	if w.unrolls && len(count.terms) == 0 && count.constant <= maxUnrolled {
+		total := w.literal(n.DType, n.Bits)
+		for pass := range count.constant {
+			total = w.apply(n, []string{total, w.read(x, start.plus(n.Step, index{constant: pass}))})
+		}
+		return total
+	}
+	w.hasLoop = true
 	total, pass := w.newName(), w.newName()
 	w.statement("var %s = %s;", total, w.literal(n.DType, n.Bits))
 	w.block(fmt.Sprintf("for (var %s = 0u; %[1]s < %s; %[1]s++)", pass, count), func() {

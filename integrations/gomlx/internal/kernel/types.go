@@ -82,10 +82,12 @@ func (w *writer) widen(dtype dtypes.DType, value string) string {
 
 // round is the inverse of widen.
 func (w *writer) round(dtype dtypes.DType, value string) string {
-	switch dtype {
-	case dtypes.Float16:
+	switch {
+	case dtype == dtypes.Float16 && w.ChecksFinite:
 		return w.let("pack2x16float(vec2f(%s, 0))", value)
-	case dtypes.BFloat16:
+	case dtype == dtypes.Float16:
+		return w.evaluate("to_float16($a)", "f32", value)
+	case dtype == dtypes.BFloat16:
 		return w.evaluate("to_bfloat16($a)", "f32", value)
 	}
 	return value

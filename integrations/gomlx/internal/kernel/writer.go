@@ -18,10 +18,11 @@ type element struct {
 
 // writer makes the body of one kernel. It names every value, and reuses a name for the same expression.
 type writer struct {
+	Options
+	form
+
 	root     *ir.Node
 	isStored func(*ir.Node) bool
-	// quads has the inputs that are bound as vectors of four words.
-	quads map[*ir.Node]bool
 
 	body   []line
 	origin string
@@ -35,10 +36,10 @@ type writer struct {
 	// words says which of four neighbouring words are loaded from each input. Bit 4 is for one that is not constant.
 	words map[*ir.Node]uint8
 	// own is the index of the element that is being computed, and strays has the inputs that are loaded at another.
-	own     string
-	strays  map[*ir.Node]bool
-	helpers []helperUse
-	hasLoop bool
+	own                 string
+	strays              map[*ir.Node]bool
+	helpers             []helperUse
+	hasLoop, usesHalves bool
 }
 
 func (w *writer) statement(format string, args ...any) {

@@ -53,23 +53,17 @@ type Schedule struct {
 	Results []int
 }
 
-// Options are choices that change no result but by rounding.
-type Options struct {
-	// QuadsFrom is as for [kernel.Generate].
-	QuadsFrom int
-}
-
 type scheduler struct {
 	Schedule
-	Options
 	*fusion
 
+	options kernel.Options
 	graph   *ir.Graph
 	placeOf map[*ir.Node]int
 }
 
 // Make schedules what the results need. It panics with an error, as package ir does.
-func Make(g *ir.Graph, results []ir.Tensor, options Options) *Schedule {
+func Make(g *ir.Graph, results []ir.Tensor, options kernel.Options) *Schedule {
 	var filled []ir.Tensor
 	for _, result := range results {
 		if result.Size() > 0 {
@@ -78,7 +72,7 @@ func Make(g *ir.Graph, results []ir.Tensor, options Options) *Schedule {
 		}
 	}
 	g.FoldIntoProducts(filled)
-	s := scheduler{Options: options, fusion: fuse(g, filled), graph: g, placeOf: map[*ir.Node]int{}}
+	s := scheduler{options: options, fusion: fuse(g, filled), graph: g, placeOf: map[*ir.Node]int{}}
 	kernels, needed := s.generate(filled)
 	for _, n := range s.live {
 		if needed[n] {
@@ -109,7 +103,7 @@ func (s *scheduler) generate(results []ir.Tensor) (kernels map[*ir.Node]*kernel.
 				needed[input.Node] = true
 			}
 		default:
-			kernels[n] = kernel.Generate(n, s.isStored, s.QuadsFrom)
+			kernels[n] = kernel.Generate(n, s.isStored, s.options)
 			for _, input := range kernels[n].Inputs {
 				needed[input] = true
 			}
