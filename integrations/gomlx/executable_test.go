@@ -40,18 +40,13 @@ func subtraction(f compute.Function, p []operand) []operand {
 // stored keeps a value from being fused.
 func stored(f compute.Function, x operand) operand { return must(f.OptimizationBarrier(x))[0] }
 
-func TestARunIsOneSubmitOfCommandsThatAreReady(t *testing.T) {
+func TestARoundTripIsOneSubmitOfCommandsThatAreReady(t *testing.T) {
 	backend, x := open(t, ""), counting(dtypes.Float32, 8, 8)
 	executable := compiled(t, backend, func(f compute.Function, p []operand) []operand {
 		return []operand{must(f.ReduceSum(must(f.Exp(must(f.Neg(dot(f, p[0], p[0]))))), 1))}
 	}, x.shape)
-	inputs := []compute.Buffer{upload(backend, x)}
-	once := func() {
-		output := must(executable.Execute(inputs, nil, 0))[0]
-		floats(t, output)
-		require.NoError(t, output.Finalize())
-	}
-	for range 3 {
+	once := func() { must(execute(backend, executable, false, x)) }
+	for range 5 {
 		once()
 	}
 	before := backend.Device().Stats()

@@ -3,6 +3,7 @@ package gomlx
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gomlx/compute"
@@ -42,7 +43,7 @@ func agrees(t *testing.T, backend *Backend, donate bool, build body, inputs ...h
 	}
 	for position := range len(profile.Calls) {
 		for _, call := range profile.Calls {
-			if label := call.Origin.Label; call.Origin.Call == position && label != "" && label != "results" {
+			if label := call.Origin.Label; call.Origin.Call == position && strings.Contains(label, "#") {
 				calls = append(calls, label)
 			}
 		}

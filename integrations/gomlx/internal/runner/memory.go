@@ -5,9 +5,7 @@
 package runner
 
 import (
-	"context"
 	"errors"
-	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,16 +17,8 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-const (
-	// maxUnawaited is the largest upload that returns before the device has it.
-	maxUnawaited = 1 << 20
-	// maxMirrored is the largest upload that the host keeps a copy of.
-	maxMirrored = 64
-	// maxIdleBuffers bounds the search of the idle ones.
-	maxIdleBuffers = 4096
-	// maxRoundedWorkspace is the largest workspace that is rounded up, so that later programs can share it.
-	maxRoundedWorkspace = 256 << 20
-)
+// maxIdleBuffers bounds the search of the idle ones.
+const maxIdleBuffers = 4096
 
 // Memory holds the bytes of a tensor, which change only while it has a single owner. Nil holds none.
 type Memory struct {
@@ -37,6 +27,8 @@ type Memory struct {
 	owners atomic.Int32
 	// mirror is a copy on the host, or nil.
 	mirror []byte
+	// unsent has the contents while only the host does.
+	unsent atomic.Pointer[[]byte]
 	// replays has the recordings that name the buffer, and so would keep it from being freed. pool.mu guards it.
 	replays map[*replay]bool
 }
@@ -145,6 +137,7 @@ func (m *Memory) Release() {
 		return
 	}
 	m.mirror = nil
+	m.unsent.Store(nil)
 	p := m.pool
 	if m.buffer.Len() > p.maxIdleBytes {
 		m.free()
@@ -163,91 +156,5 @@ func (m *Memory) Release() {
 func ReleaseAll(memories []*Memory) {
 	for _, m := range memories {
 		m.Release()
-	}
-}
-
-// Upload makes memory with a copy of data.
-func (p *Pool) Upload(data []byte) (*Memory, error) {
-	if len(data) == 0 {
-		return nil, p.device.Err()
-	}
-	m, err := p.take(len(data))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) <= maxMirrored {
-		m.mirror = slices.Clone(data)
-	}
-	if err := p.withRoom(func() error { return m.write(data) }); err != nil {
-		m.Release()
-		return nil, err
-	}
-	return m, nil
-}
-
-func (m *Memory) write(data []byte) error {
-	batch := m.pool.device.NewBatch()
-	batch.Transfer(resident.Replace(m.buffer, data))
-	if len(data) > maxUnawaited {
-		return batch.Run(context.Background())
-	}
-	// All that can still go wrong is the loss of the device, which the next call reports.
-	pending, err := batch.Start(context.Background())
-	if err == nil {
-		pending.Discard()
-	}
-	return err
-}
-
-// Read fills a slice with the first bytes.
-func (m *Memory) Read(into []byte) error {
-	switch {
-	case m == nil:
-		return nil
-	case m.mirror != nil:
-		copy(into, m.mirror)
-		return m.pool.device.Err()
-	}
-	return m.buffer.DownloadAt(context.Background(), 0, into)
-}
-
-// joinWorkspace gives memory for temporaries that is none of those given, and may be any other recording's too.
-func (p *Pool) joinWorkspace(bytes int, taken []*Memory) (*Memory, error) {
-	var best *Memory
-	p.mu.Lock()
-	for m := range p.workspaces {
-		if size := m.buffer.Len(); size >= bytes && !slices.Contains(taken, m) && (best == nil || size < best.buffer.Len()) {
-			best = m
-		}
-	}
-	// A small program must not keep a huge workspace alive.
-	if best != nil && best.buffer.Len() <= max(4*bytes, maxRoundedWorkspace) {
-		defer p.mu.Unlock()
-		p.workspaces[best]++
-		return best, nil
-	}
-	p.mu.Unlock()
-	if bytes < maxRoundedWorkspace {
-		bytes = 1 << bits.Len(uint(bytes-1))
-	}
-	m, err := p.take(bytes)
-	if err == nil {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.workspaces[m] = 1
-	}
-	return m, err
-}
-
-func (p *Pool) leaveWorkspace(m *Memory) {
-	p.mu.Lock()
-	p.workspaces[m]--
-	isUnused := p.workspaces[m] == 0
-	if isUnused {
-		delete(p.workspaces, m)
-	}
-	p.mu.Unlock()
-	if isUnused {
-		m.free()
 	}
 }

@@ -106,7 +106,8 @@ func (p *Program) uploadTables() (err error) {
 			}
 		}
 	}
-	return nil
+	_, err = p.pool.unsentOf(p.tables, 0)
+	return err
 }
 
 // addDispatch adds the step of a shader, given the padded memory of each place. It leaves out an overwritten input.

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -22,72 +21,31 @@ const (
 	// A run brings its results to the host, which saves their readers a submit, if there are at most maxFetched, of at
 	// most maxFetchedBytes each. Of more, it brings only the first few scalars.
 	maxFetched, maxFetchedBytes, scalarBytes = 4, 64 << 10, 8
-	// maxWorkspace keeps a workspace within what every driver allocates at once.
-	maxWorkspace = 1 << 30
 )
 
-// replay is a program's recording for one pattern of arguments: which of them are donated, and which are the same.
+// replay is a program's recording for one pattern of arguments: which of them are donated, unsent or the same.
 // It is made with the memory of its first run, for which later runs swap theirs. So it costs no memory of its own for
 // arguments and results, but must be closed when any of that is freed.
 type replay struct {
 	pool    *Pool
 	pattern string
 	layout  schedule.Layout
-	// fetched has the place of each result that is read back, and mirrors the slices that were recorded for them.
+	// fetched has the place of each result that is read back.
 	fetched []int
-	mirrors [][]byte
 
 	// mu is held for reading during a run.
 	mu        sync.RWMutex
 	recording *vkcompute.Recording
 	// isRecorded and isGone are set under mu.
 	isRecorded, isGone atomic.Bool
-	// recorded has the memory of each place that owns some, if the recording uses it.
-	recorded   []*Memory
+	// recorded has only the memory that the recording uses, each at one place.
+	recorded   operands
 	workspaces []*Memory
 	// ends has the length of the batch after each step.
 	ends []int
 }
 
 var errReplayClosed = errors.New("the recording was closed")
-
-// Run takes over the arguments, and may overwrite those that have no other owner. The caller owns the results.
-func (p *Program) Run(arguments []*Memory) ([]*Memory, error) {
-	defer ReleaseAll(arguments)
-	owned := slices.Clone(p.tables)
-	for i, place := range p.schedule.Places {
-		if place.Argument != schedule.None {
-			owned[i] = arguments[place.Argument]
-		}
-	}
-	pattern := patternOf(owned)
-	for {
-		results, err := p.runWith(p.replayFor(pattern, len(arguments)), slices.Clone(owned))
-		if !errors.Is(err, errReplayClosed) {
-			return results, err
-		}
-	}
-}
-
-// patternOf has a number for each argument and table: 0 if it has no other owner, or else how many places back the
-// same memory first comes, plus 1.
-func patternOf(owned []*Memory) []byte {
-	pattern, first := make([]byte, 0, len(owned)), make(map[*Memory]int, len(owned))
-	for i, m := range owned {
-		switch {
-		case m == nil:
-		case m.owners.Load() == 1:
-			pattern = append(pattern, 0)
-		default:
-			at, found := first[m]
-			if !found {
-				at, first[m] = i, i
-			}
-			pattern = binary.AppendUvarint(pattern, uint64(1+i-at))
-		}
-	}
-	return pattern
-}
 
 func (p *Program) replayFor(pattern []byte, arguments int) *replay {
 	p.mu.Lock()
@@ -120,7 +78,7 @@ func (p *Program) newReplay(pattern []byte, arguments int) *replay {
 		}
 		code, length := binary.Uvarint(pattern)
 		if pattern = pattern[length:]; place.Argument != schedule.None {
-			donated[place.Argument] = code == 0
+			donated[place.Argument] = code&isDonated != 0
 		}
 	}
 	r.layout = s.Lay(donated, int(min(maxWorkspace, p.pool.device.Adapter().Limits.MaxBufferSize)))
@@ -129,77 +87,14 @@ func (p *Program) newReplay(pattern []byte, arguments int) *replay {
 			continue
 		}
 		if bytes := s.Places[place].Bytes; bytes <= scalarBytes || bytes <= maxFetchedBytes && len(s.Results) <= maxFetched {
-			r.fetched, r.mirrors = append(r.fetched, place), append(r.mirrors, make([]byte, bytes))
+			r.fetched = append(r.fetched, place)
 		}
 	}
 	return r
 }
 
-// runWith runs with the given memory of the arguments and tables, by place.
-func (p *Program) runWith(r *replay, owned []*Memory) ([]*Memory, error) {
-	s := p.schedule
-	results := make([]*Memory, len(s.Results))
-	for i, place := range s.Results {
-		if place == schedule.None {
-			continue
-		}
-		owner := r.layout.Homes[place].Owner
-		if results[i] = owned[owner].Retain(); results[i] == nil {
-			m, err := p.pool.take(s.Places[owner].Bytes)
-			if err != nil {
-				ReleaseAll(results)
-				return nil, err
-			}
-			results[i], owned[owner] = m, m
-		}
-	}
-	mirrors := make([][]byte, len(r.mirrors))
-	for i := range mirrors {
-		mirrors[i] = make([]byte, len(r.mirrors[i]))
-	}
-	if err := p.pool.withRoom(func() error { return p.play(r, owned, mirrors) }); err != nil {
-		ReleaseAll(results)
-		return nil, err
-	}
-	for i, place := range s.Results {
-		if place != schedule.None && s.Places[place].First != schedule.None {
-			results[i].mirror = nil
-			if at := slices.Index(r.fetched, place); at >= 0 {
-				results[i].mirror = mirrors[at]
-			}
-		}
-	}
-	return results, nil
-}
-
-func (p *Program) play(r *replay, owned []*Memory, mirrors [][]byte) error {
-	if len(p.schedule.Steps) == 0 {
-		return p.pool.device.Err()
-	}
-	if !r.isRecorded.Load() {
-		if err := p.record(r, owned); err != nil {
-			return err
-		}
-	}
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	if r.isGone.Load() {
-		return errReplayClosed
-	}
-	var swaps []vkcompute.Swap
-	for place, m := range r.recorded {
-		if m != nil && m != owned[place] {
-			swaps = append(swaps, vkcompute.SwapBuffer(m.buffer, owned[place].buffer))
-		}
-	}
-	for i := range mirrors {
-		swaps = append(swaps, vkcompute.SwapSlice(r.mirrors[i], mirrors[i]))
-	}
-	return p.explain(r.recording.RunWith(context.Background(), swaps...), r.ends)
-}
-
 // record makes the recording, unless another run has. It takes no memory under the lock, as that may close recordings.
-func (p *Program) record(r *replay, owned []*Memory) error {
+func (p *Program) record(r *replay, o operands) error {
 	var workspaces []*Memory
 	defer func() {
 		for _, m := range workspaces {
@@ -223,33 +118,39 @@ func (p *Program) record(r *replay, owned []*Memory) error {
 	if err != nil {
 		return err
 	}
-	batch, used, err := p.batchOf(r, owned, workspaces, overwriting)
+	batch, used, err := p.batchOf(r, o, workspaces, overwriting)
 	if err != nil {
 		return err
 	}
 	if r.recording, err = batch.Record(); err != nil {
 		return err
 	}
-	r.recorded, r.workspaces, workspaces = used, workspaces, nil
+	r.recorded, r.workspaces, workspaces = operands{used, o.unsent, o.mirrors}, workspaces, nil
 	r.watch(true)
 	r.isRecorded.Store(true)
 	return nil
 }
 
 // batchOf also gives the owned memory that the batch uses, each at one place.
-func (p *Program) batchOf(r *replay, owned, workspaces []*Memory, overwriting []*vkcompute.Kernel) (batch *vkcompute.Batch, used []*Memory, err error) {
-	batch, used = p.pool.device.NewBatch(), make([]*Memory, len(owned))
+func (p *Program) batchOf(r *replay, o operands, workspaces []*Memory, overwriting []*vkcompute.Kernel) (batch *vkcompute.Batch, used []*Memory, err error) {
+	batch, used = p.pool.device.NewBatch(), make([]*Memory, len(o.owned))
 	seen := map[*Memory]bool{}
 	memoryOf := func(place int) ir.Buffer {
 		home := r.layout.Homes[place]
 		if home.Owner == schedule.None {
 			return workspaces[home.Workspace].buffer.Slice(home.Offset, home.Offset+schedule.Padded(p.schedule.Places[place].Bytes))
 		}
-		m := owned[home.Owner]
+		m := o.owned[home.Owner]
 		if !seen[m] {
 			seen[m], used[home.Owner] = true, m
 		}
 		return m.buffer
+	}
+	batch.Label("inputs")
+	for place, data := range o.unsent {
+		if data != nil {
+			batch.Transfer(resident.Replace(memoryOf(place), data))
+		}
 	}
 	r.ends = nil
 	for i := range p.schedule.Steps {
@@ -267,7 +168,7 @@ func (p *Program) batchOf(r *replay, owned, workspaces []*Memory, overwriting []
 	}
 	batch.Label("results")
 	for i, place := range r.fetched {
-		batch.Transfer(resident.Read(memoryOf(place), 0, r.mirrors[i]))
+		batch.Transfer(resident.Read(memoryOf(place), 0, o.mirrors[i]))
 	}
 	return batch, used, nil
 }
@@ -276,7 +177,7 @@ func (p *Program) batchOf(r *replay, owned, workspaces []*Memory, overwriting []
 func (r *replay) watch(on bool) {
 	r.pool.mu.Lock()
 	defer r.pool.mu.Unlock()
-	for _, m := range r.recorded {
+	for _, m := range r.recorded.owned {
 		switch {
 		case m == nil:
 		case !on:
