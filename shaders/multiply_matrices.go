@@ -104,6 +104,14 @@ func (m matrices) tidied() matrices {
 	return m
 }
 
+// lengthwise sees a single line of neighbouring elements as one run, though it was described as many runs of one.
+func (m matrices) lengthwise() matrices {
+	if m.lines == 1 && !m.along && m.stride <= 1 {
+		m.along, m.stride = true, 0
+	}
+	return m
+}
+
 // isAligned reports whether the runs consist of whole, aligned pieces of so many elements.
 func (m matrices) isAligned(piece int) bool {
 	_, length := m.runs()

@@ -82,9 +82,18 @@ func sumsOf(in element) element {
 // productKernel is a way to do the sums of a job.
 type productKernel struct {
 	// tile is nil for the thin kernel, which has helpers.
-	tile          *productTile
-	helpers       int
+	tile    *productTile
+	helpers int
+	// byQuads says that it moves only aligned pieces, as a tile always does.
+	byQuads       bool
 	splits, depth int
+}
+
+// canFinish reports whether the kernel can make c itself.
+func (k productKernel) canFinish(job *productJob) bool {
+	// The activations of float64 take more registers than the sums leave.
+	return k.splits == 1 && (job.c.element != f64 || job.activation == NoActivation) &&
+		(!k.byQuads || job.c.along && job.c.isAligned(4) && job.biasBy != biasByRow)
 }
 
 // multiply plans a job whose c is not empty, and has its runs along its rows.
@@ -98,10 +107,11 @@ func (p *plan) multiply(job productJob) {
 		if job.b.lines < job.a.lines && job.b.lines <= 2*thinRows {
 			job = job.transposed()
 		}
+		job.a, job.b, job.c = job.a.lengthwise(), job.b.lengthwise(), job.c.lengthwise()
 		kernel = p.thinKernel(&job)
 	}
 
-	isDirect := kernel.splits == 1 && (tile == nil || job.c.isAligned(4) && job.biasBy != biasByRow)
+	isDirect := kernel.canFinish(&job)
 	sums, scratchWords := job.c, 0
 	if !isDirect {
 		sums.element, sums.along, sums.lines = sumsOf(job.a.element), true, sums.lines*kernel.splits
@@ -166,7 +176,7 @@ func (p *plan) aligned(m matrices, piece int) matrices {
 	return padded
 }
 
-// sum dispatches the summing kernel. A tiled one is compiled for the final type of the result, even to give raw sums,
+// sum dispatches the summing kernel. One that moves quads is compiled for the final type of the result, even to give raw sums,
 // which saves a variant.
 func (p *plan) sum(job *productJob, kernel productKernel, final element) {
 	layers := job.count() * kernel.splits
@@ -176,6 +186,9 @@ func (p *plan) sum(job *productJob, kernel productKernel, final element) {
 		v, groups = tile.variantFor(job, final), layers*tile.countIn(job)
 	} else {
 		v, groups = thinVariant(job.a.element, job.c.element), ceilDiv(layers*thinParts(job), p.width/kernel.helpers)
+		if kernel.byQuads {
+			v = thinVariant(job.a.element, final).when("BY_QUADS", true)
+		}
 	}
 	p.dispatch(v, groups, job.push(kernel), job.a.bind("a"), job.b.bind("b"), job.c.bind("c"), job.bindBias())
 }
@@ -212,8 +225,10 @@ func (j *productJob) bindBias() vkcompute.Arg {
 // productVariants lists the kernels that a job may need at any size.
 func (p *plan) productVariants(job productJob) []variant {
 	in, out := job.a.element, job.c.element
-	variants := []variant{thinVariant(in, out), thinVariant(in, sumsOf(in)), padVariant(in), finishVariant(&job)}
-	for _, tile := range p.tilesOf(in) {
+	variants := []variant{
+		thinVariant(in, out), thinVariant(in, sumsOf(in)), thinVariant(in, out).when("BY_QUADS", true), padVariant(in), finishVariant(&job),
+	}
+	for _, tile := range p.productTiles[in] {
 		variants = append(variants, tile.variantFor(&job, out))
 	}
 	return variants
@@ -242,5 +257,5 @@ func padVariant(in element) variant {
 }
 
 func finishVariant(job *productJob) variant {
-	return variant{file: "product_finish", entry: "finish"}.of(sumsOf(job.a.element)).into(job.c.element)
+	return variant{file: "product_finish", entry: "finish"}.when("FINISH", true).of(sumsOf(job.a.element)).into(job.c.element)
 }

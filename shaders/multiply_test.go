@@ -244,7 +244,11 @@ type transposes int
 
 func drawProduct(t *rapid.T, out element, turned transposes) MatrixProduct {
 	unit := rapid.SampledFrom([]int{16, 1, 4}).Draw(t, "unit")
-	sizes := rapid.OneOf(rapid.IntRange(17, 70), rapid.IntRange(100, 135), rapid.IntRange(0, 9), rapid.IntRange(225, 260))
+	ranges := []*rapid.Generator[int]{rapid.IntRange(17, 70), rapid.IntRange(0, 9)}
+	if !testing.Short() {
+		ranges = append(ranges, rapid.IntRange(100, 135), rapid.IntRange(225, 260))
+	}
+	sizes := rapid.OneOf(ranges...)
 	size := func(name string) int { return roundUp(sizes.Draw(t, name), unit) }
 	product := MatrixProduct{Rows: size("rows"), Inner: size("inner"), Cols: size("cols")}
 	if product.Rows*product.Inner*product.Cols < 1<<19 {
@@ -265,12 +269,36 @@ func drawProduct(t *rapid.T, out element, turned transposes) MatrixProduct {
 	return product
 }
 
-// Each way of transposing has kernels of its own, so on a software device the types share out the ways.
+// Each type and each way of transposing has kernels of its own, so the types share out the ways, and a software device
+// takes some of the types.
 func TestMultiplyMatchesGo(t *testing.T) {
-	forAllTypes(t,
-		testMultiply[float32, float32](0), testMultiply[int32, int32](1), testMultiply[vkcompute.BFloat16, vkcompute.BFloat16](3),
-		testMultiply[float32, vkcompute.Float16](4), testMultiply[float64, float64](2), testMultiply[int32, int8](0),
-		testMultiply[float32, uint8](3), testMultiply[int64, int64](6), testMultiply[vkcompute.Float16, vkcompute.Float16](2))
+	tests := []func(*testing.T, rig){
+		testMultiply[float32, float32](0), testMultiply[float64, float64](5), testMultiply[int32, int8](3),
+		testMultiply[vkcompute.Float16, vkcompute.Float16](2),
+	}
+	if soaking || !newRig(t).isSoftware() {
+		tests = append(tests, testMultiply[int32, int32](1), testMultiply[vkcompute.BFloat16, vkcompute.BFloat16](3),
+			testMultiply[float32, vkcompute.Float16](4), testMultiply[float32, uint8](0), testMultiply[int64, int64](6))
+	}
+	forAllTypes(t, tests...)
+}
+
+func TestMultiplyOfTheOtherTypes(t *testing.T) {
+	t.Run("int8", testTiledAndThin[float32, int8])
+	if !testing.Short() {
+		t.Run("uint8", testTiledAndThin[int32, uint8])
+		t.Run("BFloat16", testTiledAndThin[vkcompute.BFloat16, vkcompute.BFloat16])
+		t.Run("Float16", testTiledAndThin[float32, vkcompute.Float16])
+		t.Run("int64", testTiledAndThin[int64, int64])
+	}
+}
+
+func testTiledAndThin[Out, In MatrixElement](t *testing.T) {
+	r := newRig(t)
+	r.needArithmetic(t, elementOf[Out](), elementOf[In]())
+	for _, n := range []int{48, 7} {
+		requireMultiplies[Out, In](t, r, seeded(1), MatrixProduct{Rows: n, Inner: n, Cols: n, Scale: new(-3.0), Accumulate: 2, Activation: ReLU}, true)
+	}
 }
 
 func testMultiply[Out, In MatrixElement](sample transposes) func(*testing.T, rig) {
@@ -283,7 +311,7 @@ func testMultiply[Out, In MatrixElement](sample transposes) func(*testing.T, rig
 		shipped := *r.tuning
 		check(t, func(t *rapid.T, random *rand.Rand) {
 			// These let small products take the paths of large ones.
-			r.busyTiles = rapid.SampledFrom([]int{1, shipped.busyTiles}).Draw(t, "busy")
+			r.cores = rapid.SampledFrom([]int{1, shipped.cores}).Draw(t, "cores")
 			r.leastSplit = rapid.SampledFrom([]int{shipped.leastSplit, 16}).Draw(t, "least split")
 			r.smallProduct = rapid.SampledFrom([]int{0, 0, shipped.smallProduct}).Draw(t, "small")
 			product := drawProduct(t, elementOf[Out](), rapid.SampledFrom(ways).Draw(t, "transposes"))
@@ -297,18 +325,23 @@ func multiplyWithoutRaces(t *testing.T, r rig) {
 	for _, product := range []MatrixProduct{{Rows: 37, Inner: 603, Cols: 61}, {Rows: 3, Inner: 300, Cols: 1}} {
 		requireMultiplies[float32, float32](t, r, seeded(1), product, true)
 	}
+	if r.productTiles[f16][0].onUnits {
+		requireMultiplies[vkcompute.Float16, vkcompute.Float16](t, r, seeded(1), MatrixProduct{Rows: 40, Inner: 72, Cols: 64}, true)
+	}
 }
 
 func multiplyCalls(r rig, b *vkcompute.Batch) error {
-	return errors.Join(addEachLayout[float32, float32](r, b), addEachLayout[vkcompute.Float16, vkcompute.Float16](r, b))
+	return errors.Join(addLayouts[float32, float32](r, b, 0, 1, 2, 3), addLayouts[vkcompute.Float16, vkcompute.Float16](r, b, 0, 1, 2, 3),
+		addLayouts[vkcompute.BFloat16, vkcompute.BFloat16](r, b, 2), addLayouts[float32, int8](r, b, 1, 2), addLayouts[int32, uint8](r, b, 0),
+		addLayouts[int32, int32](r, b, 0), addLayouts[int64, int64](r, b, 0), addLayouts[float64, float64](r, b, 2))
 }
 
-func addEachLayout[Out, In MatrixElement](r rig, b *vkcompute.Batch) error {
+func addLayouts[Out, In MatrixElement](r rig, b *vkcompute.Batch, ways ...transposes) error {
 	if r.lacking(elementOf[In]()) != "" {
 		return nil
 	}
 	var errs []error
-	for way := range 4 {
+	for _, way := range ways {
 		product := MatrixProduct{A: MatrixLayout{Transposed: way&1 != 0}, B: MatrixLayout{Transposed: way&2 != 0}}
 		errs = append(errs, AddMultiply(b, temp[Out](), temp[In](), temp[In](), nil, product))
 	}

@@ -65,22 +65,33 @@ fn covering(length: u32, size: u32) -> u32 {
     return (length - 1u) / size + 1u;
 }
 
+// BAND suits tiles: those that a large GPU runs together then make about a square.
+const BAND = 16u;
+
 // part_of gives the part with an index, for rectangles of a size. They are numbered down the columns of a band of
 // rectangles, so that those which run together read few lines, and find them in the cache.
 // A part past the last has no inner indices, and lies below the last row.
 fn part_of(index: u32, rows: u32, cols: u32, band: u32) -> Part {
     let down = covering(job.rows, rows);
     let across = covering(job.cols, cols);
-    let layer = index / (down * across);
-    let in_layer = index % (down * across);
+    // Divisions are slow, and nothing else can start before them, so the first product's first split does without some.
+    var in_layer = index;
+    var part = Part(0u, 0u, 0u, min(job.depth, job.inner), job.a.offset, job.b.offset, job.c.offset);
+    if index >= down * across {
+        in_layer = index % (down * across);
+        let batch = index / (down * across) / job.splits;
+        if batch >= job.batches {
+            return Part(job.rows, 0u, 0u, 0u, 0u, 0u, 0u);
+        }
+        let split = index / (down * across) % job.splits;
+        let start = split * job.depth;
+        part = Part(0u, 0u, start, start + min(job.depth, job.inner - start),
+            origin(job.a, batch), origin(job.b, batch), origin(job.c, batch) + split * job.rows * job.c.line_step);
+    }
     let top = in_layer / across / band * band;
     let height = min(band, down - top);
     let in_band = in_layer - top * across;
-    let batch = layer / job.splits;
-    let split = layer % job.splits;
-    let start = split * job.depth;
-    let exists = batch < job.batches;
-    return Part(select(job.rows, (top + in_band % height) * rows, exists), in_band / height * cols,
-        start, start + select(0u, min(job.depth, job.inner - start), exists),
-        origin(job.a, batch), origin(job.b, batch), origin(job.c, batch) + split * job.rows * job.c.line_step);
+    part.row = (top + in_band % height) * rows;
+    part.col = in_band / height * cols;
+    return part;
 }

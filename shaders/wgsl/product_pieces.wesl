@@ -1,4 +1,8 @@
-// Reads the factors of a tiled product in aligned pieces, of which none lies across an edge.
+// Reads the factors of a product in aligned pieces, of which none lies across an edge.
+//
+// A load has no branch or mask, which on a GPU would cost more than the load. Past an edge it gives some other piece of
+// the factor. From a line past the last, that reaches only sums that are not kept. Inner indices past the end must be
+// zeroed, so a kernel begins with the step that has them, and its loop needs no check.
 
 import constants::PIECE;
 import package::product_job::{job, Part, Place};
@@ -16,27 +20,26 @@ import package::product_job::{job, Part, Place};
 @group(0) @binding(0) var<storage> a: array<Piece>;
 @group(0) @binding(1) var<storage> b: array<Piece>;
 
-// piece_of_a gives the piece at a line of the part and an inner index. Past an edge both factors are zero, so that no
-// infinity meets a padding zero in a sum that is kept.
-fn piece_of_a(part: Part, line: u32, k: u32) -> Piece {
-    let row = part.row + line;
-    return load(&a, part.a / PIECE + offset(job.a, A_ALONG, row, k), (row < job.rows) & (k < part.end));
+// A bound that always holds, taken with min, spares the compiler's own checks.
+fn load_a(at: u32) -> Piece {
+    return a[min(at, arrayLength(&a) - 1u)];
 }
 
-fn piece_of_b(part: Part, line: u32, k: u32) -> Piece {
-    let col = part.col + line;
-    return load(&b, part.b / PIECE + offset(job.b, B_ALONG, col, k), (col < job.cols) & (k < part.end));
+fn load_b(at: u32) -> Piece {
+    return b[min(at, arrayLength(&b) - 1u)];
+}
+
+// piece_of_a gives a piece of the step that begins at the inner index k. spot is its line and inner index in the step.
+fn piece_of_a(part: Part, k: u32, spot: vec2u, is_ragged: bool) -> Piece {
+    let piece = load_a(part.a / PIECE + offset(job.a, A_ALONG, part.row + spot.x, spot.y) + offset(job.a, A_ALONG, 0u, k));
+    return select(piece, Piece(), is_ragged & (k + spot.y >= part.end));
+}
+
+fn piece_of_b(part: Part, k: u32, spot: vec2u, is_ragged: bool) -> Piece {
+    let piece = load_b(part.b / PIECE + offset(job.b, B_ALONG, part.col + spot.x, spot.y) + offset(job.b, B_ALONG, 0u, k));
+    return select(piece, Piece(), is_ragged & (k + spot.y >= part.end));
 }
 
 fn offset(place: Place, along: bool, line: u32, k: u32) -> u32 {
     return select(k * (place.step / PIECE) + line / PIECE, line * (place.line_step / PIECE) + k / PIECE, along);
-}
-
-// load makes its own bounds check, since the compiler's would wait for the data, which is not needed until later.
-fn load(data: ptr<storage, array<Piece>>, at: u32, wanted: bool) -> Piece {
-    var piece = Piece();
-    if wanted & (at < arrayLength(data)) {
-        piece = (*data)[at];
-    }
-    return piece;
 }

@@ -59,9 +59,9 @@ fn accumulates() -> bool {
     return (job.accumulate.low | job.accumulate.high) != 0u;
 }
 
-fn finished(sums: Quad, addend: Results) -> Outs {
-    let x = number(job.scale) * Results(sums) + addend;
-    @if(TO_F16 || TO_BF16 || TO_F32 || F64) return narrow(activate(job.activation, x));
+fn activated(x: Results) -> Results {
+    @if(TO_F16 || TO_BF16 || TO_F32 || (F64 && FINISH)) return activate(job.activation, x);
+    @elif(F64) return x; // the host leaves these to product_finish.wesl
     @else {
         // Signed integers share the kernels of unsigned ones, for which the host asks for no ReLU.
         @if(U64) const SIGN = 63u;
@@ -78,24 +78,76 @@ fn finished(sums: Quad, addend: Results) -> Outs {
     // Raw sums have room for whole quads, and all of that is read.
     let count = select(min(4u, job.cols - col), 4u, job.raw != 0u);
     let at = origin + row * job.c.line_step + (col + min(vec4(0u, 1u, 2u, 3u), vec4(count - 1u))) * job.c.step;
-    var addend = bias_at(row, col);
+    var x = number(job.scale) * Results(sums) + bias_at(row, col);
     if accumulates() {
-        addend += number(job.accumulate) * widen(Outs(c[at.x], c[at.y], c[at.z], c[at.w]));
+        x += number(job.accumulate) * widen(Outs(c[at.x], c[at.y], c[at.z], c[at.w]));
     }
-    let outs = finished(sums, addend);
+    let outs = narrow(activated(x));
     c[at.x] = outs.x;
     if count > 1u { c[at.y] = outs.y; }
     if count > 2u { c[at.z] = outs.z; }
     if count > 3u { c[at.w] = outs.w; }
 }
 
-// put_quad is put for a quad that is one access. The caller gives the bias, which serves a whole column.
-@if(BY_QUADS) fn put_quad(origin: u32, row: u32, col: u32, sums: Quad, biases: Results) {
-    if row >= job.rows || col >= job.cols {
-        return;
+@if(BY_QUADS) {
+    // put_block is put for the quads of four rows that are so many apart, each of which is one access. The caller
+    // gives the bias, which serves whole columns.
+    fn put_block(origin: u32, top: u32, apart: u32, col: u32, sums: array<Quad, 4>, biases: Results) {
+        let rows = top + apart * vec4(0u, 1u, 2u, 3u);
+        let exists = (rows < vec4(job.rows)) & vec4(col < job.cols);
+        let at = (origin + col) / 4u + rows * (job.c.line_step / 4u);
+        if job.raw != 0u {
+            for (var i = 0u; i < 4u; i++) {
+                if exists[i] {
+                    store_sums(at[i], sums[i]);
+                }
+            }
+            return;
+        }
+        var x: array<Results, 4>;
+        for (var i = 0u; i < 4u; i++) {
+            x[i] = number(job.scale) * Results(sums[i]) + biases;
+        }
+        if accumulates() {
+            for (var i = 0u; i < 4u; i++) {
+                x[i] += number(job.accumulate) * widen(load_quad(at[i], exists[i]));
+            }
+        }
+        if job.activation != 0u {
+            // A driver may keep so long a loop, and an array that it indexed would leave the registers.
+            for (var i = 0u; i < 4u; i++) {
+                x = array(x[1], x[2], x[3], activated(x[0]));
+            }
+        }
+        if exists.w {
+            // Nearly all blocks are whole, and a branch for each store would double the time of finishing them.
+            for (var i = 0u; i < 4u; i++) {
+                c[min(at[i], arrayLength(&c) - 1u)] = unit_of(x[i]);
+            }
+            return;
+        }
+        for (var i = 0u; i < 3u; i++) {
+            if exists[i] {
+                c[at[i]] = unit_of(x[i]);
+            }
+        }
     }
-    let at = (origin + row * job.c.line_step + col) / 4u;
-    if job.raw != 0u {
+
+    fn unit_of(x: Results) -> Unit {
+        @if(TO_F16 || TO_BF16 || TO_F32) return bitcast<Unit>(narrow(x));
+        @else return x;
+    }
+
+    fn load_quad(at: u32, exists: bool) -> Outs {
+        var unit = Unit();
+        if exists & (at < arrayLength(&c)) {
+            unit = c[at];
+        }
+        @if(TO_F16 || TO_BF16 || TO_F32) return bitcast<Outs>(unit);
+        @else return unit;
+    }
+
+    fn store_sums(at: u32, sums: Quad) {
         @if(TO_F16 || TO_BF16) {
             c[2u * at] = bitcast<vec2u>(sums.xy);
             c[2u * at + 1u] = bitcast<vec2u>(sums.zw);
@@ -104,13 +156,5 @@ fn finished(sums: Quad, addend: Results) -> Outs {
         } @else {
             c[at] = sums;
         }
-        return;
     }
-    var addend = biases;
-    if accumulates() {
-        @if(TO_F16 || TO_BF16 || TO_F32) addend += number(job.accumulate) * widen(bitcast<Outs>(c[at]));
-        @else addend += number(job.accumulate) * c[at];
-    }
-    @if(TO_F16 || TO_BF16 || TO_F32) c[at] = bitcast<Unit>(finished(sums, addend));
-    @else c[at] = finished(sums, addend);
 }

@@ -1,32 +1,65 @@
-// A product with few rows, whose time goes on reading b, or one too small for tiles. It takes any layout as it is.
-// job.helpers invocations share each 4 by 4 elements of c, and take turns along the inner dimension.
+// A product with few rows, whose time goes on reading b, or one too small for tiles. job.helpers invocations share each
+// 4 by 4 elements of c, and take turns along the inner dimension.
+//
+// With BY_QUADS, all three matrices are aligned and a's runs are its rows. Without, any layout will do.
 
 import package::product_job::{job, part_of};
-import package::product_packed::{element_if, gather, unpack, Word};
-import package::product_result::put;
+import package::product_packed::{element_if, gather, Packed, unpack, Word};
+import package::product_pieces::{load_a, load_b};
+import package::product_result::{bias_at, put, put_block};
 import package::variant::{Quad, WIDTH};
-
-@group(0) @binding(0) var<storage> a: array<Word>;
-@group(0) @binding(1) var<storage> b: array<Word>;
 
 const ROWS = 4u;
 
 var<workgroup> shares: array<array<Quad, WIDTH>, ROWS>;
 
-// block_of_b gives four rows of four columns of b, with zeros past its edges.
-fn block_of_b(at: u32, rows: u32, cols: u32, by_columns: bool) -> array<Quad, 4> {
+// The functions below read count elements: neighbours in b, and a piece of a row of a. Whole quads need no count, as
+// only lines can be missing, whose sums are not kept.
+@if(BY_QUADS) {
+    fn read_a(at: u32, count: u32) -> Quad {
+        return unpack(load_a(at / 4u));
+    }
+
+    fn read_b(at: u32, count: u32) -> Packed {
+        return load_b(at / 4u);
+    }
+} @else {
+    @group(0) @binding(0) var<storage> a: array<Word>;
+    @group(0) @binding(1) var<storage> b: array<Word>;
+
+    fn read_a(at: u32, count: u32) -> Quad {
+        return Quad(element_if(&a, at, count > 0u), element_if(&a, at + job.a.step, count > 1u),
+            element_if(&a, at + 2u * job.a.step, count > 2u), element_if(&a, at + 3u * job.a.step, count > 3u));
+    }
+
+    fn read_b(at: u32, count: u32) -> Packed {
+        return gather(&b, at, count);
+    }
+}
+
+// read_block gives four runs of b.
+fn read_block(at: u32, rows: u32, cols: u32, by_columns: bool) -> array<Packed, 4> {
     let runs = select(rows, cols, by_columns);
     let length = select(cols, rows, by_columns);
     let run_step = select(job.b.step, job.b.line_step, by_columns);
-    var q: array<Quad, 4>;
+    var block: array<Packed, 4>;
     for (var i = 0u; i < 4u; i++) {
-        q[i] = unpack(gather(&b, at + i * run_step, select(0u, length, i < runs)));
+        block[i] = read_b(at + i * run_step, select(0u, length, i < runs));
     }
+    return block;
+}
+
+fn rows_of(block: array<Packed, 4>, by_columns: bool) -> array<Quad, 4> {
+    let q = array(unpack(block[0]), unpack(block[1]), unpack(block[2]), unpack(block[3]));
     if by_columns {
         return array(Quad(q[0].x, q[1].x, q[2].x, q[3].x), Quad(q[0].y, q[1].y, q[2].y, q[3].y),
             Quad(q[0].z, q[1].z, q[2].z, q[3].z), Quad(q[0].w, q[1].w, q[2].w, q[3].w));
     }
     return q;
+}
+
+fn add_product(sum: Quad, x: Quad, ys: array<Quad, 4>) -> Quad {
+    return sum + x.x * ys[0] + x.y * ys[1] + x.z * ys[2] + x.w * ys[3];
 }
 
 @compute @workgroup_size(WIDTH)
@@ -43,13 +76,25 @@ fn thin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     var sums: array<Quad, ROWS>;
     for (var k = part.start + 4u * helper; k < part.end; k += 4u * job.helpers) {
         let depth = min(4u, part.end - k);
-        let block = block_of_b(part.b + part.col * job.b.line_step + k * job.b.step, depth, cols, by_columns);
-        for (var row = 0u; row < ROWS; row++) {
+        let block = read_block(part.b + part.col * job.b.line_step + k * job.b.step, depth, cols, by_columns);
+        let at = part.a + part.row * job.a.line_step + k * job.a.step;
+        // All loads come before the first use. One row alone is common, and worth a path of its own.
+        @if(F64 || U64) for (var row = 0u; row < ROWS; row++) {
+            // There are too few registers for that.
             if part.row + row < job.rows {
-                let at = part.a + (part.row + row) * job.a.line_step + k * job.a.step;
-                for (var i = 0u; i < 4u; i++) {
-                    sums[row] += element_if(&a, at + i * job.a.step, i < depth) * block[i];
-                }
+                sums[row] = add_product(sums[row], read_a(at + row * job.a.line_step, depth), rows_of(block, by_columns));
+            }
+        } @else if job.rows == 1u {
+            let x = read_a(at, depth);
+            sums[0] = add_product(sums[0], x, rows_of(block, by_columns));
+        } else {
+            var xs: array<Quad, ROWS>;
+            for (var row = 0u; row < ROWS; row++) {
+                xs[row] = read_a(at + row * job.a.line_step, select(0u, depth, part.row + row < job.rows));
+            }
+            let ys = rows_of(block, by_columns);
+            for (var row = 0u; row < ROWS; row++) {
+                sums[row] = add_product(sums[row], xs[row], ys);
             }
         }
     }
@@ -66,7 +111,10 @@ fn thin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
         }
     }
     if helper == 0u {
-        for (var row = 0u; row < rows; row++) {
+        @if(BY_QUADS) {
+            let block = array(shares[0][local], shares[1][local], shares[2][local], shares[3][local]);
+            put_block(part.c, part.row, 1u, part.col, block, bias_at(0u, part.col));
+        } @else for (var row = 0u; row < rows; row++) {
             put(part.c, part.row + row, part.col, shares[row][local]);
         }
     }
