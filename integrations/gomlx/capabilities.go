@@ -24,6 +24,9 @@ var implemented = slices.Concat(
 	denseOps,
 	attentionOps,
 	rowOps,
+	windowOps,
+	convolutionOps,
+	quantizedOps,
 )
 
 func capabilitiesOf(features vk.Features) compute.Capabilities {
@@ -42,6 +45,7 @@ func capabilitiesOf(features vk.Features) compute.Capabilities {
 		dtypes.Int16, dtypes.Uint16, dtypes.Int32, dtypes.Uint32, dtypes.Float16, dtypes.BFloat16, dtypes.Float32}
 	if features.Int64 {
 		types, c.DynamicDimDType = append(types, dtypes.Int64, dtypes.Uint64), dtypes.Int64
+		addRNG(&c)
 		if features.Float64 { // Its kernels also work on its bits.
 			types = append(types, dtypes.Float64)
 		}

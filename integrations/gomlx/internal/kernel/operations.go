@@ -53,6 +53,9 @@ func (w *writer) apply(n *ir.Node, operands []string) string {
 	switch n.Op {
 	case compute.OpTypeIdentity:
 		return a
+	case ir.OpCheckIndex:
+		w.statement(`assert(%s, "an index is out of range");`, operands[1])
+		return a
 	case compute.OpTypeWhere:
 		return w.let("select(%s, %s, %s)", operands[2], operands[1], a)
 	case compute.OpTypeConvertDType:
