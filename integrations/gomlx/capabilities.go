@@ -34,7 +34,7 @@ func capabilitiesOf(features vk.Features) compute.Capabilities {
 		Operations:      map[compute.OpType]bool{},
 		DTypes:          map[dtypes.DType]bool{},
 		Functions:       true,
-		DynamicAxes:     true, //nolint:staticcheck // Older callers read it.
+		DynamicAxes:     true,
 		DynamicShapes:   compute.DynamicShapesRecompiling,
 		DynamicDimDType: dtypes.Int32,
 	}

@@ -79,6 +79,17 @@ func TestTemporariesShareMemory(t *testing.T) {
 	assert.EqualValues(t, 4*mib, backend.Device().Stats().ResidentBytes, "an input, a result and two temporaries")
 }
 
+func TestALargerWorkspaceReplacesSmallerOnes(t *testing.T) {
+	backend := open(t, "")
+	executable := compiled(t, backend, func(f compute.Function, p []operand) []operand {
+		return []operand{must(f.Slice(stored(f, must(f.Neg(p[0]))), []int{1}, []int{2}, nil))}
+	}, shapes.MakeDynamic(dtypes.Float32, []int{shapes.DynamicDim}, []string{"n"}))
+	for _, bytes := range []int{mib / 4, mib / 2, mib, mib / 4} {
+		assert.Equal(t, []float32{-7}, must(execute(backend, executable, false, counting(dtypes.Float32, bytes/4)))[0])
+	}
+	assert.EqualValues(t, mib/4+mib/2+mib+mib+16, backend.Device().Stats().ResidentBytes, "the inputs, one workspace and the result")
+}
+
 func TestADonatedInputTakesTheResult(t *testing.T) {
 	x := counting(dtypes.Float32, 512, 512)
 	for name, build := range map[string]body{

@@ -51,7 +51,7 @@ func (f *function) Call(given compute.Function, inputs ...operand) ([]operand, e
 		_, err = f.use(captured...)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("Call: %w", err) //nolint:staticcheck // It names a method.
+		return nil, fmt.Errorf("Call: %w", err)
 	}
 	arguments, err := f.add("Call", rule{
 		infer: func(s *site) ([]shapes.Shape, error) {
@@ -93,7 +93,7 @@ func (f *function) If(predicate operand, onTrue, onFalse compute.Function) ([]op
 	yes, yesCaptured, yesErr := f.callee("the true branch", onTrue)
 	no, noCaptured, noErr := f.callee("the false branch", onFalse)
 	if err := cmp.Or(yesErr, noErr); err != nil {
-		return nil, fmt.Errorf("If: %w", err) //nolint:staticcheck // It names a method.
+		return nil, fmt.Errorf("If: %w", err)
 	}
 	return f.add("If", rule{
 		infer: func(s *site) ([]shapes.Shape, error) {
@@ -139,7 +139,7 @@ func (f *function) While(condition, body compute.Function, initial ...operand) (
 	test, testCaptured, testErr := f.callee("the condition", condition)
 	pass, passCaptured, passErr := f.callee("the body", body)
 	if err := cmp.Or(testErr, passErr); err != nil {
-		return nil, fmt.Errorf("While: %w", err) //nolint:staticcheck // It names a method.
+		return nil, fmt.Errorf("While: %w", err)
 	}
 	count := len(initial)
 	return f.add("While", rule{
@@ -192,7 +192,7 @@ func (f *function) Sort(comparator compute.Function, axis int, _ bool, inputs ..
 		err = errors.New("there is nothing to sort. Fix: pass an input")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("Sort: %w", err) //nolint:staticcheck // It names a method.
+		return nil, fmt.Errorf("Sort: %w", err)
 	}
 	axis, count := f.fromStart(inputs[0], axis)[0], len(inputs)
 	return f.add("Sort", rule{

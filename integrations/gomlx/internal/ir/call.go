@@ -36,7 +36,7 @@ type Shader struct {
 	Settings []uint32
 }
 
-// SettingsName, InputName and OutputName name the bindings of a [Shader].
+// SettingsName and the two functions below name the bindings of a [Shader].
 const SettingsName = "settings"
 
 func InputName(i int) string  { return "in" + strconv.Itoa(i) }

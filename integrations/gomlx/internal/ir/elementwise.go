@@ -104,7 +104,7 @@ func (x Tensor) Max(y Tensor) Tensor   { return Apply(compute.OpTypeMax, x, y) }
 func (x Tensor) Equal(y Tensor) Tensor { return Apply(compute.OpTypeEqual, x, y) }
 func (x Tensor) Less(y Tensor) Tensor  { return Apply(compute.OpTypeLessThan, x, y) }
 
-// And, Or, Xor and Not work on the bits of integers, and on Bools.
+// And works on the bits of integers and on Bools, as do Or, Xor and Not.
 func (x Tensor) And(y Tensor) Tensor { return Apply(compute.OpTypeBitwiseAnd, x, y) }
 func (x Tensor) Or(y Tensor) Tensor  { return Apply(compute.OpTypeBitwiseOr, x, y) }
 func (x Tensor) Xor(y Tensor) Tensor { return Apply(compute.OpTypeBitwiseXor, x, y) }

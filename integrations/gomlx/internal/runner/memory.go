@@ -112,7 +112,7 @@ func (p *Pool) trim(maxBytes int) bool {
 	return count > 0
 }
 
-func (m *Memory) free() {
+func (m *Memory) closeReplays() {
 	m.pool.mu.Lock()
 	replays := m.replays
 	m.replays = nil
@@ -120,6 +120,10 @@ func (m *Memory) free() {
 	for r := range replays {
 		r.close()
 	}
+}
+
+func (m *Memory) free() {
+	m.closeReplays()
 	_ = m.buffer.Free() // which fails only if the device has taken the buffer with it
 }
 

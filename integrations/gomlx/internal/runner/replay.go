@@ -177,7 +177,7 @@ func (p *Program) batchOf(r *replay, o operands, workspaces []*Memory, overwriti
 func (r *replay) watch(on bool) {
 	r.pool.mu.Lock()
 	defer r.pool.mu.Unlock()
-	for _, m := range r.recorded.owned {
+	for _, m := range slices.Concat(r.recorded.owned, r.workspaces) {
 		switch {
 		case m == nil:
 		case !on:

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"maps"
 	"math/bits"
 	"slices"
 )
@@ -12,24 +13,31 @@ const (
 	maxRoundedWorkspace = 256 << 20
 )
 
-// joinWorkspace gives memory for temporaries that is none of those given, and may be any other recording's too.
+// serves reports whether a workspace will do for so many bytes. A small program must not keep a huge one alive.
+func serves(workspace, bytes int) bool {
+	return bytes <= workspace && workspace <= max(4*bytes, maxRoundedWorkspace)
+}
+
+// joinWorkspace gives memory for temporaries that is none of those taken, and may be any other recording's too.
+// A new workspace replaces those that it can serve for: their programs move to it as they next run. So shapes that
+// grow and grow leave no trail of workspaces.
 func (p *Pool) joinWorkspace(bytes int, taken []*Memory) (*Memory, error) {
-	var best *Memory
 	p.mu.Lock()
-	for m := range p.workspaces {
-		if size := m.buffer.Len(); size >= bytes && !slices.Contains(taken, m) && (best == nil || size < best.buffer.Len()) {
-			best = m
-		}
-	}
-	// A small program must not keep a huge workspace alive.
-	if best != nil && best.buffer.Len() <= max(4*bytes, maxRoundedWorkspace) {
+	others := slices.DeleteFunc(slices.Collect(maps.Keys(p.workspaces)), func(m *Memory) bool { return slices.Contains(taken, m) })
+	slices.SortFunc(others, func(a, b *Memory) int { return a.buffer.Len() - b.buffer.Len() })
+	if at := slices.IndexFunc(others, func(m *Memory) bool { return serves(m.buffer.Len(), bytes) }); at >= 0 {
 		defer p.mu.Unlock()
-		p.workspaces[best]++
-		return best, nil
+		p.workspaces[others[at]]++
+		return others[at], nil
 	}
 	p.mu.Unlock()
 	if bytes < maxRoundedWorkspace {
 		bytes = 1 << bits.Len(uint(bytes-1))
+	}
+	for _, m := range others {
+		if serves(bytes, m.buffer.Len()) {
+			m.closeReplays()
+		}
 	}
 	m, err := p.take(bytes)
 	if err == nil {
