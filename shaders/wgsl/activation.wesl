@@ -16,7 +16,8 @@ fn activate(activation: u32, x: Reals) -> Reals {
         return x;
     }
     if activation == RELU {
-        return select(x, Reals(), x < Reals());
+        // Without isNan, NVIDIA makes a maximum of this, which hides a NaN.
+        return select(x, Reals(), (x < Reals()) & !isNan(x));
     }
     if activation == GELU {
         return x * normal_share(x);
