@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/gomlx/compute"
@@ -151,10 +152,13 @@ func TestConversionsOfFloatsFollowGo(t *testing.T) {
 	if runtime.GOARCH == "amd64" { // Other processors differ in what does not fit.
 		numbers = append(numbers, -1.5, 300, -300, 65504, 65520, 70000, 1<<31, -1<<31, 1<<32+1<<10, -1<<33-1<<12, 1<<40, 1<<63, 1<<63+1<<41, -1<<63)
 	}
-	for _, from := range []dtypes.DType{dtypes.Float32, dtypes.Float64} {
+	for _, from := range []dtypes.DType{dtypes.Float16, dtypes.BFloat16, dtypes.Float32, dtypes.Float64} {
 		t.Run(from.String(), func(t *testing.T) {
 			needType(t, backend, from)
 			x := vector(from, numbers...)
+			if from == dtypes.Float16 { // Go's versions differ in the Uint64 of an infinity.
+				x = vector(from, slices.DeleteFunc(slices.Clone(numbers), func(n float64) bool { return math.Abs(n) > 65504 })...)
+			}
 			converted := func(on compute.Backend) []any {
 				return must(execute(on, compiled(t, on, func(f compute.Function, p []operand) (all []operand) {
 					for _, to := range dtypes.DTypeValues() {

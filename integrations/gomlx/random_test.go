@@ -6,8 +6,11 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -38,31 +41,45 @@ func TestRandomGraphsAgreeWithTheGoBackend(t *testing.T) {
 	if testing.Short() {
 		count = min(count, 10)
 	}
-	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
-		if deadline, hasOne := t.Deadline(); hasOne && time.Until(deadline) < 2*time.Second {
-			t.Fatalf("out of time: go on with -first-graph %d", seed)
-		}
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			g := newRandomGraph(seed, oracle, fused.capabilities)
-			want, err := g.run(oracle, false)
-			if err != nil { // The Go backend panics on about one graph in 2,000.
-				t.Logf("drawing another graph, since the Go backend fails: %v\n%s", err, g)
-				g = newRandomGraph(^seed, oracle, fused.capabilities)
-				want, err = g.run(oracle, false)
-			}
-			if err != nil {
-				t.Fatalf("the Go backend: %v\n%s", err, g)
-			}
-			for _, backend := range []*Backend{fused, unfused} {
-				got, err := g.run(backend, seed%2 == 0)
-				require.NoError(t, err, "%s", g)
-				for i, result := range g.results {
-					if problem := difference(want[i], got[i], result.shape.DType, result.isRounded); problem != "" {
-						t.Fatalf("v%d with fusion %t: %s\n%s", result.id, backend == fused, problem, g)
-					}
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	deadline, hasDeadline := t.Deadline()
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for !hasDeadline || time.Until(deadline) > 5*time.Second {
+				seed := *firstSeed + int(next.Add(1)) - 1
+				if seed >= *firstSeed+count {
+					return
 				}
+				t.Run(fmt.Sprint(seed), func(t *testing.T) { compareRandomGraph(t, seed, oracle, fused, unfused) })
 			}
 		})
+	}
+	workers.Wait()
+	if done := int(next.Load()); done < count {
+		t.Errorf("out of time: go on with -first-graph %d", *firstSeed+done)
+	}
+}
+
+func compareRandomGraph(t *testing.T, seed int, oracle compute.Backend, fused, unfused *Backend) {
+	g := newRandomGraph(seed, oracle, fused.capabilities)
+	want, err := g.run(oracle, false)
+	if err != nil { // The Go backend panics on about one graph in 2,000.
+		t.Logf("drawing another graph, since the Go backend fails: %v\n%s", err, g)
+		g = newRandomGraph(^seed, oracle, fused.capabilities)
+		want, err = g.run(oracle, false)
+	}
+	if err != nil {
+		t.Fatalf("the Go backend: %v\n%s", err, g)
+	}
+	for _, backend := range []*Backend{fused, unfused} {
+		got, err := g.run(backend, seed%2 == 0)
+		require.NoError(t, err, "%s", g)
+		for i, result := range g.results {
+			if problem := difference(want[i], got[i], result.shape.DType, result.isRounded); problem != "" {
+				t.Fatalf("v%d with fusion %t: %s\n%s", result.id, backend == fused, problem, g)
+			}
+		}
 	}
 }
 

@@ -98,6 +98,8 @@ func (w *writer) convert(to, from dtypes.DType, value string) string {
 	switch {
 	case from == dtypes.Bool:
 		value = w.let("u32(%s)", value)
+	case from == dtypes.Float16 && to != dtypes.Bool && !to.IsFloat() && ir.Bits(to) < 32:
+		return w.wrap(to, w.let("%s(%s)", target, w.evaluate("float16_to_i32($a)", "u32", value)))
 	case to == dtypes.Bool && from.IsFloat(): // by its bits, since a device may take a subnormal number for zero
 		return w.let("(%s & %d) != 0", w.encode(from, value), uint64(1)<<(ir.Bits(from)-1)-1)
 	}
