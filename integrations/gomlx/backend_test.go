@@ -56,6 +56,15 @@ func TestCapabilitiesAreHonest(t *testing.T) {
 	}
 }
 
+func TestCapabilitiesCoverTheGoBackend(t *testing.T) {
+	ours, theirs := capabilitiesOf(vk.Features{Int64: true, Float64: true}), goBackend(t).Capabilities()
+	assert.Equal(t, theirs.DTypes, ours.DTypes)
+	assert.Equal(t, theirs.RNGAlgorithms, ours.RNGAlgorithms)
+	for op := range theirs.Operations {
+		assert.True(t, ours.Operations[op], "%s", op)
+	}
+}
+
 func TestWhatTheDeviceLacksIsNotImplemented(t *testing.T) {
 	backend := open(t, "")
 	backend.capabilities = capabilitiesOf(vk.Features{})
