@@ -210,15 +210,16 @@ func (c *attentionCase[T]) onBuffers(t testerWithContext, r rig) []T {
 
 func TestAttentionMatchesGo(t *testing.T) {
 	tests := []func(*testing.T, rig){
-		testAttention[float32](attentionKind{size: 32, keep: true}),
-		testAttention[float64](attentionKind{size: 5, valueSize: 35, causal: CausalFromStart, ragged: true}),
-		testAttention[vkcompute.Float16](attentionKind{size: 40, causal: CausalFromEnd, lengths: true, bias: true}),
+		testAttention[float32](attentionKind{size: 32, causal: CausalFromEnd}),
+		testAttention[float64](attentionKind{size: 5, valueSize: 35, causal: CausalFromStart, keep: true, ragged: true}),
+		testAttention[vkcompute.Float16](attentionKind{size: 40, causal: CausalFromEnd, lengths: true, keep: true, bias: true}),
 	}
 	if newRig(t).isThorough() {
 		tests = append(tests,
 			testAttention[vkcompute.BFloat16](attentionKind{size: 64, causal: CausalFromStart, bias: true}),
 			testAttention[float32](attentionKind{size: 300, valueSize: 260, causal: CausalFromEnd, lengths: true}),
 			testAttention[float32](attentionKind{size: 33, valueSize: 1, keep: true, bias: true, lengths: true, ragged: true}),
+			testAttention[float32](attentionKind{size: 32, keep: true}),
 			testAttention[vkcompute.Float16](attentionKind{size: 32, keep: true}),
 			testAttention[vkcompute.Float16](attentionKind{size: 256, causal: CausalFromStart}),
 			testAttention[vkcompute.Float16](attentionKind{size: 81, valueSize: 7, keep: true, bias: true, ragged: true}))
