@@ -80,13 +80,13 @@ const (
 //
 // The product runs on the device's matrix units if they take In with these sums, and never at a lower precision.
 // It is fastest if every offset and stride, and the length of every stored row, is a multiple of 16 bytes. Otherwise a
-// large product goes through padded copies.
+// large product goes through padded copies. Matrix units take bytes fastest if b is transposed and a is not.
 func Multiply[Out, In MatrixElement](ctx context.Context, device *vkcompute.Device, c []Out, a, b []In, bias []Out, product MatrixProduct) error {
 	return multiplySlices(ctx, device, "Multiply", c, a, b, bias, product)
 }
 
 // AddMultiply adds [Multiply] to a batch. bias may be nil, and a and b may be the same buffer. The matrices of c must not
-// lie among those of a, b or the bias, nor share an aligned 256 bytes with them.
+// lie among those of a, b or the bias, nor share an aligned block of 256 bytes with them.
 func AddMultiply[Out, In MatrixElement](batch *vkcompute.Batch, c *resident.Buffer[Out], a, b *resident.Buffer[In], bias *resident.Buffer[Out], product MatrixProduct) error {
 	return add(batch, "AddMultiply", func(p *plan) { planMultiply(p, c, a, b, bias, product) })
 }
@@ -129,7 +129,8 @@ func planMultiply[Out, In MatrixElement](p *plan, c *resident.Buffer[Out], a, b 
 		job.bias = acceptMatrices(p, "bias", bias, MatrixLayout{}, 1, product.Cols, nil)
 		job.biasBy = biasByColumn
 	}
-	if !p.acceptProductTypes(job.c.element, job.a.element) || !p.acceptFinish(&job, product) || !p.acceptDistinct("c", job.c) {
+	if !p.acceptProductTypes(job.c.element, job.a.element) || !p.acceptFinish(&job, product) ||
+		!p.acceptDistinct("c", job.c) || !p.acceptApart(&job) {
 		return job
 	}
 	ready := job.signless()

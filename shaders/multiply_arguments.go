@@ -9,11 +9,8 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// mostElements bounds every size, offset and stride of a product, since kernels count in 32 bits.
-const mostElements = 1<<32 - 1
-
 func (p *plan) acceptBatches(batches []int) []int {
-	if len(batches) > batchLevels || slices.ContainsFunc(batches, func(n int) bool { return n < 0 || n > mostElements }) {
+	if len(batches) > batchLevels || slices.ContainsFunc(batches, func(n int) bool { return n < 0 || n > math.MaxUint32 }) {
 		p.refuse("product", fmt.Sprintf("its Batches are %v", batches), "give one or two counts, from 0 to 2³²-1")
 		return nil
 	}
@@ -64,8 +61,7 @@ func acceptMatrices[T MatrixElement](p *plan, name string, buffer *resident.Buff
 		return m
 	}
 	m.data = resident.As[byte](buffer)
-	// A part of the job may start anywhere, and its binding at the multiple of 256 bytes before that.
-	p.fits(ceilDiv(saturated(m.offset%m.perAlignment()+span, m.bytes), wordBytes), "multiply the matrices in blocks")
+	p.fits(ceilDiv(saturated(m.boundOffset()+span, m.bytes), wordBytes), "multiply the matrices in blocks")
 	return m.tidied()
 }
 
@@ -79,6 +75,16 @@ func (p *plan) acceptDistinct(name string, c matrices) bool {
 				"give each row and each matrix of "+name+" a place of its own")
 		}
 		spanned += (axis.count - 1) * axis.step
+	}
+	return p.err == nil
+}
+
+// acceptApart refuses a result whose binding overlaps another.
+func (p *plan) acceptApart(job *productJob) bool {
+	for i, input := range [...]*matrices{&job.a, &job.b, &job.bias} {
+		if input.span() > 0 && job.c.span() > 0 {
+			p.apart("c", job.c.window(), [...]string{"a", "b", "bias"}[i], input.window())
+		}
 	}
 	return p.err == nil
 }

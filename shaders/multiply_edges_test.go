@@ -59,9 +59,7 @@ func TestAddMultiplyWithinOneBuffer(t *testing.T) {
 	require.True(t, slices.EqualFunc(data, got, func(x, y vkcompute.Float16) bool { return valueOf(x) == valueOf(y) }))
 
 	product.C.Offset = 5010
-	batch := r.device.NewBatch()
-	require.NoError(t, AddMultiply(batch, all, all, all, nil, product))
-	require.ErrorContains(t, batch.Run(t.Context()), "shares memory")
+	require.ErrorContains(t, AddMultiply(r.device.NewBatch(), all, all, all, nil, product), "shares memory with a")
 }
 
 // NaNs stand wherever the product must not look: between the factors' rows, and in c.
@@ -95,11 +93,16 @@ func testActivations[T float32 | float64](t *testing.T, tolerance float64) {
 	for x := T(-12); x < 12; x += 0.013 {
 		arguments = append(arguments, x)
 	}
+	arguments = append(arguments, T(math.NaN()))
 	got := make([]T, len(arguments))
 	for activation := ReLU; activation <= Sigmoid; activation++ {
 		require.NoError(t, Multiply(t.Context(), r.device, got, []T{1}, arguments, nil, MatrixProduct{Rows: 1, Inner: 1, Cols: len(got), Activation: activation}))
 		for i, x := range arguments {
 			want := activateInGo(activation, float64(x))
+			if math.IsNaN(want) {
+				require.True(t, math.IsNaN(float64(got[i])), "activation %d of NaN", activation)
+				continue
+			}
 			require.InDelta(t, want, float64(got[i]), tolerance*max(math.Abs(want), 1), "activation %d of %v", activation, x)
 		}
 	}

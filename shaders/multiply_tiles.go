@@ -151,5 +151,5 @@ func (t unitTile) of(in element, shape vk.MatrixShape, adapter *vk.Adapter) (pro
 		fitsWorkgroup(limits, width, max(factorBytes, subgroups*m*(sumQuads+2)*16))
 	return tile.compiledAs(variant{file: "product_units", entry: "units"}.of(in).when("MATRIX_UNITS", true).when("SHORT_PIECES", pieceBytes < 16).
 		with("M", m).with("N", n).with("K", k).with("SUBGROUP", subgroup).with("DOWN", t.down).with("ACROSS", t.across).
-		with("BEFORE", t.ownDown*t.ownAcross).with("EARLY", t.ownDown*t.ownAcross*7/8).when("IN_TURNS", adapter.VendorID == vendorIntel || adapter.VendorID == vendorAMD)), fits
+		with("BEFORE", t.ownDown*t.ownAcross/2).with("EARLY", t.ownDown*t.ownAcross/2).when("IN_TURNS", adapter.VendorID == vendorIntel || adapter.VendorID == vendorAMD)), fits
 }

@@ -15,15 +15,15 @@ fn activate(activation: u32, x: Reals) -> Reals {
     if activation == 0u {
         return x;
     }
+    // Drivers turn a choice by comparison into min or max, which drop a NaN.
     if activation == RELU {
-        // Without isNan, NVIDIA makes a maximum of this, which hides a NaN.
-        return select(x, Reals(), (x < Reals()) & !isNan(x));
+        return select(max(x, Reals()), x, isNan(x));
     }
     if activation == GELU {
         return x * normal_share(x);
     }
     if activation == TANH {
-        return tanh(bounded(x));
+        return select(tanh(bounded(x)), x, isNan(x));
     }
     // (1 + tanh(u)) / 2 is the sigmoid of 2u.
     let near = bounded(x);
@@ -31,9 +31,9 @@ fn activate(activation: u32, x: Reals) -> Reals {
     return select(x * share, share, activation == SIGMOID);
 }
 
-// bounded clamps to where all the curves have gone flat. Unlike clamp, it keeps a NaN.
+// bounded clamps to where all the curves have gone flat.
 fn bounded(x: Reals) -> Reals {
-    return select(select(x, Reals(40.0), x > Reals(40.0)), Reals(-40.0), x < Reals(-40.0));
+    return clamp(x, Reals(-40.0), Reals(40.0));
 }
 
 fn sigmoid(x: Reals) -> Reals {
