@@ -11,7 +11,7 @@ import package::variant::{Quad, WIDTH};
 
 const ROWS = 4u;
 
-var<workgroup> shares: array<array<Quad, WIDTH>, ROWS>;
+var<workgroup> shares: array<Quad, WIDTH>;
 
 // The functions below read count elements: neighbours in b, and a piece of a row of a. Whole quads need no count, as
 // only lines can be missing, whose sums are not kept.
@@ -62,15 +62,29 @@ fn add_product(sum: Quad, x: Quad, ys: array<Quad, 4>) -> Quad {
     return sum + x.x * ys[0] + x.y * ys[1] + x.z * ys[2] + x.w * ys[3];
 }
 
+// total gives the first of a part's helpers the sum of all their shares. They stand so many invocations apart.
+fn total(share: Quad, local: u32, helper: u32, apart: u32) -> Quad {
+    var sum = share;
+    for (var half = job.helpers / 2u; half > 0u; half >>= 1u) {
+        if helper >= half && helper < 2u * half {
+            shares[local] = sum;
+        }
+        workgroupBarrier();
+        if helper < half {
+            sum += shares[local + half * apart];
+        }
+    }
+    workgroupBarrier();
+    return sum;
+}
+
 @compute @workgroup_size(WIDTH)
 fn thin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
     // Neighbouring invocations read neighbouring elements of b.
     let by_columns = job.b.step == 1u;
     let parts = WIDTH / job.helpers;
     let helper = select(local / parts, local % job.helpers, by_columns);
-    let helper_step = select(parts, 1u, by_columns);
     let part = part_of(group.x * parts + select(local % parts, local / job.helpers, by_columns), ROWS, 4u, 1u);
-    let rows = min(ROWS, job.rows);
     let cols = min(4u, job.cols - part.col);
 
     var sums: array<Quad, ROWS>;
@@ -99,23 +113,18 @@ fn thin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
         }
     }
 
+    // The rows take turns in the first place, since an array that a kept loop indexed would leave the registers.
     for (var row = 0u; row < ROWS; row++) {
-        shares[row][local] = sums[row];
-    }
-    for (var half = job.helpers / 2u; half > 0u; half >>= 1u) {
-        workgroupBarrier();
-        if helper < half {
-            for (var row = 0u; row < rows; row++) {
-                shares[row][local] += shares[row][local + half * helper_step];
-            }
+        var sum = sums[0];
+        if row < job.rows && job.helpers > 1u {
+            sum = total(sum, local, helper, select(parts, 1u, by_columns));
         }
-    }
-    if helper == 0u {
-        @if(BY_QUADS) {
-            let block = array(shares[0][local], shares[1][local], shares[2][local], shares[3][local]);
-            put_block(part.c, part.row, 1u, part.col, block, bias_at(0u, part.col));
-        } @else for (var row = 0u; row < rows; row++) {
-            put(part.c, part.row + row, part.col, shares[row][local]);
+        @if(!BY_QUADS) if helper == 0u {
+            put(part.c, part.row + row, part.col, sum);
         }
+        sums = array(sums[1], sums[2], sums[3], sum);
+    }
+    @if(BY_QUADS) if helper == 0u {
+        put_block(part.c, part.row, 1u, part.col, sums, bias_at(0u, part.col));
     }
 }
