@@ -41,6 +41,8 @@ type Backend struct {
 	adapter      vk.Adapter
 	pool         *runner.Pool
 	capabilities compute.Capabilities
+	// pieceSize, unless it is 0, replaces the graphs' own.
+	pieceSize int
 	// keepsEveryResult turns fusion off between operations.
 	keepsEveryResult bool
 	generating       kernel.Options

@@ -102,7 +102,7 @@ func (c convolution) patches(x ir.Tensor, kernelDims, summed []int) ir.Tensor {
 func convolve(patches, weights ir.Tensor, placeAxes int) ir.Tensor {
 	groups, summed, outputs := weights.Dims[0], weights.Dims[1], weights.Dims[2]
 	places := ir.SizeOf(patches.Dims[:placeAxes])
-	if most := max(patches.Graph().PieceSize()/(groups*summed), 1); places > most {
+	if most := max(patches.Graph().PieceSize/(groups*summed), 1); places > most {
 		axis := slices.IndexFunc(patches.Dims, func(dim int) bool { return dim > 1 })
 		length := patches.Dims[axis]
 		step := max(most/(places/length), 1)

@@ -70,7 +70,7 @@ func (d quantizedDense) eachPiece(s *site, info shapeinference.QuantizedDenseInf
 	if d.input.settings != nil {
 		all = all.withWholeZero()
 	}
-	step := max(s.g.PieceSize()/info.K&^7, 1)
+	step := max(s.g.PieceSize/info.K&^7, 1)
 	for first := 0; first < info.N; first += step {
 		piece := all.viewed(func(x ir.Tensor) ir.Tensor { return x.Slice(d.outputAxis(), first, min(step, info.N-first), 1) })
 		use(first, weightMatrix(piece.decoded().Convert(dtype), d.config.WeightLayout))

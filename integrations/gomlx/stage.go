@@ -60,6 +60,7 @@ func (b *Backend) compileStage(start position) (*stage, error) {
 func (b *Backend) scheduleStage(start position) (_ *stage, _ *schedule.Schedule, err error) {
 	defer recoverTo(&err)
 	x := &expansion{backend: b, g: ir.New(b.adapter), tensors: map[*value]ir.Tensor{}, axes: shapes.AxisBindings{}, arguments: len(start.values)}
+	x.g.PieceSize = cmp.Or(b.pieceSize, x.g.PieceSize)
 	maps.Copy(x.axes, start.axes)
 	for i, v := range start.values {
 		x.g.Origin = v.name

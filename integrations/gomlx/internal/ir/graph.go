@@ -96,13 +96,15 @@ type Graph struct {
 	Nodes    []*Node
 	Features vk.Features
 	Limits   vk.Limits
+	// PieceSize is the most elements to give a temporary that is far larger than what it is made from.
+	PieceSize int
 	// Origin is given to new nodes.
 	Origin string
 }
 
 // New returns an empty graph for a device.
 func New(adapter vk.Adapter) *Graph {
-	return &Graph{Features: adapter.Features, Limits: adapter.Limits}
+	return &Graph{Features: adapter.Features, Limits: adapter.Limits, PieceSize: int(min(adapter.Limits.MaxStorageBufferRange, 512<<20)) / 16}
 }
 
 // MaxInputs is how many stored nodes one generated kernel may read.

@@ -9,9 +9,6 @@ import (
 	"github.com/gomlx/compute/dtypes"
 )
 
-// PieceSize is the most elements to give a temporary that is far larger than what it is made from.
-func (g *Graph) PieceSize() int { return int(min(g.Limits.MaxStorageBufferRange, 512<<20)) / 16 }
-
 // Floats is a constant vector of Float32s.
 func (g *Graph) Floats(values ...float32) Tensor {
 	var data []byte
