@@ -72,7 +72,7 @@ type MaskBuffers[T Float] struct {
 }
 
 // Attention computes scaled dot-product attention, as job describes it, without ever storing the scores. A query from
-// which every key is hidden gives zeros. A value that only Keep, Bias or Causal hides must still be a finite number.
+// which every key is hidden gives zeros. Keys and values that only Keep, Bias or Causal hides must still be finite.
 //
 // q, k and v may be one slice, with different layouts. What lies between and around the elements of out is left alone.
 // A slice whose layout has no offset or stride must have just the length of its matrices, and any other may be longer.
@@ -97,7 +97,11 @@ func Attention[T Float](ctx context.Context, device *vkcompute.Device, out, q, k
 			return upload(p, data)
 		}
 		keys := unlessShared(k, q, queries)
-		buffers := MaskBuffers[T]{uploadOptional(p, masks.Lengths), uploadOptional(p, masks.Keep), uploadOptional(p, masks.Bias), masks.KeepShape, masks.BiasShape}
+		buffers := MaskBuffers[T]{
+			Lengths: uploadOptional(p, masks.Lengths),
+			Keep:    uploadOptional(p, masks.Keep), KeepShape: masks.KeepShape,
+			Bias: uploadOptional(p, masks.Bias), BiasShape: masks.BiasShape,
+		}
 		a := planAttention(p, result, queries, keys, unlessShared(v, k, keys), buffers, job)
 		matches := func(name string, length int, layout MatrixLayout, m matrices) {
 			if layout.isDense() {
@@ -167,7 +171,8 @@ func (p *plan) acceptAttentionJob(job *AttentionJob, e element) bool {
 	case slices.Min(sizes) < 0:
 		p.refuse("job", fmt.Sprintf("one of its sizes is %d", slices.Min(sizes)), "give sizes from 0 up")
 	case job.Heads%max(job.KeyHeads, 1) != 0:
-		p.refuse("job", fmt.Sprintf("its %d KeyHeads do not divide its %d Heads", job.KeyHeads, job.Heads), "give each head of keys as many heads of queries")
+		p.refuse("job", fmt.Sprintf("its %d KeyHeads do not divide its %d Heads", job.KeyHeads, job.Heads),
+			"give each head of keys as many heads of queries")
 	case job.Causal > CausalFromEnd:
 		p.refuse("job", fmt.Sprintf("its Causal is %d", job.Causal), "use one of the constants, such as CausalFromStart")
 	case job.Scale != nil && !(math.Abs(*job.Scale) <= e.greatestComputed()):

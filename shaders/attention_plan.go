@@ -28,10 +28,10 @@ type attentionTuning struct {
 	mostUnitsSize int
 	// mostValueWords is how much of a row's sums fits in registers. Wider values are taken in slices.
 	mostValueWords int
-	// ownQuads bounds the scores and sums that an invocation of the plain kernel holds, and unrolled lets it hold more
-	// of their factors.
+	// ownQuads bounds the scores and sums that an invocation of the plain kernel holds.
 	ownQuads int
-	unrolled bool
+	// manyRegisters leaves room for unrolled loops, and for wide workgroups on matrix units.
+	manyRegisters bool
 	// busyGroups is how many workgroups of the plain kernel keep the device busy.
 	busyGroups int
 	// leastSplitKeys is the fewest keys that are worth a workgroup of their own.
@@ -44,7 +44,7 @@ func attentionTuningFor(adapter *vk.Adapter) attentionTuning {
 	t := attentionTuning{mostValueWords: 64, ownQuads: 6, busyGroups: 2048, leastSplitKeys: 64, mostSplitColumns: math.MaxInt32}
 	// With fewer registers, as on Intel's GPUs, even the smallest kernel on matrix units spills.
 	if hasManyRegisters(adapter) {
-		t.mostUnitsSize, t.mostValueWords, t.ownQuads, t.unrolled = 256, 128, 40, true
+		t.mostUnitsSize, t.mostValueWords, t.ownQuads, t.manyRegisters = 256, 128, 40, true
 		if adapter.Limits.MaxSubgroupSize > 32 { // AMD's units want two copies of each query
 			t.mostUnitsSize, t.ownQuads = 128, 20
 		}
@@ -102,7 +102,7 @@ func (t *tuning) attentionTiles(a *attention) (many, few attentionTile) {
 	columns := roundUp(ceilDiv(valueSize, ceilDiv(valueSize*e.computedWords(), t.mostValueWords)), attentionSide)
 	if few, ok := t.unitsAttentionTile(a, columns, 4); ok {
 		// A small head leaves registers for more subgroups, which share the reading of keys.
-		if many, ok := t.unitsAttentionTile(a, columns, 8); ok && max(a.Size, columns) == attentionSide {
+		if many, ok := t.unitsAttentionTile(a, columns, 8); ok && t.manyRegisters && max(a.Size, columns) == attentionSide {
 			return many, few
 		}
 		return few, few
@@ -111,7 +111,7 @@ func (t *tuning) attentionTiles(a *attention) (many, few attentionTile) {
 	chunks := columns / attentionSide
 	plain := func(ownRows int) attentionTile {
 		v := t.banded(variant{file: "attention_plain", entry: "attend"}).with("WIDTH", plainAttentionWidth).with("OWN_ROWS", ownRows).
-			with("CHUNKS", chunks).when("RAGGED", a.isRagged(4)).when("ROLLED", !t.unrolled || e == f64)
+			with("CHUNKS", chunks).when("RAGGED", a.isRagged(4)).when("ROLLED", !t.manyRegisters || e == f64)
 		return attentionTile{v, ownRows * down, columns, t.busyGroups}
 	}
 	// Eight rows pay only if there is much to do for each score.

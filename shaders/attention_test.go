@@ -212,7 +212,7 @@ func TestAttentionMatchesGo(t *testing.T) {
 	tests := []func(*testing.T, rig){
 		testAttention[float32](attentionKind{size: 32, causal: CausalFromEnd}),
 		testAttention[float64](attentionKind{size: 5, valueSize: 35, causal: CausalFromStart, keep: true, ragged: true}),
-		testAttention[vkcompute.Float16](attentionKind{size: 40, causal: CausalFromEnd, lengths: true, keep: true, bias: true}),
+		testAttention[vkcompute.Float16](attentionKind{size: 24, causal: CausalFromEnd, lengths: true, keep: true, bias: true}),
 	}
 	if newRig(t).isThorough() {
 		tests = append(tests,
@@ -221,6 +221,7 @@ func TestAttentionMatchesGo(t *testing.T) {
 			testAttention[float32](attentionKind{size: 33, valueSize: 1, keep: true, bias: true, lengths: true, ragged: true}),
 			testAttention[float32](attentionKind{size: 32, keep: true}),
 			testAttention[vkcompute.Float16](attentionKind{size: 32, keep: true}),
+			testAttention[vkcompute.Float16](attentionKind{size: 72, valueSize: 40, causal: CausalFromEnd, lengths: true}),
 			testAttention[vkcompute.Float16](attentionKind{size: 256, causal: CausalFromStart}),
 			testAttention[vkcompute.Float16](attentionKind{size: 81, valueSize: 7, keep: true, bias: true, ragged: true}))
 	}

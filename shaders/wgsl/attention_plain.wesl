@@ -28,6 +28,13 @@ fn key_in_line(line: u32) -> u32 {
     return line % ACROSS * 4u + line / ACROSS;
 }
 
+// four_keys gives the same quad of columns for each of a quad of keys.
+fn four_keys(keys: u32, columns: u32) -> mat4x4<T> {
+    const APART = ACROSS * PITCH;
+    let at = keys % ACROSS * PITCH + columns % ACROSS;
+    return mat4x4(right[at], right[at + APART], right[at + 2u * APART], right[at + 3u * APART]);
+}
+
 // steps_for counts the quads to multiply. An unrolled loop is faster even if it adds zeros, but takes more registers.
 fn steps_for(elements: u32) -> u32 {
     @if(ROLLED) return min(ceil_div(elements, 4u), ACROSS);
@@ -85,8 +92,7 @@ fn run(group: u32, rank: u32) {
             workgroupBarrier();
             if has_rows {
                 for (var step = 0u; step < steps_for(job.size - chunk * SIDE); step++) {
-                    let at = x * PITCH + step;
-                    let keys = transpose(mat4x4(right[at], right[at + ACROSS * PITCH], right[at + 2u * ACROSS * PITCH], right[at + 3u * ACROSS * PITCH]));
+                    let keys = transpose(four_keys(x, step));
                     for (var i = 0u; i < OWN_ROWS; i++) {
                         scores[i] = plus_product(scores[i], keys, left[(i * DOWN + y) * PITCH + step]);
                     }
@@ -123,8 +129,7 @@ fn run(group: u32, rank: u32) {
             workgroupBarrier();
             if has_rows {
                 for (var step = 0u; step < steps_for(work.end_key - first_key); step++) {
-                    let at = step * PITCH + x;
-                    let values = mat4x4(right[at], right[at + ACROSS * PITCH], right[at + 2u * ACROSS * PITCH], right[at + 3u * ACROSS * PITCH]);
+                    let values = four_keys(step, x);
                     for (var i = 0u; i < OWN_ROWS; i++) {
                         sums[i] = plus_product(sums[i], values, left[(i * DOWN + y) * PITCH + step]);
                     }
