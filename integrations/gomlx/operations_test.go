@@ -184,3 +184,12 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		assert.ErrorIs(t, err, compute.ErrNotImplemented)
 	}
 }
+
+func TestGradientsOfActivationsAtTheEdges(t *testing.T) {
+	agrees(t, open(t, ""), false, func(f compute.Function, p []operand) (all []operand) {
+		for kind := range compute.ActivationSwiGLU {
+			all = append(all, must(f.FusedActivationVJP(nil, p[0], p[1], compute.ActivationConfig{Type: kind})))
+		}
+		return all
+	}, vector(dtypes.Float32, math.NaN(), 1e20, -1e20, 0), vector(dtypes.Float32, 1, 2, 3, 4))
+}

@@ -55,7 +55,9 @@ var activations = map[compute.ActivationType]activation{
 	},
 	compute.ActivationLeakyRelu: {
 		apply: func(x ir.Tensor) ir.Tensor { return x.Less(x.Const(0)).Where(times(x, leakySlope), x) },
-		slope: func(y ir.Tensor) ir.Tensor { return y.Less(y.Const(0)).Where(y.Const(leakySlope), y.Const(1)) },
+		slope: func(y ir.Tensor) ir.Tensor {
+			return ir.Apply(compute.OpTypeLessOrEqual, y.Const(0), y).Where(y.Const(1), y.Const(leakySlope))
+		},
 	},
 	compute.ActivationSelu: {
 		apply: func(x ir.Tensor) ir.Tensor {
@@ -69,8 +71,8 @@ var activations = map[compute.ActivationType]activation{
 	compute.ActivationHardSwish: {
 		apply: func(x ir.Tensor) ir.Tensor { return x.Mul(ramp(x, 1.0/6)) },
 		slope: func(x ir.Tensor) ir.Tensor {
-			above := x.Const(-3).Less(x)
-			return above.And(x.Less(x.Const(3))).Where(plus(times(x, 1.0/3), 0.5), above.Convert(x.DType()))
+			isFlat := ir.Apply(compute.OpTypeLessOrEqual, x.Const(3), ir.Apply(compute.OpTypeAbs, x))
+			return isFlat.Where(x.Const(0).Less(x).Convert(x.DType()), plus(times(x, 1.0/3), 0.5))
 		},
 	},
 	compute.ActivationTanh: {
@@ -89,8 +91,10 @@ var activations = map[compute.ActivationType]activation{
 	compute.ActivationGeluApproximate: {
 		apply: func(x ir.Tensor) ir.Tensor { return x.Mul(roughlyNormalBelow(x)) },
 		slope: func(x ir.Tensor) ir.Tensor {
-			share, inner := roughlyNormalBelow(x), plus(times(x.Mul(x), 6*geluScale*geluCubic), 2*geluScale)
-			return share.Add(x.Mul(share).Mul(x.Const(1).Sub(share)).Mul(inner))
+			share := roughlyNormalBelow(x)
+			// Far out the tail is 0, and a power of x by itself would overflow.
+			tail := share.Mul(x.Const(1).Sub(share)).Mul(x)
+			return share.Add(times(tail.Add(times(tail.Mul(x).Mul(x), 3*geluCubic)), 2*geluScale))
 		},
 		inProduct: shaders.GELUTanh,
 	},

@@ -16,6 +16,7 @@ import (
 var rowOps = []compute.OpType{compute.OpTypeFusedSoftmax, compute.OpTypeFusedTopK, compute.OpTypeFusedLayerNorm, compute.OpTypeFusedLayerNormVJP,
 	compute.OpTypeBatchNormForInference, compute.OpTypeBatchNormForTraining, compute.OpTypeBatchNormGradient}
 
+// FusedSoftmax gives zeros for a row of nothing but -Inf.
 func (f *function) FusedSoftmax(x operand, axis int) (operand, error) {
 	return f.addOne("FusedSoftmax", one(func(s *site) (shapes.Shape, error) {
 		return s.shapes[0], cmp.Or(checkAxes(s.shapes[0], axis), checkFloats(s.shapes[0]))

@@ -24,7 +24,7 @@ func (r *trial) batch() []int { return r.ints(r.between(0, 2), 1, pickOf(r, 1, 4
 
 func with(dims []int, more ...int) []int { return slices.Concat(dims, more) }
 
-// activationTrial applies every activation and its gradient, also at the corners of the piecewise ones.
+// activationTrial applies some activations and their gradients, also at the corners of the piecewise ones.
 func activationTrial(r *trial) body {
 	dtype, batch, half := r.floatType(), r.batch(), r.width()
 	x := r.drawn(dtype, with(batch, 2*half), func() float64 { return pickOf(r, 0, 3, -3, r.NormFloat64(), 2*r.NormFloat64(), 6*r.NormFloat64()) })
