@@ -112,7 +112,7 @@ func testActivations[T float32 | float64](t *testing.T, tolerance float64) {
 func TestEveryMakersTiles(t *testing.T) {
 	r := newRig(t)
 	r.smallProduct = 0
-	adapter, makers := r.device.Adapter(), []uint32{vendorAMD, vendorNVIDIA, vendorIntel}
+	adapter, makers := r.device.Adapter(), []uint32{vendorNVIDIA, vendorIntel, 0}
 	adapter.Type = vk.PhysicalDeviceTypeDiscreteGPU
 	if testing.Short() {
 		makers = makers[:1]
@@ -122,7 +122,7 @@ func TestEveryMakersTiles(t *testing.T) {
 		offered := productTuningFor(&adapter).productTiles
 		plain, narrow := offered[f32], offered[f16]
 		if r.isSoftware() && !soaking { // where compiling is slow
-			if narrow = narrow[len(narrow)-1:]; adapter.VendorID != vendorNVIDIA {
+			if narrow = narrow[len(narrow)-1:]; adapter.VendorID != vendorNVIDIA || testing.Short() {
 				plain = plain[len(plain)-1:]
 			}
 			plain = plain[:1]

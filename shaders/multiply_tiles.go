@@ -11,7 +11,6 @@ import (
 
 const (
 	vendorNVIDIA = 0x10de
-	vendorAMD    = 0x1002
 	vendorIntel  = 0x8086
 )
 
@@ -92,6 +91,8 @@ func (t plainTile) of(in element, unrolled bool) productTile {
 // unitTile describes a tile of product_units.wesl, in fragments of the device's shape. Its subgroups stand down by across.
 type unitTile struct {
 	down, across, ownDown, ownAcross, deep int
+	// waits places the barriers of sum_ahead. With the zero value, the tile is summed in turns.
+	waits [2]int
 	tileSpeed
 }
 
@@ -108,32 +109,38 @@ func unitTilesFor(adapter *vk.Adapter, shapes []vk.MatrixShape, in element) []pr
 	if in.bytes >= wordBytes || shape.M == 0 || !adapter.Features.Subgroups || adapter.Limits.MinSubgroupSize == 0 {
 		return nil
 	}
-	candidates := []unitTile{{4, 2, 2, 4, 2, tileSpeed{100, 1}}, {2, 2, 2, 2, 2, tileSpeed{65, 1}}}
-	switch adapter.VendorID {
-	case vendorNVIDIA:
-		candidates = []unitTile{{2, 4, 4, 4, 2, tileSpeed{100, 1}}, {2, 2, 4, 4, 2, tileSpeed{92, 2}}, {2, 2, 2, 2, 4, tileSpeed{55, 1}}}
-	case vendorIntel:
-		// Mesa also lists the 8 by 8 shape for integrated GPUs that have no matrix units, and takes minutes to imitate them.
-		if shape.N == 8 && adapter.Type != vk.PhysicalDeviceTypeDiscreteGPU {
-			return nil
-		}
-		candidates = []unitTile{{8, 2, 1, 2, 2, tileSpeed{100, 1}}}
-		if shape.N == 16 && in.bytes == 2 {
-			candidates = []unitTile{{4, 4, 2, 2, 2, tileSpeed{100, 1}}}
-		}
-	}
 	var tiles []productTile
-	for _, t := range candidates {
-		if tile, fits := t.of(in, shape, adapter); fits {
+	for _, t := range unitCandidates(adapter, shape, in) {
+		if tile, fits := t.of(in, shape, &adapter.Limits); fits {
 			tiles = append(tiles, tile)
 		}
 	}
 	return tiles
 }
 
+func unitCandidates(adapter *vk.Adapter, shape vk.MatrixShape, in element) []unitTile {
+	var inTurns [2]int
+	switch vendor := adapter.VendorID; {
+	case vendor == vendorNVIDIA:
+		largest := unitTile{2, 4, 4, 4, 2, [2]int{8, 10}, tileSpeed{100, 1}}
+		if in.bytes == 1 {
+			largest.waits = [2]int{16, 8}
+		}
+		return []unitTile{largest, {2, 2, 4, 4, 2, [2]int{16, 8}, tileSpeed{90, 2}}, {2, 2, 2, 2, 4, [2]int{4, 2}, tileSpeed{55, 1}}}
+	case vendor != vendorIntel:
+		return []unitTile{{4, 2, 2, 4, 2, inTurns, tileSpeed{100, 1}}, {2, 2, 2, 2, 2, inTurns, tileSpeed{65, 1}}}
+	case shape.N == 8 && adapter.Type != vk.PhysicalDeviceTypeDiscreteGPU:
+		// Mesa also lists this shape for integrated GPUs that have no matrix units, and takes minutes to imitate them.
+		return nil
+	case shape.N == 16 && in.bytes == 2:
+		return []unitTile{{4, 4, 2, 2, 2, inTurns, tileSpeed{100, 1}}}
+	default:
+		return []unitTile{{8, 2, 1, 2, 2, inTurns, tileSpeed{100, 1}}}
+	}
+}
+
 // of also reports whether the device can run the tile, and whether it meets the kernel's const_asserts.
-func (t unitTile) of(in element, shape vk.MatrixShape, adapter *vk.Adapter) (productTile, bool) {
-	limits := &adapter.Limits
+func (t unitTile) of(in element, shape vk.MatrixShape, limits *vk.Limits) (productTile, bool) {
 	// The smallest subgroup has the most registers for each invocation.
 	m, n, k, subgroup := int(shape.M), int(shape.N), int(shape.K), int(limits.MinSubgroupSize)
 	subgroups, pieceBytes := t.down*t.across, min(16, min(m, n, k)*in.bytes)
@@ -151,5 +158,5 @@ func (t unitTile) of(in element, shape vk.MatrixShape, adapter *vk.Adapter) (pro
 		fitsWorkgroup(limits, width, max(factorBytes, subgroups*m*(sumQuads+2)*16))
 	return tile.compiledAs(variant{file: "product_units", entry: "units"}.of(in).when("MATRIX_UNITS", true).when("SHORT_PIECES", pieceBytes < 16).
 		with("M", m).with("N", n).with("K", k).with("SUBGROUP", subgroup).with("DOWN", t.down).with("ACROSS", t.across).
-		with("BEFORE", t.ownDown*t.ownAcross/2).with("EARLY", t.ownDown*t.ownAcross/2).when("IN_TURNS", adapter.VendorID == vendorIntel || adapter.VendorID == vendorAMD)), fits
+		with("FIRST_WAIT", t.waits[0]).with("SECOND_WAIT", t.waits[1]).when("IN_TURNS", t.waits == [2]int{})), fits
 }

@@ -1,7 +1,8 @@
 // A product on matrix units, which multiply fragments of M by K and K by N elements. A workgroup makes a tile of c, of
-// which each subgroup holds a rectangle of fragments. The factors pass through workgroup memory, DEPTH inner indices at a time.
+// which each subgroup holds a rectangle of fragments. The factors pass through workgroup memory in steps of DEPTH inner
+// indices.
 
-import constants::{ACROSS, BEFORE, DEPTH, DOWN, EARLY, K, M, N, PIECE, SUBGROUP, TILE_COLS, TILE_ROWS};
+import constants::{ACROSS, DEPTH, DOWN, FIRST_WAIT, K, M, N, PIECE, SECOND_WAIT, SUBGROUP, TILE_COLS, TILE_ROWS};
 import package::product_job::{BAND, covering, Part, part_of};
 import package::product_pieces::{A_ALONG, B_ALONG, Piece, piece_of_a, piece_of_b};
 import package::product_result::{bias_at, put_block};
@@ -31,8 +32,7 @@ const OWN_ACROSS = TILE_COLS / ACROSS / N;
 const FRAGMENTS = OWN_DOWN * OWN_ACROSS;
 alias Sums = array<Sum, FRAGMENTS>;
 
-// A factor's share of the tile has its runs of pieces as memory has them. An odd stride
-// puts eight runs into different banks.
+// A factor's share of the tile has its runs of pieces as memory has them. An odd stride puts eight runs into different banks.
 const A_RUN = select(TILE_ROWS, DEPTH, A_ALONG) / PIECE;
 const B_RUN = select(TILE_COLS, DEPTH, B_ALONG) / PIECE;
 const A_STRIDE = A_RUN | 1u;
@@ -191,8 +191,9 @@ fn finish(part: Part, sums: ptr<function, Sums>, subgroup: u32, lane: u32) {
     }
 }
 
-// sum_ahead starts each kind of load well before its use, and leaves the matrix units work for every wait. While they
-// multiply a step's last fragments, workgroup memory takes the next step, and the one after that is fetched.
+// sum_ahead starts each kind of load well before its use, so that the matrix units have work during every wait. Once a
+// step's last fragments are in registers, workgroup memory takes the next step, and the one after that is fetched.
+// The barriers around that come after FIRST_WAIT products of the last K indices but one, and SECOND_WAIT of the last.
 @else fn sum_ahead(part: Part, sums: ptr<function, Sums>, subgroup: u32, local: u32) {
     let steps = covering(part.end - part.start, DEPTH);
     let first = fetch(part, steps - 1u, local, true);
@@ -211,16 +212,16 @@ fn finish(part: Part, sums: ptr<function, Sums>, subgroup: u32, lane: u32) {
         }
         let last_lefts = lefts_at(DEPTH - K, subgroup);
         let last_rights = rights_at(DEPTH - K, subgroup);
-        multiply(sums, lefts, rights, 0u, BEFORE);
+        multiply(sums, lefts, rights, 0u, FIRST_WAIT);
         workgroupBarrier();
         share(local, fetched);
         fetched = fetch(part, step + 1u, local, false);
-        multiply(sums, lefts, rights, BEFORE, FRAGMENTS);
-        multiply(sums, last_lefts, last_rights, 0u, EARLY);
+        multiply(sums, lefts, rights, FIRST_WAIT, FRAGMENTS);
+        multiply(sums, last_lefts, last_rights, 0u, SECOND_WAIT);
         workgroupBarrier();
         lefts = lefts_at(0u, subgroup);
         rights = rights_at(0u, subgroup);
-        multiply(sums, last_lefts, last_rights, EARLY, FRAGMENTS);
+        multiply(sums, last_lefts, last_rights, SECOND_WAIT, FRAGMENTS);
     }
     workgroupBarrier();
 }
