@@ -133,7 +133,7 @@ type Arg struct {
 	Name      string
 	Mode      Mode
 	Placement Placement
-	// IsValue tells one value from a slice of one element. A kernel sees no difference.
+	// IsValue tells one value from a slice of one element. A kernel sees no difference, so plans ignore it.
 	IsValue bool
 	// Zeroed clears a Resident argument first.
 	Zeroed bool
