@@ -86,8 +86,25 @@ func TestTheGuardOfTilesGoesWhereRangesProveIt(t *testing.T) {
 	}
 }
 
-func TestLoopsOverOwnArraysAndShortOnesOverTilesAreUnrolled(t *testing.T) {
+// unrolledLoops says of each loop, in the order of the source, whether the driver is asked to unroll it.
+func unrolledLoops(module *spirv.Module) (unrolled []bool) {
 	const opLoopMerge, unroll = 246, 1
+	for in := range spirvcode.All(module.Code) {
+		if in.Op() == opLoopMerge {
+			unrolled = append(unrolled, in.Word(3) == unroll)
+		}
+	}
+	return unrolled
+}
+
+func TestANestIsUnrolledOnlyWhileItStaysSmall(t *testing.T) {
+	module := withTiles(t, `var own: array<u32, 64>;
+		for (var i = 0u; i < 64; i++) { for (var j = 0u; j < 64; j++) { for (var k = 0u; k < 64; k++) { own[i] += own[j] * own[k] + n; } } }
+		subgroupMatrixStore<row_major>(&quads, own[n], M(), 2);`, spirv.Options{})
+	assert.Equal(t, []bool{false, true, true}, unrolledLoops(module))
+}
+
+func TestLoopsOverOwnArraysAndShortOnesOverTilesAreUnrolled(t *testing.T) {
 	module := withTiles(t, `var all: array<M, 4>;
 		for (var k = 0u; k < 9; k++) {
 			for (var i = 0u; i < 4; i++) { all[3 - i] += subgroupMatrixLoad<M, row_major>(&quads, 32 * (k + i), 2); }
@@ -96,13 +113,7 @@ func TestLoopsOverOwnArraysAndShortOnesOverTilesAreUnrolled(t *testing.T) {
 		for (var i = 0u; i < 8; i++) { subgroupMatrixStore<row_major>(&quads, 32 * i, M(), 2); }
 		for (var i = 0u; i < 2; i++) { subgroupMatrixStore<row_major>(&quads, 32 * i, M(), 2); storageBarrier(); }
 		for (var i = 0u; i < 2; i++) { quads[i] = vec4u(); }`, spirv.Options{})
-	var unrolled []bool
-	for in := range spirvcode.All(module.Code) {
-		if in.Op() == opLoopMerge {
-			unrolled = append(unrolled, in.Word(3) == unroll)
-		}
-	}
-	assert.Equal(t, []bool{false, true, false, true, false, false}, unrolled)
+	assert.Equal(t, []bool{false, true, false, true, false, false}, unrolledLoops(module))
 }
 
 // No software driver has bf16, so its code is only validated here.
@@ -142,7 +153,6 @@ func TestTilesInStructsAreRefusedWhereTheDriverCrashes(t *testing.T) {
 }
 
 func TestARequiredSubgroupSizeAsksToUnrollArrayLoops(t *testing.T) {
-	const opLoopMerge, unroll = 246, 1
 	for attribute, want := range map[string]bool{"@subgroup_size(32)": true, "": false} {
 		module, err := spirv.Compile(`enable subgroup_size_control;
 			@group(0) @binding(0) var<storage, read_write> data: array<u32>;
@@ -152,10 +162,6 @@ func TestARequiredSubgroupSizeAsksToUnrollArrayLoops(t *testing.T) {
 				data[0] = own[data[4]];
 			}`, spirv.Options{})
 		require.NoError(t, err)
-		unrolled := false
-		for in := range spirvcode.All(module.Code) {
-			unrolled = unrolled || in.Op() == opLoopMerge && in.Word(3) == unroll
-		}
-		assert.Equal(t, want, unrolled, attribute)
+		assert.Equal(t, []bool{want}, unrolledLoops(module), attribute)
 	}
 }

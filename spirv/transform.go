@@ -37,9 +37,9 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 	if c.pass("Prune", passes.Prune); c.list.Failed() {
 		return false
 	}
-	// A kernel that fixes its subgroup size keeps tiles in registers too, and NVIDIA finds a loop of ballots too large.
+	// A kernel that fixes its subgroup size is tuned by hand, and counts on its arrays staying in registers too.
 	if c.code.HasTiles || c.code.SubgroupSize != 0 {
-		c.pass("UnrollForTiles", passes.UnrollForTiles)
+		c.pass("Unroll", passes.Unroll)
 	}
 	c.reflectUsage(bound, passes.Accesses(c.code, own))
 	if c.options.Races {
