@@ -81,6 +81,9 @@ func TestWhatIsFused(t *testing.T) {
 			residual := dot(f, p[0], p[0])
 			return []operand{must(f.Add(dot(f, must(f.Sign(residual)), p[0]), residual))}
 		}, []string{"DotGeneral#0", "Sign#1", "DotGeneral#2 Add#3"}},
+		"an operand that two products need is made once": {func(f compute.Function, p []operand) []operand {
+			return []operand{dot(f, must(f.Neg(p[0])), p[0]), dot(f, p[0], must(f.Neg(p[0]))), dot(f, p[0], must(f.Abs(p[0])))}
+		}, []string{"Neg#0", "DotGeneral#1", "DotGeneral#3", "Abs#4", "DotGeneral#5"}},
 		"but not a product that is needed as it is": {func(f compute.Function, p []operand) []operand {
 			product := dot(f, p[0], p[0])
 			return []operand{product, must(f.Add(product, p[1]))}

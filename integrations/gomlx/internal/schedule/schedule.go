@@ -71,6 +71,7 @@ func Make(g *ir.Graph, results []ir.Tensor, options kernel.Options) *Schedule {
 			filled = append(filled, result.Dense())
 		}
 	}
+	g.ShareCallInputs(filled)
 	g.FoldIntoProducts(filled)
 	s := scheduler{options: options, fusion: fuse(g, filled), graph: g, placeOf: map[*ir.Node]int{}}
 	kernels, needed := s.generate(filled)
