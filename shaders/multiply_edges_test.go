@@ -25,6 +25,12 @@ func TestMultiplyOfExtremeShapes(t *testing.T) {
 			requireMultiplies[uint32, uint32](t, r, seeded(1), MatrixProduct{Rows: shape[0], Inner: shape[1], Cols: shape[2]}, true)
 		}
 		requireMultiplies[uint32, uint32](t, r, seeded(1), MatrixProduct{Rows: 3, Inner: 3, Cols: 3, Batches: []int{3, 25_000}}, false)
+		if !testing.Short() { // the longest loops, which only mostSplit cuts
+			r.cores, r.leastSplit = 1, 1<<24
+			for _, rows := range []int{3, 20} {
+				requireMultiplies[uint32, uint32](t, r, seeded(1), MatrixProduct{Rows: rows, Inner: 70_000, Cols: 8}, false)
+			}
+		}
 	})
 }
 
