@@ -10,6 +10,10 @@ SHARED ?= ../shared
 # The commit whose exported API and saved files must keep working.
 RELEASE := a29753f
 
+# The GoMLX backend and its examples are modules of their own, so that the library has none of their dependencies.
+GOMLX := integrations/gomlx
+MODULES ?= . $(GOMLX) $(GOMLX)/examples
+
 PLATFORMS := linux/amd64 linux/arm64 windows/amd64
 PROFILES ?= separate-memory non-coherent coarse-alignment minimum-limits no-extensions no-timestamps slow-fences all
 
@@ -33,7 +37,7 @@ device_packages = $(or $(PACKAGES),$(shell scripts/device-packages))
 go_test = scripts/on-lavapipe go test -count=1
 
 .PHONY: help demo vkc test race checkptr profiles test-mesa26 test-swiftshader test-compile-only test-windows test-glfw \
-	test-install api corpus fuzz fuzz-binary soak lint cross dist bench bench-peers clean test-needs all-needs swiftshader
+	test-install test-gomlx test-model pin api corpus fuzz fuzz-binary soak lint cross dist bench bench-peers clean test-needs all-needs swiftshader
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' Makefile
@@ -86,8 +90,21 @@ test-glfw: test-needs ## Test opening a device through GLFW, with and without a 
 	@scripts/need $(GLFW_NEEDS)
 	CGO_ENABLED=1 xvfb-run -a $(go_test) -tags glfw $(TESTFLAGS) ./vk/glfwloader
 
-test-install: test-needs ## Install the module as a new user would, and run the README's example
+test-install: test-needs ## Install the library and the GoMLX backend as a new user would, and run their READMEs' examples
 	$(go_test) -tags install $(TESTFLAGS) ./tests/install
+
+test-gomlx: test-needs ## Test the GoMLX backend and its examples on Mesa 26 (needs micromamba)
+	scripts/on-driver mesa26 scripts/test-compliance
+	scripts/on-driver mesa26 go -C $(GOMLX) test -count=1 -skip '^TestCompliance$$' $(TESTFLAGS) ./...
+	scripts/on-driver mesa26 go -C $(GOMLX)/examples test -count=1 $(TESTFLAGS) ./...
+
+test-model: test-needs ## Compare the search example's vectors with ONNX Runtime's, on Mesa 26 (downloads 91 MB once)
+	scripts/on-driver mesa26 go -C $(GOMLX)/examples test -count=1 -tags model -run 'ONNX|README' $(TESTFLAGS) ./search
+
+# Their replace directives hold only in a checkout. Elsewhere this is the oldest library that the backend is built with.
+pin: ## Make the GoMLX backend require this commit of the library
+	version=v0.0.0-$$(TZ=UTC git show --no-patch --abbrev=12 --date=format-local:%Y%m%d%H%M%S --format=%cd-%h); \
+	for module in $(GOMLX) $(GOMLX)/examples; do go -C $$module mod edit -require=$(shell go list -m)@$$version || exit; done
 
 api: ## Compare the exported API with that of the last release
 	scripts/check-api $(RELEASE)
@@ -109,15 +126,18 @@ soak: test-needs ## Run the long forms of the load tests on the best device
 
 lint: ## Lint the Go code and the scripts
 	@scripts/need $(LINT_NEEDS)
-	CGO_ENABLED=1 scripts/golangci-lint run --build-tags corpus,drivers,glfw,install $(all_packages)
+	for module in $(if $(PACKAGES),.,$(MODULES)); do \
+		(cd $$module && CGO_ENABLED=1 $(CURDIR)/scripts/golangci-lint run --build-tags corpus,drivers,glfw,install,model $(all_packages)) || exit; \
+	done
 	shellcheck .ci/run peers/build peers/compare $(filter-out scripts/wine,$(wildcard scripts/*))
-	go mod tidy -diff
+	for module in $(MODULES); do go -C $$module mod tidy -diff || exit; done
 
 # With -trimpath here too, dist and test-windows find the packages compiled.
 cross: ## Build and vet for every supported platform
-	for platform in $(PLATFORMS); do \
-		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; go build -trimpath ./... && go vet -trimpath ./... || exit; \
-	done
+	for platform in $(PLATFORMS); do for module in $(MODULES); do \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		go -C $$module build -trimpath ./... && go -C $$module vet -trimpath ./... || exit; \
+	done; done
 
 dist: ## Build vkc for every supported platform, in dist/
 	for platform in $(PLATFORMS); do \
@@ -129,7 +149,7 @@ bench: vkc ## Time the benchmark workloads on the best device
 	@scripts/need $(RUN_NEEDS)
 	bin/vkc bench
 
-bench-peers: ## Time them beside wgpu, raw Vulkan, Dawn and PyTorch, as far as this machine has those
+bench-peers: ## Time them beside wgpu, raw Vulkan, Dawn, PyTorch and XLA, as far as this machine has those
 	@scripts/need $(RUN_NEEDS)
 	peers/build bin/peers
 	bin/peers/compare $(PEERS)

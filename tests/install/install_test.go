@@ -18,6 +18,7 @@ import (
 
 const (
 	module   = "github.com/vkcompute/vkcompute"
+	backend  = "integrations/gomlx"
 	checkout = "../.."
 	kernel   = `
 @group(0) @binding(0) var<storage, read> src: array<u32>;
@@ -66,28 +67,31 @@ func snapshot(t *testing.T) shell {
 	return repository
 }
 
-func readmeExample(t *testing.T) string {
-	readme, err := os.ReadFile(filepath.Join(checkout, "README.md"))
+// followREADME runs the first `go get` and the first example of a folder's README, getting modules as env says.
+func followREADME(t *testing.T, folder string, env []string) shell {
+	readme, err := os.ReadFile(filepath.Join(checkout, folder, "README.md"))
 	require.NoError(t, err)
+	get := regexp.MustCompile("go (get [^`\n]+)").FindStringSubmatch(string(readme))
+	require.NotNil(t, get, "the README must say what to get")
 	_, rest, _ := strings.Cut(string(readme), "```go\n")
 	example, _, _ := strings.Cut(rest, "```")
 	require.Contains(t, example, "package main", "the README's first Go example must be a whole program")
-	return example
-}
 
-// try runs the README's example and vkc, getting the module as env says.
-func try(t *testing.T, env ...string) shell {
 	user := shell{t: t, dir: t.TempDir()}
 	user.env = append(env, "CGO_ENABLED=0", "GOFLAGS=-modcacherw", "GOSUMDB=off", "GOWORK=off", "GIT_ALLOW_PROTOCOL=file",
 		"GOBIN="+user.dir, "VKC_CACHE_DIR="+t.TempDir())
-	example := readmeExample(t)
 	user.write("main.go", example)
 	user.run("go", "mod", "init", "example.com/newcomer")
-	user.run("go", "get", module+"@latest")
+	user.run("go", strings.Fields(get[1])...)
 	printed := user.run("go", "run", ".")
 	require.NotEmpty(t, printed)
 	require.Contains(t, example, "// "+printed, "the example prints what its comment says")
+	return user
+}
 
+// try runs the README's example and vkc.
+func try(t *testing.T, env ...string) shell {
+	user := followREADME(t, ".", env)
 	user.run("go", "install", module+"/cmd/vkc@latest")
 	user.write("square.wgsl", kernel)
 	require.Equal(t, "dst: 1 4 9",
@@ -149,14 +153,22 @@ func TestWhatAUserDownloads(t *testing.T) {
 func TestNewUser(t *testing.T) {
 	repository := snapshot(t)
 	repository.run("go", "mod", "download", "all")
+	repository.run("go", "-C", backend, "mod", "download", "all")
 	dependencies := "file://" + repository.run("go", "env", "GOMODCACHE") + "/cache/download"
-	// Both trials have their cache at one path, so that the second finds the first's compiled packages.
+	// The trials have their cache at one path, so that each finds the compiled packages of those before.
 	cache := filepath.Join(t.TempDir(), "modules")
+	fromGit := []string{"GOMODCACHE=" + cache, "GOPROXY=" + dependencies, "GONOPROXY=" + module, "GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=url.file://" + repository.dir + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module}
 
-	require.True(t, t.Run("from a git URL", func(t *testing.T) {
-		try(t, "GOMODCACHE="+cache, "GOPROXY="+dependencies, "GONOPROXY="+module, "GIT_CONFIG_COUNT=1",
-			"GIT_CONFIG_KEY_0=url.file://"+repository.dir+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)
-	}))
+	// The snapshot has no history, so this also shows that the commit which the backend's go.mod names does not matter.
+	t.Run("the GoMLX backend from a git URL", func(t *testing.T) {
+		user := followREADME(t, backend, fromGit)
+		user.run("go", "mod", "tidy")
+		require.NotContains(t, user.run("go", "list", "-m", "all"), "safetensors", "the examples' dependencies are their own")
+	})
+	require.NoError(t, os.RemoveAll(cache))
+
+	require.True(t, t.Run("from a git URL", func(t *testing.T) { try(t, fromGit...) }))
 
 	t.Run("from a module zip", func(t *testing.T) {
 		// The go command has just built the zip from the repository, and laid it out as a proxy does.

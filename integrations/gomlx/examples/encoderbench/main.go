@@ -92,7 +92,7 @@ func (b benchmark) withEncoder(dtype dtypes.DType, use func(*gomlx.Backend, *ber
 func (b benchmark) firstVector(dtype dtypes.DType) (took time.Duration, err error) {
 	start := time.Now()
 	err = b.withEncoder(dtype, func(_ *gomlx.Backend, encoder *bert.Encoder) error {
-		_, err := encoder.Encode(b.draw(b.shapes[0]))
+		err := encoder.Encode(make([]float32, encoder.Width()), b.draw(shape{1, 32}))
 		took = time.Since(start)
 		return err
 	})
@@ -108,35 +108,32 @@ func (b benchmark) draw(s shape) [][]int32 {
 }
 
 func (b benchmark) median(backend *gomlx.Backend, encoder *bert.Encoder, sentences [][]int32) (time.Duration, error) {
-	if err := check(encoder, sentences); err != nil {
+	vectors := make([]float32, len(sentences)*encoder.Width())
+	encode := func() error { return encoder.Encode(vectors, sentences) }
+	if err := encode(); err != nil { // which compiles
 		return 0, err
 	}
 	var times []time.Duration
 	for end := time.Now().Add(b.duration); times == nil || time.Now().Before(end); {
 		start := time.Now()
-		if _, err := encoder.Encode(sentences); err != nil {
+		if err := encode(); err != nil {
 			return 0, err
 		}
 		times = append(times, time.Since(start))
 	}
 	slices.Sort(times)
-	return times[len(times)/2], b.profile(backend, encoder, sentences)
+	return times[len(times)/2], errors.Join(check(encoder, sentences, vectors), b.profile(backend, encode))
 }
 
 // check compares the last vector of a batch with what its sentence gives alone, which takes other kernels.
-func check(encoder *bert.Encoder, sentences [][]int32) error {
-	last := len(sentences) - 1
-	together, err := encoder.Encode(sentences)
-	if err != nil {
-		return err
-	}
-	alone, err := encoder.Encode(sentences[last:])
-	if err != nil {
+func check(encoder *bert.Encoder, sentences [][]int32, vectors []float32) error {
+	last, alone := len(sentences)-1, make([]float32, encoder.Width())
+	if err := encoder.Encode(alone, sentences[last:]); err != nil {
 		return err
 	}
 	cosine := 0.0
-	for i, x := range alone[0] {
-		cosine += float64(x * together[last][i])
+	for i, x := range alone {
+		cosine += float64(x * vectors[last*len(alone)+i])
 	}
 	if !(math.Abs(cosine-1) < 1e-4) {
 		return fmt.Errorf("a sentence's vectors in a batch and alone have a dot product of %v, and not 1", cosine)
@@ -144,14 +141,14 @@ func check(encoder *bert.Encoder, sentences [][]int32) error {
 	return nil
 }
 
-func (b benchmark) profile(backend *gomlx.Backend, encoder *bert.Encoder, sentences [][]int32) error {
+func (b benchmark) profile(backend *gomlx.Backend, encode func() error) error {
 	if b.profiles == nil {
 		return nil
 	}
 	if err := backend.Device().StartProfile(); err != nil {
 		return err
 	}
-	_, runErr := encoder.Encode(sentences)
+	runErr := encode()
 	profile, err := backend.Device().StopProfile(context.Background())
 	if err = errors.Join(runErr, err); err == nil {
 		fmt.Fprintln(b.profiles, profile)

@@ -60,9 +60,6 @@ func download(ctx context.Context, p *progress) (folder string, err error) {
 }
 
 func (m model) embed(text string) ([]float32, error) {
-	vectors, err := m.Encode([][]int32{m.vocabulary.Sentence(text, longestSentence)})
-	if err != nil {
-		return nil, err
-	}
-	return vectors[0], nil
+	vector := make([]float32, m.Width())
+	return vector, m.Encode(vector, [][]int32{m.vocabulary.Sentence(text, longestSentence)})
 }

@@ -58,10 +58,10 @@ func TestVectorsMatchONNXRuntime(t *testing.T) {
 				for _, r := range batch {
 					sentences = append(sentences, r.IDs)
 				}
-				vectors, err := m.Encode(sentences)
-				require.NoError(t, err)
+				vectors := make([]float32, len(batch)*m.Width())
+				require.NoError(t, m.Encode(vectors, sentences))
 				for i, r := range batch {
-					checkVector(t, r, vectors[i], dtype)
+					checkVector(t, r, vectors[i*m.Width():][:m.Width()], dtype)
 				}
 			}
 		})

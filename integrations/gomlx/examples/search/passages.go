@@ -77,16 +77,12 @@ func (m model) index(documents []document, p *progress) (passages []passage, err
 	task, done := fmt.Sprintf("Embedding %d passages", len(passages)), 0
 	p.show(task, 0, int64(len(passages)))
 	for batch := range slices.Chunk(passages, batchSize) {
-		sentences := make([][]int32, len(batch))
+		sentences, vectors := make([][]int32, len(batch)), make([]float32, len(batch)*m.Width())
 		for i := range batch {
-			sentences[i] = batch[i].ids
+			sentences[i], batch[i].vector = batch[i].ids, vectors[i*m.Width():][:m.Width()]
 		}
-		vectors, err := m.Encode(sentences)
-		if err != nil {
+		if err := m.Encode(vectors, sentences); err != nil {
 			return nil, err
-		}
-		for i := range batch {
-			batch[i].vector = vectors[i]
 		}
 		done += len(batch)
 		p.show(task, int64(done), int64(len(passages)))

@@ -4,7 +4,6 @@ package bert
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
@@ -23,6 +22,8 @@ type Encoder struct {
 	config      Config
 	weights     weights
 	executables map[batchShape]compute.Executable
+	// padded has the ids of the last batch, and is kept for its memory.
+	padded []int32
 }
 
 // New copies a model to the backend's device. The model computes in dtype, which is Float32 or Float16.
@@ -34,7 +35,7 @@ func New(backend compute.Backend, config Config, source Source, dtype dtypes.DTy
 	if err != nil {
 		return nil, err
 	}
-	return &Encoder{backend, config, w, map[batchShape]compute.Executable{}}, nil
+	return &Encoder{backend: backend, config: config, weights: w, executables: map[batchShape]compute.Executable{}}, nil
 }
 
 // Close frees what the encoder has on the device.
@@ -45,38 +46,39 @@ func (e *Encoder) Close() {
 	graph.Finalize(e.weights.all...)
 }
 
-// Encode gives a unit vector for each sentence. It runs them as one batch, padded to the longest.
-func (e *Encoder) Encode(sentences [][]int32) ([][]float32, error) {
+// Width is the length of a vector.
+func (e *Encoder) Width() int { return e.config.Width }
+
+// Encode fills vectors with a unit vector for each sentence. It runs them as one batch, padded to the longest.
+func (e *Encoder) Encode(vectors []float32, sentences [][]int32) error {
 	if len(sentences) == 0 {
-		return nil, nil
+		return nil
 	}
 	shape, err := e.shapeOf(sentences)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	executable, err := e.executableFor(shape)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	ids, lengths := make([]int32, shape.sentences*shape.tokens), make([]int32, shape.sentences)
-	for i, sentence := range sentences {
-		lengths[i] = int32(copy(ids[i*shape.tokens:], sentence))
+	e.padded = e.padded[:0]
+	lengths := make([]int32, shape.sentences)
+	for i, ids := range sentences {
+		e.padded = append(append(e.padded, ids...), make([]int32, shape.tokens-len(ids))...)
+		lengths[i] = int32(len(ids))
 	}
-	idBuffer, idErr := graph.Upload(e.backend, ids, shape.sentences, shape.tokens, 1)
+	idBuffer, idErr := graph.Upload(e.backend, e.padded, shape.sentences, shape.tokens, 1)
 	lengthBuffer, lengthErr := graph.Upload(e.backend, lengths, shape.sentences)
 	defer graph.Finalize(idBuffer, lengthBuffer)
 	if err := cmp.Or(idErr, lengthErr); err != nil {
-		return nil, err
+		return err
 	}
 	outputs, err := executable.Execute([]compute.Buffer{idBuffer, lengthBuffer}, nil, 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	vectors := make([]float32, shape.sentences*e.config.Width)
-	if err := graph.Download(vectors, outputs[0]); err != nil {
-		return nil, err
-	}
-	return slices.Collect(slices.Chunk(vectors, e.config.Width)), nil
+	return graph.Download(vectors, outputs[0])
 }
 
 // shapeOf checks the ids too, since Gather would clamp them in silence.

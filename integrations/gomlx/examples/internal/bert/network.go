@@ -43,7 +43,7 @@ func (n network) embed(ids compute.Value, w weights) compute.Value {
 
 func (n network) dense(x compute.Value, p affine, activation compute.ActivationType) compute.Value {
 	return graph.Must(n.FusedDense(x, n.constant(p.weight), n.constant(p.bias),
-		compute.DenseConfig{Activation: compute.ActivationConfig{Type: activation}, WeightLayout: compute.DenseLayoutOutputsInput}))
+		compute.DenseConfig{Activation: compute.ActivationConfig{Type: activation}, WeightLayout: compute.DenseLayoutInputOutputs}))
 }
 
 func (n network) normOfSum(x, y compute.Value, p affine) compute.Value {

@@ -11,7 +11,7 @@ import (
 	"github.com/vkcompute/vkcompute/integrations/gomlx/examples/internal/graph"
 )
 
-// affine holds the parameters of a dense layer, whose weight has a row for each output, or those of a norm.
+// affine holds the parameters of a dense layer, whose weight has a column for each output, or those of a norm.
 type affine struct{ weight, bias compute.Buffer }
 
 type layer struct{ qkv, mix, mixedNorm, up, down, outputNorm affine }
@@ -77,7 +77,18 @@ func (l *loader) dense(inputs, outputs int, names ...string) affine {
 		weight = append(weight, l.read(name+".weight", outputs, inputs)...)
 		bias = append(bias, l.read(name+".bias", outputs)...)
 	}
-	return affine{l.upload(weight, len(bias), inputs), l.upload(bias, len(bias))}
+	return affine{l.upload(transposed(weight, inputs), inputs, len(bias)), l.upload(bias, len(bias))}
+}
+
+// transposed turns a weight from PyTorch's layout to the one that matrix units read faster.
+func transposed(matrix []float32, cols int) []float32 {
+	rows, result := len(matrix)/cols, make([]float32, 0, len(matrix))
+	for col := range cols {
+		for row := range rows {
+			result = append(result, matrix[row*cols+col])
+		}
+	}
+	return result
 }
 
 func (l *loader) norm(after string) affine {
