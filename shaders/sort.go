@@ -42,7 +42,7 @@ func SortWith[K Scalar](ctx context.Context, device *vkcompute.Device, keys []K,
 }
 
 // SortPairs is [Sort], and moves each value with its key. The two have the same length.
-// To sort anything larger than a Scalar, use [Argsort].
+// To sort anything larger than a Scalar, use [ArgSort].
 func SortPairs[K, V Scalar](ctx context.Context, device *vkcompute.Device, keys []K, values []V) error {
 	return sortPairSlices(ctx, device, "SortPairs", keys, values, SortOptions{})
 }
@@ -52,16 +52,16 @@ func SortPairsWith[K, V Scalar](ctx context.Context, device *vkcompute.Device, k
 	return sortPairSlices(ctx, device, "SortPairsWith", keys, values, options)
 }
 
-// Argsort sets indices[i] to the index of the key that [SortWith] would put at i, counted from the start of its row or
+// ArgSort sets indices[i] to the index of the key that [SortWith] would put at i, counted from the start of its row or
 // segment. It leaves keys as they are, and fills sorted with a sorted copy unless that is nil. All have the same length.
-func Argsort[K Scalar](ctx context.Context, device *vkcompute.Device, indices []uint32, sorted, keys []K, options SortOptions) error {
-	return run(ctx, device, "Argsort", func(p *plan) {
+func ArgSort[K Scalar](ctx context.Context, device *vkcompute.Device, indices []uint32, sorted, keys []K, options SortOptions) error {
+	return run(ctx, device, "ArgSort", func(p *plan) {
 		p.hasLen("indices", len(indices), len(keys), "the length of keys")
 		if sorted != nil {
 			p.hasLen("sorted", len(sorted), len(keys), "the length of keys, or pass nil")
 		}
 		indexBuffer, sortedBuffer := resident.Temp[uint32](len(keys)), resident.Temp[K](len(keys))
-		planArgsort(p, indexBuffer, sortedBuffer, upload(p, keys), options.forSlices())
+		planArgSort(p, indexBuffer, sortedBuffer, upload(p, keys), options.forSlices())
 		download(p, indices, indexBuffer)
 		if sorted != nil {
 			download(p, sorted, sortedBuffer)
@@ -89,10 +89,10 @@ func AddSortPairsWith[K, V Scalar](batch *vkcompute.Batch, keys *resident.Buffer
 	return add(batch, "AddSortPairsWith", func(p *plan) { planSortPairs(p, keys, values, options) })
 }
 
-// AddArgsort adds [Argsort] to a batch. No two of its buffers may overlap. It takes the memory that [AddSortPairs] does,
+// AddArgSort adds [ArgSort] to a batch. No two of its buffers may overlap. It takes the memory that [AddSortPairs] does,
 // and that of sorted too if it is nil.
-func AddArgsort[K Scalar](batch *vkcompute.Batch, indices *resident.Buffer[uint32], sorted, keys *resident.Buffer[K], options SortOptions) error {
-	return add(batch, "AddArgsort", func(p *plan) { planArgsort(p, indices, sorted, keys, options) })
+func AddArgSort[K Scalar](batch *vkcompute.Batch, indices *resident.Buffer[uint32], sorted, keys *resident.Buffer[K], options SortOptions) error {
+	return add(batch, "AddArgSort", func(p *plan) { planArgSort(p, indices, sorted, keys, options) })
 }
 
 func sortSlice[K Scalar](ctx context.Context, device *vkcompute.Device, name string, keys []K, options SortOptions) error {
@@ -125,7 +125,7 @@ func planSortPairs[K, V Scalar](p *plan, keys *resident.Buffer[K], values *resid
 	}
 }
 
-func planArgsort[K Scalar](p *plan, indices *resident.Buffer[uint32], sorted, keys *resident.Buffer[K], options SortOptions) {
+func planArgSort[K Scalar](p *plan, indices *resident.Buffer[uint32], sorted, keys *resident.Buffer[K], options SortOptions) {
 	if !accept(p, "keys", keys) {
 		return
 	}

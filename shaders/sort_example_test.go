@@ -32,13 +32,13 @@ func ExampleSortPairsWith() {
 	// Output: [10 20 30 4 5] [2 3 1 5 4] <nil>
 }
 
-func ExampleArgsort() {
+func ExampleArgSort() {
 	ctx, device, closeDevice := openDevice()
 	defer closeDevice()
 
 	planets, masses := []string{"Earth", "Mars", "Venus"}, []float64{5.97e24, 6.42e23, 4.87e24}
 	order := make([]uint32, len(masses))
-	if err := shaders.Argsort(ctx, device, order, nil, masses, shaders.SortOptions{}); err != nil {
+	if err := shaders.ArgSort(ctx, device, order, nil, masses, shaders.SortOptions{}); err != nil {
 		log.Fatal(err)
 	}
 	for _, i := range order {

@@ -86,7 +86,7 @@ func sortToIndices[K Scalar](t require.TestingT, r rig, keys []K, offsets []uint
 	if len(keys)%3 == 0 {
 		sorted = nil
 	}
-	require.NoError(t, Argsort(context.Background(), r.device, got, sorted, keys, options))
+	require.NoError(t, ArgSort(context.Background(), r.device, got, sorted, keys, options))
 	requireSameBits(t, inSegment, got)
 	if sorted != nil {
 		requireSameBits(t, permuted(keys, origins), sorted)
@@ -184,7 +184,7 @@ func TestSortLeavesTheRestOfItsBuffers(t *testing.T) {
 	src := bufferOf(t, r, keys)
 	for _, options := range []SortOptions{{Offsets: offsets}, {ResidentOffsets: bufferOf(t, r, offsets)}} {
 		order, sorted := bufferOf(t, r, repeated[uint32](filler, n+2*spare)), bufferOf(t, r, repeated[uint32](filler, n+2*spare))
-		r.runAdded(t, func(b *vkcompute.Batch) error { return AddArgsort(b, order, sorted, src, options) })
+		r.runAdded(t, func(b *vkcompute.Batch) error { return AddArgSort(b, order, sorted, src, options) })
 		rest := repeated[uint32](filler, 2*spare)
 		requireSameBits(t, slices.Concat(inSegment, rest), contents(t, order))
 		requireSameBits(t, slices.Concat(permuted(keys, origins[:n]), rest), contents(t, sorted))
@@ -193,13 +193,13 @@ func TestSortLeavesTheRestOfItsBuffers(t *testing.T) {
 
 }
 
-func TestArgsortRefusesOverlap(t *testing.T) {
+func TestArgSortRefusesOverlap(t *testing.T) {
 	r := newSortRig(t)
 	for _, n := range []int{5, r.mergeTile(u32).size() + 1, 1 << 20} {
 		a, b := resident.Temp[uint32](n), resident.Temp[uint32](n)
 		for _, buffers := range [][3]*words{{a, a, b}, {a, b, a}, {b, a, a}} {
 			batch := r.device.NewBatch()
-			require.NoError(t, AddArgsort(batch, buffers[0], buffers[1], buffers[2], SortOptions{}))
+			require.NoError(t, AddArgSort(batch, buffers[0], buffers[1], buffers[2], SortOptions{}))
 			require.ErrorContains(t, batch.Run(t.Context()), "shares memory")
 		}
 	}
@@ -221,7 +221,7 @@ func TestBadResidentOffsetsSortNothing(t *testing.T) {
 		{[]uint32{0, 1<<32 - 1}, 1, "past the keys"},
 	} {
 		batch := r.device.NewBatch()
-		require.NoError(t, AddArgsort(batch, resident.Temp[uint32](n), buffer, resident.Temp[uint32](n), SortOptions{ResidentOffsets: bufferOf(t, r, c.offsets)}))
+		require.NoError(t, AddArgSort(batch, resident.Temp[uint32](n), buffer, resident.Temp[uint32](n), SortOptions{ResidentOffsets: bufferOf(t, r, c.offsets)}))
 		var trap *trapsidecar.Error
 		require.ErrorAs(t, batch.Run(t.Context()), &trap)
 		assert.Contains(t, trap.Tag, c.tag)
@@ -229,7 +229,7 @@ func TestBadResidentOffsetsSortNothing(t *testing.T) {
 		requireSameBits(t, keys, contents(t, buffer))
 	}
 	short := SortOptions{ResidentOffsets: bufferOf(t, r, []uint32{0, n - 1})}
-	require.ErrorContains(t, Argsort(t.Context(), r.device, make([]uint32, n), nil, keys, short), "not the length of the keys")
+	require.ErrorContains(t, ArgSort(t.Context(), r.device, make([]uint32, n), nil, keys, short), "not the length of the keys")
 }
 
 func TestSortRefusesMistakes(t *testing.T) {
@@ -251,12 +251,12 @@ func TestSortRefusesMistakes(t *testing.T) {
 		{"Offsets", with(SortOptions{Offsets: []uint32{0, 3, 2, 4}})},
 		{"Offsets", with(SortOptions{Offsets: []uint32{0, 5}})},
 		{"Offsets", SortWith(ctx, r.device, four, SortOptions{Offsets: []uint32{0, 3}})},
-		{"indices", AddArgsort(b, temp(3), nil, temp(4), SortOptions{})},
-		{"indices", AddArgsort(b, nil, nil, temp(4), SortOptions{})},
-		{"sorted", AddArgsort(b, temp(4), temp(3), temp(4), SortOptions{})},
-		{"keys", AddArgsort(b, temp(4), temp(4), nil, SortOptions{})},
-		{"indices", Argsort(ctx, r.device, make([]uint32, 5), nil, four, SortOptions{})},
-		{"sorted", Argsort(ctx, r.device, four, []uint32{}, four, SortOptions{})},
+		{"indices", AddArgSort(b, temp(3), nil, temp(4), SortOptions{})},
+		{"indices", AddArgSort(b, nil, nil, temp(4), SortOptions{})},
+		{"sorted", AddArgSort(b, temp(4), temp(3), temp(4), SortOptions{})},
+		{"keys", AddArgSort(b, temp(4), temp(4), nil, SortOptions{})},
+		{"indices", ArgSort(ctx, r.device, make([]uint32, 5), nil, four, SortOptions{})},
+		{"sorted", ArgSort(ctx, r.device, four, []uint32{}, four, SortOptions{})},
 	} {
 		var refusal *vkerr.ArgumentError
 		require.ErrorAs(t, c.err, &refusal, "case %d", i)
@@ -311,6 +311,6 @@ func sortCalls(_ rig, b *vkcompute.Batch) error {
 	segments := SortOptions{ResidentOffsets: temp[uint32]()}
 	return errors.Join(
 		AddSort(b, temp[uint32]()), AddSortPairs(b, temp[float32](), temp[uint32]()), AddSortPairs(b, temp[int32](), temp[uint64]()),
-		AddArgsort(b, temp[uint32](), nil, temp[int64](), segments), AddSortPairsWith(b, temp[float64](), temp[uint64](), segments),
+		AddArgSort(b, temp[uint32](), nil, temp[int64](), segments), AddSortPairsWith(b, temp[float64](), temp[uint64](), segments),
 	)
 }

@@ -110,7 +110,7 @@ func sortArray[K int32 | int64](n int, key func(*rand.Rand) K) func(*fixture) tr
 		x := draw(f, n, key)
 		indices, sorted, keys := allocate[uint32](f, n), allocate[K](f, n), upload(f, x)
 		return f.added(func(b *vkcompute.Batch) error {
-			return shaders.AddArgsort(b, indices, sorted, keys, shaders.SortOptions{})
+			return shaders.AddArgSort(b, indices, sorted, keys, shaders.SortOptions{})
 		}, func() error {
 			from, got := take(f, indices), take(f, sorted)
 			// Pairs that strictly ascend cannot repeat an index, so none is missing either.

@@ -24,7 +24,7 @@ var sorters = map[dtypes.DType]func(*vkcompute.Batch, Buffer, Buffer, shaders.So
 }
 
 func argsortAs[K shaders.Scalar](batch *vkcompute.Batch, indices, keys Buffer, options shaders.SortOptions) error {
-	return shaders.AddArgsort(batch, As[uint32](indices), nil, As[K](keys), options)
+	return shaders.AddArgSort(batch, As[uint32](indices), nil, As[K](keys), options)
 }
 
 // ArgsortBy is Argsort for any order, which precedes gives for the elements at two tensors of positions.
