@@ -86,7 +86,7 @@ func planScatterReduce[T Scalar](p *plan, op Op, dst, src *resident.Buffer[T], i
 		return
 	}
 	table := uncleared[uint32](orderAt + n)
-	planArgSort(p, table.Slice(orderAt, orderAt+n), table.Slice(0, n), indices, SortOptions{})
+	planArgSort(p, table.Slice(orderAt, orderAt+n), table.Slice(0, n), indices, sortLayout{})
 	p.accumulate(accumulation{op: op, element: e, dst: wordsOf(rows.indexed), src: wordsOf(rows.listed), table: table, orderAt: orderAt, entries: n, columns: rowLen})
 }
 

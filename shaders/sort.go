@@ -20,14 +20,6 @@ type SortOptions struct {
 	// ResidentOffsets is Offsets in a buffer, all of which counts. If they are bad, nothing is sorted and the run fails
 	// with a *trapsidecar.Error, whose Address is the index of a bad one.
 	ResidentOffsets *resident.Buffer[uint32]
-
-	// allKeys says that offsets may leave no keys out.
-	allKeys bool
-}
-
-func (o SortOptions) forSlices() SortOptions {
-	o.allKeys = true
-	return o
 }
 
 // Sort sorts keys in ascending order. The order is that of [cmp.Compare], and equal keys keep their order: NaNs come
@@ -61,7 +53,7 @@ func ArgSort[K Scalar](ctx context.Context, device *vkcompute.Device, indices []
 			p.hasLen("sorted", len(sorted), len(keys), "the length of keys, or pass nil")
 		}
 		indexBuffer, sortedBuffer := resident.Temp[uint32](len(keys)), resident.Temp[K](len(keys))
-		planArgSort(p, indexBuffer, sortedBuffer, upload(p, keys), options.forSlices())
+		planArgSort(p, indexBuffer, sortedBuffer, upload(p, keys), sortLayout{options, allKeys})
 		download(p, indices, indexBuffer)
 		if sorted != nil {
 			download(p, sorted, sortedBuffer)
@@ -71,34 +63,34 @@ func ArgSort[K Scalar](ctx context.Context, device *vkcompute.Device, indices []
 
 // AddSort adds [Sort] to a batch. While it runs, it takes a little more memory again than the keys.
 func AddSort[K Scalar](batch *vkcompute.Batch, keys *resident.Buffer[K]) error {
-	return add(batch, "AddSort", func(p *plan) { planSort(p, keys, SortOptions{}) })
+	return add(batch, "AddSort", func(p *plan) { planSort(p, keys, sortLayout{}) })
 }
 
 // AddSortWith adds [SortWith] to a batch.
 func AddSortWith[K Scalar](batch *vkcompute.Batch, keys *resident.Buffer[K], options SortOptions) error {
-	return add(batch, "AddSortWith", func(p *plan) { planSort(p, keys, options) })
+	return add(batch, "AddSortWith", func(p *plan) { planSort(p, keys, sortLayout{options, firstKeys}) })
 }
 
 // AddSortPairs adds [SortPairs] to a batch. While it runs, it takes a little more memory again than keys and values.
 func AddSortPairs[K, V Scalar](batch *vkcompute.Batch, keys *resident.Buffer[K], values *resident.Buffer[V]) error {
-	return add(batch, "AddSortPairs", func(p *plan) { planSortPairs(p, keys, values, SortOptions{}) })
+	return add(batch, "AddSortPairs", func(p *plan) { planSortPairs(p, keys, values, sortLayout{}) })
 }
 
 // AddSortPairsWith adds [SortPairsWith] to a batch.
 func AddSortPairsWith[K, V Scalar](batch *vkcompute.Batch, keys *resident.Buffer[K], values *resident.Buffer[V], options SortOptions) error {
-	return add(batch, "AddSortPairsWith", func(p *plan) { planSortPairs(p, keys, values, options) })
+	return add(batch, "AddSortPairsWith", func(p *plan) { planSortPairs(p, keys, values, sortLayout{options, firstKeys}) })
 }
 
 // AddArgSort adds [ArgSort] to a batch. No two of its buffers may overlap. It takes the memory that [AddSortPairs] does,
 // and that of sorted too if it is nil.
 func AddArgSort[K Scalar](batch *vkcompute.Batch, indices *resident.Buffer[uint32], sorted, keys *resident.Buffer[K], options SortOptions) error {
-	return add(batch, "AddArgSort", func(p *plan) { planArgSort(p, indices, sorted, keys, options) })
+	return add(batch, "AddArgSort", func(p *plan) { planArgSort(p, indices, sorted, keys, sortLayout{options, firstKeys}) })
 }
 
 func sortSlice[K Scalar](ctx context.Context, device *vkcompute.Device, name string, keys []K, options SortOptions) error {
 	return run(ctx, device, name, func(p *plan) {
 		buffer := upload(p, keys)
-		planSort(p, buffer, options.forSlices())
+		planSort(p, buffer, sortLayout{options, allKeys})
 		download(p, keys, buffer)
 	})
 }
@@ -107,25 +99,25 @@ func sortPairSlices[K, V Scalar](ctx context.Context, device *vkcompute.Device, 
 	return run(ctx, device, name, func(p *plan) {
 		p.hasLen("values", len(values), len(keys), "the length of keys")
 		keyBuffer, valueBuffer := upload(p, keys), upload(p, values)
-		planSortPairs(p, keyBuffer, valueBuffer, options.forSlices())
+		planSortPairs(p, keyBuffer, valueBuffer, sortLayout{options, allKeys})
 		download(p, keys, keyBuffer)
 		download(p, values, valueBuffer)
 	})
 }
 
-func planSort[K Scalar](p *plan, keys *resident.Buffer[K], options SortOptions) {
+func planSort[K Scalar](p *plan, keys *resident.Buffer[K], layout sortLayout) {
 	if accept(p, "keys", keys) {
-		p.sort(sortJob{SortOptions: options, key: elementOf[K](), keys: wordsOf(keys)})
+		p.sort(sortJob{sortLayout: layout, key: elementOf[K](), keys: wordsOf(keys)})
 	}
 }
 
-func planSortPairs[K, V Scalar](p *plan, keys *resident.Buffer[K], values *resident.Buffer[V], options SortOptions) {
+func planSortPairs[K, V Scalar](p *plan, keys *resident.Buffer[K], values *resident.Buffer[V], layout sortLayout) {
 	if accept(p, "keys", keys) && acceptLen(p, "values", &values, keys.Len(), "the length of keys") {
-		p.sort(sortJob{SortOptions: options, key: elementOf[K](), keys: wordsOf(keys), valueBytes: elementOf[V]().bytes, values: wordsOf(values)})
+		p.sort(sortJob{sortLayout: layout, key: elementOf[K](), keys: wordsOf(keys), valueBytes: elementOf[V]().bytes, values: wordsOf(values)})
 	}
 }
 
-func planArgSort[K Scalar](p *plan, indices *resident.Buffer[uint32], sorted, keys *resident.Buffer[K], options SortOptions) {
+func planArgSort[K Scalar](p *plan, indices *resident.Buffer[uint32], sorted, keys *resident.Buffer[K], layout sortLayout) {
 	if !accept(p, "keys", keys) {
 		return
 	}
@@ -133,6 +125,6 @@ func planArgSort[K Scalar](p *plan, indices *resident.Buffer[uint32], sorted, ke
 		sorted = uncleared[K](keys.Len())
 	}
 	if acceptLen(p, "indices", &indices, keys.Len(), "the length of keys") && acceptLen(p, "sorted", &sorted, keys.Len(), "the length of keys, or pass nil") {
-		p.sort(sortJob{SortOptions: options, key: elementOf[K](), keys: wordsOf(sorted), valueBytes: wordBytes, values: indices, unsorted: wordsOf(keys)})
+		p.sort(sortJob{sortLayout: layout, key: elementOf[K](), keys: wordsOf(sorted), valueBytes: wordBytes, values: indices, unsorted: wordsOf(keys)})
 	}
 }

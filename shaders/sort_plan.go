@@ -10,9 +10,23 @@ import (
 
 const sortInParts = "sort the data in parts, and merge them"
 
+// sortLayout is the caller's options, and which keys their offsets must cover.
+type sortLayout struct {
+	SortOptions
+	cover keyCover
+}
+
+type keyCover bool
+
+const (
+	// firstKeys is for a buffer, which may be longer than the job.
+	firstKeys keyCover = false
+	allKeys   keyCover = true
+)
+
 // sortJob is a sort as the planning code sees it. Its buffers have been accepted, and have as many elements each.
 type sortJob struct {
-	SortOptions
+	sortLayout
 	key  element
 	keys *words
 	// valueBytes is 0 if there are no values.

@@ -29,7 +29,7 @@ func (j *sortJob) hasOffsets() bool { return j.Offsets != nil || j.ResidentOffse
 
 // leastEnd is what the last offset must reach.
 func (j *sortJob) leastEnd() int {
-	if j.allKeys {
+	if j.cover == allKeys {
 		return j.length()
 	}
 	return 0

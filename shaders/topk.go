@@ -97,8 +97,8 @@ func (p *plan) topKVariants(e element) []variant {
 func (p *plan) topKBySorting(s selection, shape lines, values, indices, src *resident.Buffer[byte]) {
 	sorted, order, count := uncleared[uint32](src.Len()/wordBytes), uncleared[uint32](shape.size()), shape.slabs*s.k
 	p.sort(sortJob{
-		SortOptions: SortOptions{Descending: s.greatest, RowLength: shape.length},
-		key:         s.e, keys: sorted, valueBytes: wordBytes, values: order, unsorted: wordsOf(src),
+		sortLayout: sortLayout{SortOptions: SortOptions{Descending: s.greatest, RowLength: shape.length}},
+		key:        s.e, keys: sorted, valueBytes: wordBytes, values: order, unsorted: wordsOf(src),
 	})
 	p.dispatch(winnersVariant("from_sorted", s.e), ceilDiv(count, p.width), s.pushResults(count, results{field: field{lines: shape}}),
 		bind("elements", sorted), bind("order", order), bind("indices", indices), bind("values", values))
