@@ -10,7 +10,6 @@ import (
 
 	"github.com/vkcompute/vkcompute"
 	engineplan "github.com/vkcompute/vkcompute/internal/engine/plan"
-	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/sealed"
 	"github.com/vkcompute/vkcompute/resident"
 )
@@ -183,23 +182,22 @@ func (p *plan) matchLengths(job *mapJob, dst *operand) bool {
 
 // findInPlace marks the inputs that the kernel must read through dst, since it cannot bind the same memory twice.
 func (p *plan) findInPlace(job *mapJob, dst *operand) bool {
-	out := (*resources.View)(dst.buffer)
+	whole := piece{length: job.length}
+	out := extentOfFirst(dst.name, dst.buffer, job.length*dst.element.bytes)
 	for i := range job.operands {
 		o := &job.operands[i]
-		in := (*resources.View)(o.buffer)
-		if !o.isUsed || in.Check() != nil || out.Check() != nil || in.Buffer() != out.Buffer() {
+		if !o.isUsed || o.buffer == nil {
 			continue
 		}
-		inBytes, outBytes := uint64(job.length*o.element.bytes), uint64(job.length*dst.element.bytes)
-		switch {
-		case in.Offset() == out.Offset() && o.element == dst.element:
+		switch in := extentOfFirst(o.name, o.buffer, job.length*o.element.bytes); {
+		case in.coincides(out) && o.element == dst.element:
 			o.role = inPlaceRole
-		case in.Offset() == out.Offset() && inBytes == outBytes:
+		case in.coincides(out):
 			// One binding has one type.
-			from := o.part(piece{length: job.length})
+			from := o.part(whole)
 			o.buffer = uncleared[byte](from.Len())
 			p.transfer(resident.Copy(o.buffer, from))
-		case in.Offset() < out.Offset()+outBytes && out.Offset() < in.Offset()+inBytes:
+		case in.overlaps(out):
 			p.refuse(o.name, "it overlaps dst, but not element for element", "give dst the very same elements, or a buffer of its own")
 		}
 	}

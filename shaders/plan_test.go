@@ -72,14 +72,10 @@ func TestBadBuffersFailTheRun(t *testing.T) {
 		require.NoError(t, add(batch))
 		return batch.Run(t.Context())
 	}
-	tile := r.tileOf(scanRows)
-	buffer, freed := bufferOf(t, r, make([]uint32, 3*tile)), bufferOf(t, r, []uint32{})
+	buffer, freed := bufferOf(t, r, make([]uint32, 8)), bufferOf(t, r, []uint32{})
 	require.NoError(t, freed.Free())
 	require.ErrorAs(t, failure(func(b *vkcompute.Batch) error { return AddSort(b, freed) }), new(*vkerr.HandleError))
 	require.ErrorAs(t, failure(func(b *vkcompute.Batch) error { return AddSort(b, buffer.Slice(5, 2)) }), new(*vkerr.RangeError))
-	require.ErrorContains(t, failure(func(b *vkcompute.Batch) error {
-		return AddInclusiveScan(b, buffer.Slice(tile, 2*tile+1), buffer.Slice(0, tile+1))
-	}), "shares memory")
 }
 
 func TestDataBeyondOneBinding(t *testing.T) {

@@ -3,7 +3,6 @@ package shaders
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/resident"
@@ -90,8 +89,7 @@ func runsOfSlices[K, V Scalar](ctx context.Context, device *vkcompute.Device, na
 func planUnique[K Scalar](p *plan, runKeys *resident.Buffer[K], count *words, keys *resident.Buffer[K]) {
 	if acceptRuns(p, runKeys, &count, keys) {
 		n := keys.Len()
-		p.keepApart([]namedBytes{named("runKeys", runKeys, n), named("count", count, n)},
-			named("keys", keys, n))
+		p.keepApart([]extent{extentOfFirst("runKeys", runKeys, n), extentOf("count", count)}, extentOf("keys", keys))
 		findRuns(p, runKeys, count, keys)
 	}
 }
@@ -99,8 +97,7 @@ func planUnique[K Scalar](p *plan, runKeys *resident.Buffer[K], count *words, ke
 func planCountByKey[K Scalar](p *plan, runKeys *resident.Buffer[K], lengths, count *words, keys *resident.Buffer[K]) {
 	if acceptRuns(p, runKeys, &count, keys) && accept(p, "lengths", lengths) {
 		n := keys.Len()
-		p.keepApart([]namedBytes{named("runKeys", runKeys, n), named("lengths", lengths, n), named("count", count, n)},
-			named("keys", keys, n))
+		p.keepApart([]extent{extentOfFirst("runKeys", runKeys, n), extentOfFirst("lengths", lengths, n), extentOf("count", count)}, extentOf("keys", keys))
 		notes := findRuns(p, runKeys, count, keys)
 		p.foldRuns(Sum, u32, lengths, nil, notes, n)
 	}
@@ -110,8 +107,8 @@ func planReduceByKey[K, V Scalar](p *plan, op Op, runKeys *resident.Buffer[K], r
 	if p.acceptOp(op) && acceptRuns(p, runKeys, &count, keys) && accept(p, "results", results) &&
 		acceptLen(p, "values", &values, keys.Len(), "the length of keys") && p.fits(wordsOf(values).Len(), fixForLongRuns) {
 		n := keys.Len()
-		p.keepApart([]namedBytes{named("runKeys", runKeys, n), named("results", results, n), named("count", count, n)},
-			named("keys", keys, n), named("values", values, n))
+		p.keepApart([]extent{extentOfFirst("runKeys", runKeys, n), extentOfFirst("results", results, n), extentOf("count", count)},
+			extentOf("keys", keys), extentOf("values", values))
 		notes := findRuns(p, runKeys, count, keys)
 		p.foldRuns(op, elementOf[V](), wordsOf(results), wordsOf(values), notes, n)
 	}
@@ -122,25 +119,6 @@ const fixForLongRuns = "work on the keys in parts, and join the runs that meet"
 func acceptRuns[K Scalar](p *plan, runKeys *resident.Buffer[K], count **words, keys *resident.Buffer[K]) bool {
 	return accept(p, "runKeys", runKeys) && acceptLen(p, "count", count, 1, "one element") &&
 		accept(p, "keys", keys) && p.fits(wordsOf(keys).Len(), fixForLongRuns)
-}
-
-// namedBytes is the part of an argument that a job may touch.
-type namedBytes struct {
-	name  string
-	bytes *resident.Buffer[byte]
-}
-
-func named[T any](name string, b *resident.Buffer[T], most int) namedBytes {
-	return namedBytes{name, resident.As[byte](b.Slice(0, min(b.Len(), most)))}
-}
-
-// keepApart refuses an output that overlaps another output, or an input.
-func (p *plan) keepApart(outputs []namedBytes, inputs ...namedBytes) {
-	for i, output := range outputs {
-		for _, other := range slices.Concat(outputs[i+1:], inputs) {
-			p.apart(output.name, output.bytes, other.name, other.bytes)
-		}
-	}
 }
 
 func findRuns[K Scalar](p *plan, runKeys *resident.Buffer[K], count *words, keys *resident.Buffer[K]) compactNotes {

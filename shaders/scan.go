@@ -29,12 +29,12 @@ func ExclusiveScan[T Scalar](ctx context.Context, device *vkcompute.Device, dst,
 	return scanSlice(ctx, device, "ExclusiveScan", exclusive, dst, src)
 }
 
-// AddInclusiveScan adds [InclusiveScan] to a batch. To scan in place, pass the same pointer twice.
+// AddInclusiveScan adds [InclusiveScan] to a batch. dst may be src, but must not overlap it in another way.
 func AddInclusiveScan[T Scalar](batch *vkcompute.Batch, dst, src *resident.Buffer[T]) error {
 	return add(batch, "AddInclusiveScan", func(p *plan) { planScan(p, inclusive, dst, src) })
 }
 
-// AddExclusiveScan adds [ExclusiveScan] to a batch. To scan in place, pass the same pointer twice.
+// AddExclusiveScan adds [ExclusiveScan] to a batch. dst may be src, but must not overlap it in another way.
 func AddExclusiveScan[T Scalar](batch *vkcompute.Batch, dst, src *resident.Buffer[T]) error {
 	return add(batch, "AddExclusiveScan", func(p *plan) { planScan(p, exclusive, dst, src) })
 }
@@ -54,8 +54,9 @@ func planScan[T Scalar](p *plan, mode scanMode, dst, src *resident.Buffer[T]) {
 	}
 	from := wordsOf(src)
 	to := from
-	if dst != src {
+	if output, input := extentOf("dst", dst), extentOf("src", src); dst != src && !output.coincides(input) {
 		to = wordsOf(dst)
+		p.keepApart([]extent{output}, input)
 	}
 	e := elementOf[T]()
 	p.anySize(func() []variant {
@@ -88,7 +89,7 @@ func (p *plan) scan(mode scanMode, e element, dst, src *words) {
 	width, rows := p.scanShape(e)
 	n, tile := src.Len()/e.words(), width*rows*4
 	v, totals := p.scanVariant(e, dst == src), newBoard(e, ceilDiv(n, tile), width)
-	scanPiece := func(c piece) {
+	for c := range p.piecesOf(e, n, tile) {
 		args := append(make([]vkcompute.Arg, 0, 4), bind("board", totals.words), bind("src", c.ofType(e, src)))
 		if dst != src {
 			args = append(args, bind("dst", c.ofType(e, dst)))
@@ -97,13 +98,6 @@ func (p *plan) scan(mode scanMode, e element, dst, src *words) {
 			job := push("piece", r.first, r.stride, r.count, r.span, r.lag, r.patience, totals.blocksAt, totals.doneAt, c.length, c.firstTile, int(mode))
 			p.dispatch(v.when("RAGGED", c.ragged), r.groups, append(args, job)...)
 		})
-	}
-	if dst != src && n > tile && n%4 != 0 {
-		// A dispatch of no workgroups has the batch refuse an overlap that lies across two pieces.
-		scanPiece(piece{length: min(n, p.bindingWords/e.words()), ragged: true})
-	}
-	for c := range p.piecesOf(e, n, tile) {
-		scanPiece(c)
 	}
 }
 

@@ -112,7 +112,8 @@ func planSort[K Scalar](p *plan, keys *resident.Buffer[K], layout sortLayout) {
 }
 
 func planSortPairs[K, V Scalar](p *plan, keys *resident.Buffer[K], values *resident.Buffer[V], layout sortLayout) {
-	if accept(p, "keys", keys) && acceptLen(p, "values", &values, keys.Len(), "the length of keys") {
+	if accept(p, "keys", keys) && acceptLen(p, "values", &values, keys.Len(), "the length of keys") &&
+		p.keepApart([]extent{extentOf("keys", keys), extentOf("values", values)}) {
 		p.sort(sortJob{sortLayout: layout, key: elementOf[K](), keys: wordsOf(keys), valueBytes: elementOf[V]().bytes, values: wordsOf(values)})
 	}
 }
@@ -124,7 +125,8 @@ func planArgSort[K Scalar](p *plan, indices *resident.Buffer[uint32], sorted, ke
 	if sorted == nil {
 		sorted = uncleared[K](keys.Len())
 	}
-	if acceptLen(p, "indices", &indices, keys.Len(), "the length of keys") && acceptLen(p, "sorted", &sorted, keys.Len(), "the length of keys, or pass nil") {
+	if acceptLen(p, "indices", &indices, keys.Len(), "the length of keys") && acceptLen(p, "sorted", &sorted, keys.Len(), "the length of keys, or pass nil") &&
+		p.keepApart([]extent{extentOf("indices", indices), extentOf("sorted", sorted)}, extentOf("keys", keys)) {
 		p.sort(sortJob{sortLayout: layout, key: elementOf[K](), keys: wordsOf(sorted), valueBytes: wordBytes, values: indices, unsorted: wordsOf(keys)})
 	}
 }

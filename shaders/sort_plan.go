@@ -127,8 +127,6 @@ func (p *plan) sortInRuns(j *sortJob, tile sortTile, row, run int) {
 		runs.values = second(j.values)
 		args = append(args, bind("run_values", runs.values), bind("values", j.values))
 	}
-	// No real dispatch binds all of an argsort's buffers, so one of no workgroups has the batch refuse an overlap.
-	p.mergeSort(j, tile, vkcompute.Groups(0), shape)
 	p.mergeSort(&runs, tile, vkcompute.Groups(n/row*ceilDiv(row, run)), shape)
 	p.dispatch(j.runsVariant(), ceilDiv(n, p.width), args...)
 }

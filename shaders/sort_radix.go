@@ -54,34 +54,26 @@ func (p *plan) radixSortRows(j *sortJob, row int) {
 // radixSort makes an even number of passes, to and from a second copy of the data. No workgroup waits for another.
 func (p *plan) radixSort(j *sortJob, scratch radixScratch, tiles radixTiles) {
 	count, scatter := p.radixVariants(j)
-	reading := func(shift int, src *words) []vkcompute.Arg {
-		numbering := 0
-		if src == j.unsorted {
-			numbering = 1
-		}
-		return []vkcompute.Arg{
-			push("round", shift, j.flip(), tiles.rowLength, numbering, scratch.listAt, scratch.lowAt, scratch.highAt),
-			bind("scratch", scratch.all), bind("src", src),
-		}
-	}
-	move := func(grid vkcompute.Grid, shift int, dst, src *words) {
-		args := append(reading(shift, src), bind("dst", dst))
-		if j.values != nil {
-			args = append(args, bind("values", j.values))
-		}
-		p.dispatchGrid(scatter, grid, args...)
-	}
 	src := j.keys
 	if j.unsorted != nil {
-		// No real pass binds both, so one of no workgroups has the batch refuse an overlap.
-		move(vkcompute.Groups(0), 0, j.keys, j.unsorted)
 		src = j.unsorted
 	}
 	dst, next := uncleared[uint32](j.keys.Len()), j.keys
 	for shift := 0; shift < 8*j.key.bytes; shift += digitBits {
-		p.dispatchGrid(count, tiles.grid, reading(shift, src)...)
+		numbering := 0
+		if src == j.unsorted {
+			numbering = 1
+		}
+		args := append(make([]vkcompute.Arg, 0, 5),
+			push("round", shift, j.flip(), tiles.rowLength, numbering, scratch.listAt, scratch.lowAt, scratch.highAt),
+			bind("scratch", scratch.all), bind("src", src))
+		p.dispatchGrid(count, tiles.grid, args...)
 		p.dispatch(sumColumns, digits/4, bind("table", scratch.all.Slice(0, scratch.listAt)), tiles.count)
-		move(tiles.grid, shift, dst, src)
+		args = append(args, bind("dst", dst))
+		if j.values != nil {
+			args = append(args, bind("values", j.values))
+		}
+		p.dispatchGrid(scatter, tiles.grid, args...)
 		src, dst, next = dst, next, dst
 	}
 }

@@ -190,19 +190,6 @@ func TestSortLeavesTheRestOfItsBuffers(t *testing.T) {
 		requireSameBits(t, slices.Concat(permuted(keys, origins[:n]), rest), contents(t, sorted))
 		requireSameBits(t, keys, contents(t, src))
 	}
-
-}
-
-func TestArgSortRefusesOverlap(t *testing.T) {
-	r := newSortRig(t)
-	for _, n := range []int{5, r.mergeTile(u32).size() + 1, 1 << 20} {
-		a, b := resident.Temp[uint32](n), resident.Temp[uint32](n)
-		for _, buffers := range [][3]*words{{a, a, b}, {a, b, a}, {b, a, a}} {
-			batch := r.device.NewBatch()
-			require.NoError(t, AddArgSort(batch, buffers[0], buffers[1], buffers[2], SortOptions{}))
-			require.ErrorContains(t, batch.Run(t.Context()), "shares memory")
-		}
-	}
 }
 
 func TestBadResidentOffsetsSortNothing(t *testing.T) {

@@ -3,7 +3,6 @@ package shaders
 import (
 	"iter"
 
-	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/resident"
 )
 
@@ -40,14 +39,4 @@ func acceptBytes[T any](p *plan, name string, b *resident.Buffer[T], n int, reas
 		return nil
 	}
 	return resident.As[byte](b)
-}
-
-// apart refuses an output that overlaps another argument. A batch notices that only where one dispatch binds both.
-func (p *plan) apart(name string, output *resident.Buffer[byte], otherName string, other *resident.Buffer[byte]) bool {
-	a, b := (*resources.View)(output), (*resources.View)(other)
-	if p.err == nil && a.Check() == nil && b.Check() == nil && a.Buffer() == b.Buffer() &&
-		max(a.Offset(), b.Offset()) < min(a.Offset()+a.Size(), b.Offset()+b.Size()) {
-		p.refuse(name, "it shares memory with "+otherName, "give each its own buffer")
-	}
-	return p.err == nil
 }
