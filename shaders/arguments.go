@@ -2,8 +2,8 @@ package shaders
 
 import (
 	"fmt"
-	"reflect"
 
+	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -47,8 +47,11 @@ func accept[T any](p *plan, name string, b *resident.Buffer[T]) bool {
 // but for the rest of the last word, since only whole words can be bound.
 func acceptLen[T any](p *plan, name string, b **resident.Buffer[T], n int, reason string) bool {
 	if *b != nil && (*b).Len() > n && n >= 0 {
-		size := int(reflect.TypeFor[T]().Size()) | wordBytes
-		*b = (*b).Slice(0, min((*b).Len(), roundUp(n, wordBytes/(size&-size))))
+		kept := n
+		for kept*rawbytes.SizeOf[T]()%wordBytes != 0 {
+			kept++
+		}
+		*b = (*b).Slice(0, min((*b).Len(), kept))
 	}
 	return accept(p, name, *b) && p.hasLen(name, min((*b).Len(), max(n, 0)), n, reason)
 }

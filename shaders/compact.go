@@ -70,13 +70,13 @@ func (p *plan) compact(e element, dst, count, src, keep *words) compactNotes {
 	if !p.fits(max(capacity*e.words(), notes.Len()), "compact the data in parts") {
 		return notes
 	}
-	for c := range p.cut(judge, n, tile) {
-		p.dispatch(mark, c.tiles, push("piece", c.length, c.firstTile, notes.countsAt, capacity), bind("notes", notes.words), bind("src", c.ofType(judge, judged)))
+	for c := range p.pieces(judge, n, tile) {
+		p.dispatch(mark, c.tiles, push("piece", c.length, c.firstTile, notes.countsAt, capacity), bind("notes", notes.words), bind("src", c.of(judge, judged)))
 	}
 	total := p.scanTileCounts(notes.Slice(notes.countsAt, notes.Len()), tiles)
-	for c := range p.cut(e, n, tile) {
+	for c := range p.pieces(e, n, tile) {
 		p.dispatch(pack, ceilDiv(c.length, packRows*p.width), push("piece", c.length, c.firstTile, notes.countsAt, capacity),
-			bind("notes", notes.words), bind("src", c.ofType(e, src)), bind("dst", dst.Slice(0, capacity*e.words())))
+			bind("notes", notes.words), bind("src", c.of(e, src)), bind("dst", dst.Slice(0, capacity*e.words())))
 	}
 	p.transfer(resident.Copy(count, total))
 	return notes

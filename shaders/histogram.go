@@ -47,10 +47,10 @@ func planHistogram[T Scalar](p *plan, counts *words, src *resident.Buffer[T], lo
 	localBins, rows := histogramShape(bins)
 	v, data := histogramVariant(e, bins), wordsOf(src)
 	p.transfer(resident.Clear(counts))
-	for c := range p.pieces(data.Len(), p.tileOf(rows)) {
+	for c := range p.quadPieces(u32, data.Len(), p.tileOf(rows)) {
 		for first := 0; first < bins; first += cmp.Or(localBins, bins) {
 			job := push("piece", append([]int{c.length, bins, first, float32Bits(layout.scale), float32Bits(min(layout.margin, 1))}, layout.rest...)...)
-			p.dispatch(v.when("RAGGED", c.ragged), c.tiles, job, bind("src", c.of(data)), bind("counts", counts), vkcompute.In("edges", rawbytes.Of(layout.edges)))
+			p.dispatch(v.when("RAGGED", c.isRagged()), c.tiles, job, bind("src", c.of(u32, data)), bind("counts", counts), vkcompute.In("edges", rawbytes.Of(layout.edges)))
 		}
 	}
 }

@@ -156,12 +156,5 @@ func planMapReduce[T Scalar](p *plan, op Op, result *resident.Buffer[T], express
 func (p *plan) mapPieces(n, tile int) iter.Seq[piece] {
 	const widestElement, largeBinding = 8, 1 << 31
 	tiles := min(min(p.bindingWords*wordBytes, largeBinding-1)/widestElement/tile, int(p.limits.MaxComputeWorkGroupCount[0]))
-	return func(yield func(piece) bool) {
-		for from := 0; from < n; from += tiles * tile {
-			length := min(n-from, tiles*tile)
-			if !yield(piece{from: from, length: length, firstTile: from / tile, tiles: ceilDiv(length, tile)}) {
-				return
-			}
-		}
-	}
+	return piecesUpTo(tiles*tile, n, tile)
 }

@@ -67,14 +67,19 @@ var elementsByKind = [...]element{
 	reflect.Uint64: u64, reflect.Int64: i64, reflect.Float64: f64,
 }
 
-func elementOf[T Scalar | Float | ~int8 | ~uint8]() element {
-	switch t := reflect.TypeFor[T](); t {
-	case reflect.TypeFor[vkcompute.Float16]():
+func elementOf[T Scalar | Float | ~int8 | ~uint8]() element { return elementFor(reflect.TypeFor[T]()) }
+
+// elementFor gives the zero element for a type that is none.
+func elementFor(t reflect.Type) element {
+	switch {
+	case t == reflect.TypeFor[vkcompute.Float16]():
 		return f16
-	case reflect.TypeFor[vkcompute.BFloat16]():
+	case t == reflect.TypeFor[vkcompute.BFloat16]():
 		return bf16
-	default:
+	case int(t.Kind()) < len(elementsByKind):
 		return elementsByKind[t.Kind()]
+	default:
+		return element{}
 	}
 }
 

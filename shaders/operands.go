@@ -115,7 +115,10 @@ func (p *plan) acceptOperand(arg *engineplan.Arg) operand {
 	case arg.Mode == engineplan.Resident && arg.View == nil:
 		p.refuse(arg.Name, "it is nil", "pass a buffer from package resident")
 	}
-	if o.element = operandElement(arg.Element); o.element.bytes == 0 || o.element == boolean && !arg.IsValue {
+	if o.element = elementFor(arg.Element); arg.IsValue && arg.Element.Kind() == reflect.Bool {
+		o.element = boolean
+	}
+	if !slices.Contains(parameterElements, o.element) {
 		p.refuse(arg.Name, "an expression cannot take the Go type "+arg.Element.String(),
 			"convert it to int32, uint32 or float32, to one of their 64-bit forms, or to vkcompute.Float16 or BFloat16")
 		return o
@@ -128,24 +131,6 @@ func (p *plan) acceptOperand(arg *engineplan.Arg) operand {
 		}
 	}
 	return o
-}
-
-// operandElement gives the zero element for a type that is no operand's.
-func operandElement(t reflect.Type) element {
-	switch t {
-	case reflect.TypeFor[vkcompute.Float16]():
-		return f16
-	case reflect.TypeFor[vkcompute.BFloat16]():
-		return bf16
-	}
-	switch t.Kind() {
-	case reflect.Bool:
-		return boolean
-	case reflect.Uint32, reflect.Int32, reflect.Float32, reflect.Uint64, reflect.Int64, reflect.Float64:
-		return elementsByKind[t.Kind()]
-	default:
-		return element{}
-	}
 }
 
 // matchLengths settles the job's length, and holds the output and the inputs to it.
@@ -266,7 +251,7 @@ func (p *plan) prepare(job *mapJob, f formula) bool {
 	return p.err == nil
 }
 
-// appendValue adds a value to push constants, as the type that parameter.pushed names.
+// appendValue adds a value to push constants, as the type that it has in the expression. A bool is a u32.
 func (o *operand) appendValue(block []byte) []byte {
 	order := binary.NativeEndian
 	switch o.element {

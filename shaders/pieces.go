@@ -6,48 +6,50 @@ import "iter"
 type piece struct {
 	from, length     int
 	firstTile, tiles int
-	ragged           bool
 }
 
-func (c piece) of(b *words) *words { return c.ofType(u32, b) }
-
-// ofType is of for words that hold elements of a Scalar type.
-func (c piece) ofType(e element, b *words) *words {
+// of gives the piece of words that hold elements of a Scalar type.
+func (c piece) of(e element, b *words) *words {
 	return b.Slice(c.from*e.words(), (c.from+c.length)*e.words())
 }
 
-// pieces cuts n elements at tile boundaries, so that each piece fits a binding and only the last tile can be ragged.
-func (p *plan) pieces(n, tile int) iter.Seq[piece] { return p.piecesOf(u32, n, tile) }
+// isRagged reports whether the piece ends inside a quad, and so needs the RAGGED form of quads.wesl.
+func (c piece) isRagged() bool { return c.length%4 != 0 }
 
-// piecesOf is pieces for any Scalar type.
-func (p *plan) piecesOf(e element, n, tile int) iter.Seq[piece] {
+// piecesUpTo cuts n elements at tile boundaries, into pieces no longer than most.
+func piecesUpTo(most, n, tile int) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
-		for c := range p.cut(e, n, tile) {
-			if whole := c.length / tile; c.ragged && whole > 0 {
-				if !yield(piece{c.from, whole * tile, c.firstTile, whole, false}) {
-					return
-				}
-				c = piece{c.from + whole*tile, c.length % tile, c.firstTile + whole, 1, true}
+		for from := 0; from < n; {
+			length := n - from
+			if length > most {
+				length = most / tile * tile
 			}
-			if !yield(c) {
+			if !yield(piece{from, length, from / tile, ceilDiv(length, tile)}) {
 				return
 			}
+			from += length
 		}
 	}
 }
 
-// cut is piecesOf for a kernel that reads no quads, and so needs no piece of its own for a ragged tile.
-func (p *plan) cut(e element, n, tile int) iter.Seq[piece] {
+// pieces cuts n elements of a Scalar type, so that each piece fits a binding.
+func (p *plan) pieces(e element, n, tile int) iter.Seq[piece] {
+	return piecesUpTo(p.bindingWords/e.words(), n, tile)
+}
+
+// quadPieces is pieces for a kernel that reads quads. The RAGGED form is slower, so it gets only the last tile.
+func (p *plan) quadPieces(e element, n, tile int) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
-		for from := 0; from < n; {
-			length := n - from
-			if length > p.bindingWords/e.words() {
-				length = p.bindingWords / e.words() / tile * tile
+		for c := range p.pieces(e, n, tile) {
+			if whole := c.length / tile; c.isRagged() && whole > 0 {
+				if !yield(piece{c.from, whole * tile, c.firstTile, whole}) {
+					return
+				}
+				c = piece{c.from + whole*tile, c.length % tile, c.firstTile + whole, 1}
 			}
-			if !yield(piece{from, length, from / tile, ceilDiv(length, tile), length%4 != 0}) {
+			if !yield(c) {
 				return
 			}
-			from += length
 		}
 	}
 }

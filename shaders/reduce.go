@@ -100,7 +100,7 @@ func reduceVariant(op Op, e element, rows int) variant {
 // reduceTiles leaves a result for each tile of the given rows.
 func (p *plan) reduceTiles(op Op, e element, results, src *words, rows int) {
 	v := reduceVariant(op, e, rows)
-	for c := range p.piecesOf(e, src.Len()/e.words(), p.tileOf(rows)) {
-		p.dispatch(v.when("RAGGED", c.ragged), c.tiles, push("piece", c.length, c.firstTile), bind("src", c.ofType(e, src)), bind("results", results))
+	for c := range p.quadPieces(e, src.Len()/e.words(), p.tileOf(rows)) {
+		p.dispatch(v.when("RAGGED", c.isRagged()), c.tiles, push("piece", c.length, c.firstTile), bind("src", c.of(e, src)), bind("results", results))
 	}
 }

@@ -89,14 +89,14 @@ func (p *plan) scan(mode scanMode, e element, dst, src *words) {
 	width, rows := p.scanShape(e)
 	n, tile := src.Len()/e.words(), width*rows*4
 	v, totals := p.scanVariant(e, dst == src), newBoard(e, ceilDiv(n, tile), width)
-	for c := range p.piecesOf(e, n, tile) {
-		args := append(make([]vkcompute.Arg, 0, 4), bind("board", totals.words), bind("src", c.ofType(e, src)))
+	for c := range p.quadPieces(e, n, tile) {
+		args := append(make([]vkcompute.Arg, 0, 4), bind("board", totals.words), bind("src", c.of(e, src)))
 		if dst != src {
-			args = append(args, bind("dst", c.ofType(e, dst)))
+			args = append(args, bind("dst", c.of(e, dst)))
 		}
 		p.rounds(totals, c, dst == src, func(r round) {
 			job := push("piece", r.first, r.stride, r.count, r.span, r.lag, r.patience, totals.blocksAt, totals.doneAt, c.length, c.firstTile, int(mode))
-			p.dispatch(v.when("RAGGED", c.ragged), r.groups, append(args, job)...)
+			p.dispatch(v.when("RAGGED", c.isRagged()), r.groups, append(args, job)...)
 		})
 	}
 }

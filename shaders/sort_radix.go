@@ -1,8 +1,6 @@
 package shaders
 
 import (
-	"strconv"
-
 	"github.com/vkcompute/vkcompute"
 )
 
@@ -15,8 +13,7 @@ const (
 var sumColumns = variant{file: "sort_sums", entry: "sum_columns"}
 
 func (t *tuning) radixVariants(j *sortJob) (count, scatter variant) {
-	count = t.radixTile().variant("sort", "count", j.key).with("SUBGROUP_SIZE", t.sortSubgroup)
-	count.defines += "SUBGROUPS=" + strconv.FormatBool(t.sortSubgroup != 0) + " "
+	count = t.radixTile().variant("sort", "count", j.key).with("SUBGROUP_SIZE", t.sortSubgroup).withSubgroups(t.sortSubgroup != 0)
 	return count, j.withValues(count.withEntry("scatter"))
 }
 

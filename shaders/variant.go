@@ -35,6 +35,12 @@ func (v variant) when(flag string, set bool) variant {
 	return v
 }
 
+// withSubgroups overrules the device's choice for squads.wesl.
+func (v variant) withSubgroups(uses bool) variant {
+	v.defines += "SUBGROUPS=" + strconv.FormatBool(uses) + " "
+	return v
+}
+
 // of chooses the types in variant.wesl and element.wesl.
 func (v variant) of(e element) variant { return v.when(e.flag, true) }
 

@@ -9,9 +9,9 @@ import (
 )
 
 // WarmUp compiles kernels ahead of their use, so that no later call waits for the compiler. calls makes the Add calls
-// that the program will make, with the same element types and options. Their sizes do not matter, and a
-// [resident.Temp] will do for each buffer: the batch never runs, and the kernels for every size are compiled, side by
-// side. That also covers the same calls on slices.
+// that the program will make, with the same element types and options. The batch never runs, so a [resident.Temp] will
+// do for each buffer. Any sizes that a call accepts will do too: the kernels for every size are compiled, side by side.
+// That also covers the same calls on slices.
 func WarmUp(ctx context.Context, device *vkcompute.Device, calls func(*vkcompute.Batch) error) error {
 	if device == nil {
 		return errNilDevice()
