@@ -77,3 +77,7 @@ func widest(limits *vk.Limits) int {
 	}
 	return 128
 }
+
+func (t *tuning) storageBindings() int {
+	return int(min(t.limits.MaxPerStageDescriptorStorageBuffers, t.limits.MaxDescriptorSetStorageBuffers))
+}

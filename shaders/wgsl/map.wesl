@@ -1,4 +1,4 @@
-// Evaluates a caller's expression for each element. The host generates the package formula: see formula_module.go.
+// Evaluates a caller's expression for each element. The host generates the package formula: see map_module.go.
 // An invocation takes ROWS elements at once, WIDTH apart, so that one kernel serves every length and alignment.
 
 import constants::{PASSES, ROWS};
