@@ -49,69 +49,10 @@ func planHistogram[T Scalar](p *plan, counts *words, src *resident.Buffer[T], lo
 	p.transfer(resident.Clear(counts))
 	for c := range p.quadPieces(u32, data.Len(), p.tileOf(rows)) {
 		for first := 0; first < bins; first += cmp.Or(localBins, bins) {
-			job := push("piece", append([]int{c.length, bins, first, float32Bits(layout.scale), float32Bits(min(layout.margin, 1))}, layout.rest...)...)
+			job := push("piece", append([]int{c.length, bins, first}, layout.members()...)...)
 			p.dispatch(v.when("RAGGED", c.isRagged()), c.tiles, job, bind("src", c.of(u32, data)), bind("counts", counts), vkcompute.In("edges", rawbytes.Of(layout.edges)))
 		}
 	}
-}
-
-// binLayout is how histogram.wesl finds an element's bin.
-type binLayout[T Scalar] struct {
-	// These are the last members of its Piece. With a margin of 0.5 or more, no guess is trusted.
-	scale, margin float64
-	rest          []int
-	edges         []T
-}
-
-// guessError bounds the relative error of a guess: a few roundings to float32, in any order, and that of the edges.
-const guessError = 0x1p-20
-
-func binsOf[T Scalar](bins int, low, width T) (l binLayout[T]) {
-	lowBits := bitsOf(low)
-	switch elementOf[T]() {
-	case f32:
-		// The kernel's guess must stay finite, also on a device that takes subnormal numbers for 0.
-		const leastNormal = 0x1p-126
-		span := float64(bins) * float64(width)
-		high := min(float64(low)+min(span, math.MaxFloat32/2), math.MaxFloat32)
-		l.edges, l.rest = floatEdges(bins, low, width), []int{int(lowBits), 0, float32Bits(high)}
-		l.scale = 1 / max(float64(width), leastNormal)
-		largest := math.Abs(float64(low)) + span
-		if l.margin = (guessError*largest + 4*leastNormal) / float64(width); largest > 0x1p120 {
-			l.margin = 1
-		}
-	case f64:
-		const bias, largestScale = 1022, 0x1p60
-		l.edges = floatEdges(bins, low, width)
-		_, exponent := math.Frexp(min(max(math.Abs(float64(low)), math.Abs(float64(l.edges[bins]))), math.MaxFloat64))
-		l.rest = []int{int(uint32(lowBits)), int(lowBits >> 32), len(l.edges), max(exponent+bias, 0)}
-		l.scale = min(1/math.Ldexp(float64(width), -exponent), largestScale)
-		// The guess takes no care over subnormal numbers or infinite edges.
-		if l.margin = guessError * 2 * l.scale; exponent < -900 || exponent > 1000 {
-			l.margin = 1
-		}
-	case u64, i64:
-		l.edges = append(make([]T, 0, bins+1), low)
-		for edge := low; len(l.edges) <= bins && edge+width > edge; edge += width {
-			l.edges = append(l.edges, edge+width)
-		}
-		l.rest = []int{int(uint32(lowBits)), int(lowBits >> 32), len(l.edges), 0}
-		l.scale, l.margin = 1/float64(width), guessError*float64(bins+1)
-	default:
-		l.rest = []int{int(lowBits), int(bitsOf(width)), 0}
-	}
-	return l
-}
-
-func float32Bits(x float64) int { return int(math.Float32bits(float32(x))) }
-
-func floatEdges[T Scalar](bins int, low, width T) []T {
-	edges := make([]T, bins+1)
-	for i := range edges {
-		// The inner conversion keeps Go from fusing the two operations on some processors.
-		edges[i] = T(float64(low) + float64(float64(i)*float64(width)))
-	}
-	return edges
 }
 
 func histogramVariant(e element, bins int) variant {
