@@ -21,8 +21,8 @@ const (
 	callerSlice = 2 * time.Millisecond
 	// softwareHandOver is about the most that a software device takes to start a dispatch.
 	softwareHandOver = 100 * time.Microsecond
-	// longJob is the time beyond which the delay of being woken is not worth any polling.
-	longJob     = 2500 * time.Microsecond
+	// longJob is the time beyond which the delay of being woken, up to half a millisecond, is not worth any polling.
+	longJob     = 10 * time.Millisecond
 	spinPause   = 200 * time.Nanosecond
 	reaperSlice = 100 * time.Millisecond
 
@@ -181,30 +181,43 @@ func (q *Queue) retire(f *flight) {
 	q.shelve(f)
 }
 
-// blockFor blocks in the driver until a job has finished, or for about the given time, unless another goroutine is
-// watching.
-func (q *Queue) blockFor(j *Job, limit time.Duration) {
+// blockFor blocks in the driver until a job has finished, or for about the given time. It fails at once if another
+// goroutine is watching.
+func (q *Queue) blockFor(j *Job, limit time.Duration) bool {
 	if !q.watching.TryLock() {
-		return
+		return false
 	}
 	defer q.watching.Unlock()
 	for began, left := clock.Now(), limit; left > 0 && !j.IsFinished() && q.awaitOldest(left); {
 		left = limit - clock.Since(began)
 	}
+	return true
 }
 
 // watchBriefly sees a job finish, if that is soon, without the delay of being woken.
-func (q *Queue) watchBriefly(j *Job) {
+func (q *Queue) watchBriefly(c *device.Call, j *Job) {
 	switch spin := q.device.Tuning.Spin; {
 	case spin == 0:
 		q.blockFor(j, callerSlice)
 	case j.expected <= spin || !j.awaitedAtOnce:
 		q.spin(spin, j.IsFinished)
 	case j.expected <= longJob:
-		// Wake up just ahead of it.
-		q.blockFor(j, min(j.expected-2*spin, callerSlice))
-		q.spin(3*spin, j.IsFinished)
+		q.wakeAhead(c, j, spin)
 	}
+}
+
+// wakeAhead blocks until shortly before a job's expected end, and polls from then on. The margin must exceed the delay of
+// being woken, which is part of the expected time whenever the last job's end was slept through.
+func (q *Queue) wakeAhead(c *device.Call, j *Job, spin time.Duration) {
+	margin := max(2*spin, j.expected/5)
+	isOver := func() bool { return j.IsFinished() || c.Cancelled() }
+	for began, left := clock.Now(), j.expected-margin; left > 0 && !isOver(); left = j.expected - margin - clock.Since(began) {
+		if !q.blockFor(j, min(left, callerSlice)) || c.Expired() != nil {
+			margin = 2 * spin // the end may be far off
+			break
+		}
+	}
+	q.spin(margin+margin/2, isOver)
 }
 
 // keepSpareCoreAwake polls for a software device's job whose grids are too small to use every core. The driver hands
@@ -227,7 +240,7 @@ func (j *Job) Await(c *device.Call) error {
 		q.keepSpareCoreAwake(c, j)
 	}
 	if !c.Cancelled() {
-		q.watchBriefly(j)
+		q.watchBriefly(c, j)
 	}
 	for !j.IsFinished() {
 		q.watchAll()
