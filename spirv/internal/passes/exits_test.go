@@ -129,6 +129,8 @@ func TestFoldingsAreHiddenOnlyWhereADriverGetsThemWrong(t *testing.T) {
 		"dst[lane] = u32(k * -4);":  true,
 		"dst[lane] = ~n + 1;":       true,
 		"dst[lane] = n % n - lane;": true,
+		"let h = 0xd800u; dst[lane] = u32(f32(n) + unpack2x16float(h).x);":                           true,
+		"dst[lane] = u32(unpack2x16float(n).x);":                                                     false,
 		"var a: array<vec2u, 4>; a[1].y = 7; dst[lane] = a[lane & 3].y;":                             true,
 		"var a: array<vec2u, 4>; a[1].y = n; dst[lane] = a[lane & 3].y;":                             false,
 		"dst[lane] = n * lane - 1;":                                                                  false,

@@ -4,15 +4,18 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
+	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
-// HideFoldings keeps two things from the optimiser of NVIDIA's driver (580). Callers must precede their callees.
+// HideFoldings keeps three things from the optimiser of NVIDIA's driver (580). Callers must precede their callees.
 //
 // It attaches a 32-bit negation to the instruction that uses it, also where the hardware ignores it or applies it to
 // something else: max(y, abs(x)) becomes max(y, x). So whatever may be a bare negation is combined with an opaque zero.
 //
 // It takes a local array of vectors, or a matrix, for a constant table if only constants are stored to it, and then
 // applies a later store to one component from the start. So such a store gets an opaque value.
+//
+// It crashes on a maximum of a number and the unpack2x16float of a constant. So that constant is made opaque too.
 func HideFoldings(m *ir.Module) {
 	h := foldingHider{opaque: opaque{Builder: ir.Builder{Module: m}}, varies: make([]bool, len(m.Insts))}
 	for _, variable := range m.Globals {
@@ -58,6 +61,8 @@ func (h *foldingHider) visit(v ir.Value) {
 	switch op, args, t := h.Op(v), h.Args(v), h.TypeOf(v); {
 	case op == ir.Store:
 		h.store(v, args[:len(args)-1], args[len(args)-1])
+	case op == ir.Math && h.Insts[v].Imm == uint64(spv.UnpackHalf2x16) && !h.isVarying(args[0]):
+		h.Rewrite(v, op, h.Insts[v].Imm, h.withZero(ir.Or, args[0]))
 	case !op.Pure() || !t.Integer() || t.Bits() == 64: // 16-bit operations are made of 32-bit ones
 	case h.negates(op, args):
 		h.Replace(v, h.withZero(ir.Or, h.repeat(v)))
