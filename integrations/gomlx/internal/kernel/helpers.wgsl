@@ -198,14 +198,6 @@ fn to_i32_T(x: T) -> i32 {
     return select(i32(-2147483648), i32(x), abs(x) < 2147483648.0);
 }
 
-// It works on the bits of a Float16, because NVIDIA 580 crashes as it compiles a conversion of one to 16 bits by way of
-// f32 and i32. An infinity or a NaN gives 0, which is what the low bits of to_i32_f32 are.
-fn float16_to_i32(bits: u32) -> i32 {
-    let exponent = (bits >> 10) & 31;
-    let magnitude = (((bits & 0x3ff) | 0x400) << 6) >> (31 - exponent);
-    return select(i32(magnitude), -i32(magnitude), bits > 0x7fff) * i32(exponent < 31);
-}
-
 fn to_i64_T(x: T) -> i64 {
     return select(bitcast<i64>(1lu << 63), i64(x), abs(x) < 9223372036854775808.0);
 }

@@ -96,8 +96,7 @@ func (w *writer) applyToFloats(n *ir.Node, dtype dtypes.DType, operands []string
 		return w.let("(%s & %#x) < %#x", w.encode(dtype, operands[0]), magnitude, infinityBits[dtype])
 	case compute.OpTypeAdd, compute.OpTypeSub, compute.OpTypeMul:
 		if dtype == dtypes.Float16 && w.NativeHalves {
-			w.usesHalves = true
-			result := w.evaluate(floatFormulas[n.Op], "f16", w.let("bitcast<vec2h>(%s).x", operands[0]), w.let("bitcast<vec2h>(%s).x", operands[1]))
+			result := w.evaluate(floatFormulas[n.Op], "f16", w.half(operands[0]), w.half(operands[1]))
 			return w.let("bitcast<u32>(vec2h(%s, 0))", result)
 		}
 	}

@@ -71,13 +71,21 @@ func (w *writer) wrap(dtype dtypes.DType, value string) string {
 
 // widen makes an f32 of a 16-bit float, and leaves any other element alone.
 func (w *writer) widen(dtype dtypes.DType, value string) string {
-	switch dtype {
-	case dtypes.Float16:
+	switch {
+	case dtype == dtypes.Float16 && w.NativeHalves:
+		return w.let("f32(%s)", w.half(value))
+	case dtype == dtypes.Float16:
 		return w.let("unpack2x16float(%s).x", value)
-	case dtypes.BFloat16:
+	case dtype == dtypes.BFloat16:
 		return w.let("bitcast<f32>(%s << 16u)", value)
 	}
 	return value
+}
+
+// half makes an f16 of the bits of a Float16.
+func (w *writer) half(bits string) string {
+	w.usesHalves = true
+	return w.let("bitcast<vec2h>(%s).x", bits)
 }
 
 // round is the inverse of widen.
@@ -98,8 +106,6 @@ func (w *writer) convert(to, from dtypes.DType, value string) string {
 	switch {
 	case from == dtypes.Bool:
 		value = w.let("u32(%s)", value)
-	case from == dtypes.Float16 && to != dtypes.Bool && !to.IsFloat() && ir.Bits(to) < 32:
-		return w.wrap(to, w.let("%s(%s)", target, w.evaluate("float16_to_i32($a)", "u32", value)))
 	case to == dtypes.Bool && from.IsFloat(): // by its bits, since a device may take a subnormal number for zero
 		return w.let("(%s & %d) != 0", w.encode(from, value), uint64(1)<<(ir.Bits(from)-1)-1)
 	}
