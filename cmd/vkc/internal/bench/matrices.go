@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/shaders"
 )
 
@@ -67,25 +68,35 @@ func halfProducts(side, times int) func(*fixture) trial {
 	return products(side, times, normalHalf, vkcompute.Float16.Float32, 0x1p-10)
 }
 
-// products multiplies the same matrices several times in a batch, and checks an element of every row.
+// products multiplies the same matrices several times in a batch, each time into a result of its own as the peer
+// does, and checks an element of every row.
 // rounding is how much of a result its type may lose.
 func products[T shaders.Float](side, times int, element func(*rand.Rand) T, widen func(T) float32, rounding float64) func(*fixture) trial {
 	return func(f *fixture) trial {
 		left, right := draw(f, side*side, element), draw(f, side*side, element)
-		c, a, b := allocate[T](f, side*side), upload(f, left), upload(f, right)
+		a, b, results := upload(f, left), upload(f, right), make([]*resident.Buffer[T], times)
+		for i := range results {
+			results[i] = allocate[T](f, side*side)
+		}
 		return f.added(func(batch *vkcompute.Batch) (err error) {
 			for i := 0; i < times && err == nil; i++ {
-				err = shaders.AddMultiply(batch, c, a, b, nil, shaders.MatrixProduct{Rows: side, Inner: side, Cols: side})
+				err = shaders.AddMultiply(batch, results[i], a, b, nil, shaders.MatrixProduct{Rows: side, Inner: side, Cols: side})
 			}
 			return err
 		}, func() error {
-			got := take(f, c)
-			return checkEach(side, func(row int) error {
+			got := make([][]T, times)
+			for i, c := range results {
+				got[i] = take(f, c)
+			}
+			return checkEach(side, func(row int) (err error) {
 				col, want := row*7%side, 0.0
 				for k := range side {
 					want += float64(widen(left[row*side+k])) * float64(widen(right[k*side+col]))
 				}
-				return near(row*side+col, float64(widen(got[row*side+col])), want, 4*sumTolerance(side)+rounding*math.Abs(want))
+				for i := 0; i < times && err == nil; i++ {
+					err = near(row*side+col, float64(widen(got[i][row*side+col])), want, 4*sumTolerance(side)+rounding*math.Abs(want))
+				}
+				return err
 			})
 		})
 	}
