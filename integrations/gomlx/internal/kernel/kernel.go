@@ -44,7 +44,7 @@ type Kernel struct {
 type Options struct {
 	// QuadsFrom is the size from which an invocation takes four words at a time, if it can.
 	QuadsFrom int
-	// NativeHalves has kernels use the type f16, where that is exact.
+	// NativeHalves has the device add, subtract and multiply Float16s itself.
 	NativeHalves bool
 	// ChecksFinite is for a device with finite checks, which must see a Float16 overflow.
 	ChecksFinite bool

@@ -71,12 +71,10 @@ func (w *writer) wrap(dtype dtypes.DType, value string) string {
 
 // widen makes an f32 of a 16-bit float, and leaves any other element alone.
 func (w *writer) widen(dtype dtypes.DType, value string) string {
-	switch {
-	case dtype == dtypes.Float16 && w.NativeHalves:
-		return w.let("f32(%s)", w.half(value))
-	case dtype == dtypes.Float16:
+	switch dtype {
+	case dtypes.Float16:
 		return w.let("unpack2x16float(%s).x", value)
-	case dtype == dtypes.BFloat16:
+	case dtypes.BFloat16:
 		return w.let("bitcast<f32>(%s << 16u)", value)
 	}
 	return value
