@@ -15,18 +15,20 @@ import (
 //
 //	out = softmax(Scale * q * transpose(k) + bias) * v
 //
-// where q is Queries by Size, k is Keys by Size, v is Keys by ValueSize, and out is Queries by ValueSize.
+// where q is Queries by HeadSize, k is Keys by HeadSize, v is Keys by ValueSize, and out is Queries by ValueSize.
 //
-// For [WarmUp], Size, ValueSize and whether the layouts are in multiples of 4 and of 8 count as options: they choose the kernels.
+// Batches, Heads, KeyHeads, Queries and Keys may change freely after a [WarmUp]. The kernels do depend on HeadSize,
+// ValueSize, Causal and which masks there are, so warm up with the real ones. They also depend on whether a layout is
+// Transposed, and on whether all offsets and strides are multiples of 4 and of 8.
 type AttentionJob struct {
 	Batches, Heads, Queries, Keys int
-	// Size is the length of one head's query or key.
-	Size int
-	// ValueSize is the length of one head's value. 0 stands for Size.
+	// HeadSize is the length of one head's query or key.
+	HeadSize int
+	// ValueSize is the length of one head's value. 0 stands for HeadSize.
 	ValueSize int
 	// KeyHeads is how many heads k and v have. It divides Heads, and neighbouring heads of q share one. 0 stands for Heads.
 	KeyHeads int
-	// Scale is as in new(0.125). Nil stands for 1/sqrt(Size).
+	// Scale is as in new(0.125). Nil stands for 1/sqrt(HeadSize).
 	Scale *float64
 	// Causal hides later keys from each query.
 	Causal Causal
@@ -49,8 +51,9 @@ const (
 	CausalFromEnd
 )
 
-// Masks hides keys from queries in [Attention], or changes their scores. Each may be nil, and all that are not apply.
-type Masks[T Float] struct {
+// AttentionMasks hides keys from queries in [Attention], or changes their scores. Each mask may be nil, and a query sees
+// a key only if none hides it.
+type AttentionMasks[T Float] struct {
 	// Lengths has the number of keys in each batch, up to Keys. Those after it cost no time, and may hold anything.
 	Lengths []uint32
 	// Keep is 0 where a query must not see a key.
@@ -63,8 +66,9 @@ type Masks[T Float] struct {
 	KeepShape, BiasShape []int
 }
 
-// MaskBuffers is [Masks] for [AddAttention]. A length greater than Keys makes the batch's run fail with a trap.
-type MaskBuffers[T Float] struct {
+// AttentionMaskBuffers is [AttentionMasks] for [AddAttention]. A length greater than Keys makes the batch's run fail with
+// a trap. The lengths are read when the batch runs, so one recording can serve a growing cache.
+type AttentionMaskBuffers[T Float] struct {
 	Lengths              *resident.Buffer[uint32]
 	Keep                 *resident.Buffer[uint8]
 	Bias                 *resident.Buffer[T]
@@ -73,16 +77,17 @@ type MaskBuffers[T Float] struct {
 
 // Attention computes scaled dot-product attention, as job describes it, without ever storing the scores. A query from
 // which every key is hidden gives zeros. Keys and values that only Keep, Bias or Causal hides must still be finite.
+// A score of NaN or +Inf leaves the result of its own query undefined.
 //
 // q, k and v may be one slice, with different layouts. What lies between and around the elements of out is left alone.
 // A slice whose layout has no offset or stride must have just the length of its matrices, and any other may be longer.
 // It is fastest if no layout is Transposed, and all offsets, strides and head sizes are multiples of 8.
 //
-// Float16 runs on the matrix units for a Size up to 256 on NVIDIA's GPUs, and up to 128 on AMD's. Scores and sums are
+// Float16 runs on the matrix units for a HeadSize up to 256 on NVIDIA's GPUs, and up to 128 on AMD's. Scores and sums are
 // then still float32, but each weight is rounded to a Float16 before it multiplies a value.
 //
 // Each mask takes a storage binding, besides the four that every device has.
-func Attention[T Float](ctx context.Context, device *vkcompute.Device, out, q, k, v []T, masks Masks[T], job AttentionJob) error {
+func Attention[T Float](ctx context.Context, device *vkcompute.Device, out, q, k, v []T, masks AttentionMasks[T], job AttentionJob) error {
 	return run(ctx, device, "Attention", func(p *plan) {
 		result := resident.Temp[T](len(out))
 		if !job.Out.isDense() {
@@ -97,7 +102,7 @@ func Attention[T Float](ctx context.Context, device *vkcompute.Device, out, q, k
 			return upload(p, data)
 		}
 		keys := unlessShared(k, q, queries)
-		buffers := MaskBuffers[T]{
+		buffers := AttentionMaskBuffers[T]{
 			Lengths: uploadOptional(p, masks.Lengths),
 			Keep:    uploadOptional(p, masks.Keep), KeepShape: masks.KeepShape,
 			Bias: uploadOptional(p, masks.Bias), BiasShape: masks.BiasShape,
@@ -124,7 +129,7 @@ func Attention[T Float](ctx context.Context, device *vkcompute.Device, out, q, k
 
 // AddAttention adds [Attention] to a batch. q, k and v may be one buffer. The matrices of out must not lie among theirs,
 // nor share an aligned 256 bytes with them.
-func AddAttention[T Float](batch *vkcompute.Batch, out, q, k, v *resident.Buffer[T], masks MaskBuffers[T], job AttentionJob) error {
+func AddAttention[T Float](batch *vkcompute.Batch, out, q, k, v *resident.Buffer[T], masks AttentionMaskBuffers[T], job AttentionJob) error {
 	return add(batch, "AddAttention", func(p *plan) { planAttention(p, out, q, k, v, masks, job) })
 }
 
@@ -144,15 +149,15 @@ type mask struct {
 	axes int
 }
 
-func planAttention[T Float](p *plan, out, q, k, v *resident.Buffer[T], masks MaskBuffers[T], job AttentionJob) attention {
-	job.KeyHeads, job.ValueSize = cmp.Or(job.KeyHeads, job.Heads), cmp.Or(job.ValueSize, job.Size)
+func planAttention[T Float](p *plan, out, q, k, v *resident.Buffer[T], masks AttentionMaskBuffers[T], job AttentionJob) attention {
+	job.KeyHeads, job.ValueSize = cmp.Or(job.KeyHeads, job.Heads), cmp.Or(job.ValueSize, job.HeadSize)
 	a := attention{AttentionJob: job}
 	if !p.acceptAttentionJob(&job, elementOf[T]()) {
 		return a
 	}
 	heads, keyHeads := []int{job.Batches, job.Heads}, []int{job.Batches, job.KeyHeads}
-	a.q = acceptMatrices(p, "q", q, job.Q, job.Queries, job.Size, heads)
-	a.k = acceptMatrices(p, "k", k, job.K, job.Keys, job.Size, keyHeads)
+	a.q = acceptMatrices(p, "q", q, job.Q, job.Queries, job.HeadSize, heads)
+	a.k = acceptMatrices(p, "k", k, job.K, job.Keys, job.HeadSize, keyHeads)
 	a.v = acceptMatrices(p, "v", v, job.V, job.Keys, job.ValueSize, keyHeads)
 	a.out = acceptMatrices(p, "out", out, job.Out, job.Queries, job.ValueSize, heads)
 	scores := []int{job.Batches, job.Heads, job.Queries, job.Keys}
@@ -166,7 +171,7 @@ func planAttention[T Float](p *plan, out, q, k, v *resident.Buffer[T], masks Mas
 }
 
 func (p *plan) acceptAttentionJob(job *AttentionJob, e element) bool {
-	sizes := []int{job.Batches, job.Heads, job.KeyHeads, job.Queries, job.Keys, job.Size, job.ValueSize}
+	sizes := []int{job.Batches, job.Heads, job.KeyHeads, job.Queries, job.Keys, job.HeadSize, job.ValueSize}
 	switch {
 	case slices.Min(sizes) < 0:
 		p.refuse("job", fmt.Sprintf("one of its sizes is %d", slices.Min(sizes)), "give sizes from 0 up")

@@ -83,7 +83,7 @@ func (a *attention) sharers() int { return a.Heads / a.KeyHeads }
 // isRagged reports whether some line of the matrices may not be whole, aligned pieces. The counts of batches, heads and
 // tokens play no part, so a change of them needs no new kernel.
 func (a *attention) isRagged(piece int) bool {
-	lowBits := a.Size | a.ValueSize
+	lowBits := a.HeadSize | a.ValueSize
 	for _, layout := range []MatrixLayout{a.Out, a.Q, a.K, a.V} {
 		if layout.Transposed {
 			return true
@@ -102,7 +102,7 @@ func (t *tuning) attentionTiles(a *attention) (many, few attentionTile) {
 	columns := roundUp(ceilDiv(valueSize, ceilDiv(valueSize*e.computedWords(), t.mostValueWords)), attentionSide)
 	if few, ok := t.unitsAttentionTile(a, columns, 4); ok {
 		// A small head leaves registers for more subgroups, which share the reading of keys.
-		if many, ok := t.unitsAttentionTile(a, columns, 8); ok && t.manyRegisters && max(a.Size, columns) == attentionSide {
+		if many, ok := t.unitsAttentionTile(a, columns, 8); ok && t.manyRegisters && max(a.HeadSize, columns) == attentionSide {
 			return many, few
 		}
 		return few, few
@@ -127,7 +127,7 @@ func (t *tuning) attentionTiles(a *attention) (many, few attentionTile) {
 
 // unitsAttentionTile reports whether the matrix units can take the job.
 func (t *tuning) unitsAttentionTile(a *attention, columns, subgroups int) (attentionTile, bool) {
-	s, depth, ragged := t.attentionUnits, roundUp(max(a.Size, 1), attentionSide), a.isRagged(8)
+	s, depth, ragged := t.attentionUnits, roundUp(max(a.HeadSize, 1), attentionSide), a.isRagged(8)
 	width, rows := subgroups*t.unitsLanes, subgroups*int(s.M)
 	bytes := 16 * (attentionSide*(depth/8+columns/8+2) + rows*(attentionSide/4+1))
 	if a.q.element != f16 || s.M == 0 || depth > t.mostUnitsSize || width > widest(&t.limits) || bytes > int(t.limits.MaxComputeSharedMemorySize) {
@@ -175,7 +175,7 @@ func (p *plan) attend(a *attention) {
 
 // attentionSplits says among how many workgroups the keys are shared out, where the rows alone would leave the device idle.
 func (t *tuning) attentionSplits(a *attention, tile attentionTile) int {
-	columns := roundUp(a.Size, attentionSide) + tile.columns
+	columns := roundUp(a.HeadSize, attentionSide) + tile.columns
 	wanted := min(tile.busyGroups/tile.groups(a), a.Keys/t.leastSplitKeys)
 	if wanted < 4 { // not worth a second dispatch
 		wanted = 1
@@ -185,11 +185,11 @@ func (t *tuning) attentionSplits(a *attention, tile attentionTile) int {
 
 // push fills the Job of attention_job.wesl.
 func (a *attention) push(splits int) vkcompute.Arg {
-	scale := 1 / math.Sqrt(float64(max(a.Size, 1)))
+	scale := 1 / math.Sqrt(float64(max(a.HeadSize, 1)))
 	if a.Scale != nil {
 		scale = *a.Scale
 	}
 	low, high := floatWords(a.q.element, scale)
-	members := []int{a.Batches, a.KeyHeads, a.sharers(), a.Queries, a.Keys, a.Size, a.ValueSize, splits, low, high, a.bias.axes, a.keep.axes}
+	members := []int{a.Batches, a.KeyHeads, a.sharers(), a.Queries, a.Keys, a.HeadSize, a.ValueSize, splits, low, high, a.bias.axes, a.keep.axes}
 	return push("job", slices.Concat(members, a.out.place(), a.q.place(), a.k.place(), a.v.place())...)
 }

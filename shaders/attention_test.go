@@ -80,17 +80,17 @@ func (k attentionKind) needBindings(t *testing.T, r rig) {
 
 type attentionCase[T Float] struct {
 	AttentionJob
-	masks        Masks[T]
+	masks        AttentionMasks[T]
 	out, q, k, v laidOut[T]
 }
 
 func newAttentionCase[T Float](random *rand.Rand, kind attentionKind, job AttentionJob) attentionCase[T] {
-	job.Size, job.ValueSize, job.Causal = kind.size, kind.valueSize, kind.causal
-	keyHeads, valueSize := cmp.Or(job.KeyHeads, job.Heads), cmp.Or(job.ValueSize, job.Size)
+	job.HeadSize, job.ValueSize, job.Causal = kind.size, kind.valueSize, kind.causal
+	keyHeads, valueSize := cmp.Or(job.KeyHeads, job.Heads), cmp.Or(job.ValueSize, job.HeadSize)
 	c := attentionCase[T]{
 		out: newLaidOut[T](random, kind.ragged, job.Batches, job.Heads, job.Queries, valueSize),
-		q:   newLaidOut[T](random, kind.ragged, job.Batches, job.Heads, job.Queries, job.Size),
-		k:   newLaidOut[T](random, kind.ragged, job.Batches, keyHeads, job.Keys, job.Size),
+		q:   newLaidOut[T](random, kind.ragged, job.Batches, job.Heads, job.Queries, job.HeadSize),
+		k:   newLaidOut[T](random, kind.ragged, job.Batches, keyHeads, job.Keys, job.HeadSize),
 		v:   newLaidOut[T](random, kind.ragged, job.Batches, keyHeads, job.Keys, valueSize),
 	}
 	c.out.data = repeated(toFloat[T](77), len(c.out.data))
@@ -147,7 +147,7 @@ func (c *attentionCase[T]) maskIndex(shape []int, at ...int) int {
 }
 
 func (c *attentionCase[T]) weightsInGo(batch, head, query int, q []float64, k [][]float64) []float64 {
-	length, scale := c.Keys, 1/math.Sqrt(float64(c.Size))
+	length, scale := c.Keys, 1/math.Sqrt(float64(c.HeadSize))
 	if c.masks.Lengths != nil {
 		length = int(c.masks.Lengths[batch])
 	}
@@ -174,10 +174,10 @@ func (c *attentionCase[T]) weightsInGo(batch, head, query int, q []float64, k []
 func (c *attentionCase[T]) check(t require.TestingT, got []T) {
 	want := repeated(77.0, len(c.out.data))
 	for i := range c.Batches * c.Heads {
-		batch, head, valueSize := i/c.Heads, i%c.Heads, cmp.Or(c.ValueSize, c.Size)
+		batch, head, valueSize := i/c.Heads, i%c.Heads, cmp.Or(c.ValueSize, c.HeadSize)
 		keyHead := head * cmp.Or(c.KeyHeads, c.Heads) / c.Heads
-		k, v := c.k.lines(batch, keyHead, c.Keys, c.Size), c.v.lines(batch, keyHead, c.Keys, valueSize)
-		for query, q := range c.q.lines(batch, head, c.Queries, c.Size) {
+		k, v := c.k.lines(batch, keyHead, c.Keys, c.HeadSize), c.v.lines(batch, keyHead, c.Keys, valueSize)
+		for query, q := range c.q.lines(batch, head, c.Queries, c.HeadSize) {
 			weights := c.weightsInGo(batch, head, query, q, k)
 			for column := range valueSize {
 				sum := 0.0
@@ -199,7 +199,7 @@ func (c *attentionCase[T]) onSlices(t testerWithContext, r rig) []T {
 
 func (c *attentionCase[T]) onBuffers(t testerWithContext, r rig) []T {
 	b := padded[T]{r.device.NewBatch(), toFloat[T](50_000)}
-	masks := MaskBuffers[T]{
+	masks := AttentionMaskBuffers[T]{
 		padded[uint32]{b.Batch, 1 << 31}.buffer(c.masks.Lengths), padded[uint8]{b.Batch, 1}.buffer(c.masks.Keep), b.buffer(c.masks.Bias),
 		c.masks.KeepShape, c.masks.BiasShape,
 	}
@@ -298,8 +298,8 @@ func TestAttentionTrapsOnALengthPastTheKeys(t *testing.T) {
 	r := newRig(t)
 	attentionKind{lengths: true}.needBindings(t, r)
 	batch, data := r.device.NewBatch(), resident.Temp[float32](24)
-	masks := MaskBuffers[float32]{Lengths: bufferOf(t, r, []uint32{3, 4})}
-	require.NoError(t, AddAttention(batch, resident.Temp[float32](24), data, data, data, masks, AttentionJob{Batches: 2, Heads: 1, Queries: 3, Keys: 3, Size: 4}))
+	masks := AttentionMaskBuffers[float32]{Lengths: bufferOf(t, r, []uint32{3, 4})}
+	require.NoError(t, AddAttention(batch, resident.Temp[float32](24), data, data, data, masks, AttentionJob{Batches: 2, Heads: 1, Queries: 3, Keys: 3, HeadSize: 4}))
 	var trap *trapsidecar.Error
 	require.ErrorAs(t, batch.Run(t.Context()), &trap)
 	require.ErrorContains(t, trap, "a length is greater than Keys")
@@ -308,16 +308,16 @@ func TestAttentionTrapsOnALengthPastTheKeys(t *testing.T) {
 
 func TestAttentionRefusals(t *testing.T) {
 	r := newRig(t)
-	b, temp, good := r.device.NewBatch(), resident.Temp[float32], AttentionJob{Batches: 2, Heads: 3, Queries: 4, Keys: 5, Size: 1}
+	b, temp, good := r.device.NewBatch(), resident.Temp[float32], AttentionJob{Batches: 2, Heads: 3, Queries: 4, Keys: 5, HeadSize: 1}
 	changed := func(change func(*AttentionJob)) error {
 		job := good
 		change(&job)
-		return AddAttention(b, temp(24), temp(24), temp(30), temp(30), MaskBuffers[float32]{}, job)
+		return AddAttention(b, temp(24), temp(24), temp(30), temp(30), AttentionMaskBuffers[float32]{}, job)
 	}
-	masked := func(masks MaskBuffers[float32]) error {
+	masked := func(masks AttentionMaskBuffers[float32]) error {
 		return AddAttention(b, temp(24), temp(24), temp(30), temp(30), masks, good)
 	}
-	onSlices := func(keys int, masks Masks[float32]) error {
+	onSlices := func(keys int, masks AttentionMasks[float32]) error {
 		return Attention(t.Context(), r.device, make([]float32, 24), make([]float32, 24), make([]float32, keys), make([]float32, 30), masks, good)
 	}
 	requireRefusedArguments(t, []refusedArgument{
@@ -329,14 +329,14 @@ func TestAttentionRefusals(t *testing.T) {
 		{"k", changed(func(j *AttentionJob) { j.K.Offset = 1 })},
 		{"v", changed(func(j *AttentionJob) { j.V.BatchStrides = []int{1} })},
 		{"out", changed(func(j *AttentionJob) { j.Out.BatchStrides = []int{12, 0} })},
-		{"Keep", masked(MaskBuffers[float32]{Keep: resident.Temp[uint8](119)})},
-		{"Keep", masked(MaskBuffers[float32]{KeepShape: []int{5}})},
-		{"Bias", masked(MaskBuffers[float32]{Bias: temp(120), BiasShape: []int{2, 5}})},
-		{"Bias", masked(MaskBuffers[float32]{Bias: temp(120), BiasShape: []int{1, 1, 1, 1, 1}})},
-		{"Lengths", masked(MaskBuffers[float32]{Lengths: resident.Temp[uint32](1)})},
-		{"Lengths", onSlices(30, Masks[float32]{Lengths: []uint32{5, 6}})},
-		{"Keep", onSlices(30, Masks[float32]{Keep: make([]uint8, 6), KeepShape: []int{5}})},
-		{"k", onSlices(31, Masks[float32]{})},
+		{"Keep", masked(AttentionMaskBuffers[float32]{Keep: resident.Temp[uint8](119)})},
+		{"Keep", masked(AttentionMaskBuffers[float32]{KeepShape: []int{5}})},
+		{"Bias", masked(AttentionMaskBuffers[float32]{Bias: temp(120), BiasShape: []int{2, 5}})},
+		{"Bias", masked(AttentionMaskBuffers[float32]{Bias: temp(120), BiasShape: []int{1, 1, 1, 1, 1}})},
+		{"Lengths", masked(AttentionMaskBuffers[float32]{Lengths: resident.Temp[uint32](1)})},
+		{"Lengths", onSlices(30, AttentionMasks[float32]{Lengths: []uint32{5, 6}})},
+		{"Keep", onSlices(30, AttentionMasks[float32]{Keep: make([]uint8, 6), KeepShape: []int{5}})},
+		{"k", onSlices(31, AttentionMasks[float32]{})},
 	}...)
 	require.ErrorAs(t, changed(func(j *AttentionJob) { j.Keys = 1 << 40 }), new(*vkerr.LimitError))
 	require.Zero(t, b.Len())
@@ -363,21 +363,21 @@ func attentionCallsOf[T Float](r rig, b *vkcompute.Batch, sizes ...int) (err err
 	if r.lacking(elementOf[T]()) != "" {
 		return nil
 	}
-	masks := MaskBuffers[T]{Lengths: temp[uint32](), Keep: temp[uint8](), Bias: temp[T]()}
+	masks := AttentionMaskBuffers[T]{Lengths: temp[uint32](), Keep: temp[uint8](), Bias: temp[T]()}
 	for _, size := range sizes {
-		err = errors.Join(err, AddAttention(b, temp[T](), temp[T](), temp[T](), temp[T](), masks, AttentionJob{Size: size, Causal: CausalFromEnd}))
+		err = errors.Join(err, AddAttention(b, temp[T](), temp[T](), temp[T](), temp[T](), masks, AttentionJob{HeadSize: size, Causal: CausalFromEnd}))
 	}
 	return err
 }
 
 // benchedAttention is an encoder's layer, a decoder's prompt, and a decoder's next token.
 var benchedAttention = []AttentionJob{
-	{Batches: 1, Heads: 12, Queries: 32, Keys: 32, Size: 32},
-	{Batches: 1, Heads: 32, KeyHeads: 8, Queries: 1, Keys: 4096, Size: 128},
-	{Batches: 32, Heads: 12, Queries: 128, Keys: 128, Size: 32},
-	{Batches: 256, Heads: 12, Queries: 128, Keys: 128, Size: 32},
-	{Batches: 4, Heads: 16, Queries: 2048, Keys: 2048, Size: 64},
-	{Batches: 1, Heads: 32, KeyHeads: 8, Queries: 4096, Keys: 4096, Size: 128, Causal: CausalFromStart},
+	{Batches: 1, Heads: 12, Queries: 32, Keys: 32, HeadSize: 32},
+	{Batches: 1, Heads: 32, KeyHeads: 8, Queries: 1, Keys: 4096, HeadSize: 128},
+	{Batches: 32, Heads: 12, Queries: 128, Keys: 128, HeadSize: 32},
+	{Batches: 256, Heads: 12, Queries: 128, Keys: 128, HeadSize: 32},
+	{Batches: 4, Heads: 16, Queries: 2048, Keys: 2048, HeadSize: 64},
+	{Batches: 1, Heads: 32, KeyHeads: 8, Queries: 4096, Keys: 4096, HeadSize: 128, Causal: CausalFromStart},
 }
 
 // BenchmarkAttention counts operations, those that a causal mask spares too, so its MB/s is MFLOP/s.
@@ -391,11 +391,11 @@ func benchmarkAttention[T Float](b *testing.B) {
 		rig{tuning: &libraryOf(b.device).tuning}.needArithmetic(b, elementOf[T]())
 		job := benchedAttention[b.n]
 		rows := job.Batches * job.Heads * job.Queries
-		queries, keys := rows*job.Size, job.Batches*cmp.Or(job.KeyHeads, job.Heads)*job.Keys*job.Size
+		queries, keys := rows*job.HeadSize, job.Batches*cmp.Or(job.KeyHeads, job.Heads)*job.Keys*job.HeadSize
 		out, q, k, v := benchNormals[T](b, queries), benchNormals[T](b, queries), benchNormals[T](b, keys), benchNormals[T](b, keys)
-		b.Run(fmt.Sprintf("%dx%dx%dx%dx%d", job.Batches, job.Heads, job.Queries, job.Keys, job.Size), func(inner *testing.B) {
-			bench{inner, b.device, b.n}.onBuffers(4*rows*job.Keys*job.Size, func(batch *vkcompute.Batch) error {
-				return AddAttention(batch, out, q, k, v, MaskBuffers[T]{}, job)
+		b.Run(fmt.Sprintf("%dx%dx%dx%dx%d", job.Batches, job.Heads, job.Queries, job.Keys, job.HeadSize), func(inner *testing.B) {
+			bench{inner, b.device, b.n}.onBuffers(4*rows*job.Keys*job.HeadSize, func(batch *vkcompute.Batch) error {
+				return AddAttention(batch, out, q, k, v, AttentionMaskBuffers[T]{}, job)
 			})
 		})
 	})

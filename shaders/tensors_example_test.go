@@ -75,8 +75,8 @@ func ExampleAttention() {
 
 	q, k, v := []float32{1, 2, 3}, []float32{1, 1, 1}, []float32{10, 20, 60}
 	out := make([]float32, 3)
-	job := shaders.AttentionJob{Batches: 1, Heads: 1, Queries: 3, Keys: 3, Size: 1, Causal: shaders.CausalFromStart}
-	err := shaders.Attention(ctx, device, out, q, k, v, shaders.Masks[float32]{}, job)
+	job := shaders.AttentionJob{Batches: 1, Heads: 1, Queries: 3, Keys: 3, HeadSize: 1, Causal: shaders.CausalFromStart}
+	err := shaders.Attention(ctx, device, out, q, k, v, shaders.AttentionMasks[float32]{}, job)
 	fmt.Printf("%.1f %v\n", out, err)
 	// Output: [10.0 15.0 30.0] <nil>
 }
@@ -99,12 +99,12 @@ func ExampleAddAttention() {
 		return shaders.MatrixLayout{Offset: offset, Stride: stride, BatchStrides: []int{tokens * stride, size}}
 	}
 	job := shaders.AttentionJob{
-		Batches: 1, Heads: heads, Queries: tokens, Keys: tokens, Size: size,
+		Batches: 1, Heads: heads, Queries: tokens, Keys: tokens, HeadSize: size,
 		Q: byToken(0, 3*width), K: byToken(width, 3*width), V: byToken(2*width, 3*width), Out: byToken(0, width),
 	}
 
 	batch, out, mixed := device.NewBatch(), resident.Temp[float32](tokens*width), make([]float32, tokens*width)
-	if err := shaders.AddAttention(batch, out, qkv, qkv, qkv, shaders.MaskBuffers[float32]{}, job); err != nil {
+	if err := shaders.AddAttention(batch, out, qkv, qkv, qkv, shaders.AttentionMaskBuffers[float32]{}, job); err != nil {
 		log.Fatal(err)
 	}
 	batch.Transfer(resident.Read(out, 0, mixed))

@@ -39,7 +39,7 @@ func (a Attention) Result() Tensor {
 	}
 	dtype := g.LibraryType(a.Q.DType())
 	job := shaders.AttentionJob{Batches: dims[0], Heads: dims[1], Queries: dims[2], ValueSize: dims[3],
-		KeyHeads: a.K.Dims[1], Keys: a.K.Dims[2], Size: a.K.Dims[3], Scale: &a.Scale}
+		KeyHeads: a.K.Dims[1], Keys: a.K.Dims[2], HeadSize: a.K.Dims[3], Scale: &a.Scale}
 	if a.Causal {
 		job.Causal = shaders.CausalFromStart
 	}
@@ -70,7 +70,7 @@ func (a Attention) Result() Tensor {
 }
 
 func (floatJobOf[T]) attend(batch *vkcompute.Batch, out Buffer, in []Buffer, keepShape, biasShape []int, job shaders.AttentionJob) error {
-	masks := shaders.MaskBuffers[T]{Lengths: As[uint32](in[3]), Keep: As[uint8](in[4]), Bias: As[T](in[5]), KeepShape: keepShape, BiasShape: biasShape}
+	masks := shaders.AttentionMaskBuffers[T]{Lengths: As[uint32](in[3]), Keep: As[uint8](in[4]), Bias: As[T](in[5]), KeepShape: keepShape, BiasShape: biasShape}
 	return shaders.AddAttention(batch, As[T](out), As[T](in[0]), As[T](in[1]), As[T](in[2]), masks, job)
 }
 
