@@ -1,5 +1,6 @@
-// Package shaders holds ready-made kernels: reduce, prefix scan, stream compaction, radix sort, histogram, matrix
-// product and multi-pattern search.
+// Package shaders holds ready-made kernels. For data there are reductions, scans, sorts, top-k, group-by, gather and
+// scatter, and searches. For models there are matrix products, softmax, norms, attention and nearest neighbours.
+// [Map] and [MapReduce] run an expression of your own.
 //
 // Each comes in two forms. [Sort], for one, takes slices: it sends them to the device, waits, and brings the result
 // back. [AddSort] takes resident buffers, and adds its steps to a batch, where they mix with other kernels and
@@ -11,12 +12,14 @@
 // # Buffers
 //
 // A buffer may be a [resident.Temp], or a slice of a buffer that starts at a multiple of 256 bytes. A count may start
-// anywhere. An output must not overlap another argument, unless its function says so.
+// anywhere. A buffer may be longer than the job, and its rest is left alone. An output must not overlap another
+// argument, unless its function says so.
 //
 // # Errors
 //
 // An Add function checks lengths and limits. If it returns an error, it has added nothing. What is wrong with a buffer
-// itself, such as being freed or misaligned, is reported when the batch runs. All errors are those of package vkerr.
+// itself, such as being freed or misaligned, is reported when the batch runs. Errors are those of package vkerr, but a bad
+// index in a buffer is a *trapsidecar.Error.
 //
 // # Numbers
 //
@@ -27,6 +30,7 @@
 //
 // # Kernels
 //
-// A kernel is compiled when a device first needs it, and kept until the device is closed. After
-// [vkcompute.Device.Recover] it is compiled again. All functions are safe for concurrent use, on different batches.
+// A kernel is compiled when a device first needs it, or ahead of that by [WarmUp], and kept until the device is closed.
+// After [vkcompute.Device.Recover] it is compiled again. All functions are safe for concurrent use, on different
+// batches.
 package shaders
