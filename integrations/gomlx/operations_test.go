@@ -193,3 +193,11 @@ func TestGradientsOfActivationsAtTheEdges(t *testing.T) {
 		return all
 	}, vector(dtypes.Float32, math.NaN(), 1e20, -1e20, 0), vector(dtypes.Float32, 1, 2, 3, 4))
 }
+
+func TestSoftmaxOfRowsThatAreNotFinite(t *testing.T) {
+	backend, inf := open(t, ""), math.Inf(1)
+	for _, dtype := range []dtypes.DType{dtypes.Float32, dtypes.Float16} {
+		agrees(t, backend, true, func(f compute.Function, p []operand) []operand { return results(f.FusedSoftmax(p[0], 1)) },
+			shaped(vector(dtype, -inf, -inf, -inf, 1, -inf, 3, inf, 1, 2, 1, math.NaN(), 2), 4, 3))
+	}
+}

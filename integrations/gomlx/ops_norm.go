@@ -16,11 +16,18 @@ import (
 var rowOps = []compute.OpType{compute.OpTypeFusedSoftmax, compute.OpTypeFusedTopK, compute.OpTypeFusedLayerNorm, compute.OpTypeFusedLayerNormVJP,
 	compute.OpTypeBatchNormForInference, compute.OpTypeBatchNormForTraining, compute.OpTypeBatchNormGradient}
 
-// FusedSoftmax gives zeros for a row of nothing but -Inf.
 func (f *function) FusedSoftmax(x operand, axis int) (operand, error) {
 	return f.addOne("FusedSoftmax", one(func(s *site) (shapes.Shape, error) {
 		return s.shapes[0], cmp.Or(checkAxes(s.shapes[0], axis), checkFloats(s.shapes[0]))
-	}, func(s *site) ir.Tensor { return s.in[0].AlongRows([]int{axis}, ir.Tensor.Softmax) }), x)
+	}, func(s *site) ir.Tensor { return s.in[0].AlongRows([]int{axis}, softmax) }), x)
+}
+
+// softmax gives NaNs for a row whose greatest element is not finite, as the formula does. Package shaders would give
+// zeros for a row of -Inf, and promises nothing for one with a NaN or +Inf.
+func softmax(rows ir.Tensor) ir.Tensor {
+	rows = rows.Dense()
+	greatest := rows.Reduce(compute.OpTypeMax, 1).Stored().Reshape(rows.Dims[0], 1)
+	return rows.Softmax().Add(greatest.Sub(greatest))
 }
 
 // FusedTopK takes a NaN for less than any number.
