@@ -60,7 +60,7 @@ const (
 	ReLU                    // max(x, 0)
 	GELU                    // x * (1 + erf(x/√2)) / 2
 	GELUTanh                // x * (1 + tanh(√(2/π) * (x + 0.044715x³))) / 2
-	SiLU                    // x / (1 + exp(-x))
+	SiLU                    // x / (1 + exp(-x)), and 0 at -Inf
 	Tanh                    // tanh(x)
 	Sigmoid                 // 1 / (1 + exp(-x))
 )

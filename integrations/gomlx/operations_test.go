@@ -201,3 +201,21 @@ func TestSoftmaxOfRowsThatAreNotFinite(t *testing.T) {
 			shaped(vector(dtype, -inf, -inf, -inf, 1, -inf, 3, inf, 1, 2, 1, math.NaN(), 2), 4, 3))
 	}
 }
+
+func TestActivationsAtTheEdges(t *testing.T) {
+	backend := open(t, "")
+	for _, dtype := range []dtypes.DType{dtypes.Float32, dtypes.BFloat16, dtypes.Float64} {
+		t.Run(dtype.String(), func(t *testing.T) {
+			needType(t, backend, dtype)
+			edges := []float64{math.Inf(-1), math.Inf(1), math.NaN(), -1e30, 1e30, 0}
+			agrees(t, backend, false, func(f compute.Function, p []operand) (all []operand) {
+				for kind := range compute.ActivationSwiGLU {
+					config := compute.ActivationConfig{Type: kind}
+					all = append(all, must(f.FusedActivation(p[0], config)), must(f.FusedDense(p[0], p[1], nil, compute.DenseConfig{Activation: config})))
+				}
+				gated := must(f.Pad(p[0], must(f.Reshape(p[1])), compute.PadAxis{}, compute.PadAxis{End: 1}))
+				return append(all, must(f.FusedActivation(gated, compute.ActivationConfig{Type: compute.ActivationSwiGLU})))
+			}, shaped(vector(dtype, edges...), len(edges), 1), shaped(vector(dtype, 1), 1, 1))
+		})
+	}
+}

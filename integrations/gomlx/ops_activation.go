@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapeinference"
 	"github.com/gomlx/compute/shapes"
 
@@ -103,7 +104,14 @@ var activations = map[compute.ActivationType]activation{
 func times(x ir.Tensor, factor float64) ir.Tensor { return x.Mul(x.Const(factor)) }
 func plus(x ir.Tensor, term float64) ir.Tensor    { return x.Add(x.Const(term)) }
 func sigmoid(x ir.Tensor) ir.Tensor               { return ir.Apply(compute.OpTypeLogistic, x) }
-func silu(x ir.Tensor) ir.Tensor                  { return x.Mul(sigmoid(x)) }
+
+// silu follows the Go backend at -Inf, where that gives the limit, 0, for every type but Float64.
+func silu(x ir.Tensor) ir.Tensor {
+	if x.DType() == dtypes.Float64 {
+		return x.Mul(sigmoid(x))
+	}
+	return x.Max(x.Const(-math.MaxFloat32)).Mul(sigmoid(x))
+}
 
 func siluSlope(x ir.Tensor) ir.Tensor {
 	share := sigmoid(x)

@@ -28,7 +28,9 @@ fn activate(activation: u32, x: Reals) -> Reals {
     // (1 + tanh(u)) / 2 is the sigmoid of 2u.
     let near = bounded(x);
     let share = sigmoid(select(x, near * (1.5957691216057308 + 0.07135481627260025 * near * near), activation == GELU_TANH));
-    return select(x * share, share, activation == SIGMOID);
+    // The share is 0 long before -1000, and carries a NaN that max drops.
+    let factor = select(x, max(x, Reals(-1000.0)), activation == SILU);
+    return select(factor * share, share, activation == SIGMOID);
 }
 
 // bounded clamps to where all the curves have gone flat.
