@@ -17,7 +17,13 @@ import (
 // withTiles compiles a body for a device with subgroups of 32.
 func withTiles(t *testing.T, body string, options spirv.Options) *spirv.Module {
 	t.Helper()
-	options.Target = target.Seal(target.Traits{MatrixSubgroupSize: 32})
+	return withTilesAndRoom(t, body, options, 0)
+}
+
+// withTilesAndRoom also tells the compiler of the device's workgroup memory.
+func withTilesAndRoom(t *testing.T, body string, options spirv.Options, workgroupBytes uint32) *spirv.Module {
+	t.Helper()
+	options.Target = target.Seal(target.Traits{MatrixSubgroupSize: 32, MaxWorkgroupBytes: workgroupBytes})
 	module, err := spirv.Compile(`enable f16, subgroup_matrix;
 		alias M = subgroup_matrix_result<f16, 16, 16>;
 		@group(0) @binding(0) var<storage, read_write> halves: array<f16>;
@@ -68,6 +74,21 @@ func TestTheAlignmentOfTilesIsProvedOnlyWhereItHolds(t *testing.T) {
 	} {
 		assert.Equal(t, !proved, trapsWith(withTiles(t, body, spirv.Options{}), trapsidecar.MisalignedMatrix), body)
 	}
+}
+
+func TestOnlyTilesThatMayBeMisalignedTakeWorkgroupMemory(t *testing.T) {
+	const own, slots = 2 * 1024, 4 * 2 * 16 * 16
+	const aligned = "for (var k = 0u; k < 64; k += 16) { subgroupMatrixStore<row_major>(&staged, 8 * n + k, M(), 16); }"
+	roomy := withTilesAndRoom(t, aligned, spirv.Options{}, own+slots)
+	assert.EqualValues(t, own, roomy.WorkgroupBytes)
+	assert.Equal(t, len(withTiles(t, aligned, spirv.Options{}).Code), len(roomy.Code), "nothing is left of the slow way")
+
+	const anywhere = "subgroupMatrixStore<row_major>(&staged, n, M(), 16);"
+	roomy, tight := withTilesAndRoom(t, anywhere, spirv.Options{}, own+slots), withTilesAndRoom(t, anywhere, spirv.Options{}, own+slots-1)
+	assert.EqualValues(t, own+slots, roomy.WorkgroupBytes)
+	assert.Nil(t, roomy.Sidecar)
+	assert.EqualValues(t, own, tight.WorkgroupBytes)
+	assert.True(t, trapsWith(tight, trapsidecar.MisalignedMatrix))
 }
 
 func TestTheGuardOfTilesGoesWhereRangesProveIt(t *testing.T) {

@@ -14,18 +14,13 @@ import (
 // maxCoverageProofs bounds the buffers for which a proof is tried, as each try walks the entry point.
 const maxCoverageProofs = 32
 
-// workgroupGranule is what WebGPU rounds each workgroup variable's size up to.
-const workgroupGranule = 16
-
 var hostSpaces = map[types.Space]Space{types.Storage: Storage, types.Uniform: Uniform, types.Immediate: PushConstant}
 
 // reflectGlobals fills in the workgroup memory and the bindings, and gives the variable behind each binding.
 func (c *compilation) reflectGlobals() (bound []*sem.Var) {
 	reflected := typeReflector{}
+	c.module.WorkgroupBytes = c.program.WorkgroupBytes()
 	for _, v := range c.program.Globals {
-		if v.Space == types.Workgroup && v.Used {
-			c.module.WorkgroupBytes += types.RoundUp(uint64(v.Type.Size), workgroupGranule)
-		}
 		space, ok := hostSpaces[v.Space]
 		if !ok || v == c.declared {
 			continue

@@ -30,9 +30,6 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 		c.pass("Prune", passes.Prune) // or copies that nobody reads would become loops
 		c.pass("CopyLargeValues", func(m *ir.Module) { passes.CopyLargeValues(m, copies) })
 	}
-	if c.code.HasTiles {
-		c.code.TileLanes = cmp.Or(c.code.SubgroupSize, traits.MatrixSubgroupSize)
-	}
 	c.pass("Simplify", passes.Simplify)
 	if c.pass("Prune", passes.Prune); c.list.Failed() {
 		return false
@@ -41,7 +38,9 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 	if c.code.HasTiles || c.code.SubgroupSize != 0 {
 		c.pass("Unroll", passes.Unroll)
 	}
-	c.reflectUsage(bound, passes.Accesses(c.code, own))
+	accesses := passes.Accesses(c.code, own)
+	c.reflectUsage(bound, accesses)
+	c.settleStaging(accesses)
 	if c.options.Races {
 		c.pass("Races", func(m *ir.Module) { c.checkRaces(m, bound) })
 	}
@@ -64,6 +63,21 @@ func (c *compilation) transform(traits target.Traits, bound []*sem.Var, own ir.V
 	c.fitDriver(traits)
 	c.pass("GuardExits", func(m *ir.Module) { passes.GuardExits(m, traits.MergeLoopValues) })
 	return !c.list.Failed()
+}
+
+// settleStaging counts the workgroup memory for misaligned tiles, or drops it if range analysis has ruled those out.
+func (c *compilation) settleStaging(accesses []passes.Access) {
+	slots := c.code.Staging
+	if slots == 0 {
+		return
+	}
+	if accesses[c.code.Insts[slots].Imm] == 0 {
+		c.code.RemoveGlobals(func(variable ir.Variable) bool { return variable.Value == slots })
+		c.code.Staging = 0
+		return
+	}
+	array := &c.code.Types[c.code.TypeOf(slots)]
+	c.module.WorkgroupBytes += uint64(array.Len * array.Stride)
 }
 
 // avoidFaults runs the workarounds that the driver's traits ask for.

@@ -48,7 +48,7 @@ const (
 	NaNLoaded                     // finite checks: a NaN came from a buffer, or from an integer's bits
 	DataRace                      // race checks: two invocations touched one place, one of them wrote, and nothing orders them
 	RaceCheckLimit                // race checks: the kernel had more barriers or workgroups than they can follow
-	MisalignedMatrix              // a subgroup matrix was loaded or stored at an offset, or with a stride, that devices cannot take
+	MisalignedMatrix              // a subgroup matrix lay at an offset or a stride that devices cannot take, and could not be copied
 	ShortMatrixStride             // checked mode: a subgroup matrix's stride was less than its rows or columns take
 )
 

@@ -37,6 +37,7 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 		HostTablesAbove: gpuTableScalars,
 
 		MatrixSubgroupSize:    adapter.Limits.SubgroupSize,
+		MaxWorkgroupBytes:     adapter.Limits.MaxComputeSharedMemorySize,
 		BufferFloatAtomics:    adapter.ShaderFeatures.Has(shaderfeature.BufferFloat32Atomics | shaderfeature.BufferFloat32AtomicAdd),
 		WorkgroupFloatAtomics: adapter.ShaderFeatures.Has(shaderfeature.WorkgroupFloat32Atomics | shaderfeature.WorkgroupFloat32AtomicAdd),
 	}

@@ -15,6 +15,8 @@ type Traits struct {
 	// MatrixSubgroupSize, if not 0, is the size of the subgroups in which code with subgroup matrices runs, unless it
 	// requires another.
 	MatrixSubgroupSize uint32
+	// MaxWorkgroupBytes, if not 0, is the device's workgroup memory. What a kernel leaves of it lets subgroup matrices be misaligned.
+	MaxWorkgroupBytes uint32
 	// HostLaunch makes the code read its place in the grid and its buffers' sizes from a uniform block at
 	// Module.Launch, for grids run in pieces and for bindings too large for OpArrayLength. In 32-bit words:
 	//

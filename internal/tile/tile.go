@@ -70,8 +70,8 @@ const MaxAlignment = 16
 type Footprint struct {
 	// Lines counts them, and Width is the number of array elements that each touches.
 	Lines, Width uint32
-	// Alignment is the multiple of bytes at which each must start.
-	Alignment uint32
+	// LineBytes is the size of each, and Alignment the multiple of bytes at which it must start.
+	LineBytes, Alignment uint32
 }
 
 // In gives the tile's footprint in an array whose elements have the given size in bytes.
@@ -84,7 +84,13 @@ func (t Type) In(elementBytes uint32, columnMajor bool) Footprint {
 	for alignment < min(bytes, MaxAlignment) {
 		alignment *= 2
 	}
-	return Footprint{Lines: lines, Width: (bytes + elementBytes - 1) / elementBytes, Alignment: alignment}
+	return Footprint{Lines: lines, Width: (bytes + elementBytes - 1) / elementBytes, LineBytes: bytes, Alignment: alignment}
+}
+
+// PaddedBytes is enough for the tile in either layout, with each line padded to a multiple of [MaxAlignment].
+func (t Type) PaddedBytes() uint32 {
+	rows, columns := t.In(MaxAlignment, false), t.In(MaxAlignment, true)
+	return MaxAlignment * max(rows.Lines*rows.Width, columns.Lines*columns.Width)
 }
 
 // Extent counts the elements from the first that the tile touches to the last.

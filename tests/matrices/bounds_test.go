@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
-	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 	"github.com/vkcompute/vkcompute/vk"
@@ -72,9 +71,10 @@ func TestATileIsInBoundsOrLeftOutAsAWhole(t *testing.T) {
 	r := open(t, vk.MatrixF16, vk.MatrixF32)
 	size := r.M * r.N
 	length := 3 * size
-	good := []placement{{0, r.N}, {2 * size, r.N}, {4, r.N + 4}, {2 * r.N, 3 * r.N}}
+	good := []placement{{0, r.N}, {2 * size, r.N}, {4, r.N + 4}, {2 * r.N, 3 * r.N}, {1, r.N}, {0, r.N + 2}, {2*size - 1, r.N}}
 	bad := map[placement]trapsidecar.Kind{
 		{2*size + 4, r.N}: trapsidecar.OutOfBounds, {2*r.N + 4, 3 * r.N}: trapsidecar.OutOfBounds, {length, r.N}: trapsidecar.OutOfBounds,
+		{2*size + 1, r.N}: trapsidecar.OutOfBounds, {math.MaxUint32, r.N + 1}: trapsidecar.OutOfBounds, {1, r.N - 1}: trapsidecar.ShortMatrixStride,
 		{math.MaxUint32 - 3, r.N}: trapsidecar.OutOfBounds, {0, 1 << 31}: trapsidecar.OutOfBounds,
 		{0, (math.MaxUint32/(r.M-1) + 4) &^ 3}: trapsidecar.OutOfBounds, // its extent wraps around to a small one
 		{0, r.N - 4}:                           trapsidecar.ShortMatrixStride, {0, 0}: trapsidecar.ShortMatrixStride,
@@ -120,35 +120,8 @@ func TestATileIsInBoundsOrLeftOutAsAWhole(t *testing.T) {
 			}
 			_, _, err := try(checked, placement{2*size + 4, r.N})
 			assert.Equal(t, [2]uint32{length + 3, length}, [2]uint32{r.trapOf(err).Address, r.trapOf(err).Length})
-
-			for _, at := range []placement{{1, r.N}, {0, r.N + 2}} {
-				_, after, err := try(plain, at)
-				trap := r.trapOf(err)
-				assert.Equal(t, trapsidecar.MisalignedMatrix, trap.Kind)
-				assert.Equal(t, at, placement{trap.Address, trap.Length})
-				assert.Equal(t, before, after, at)
-			}
 		})
 	}
-}
-
-func TestAnArrayThatStartsMisalignedCounts(t *testing.T) {
-	r := open(t, vk.MatrixF16, vk.MatrixF32)
-	kernel := r.compile(`
-		struct Data { offset: u32, rest: array<f32> }
-		@group(0) @binding(0) var<storage> data: Data;
-		@group(0) @binding(1) var<storage, read_write> loaded: array<f32>;
-		@compute @workgroup_size(LANES) fn main() {
-			subgroupMatrixStore<row_major>(&loaded, 0, subgroupMatrixLoad<Sum, row_major>(&data.rest, data.offset, N), N);
-		}`)
-	data, loaded := counting(4+r.m*r.n), make([]float32, r.m*r.n)
-	run := func(offset uint32) error {
-		data[0] = math.Float32frombits(offset)
-		return r.run(kernel, vkcompute.In("data", rawbytes.Of(data)), vkcompute.Out("loaded", loaded))
-	}
-	assert.ErrorContains(t, run(0), "a subgroup matrix in data.rest is misaligned at offset 0")
-	require.NoError(t, run(3))
-	assert.Equal(t, data[4:], loaded)
 }
 
 const copyTile = `

@@ -134,7 +134,7 @@ var<workgroup> large: array<f32, 1000>;
     subgroupMatrixStore<row_major>(&large, 0, M(), stride); // error: the stride 8 is less than the 16
     subgroupMatrixStore(&large, 0, M(), transposed, 8); // error: the stride 8 is less than the 16
     subgroupMatrixStore(&large, 0, M(), !transposed, stride);
-    subgroupMatrixStore<row_major>(&large, 0, M(), 17); // warning: each row must start at a multiple of 16 bytes, and the stride is 68
+    subgroupMatrixStore<row_major>(&large, 0, M(), 17); // warning: devices need each row to start at a multiple of 16 bytes, and the stride is 68
 }
 
 // ---

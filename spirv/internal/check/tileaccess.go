@@ -165,6 +165,7 @@ func (c *checker) finishTiles(program *sem.Program) {
 		if f.isIn(program) {
 			for _, call := range f.tileAccesses {
 				c.checkTilePlacement(call, true)
+				program.TileBytes = max(program.TileBytes, call.AccessedTile().PaddedBytes())
 			}
 		}
 	}
@@ -196,9 +197,8 @@ func (c *checker) checkTilePlacement(call *sem.Expr, final bool) bool {
 		c.errorf(call.Span, "this subgroup matrix needs %d bytes of its array, and %s has %d", needs, array, array.Size)
 		return false
 	}
-	// WGSL allows it, so it is no error unless it runs.
 	if final && stride*int64(unit)%int64(footprint.Alignment) != 0 {
-		c.list.Addf(diag.Warning, call.Span, "this will trap: each %s must start at a multiple of %d bytes, and the stride is %d bytes",
+		c.list.Addf(diag.Warning, call.Span, "this is slow, and may trap: devices need each %s to start at a multiple of %d bytes, and the stride is %d bytes",
 			line, footprint.Alignment, stride*int64(unit))
 	}
 	return true

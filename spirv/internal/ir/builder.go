@@ -162,6 +162,11 @@ func (b *Builder) Barrier(scope spv.Scope, memory spv.Semantics) {
 	b.Emit(Barrier, Void, uint64(scope)<<32|uint64(memory))
 }
 
+// TileBarrier waits for the subgroup, and orders its accesses to all memory that tiles can lie in.
+func (b *Builder) TileBarrier() {
+	b.Emit(TileBarrier, Void, uint64(spv.ScopeSubgroup)<<32|uint64(spv.WorkgroupMemory|spv.UniformMemory))
+}
+
 // NewLocal makes a variable that holds a t, and stores its first value unless that is 0.
 func (b *Builder) NewLocal(t TypeID, first Value) Value {
 	local := b.New(Local, t, 0)

@@ -79,25 +79,26 @@ const (
 
 // Instructions that depend on their place in the program.
 const (
-	Load      Op = iota + ArrayLength + 1 // args: variable, indices
-	Store                                 // args: variable, indices, value
-	LoadTile                              // loads a subgroup matrix in the spv.TileLayout Imm; args: variable, indices of its first element, stride
-	StoreTile                             // stores one; args: the same, then the value
-	Atomic                                // the spv.Op Imm; args: variable, indices, then AtomicOperands values
-	Subgroup                              // the spv.Op in Imm's low half, its spv.GroupOperation in the high half
-	Barrier                               // for the spv.Semantics in Imm's low half, across the spv.Scope in the high half
-	Call                                  // calls the FuncID Imm
-	Trap                                  // records the SiteID Imm; args: address, length, then any details (package trapdetail)
-	LoopPass                              // counts a pass of the enclosing loop against the budget, for the SiteID Imm
-	MarkRead                              // tells race checks that the SiteID Imm reads a place; args: variable, indices
-	MarkWrite                             // the same for a write
-	Print                                 // prints its args at Module.Prints[Imm]
-	If                                    // args: condition; blocks: then, else; its value is the taken block's Result
-	Loop                                  // blocks: body, continuing; a Result of the latter ends the loop when true
-	Switch                                // args: a 32-bit selector; one block for each clause
-	Break                                 // leaves the innermost Loop or Switch
-	Continue                              // goes to the innermost Loop's continuing block
-	Return                                // args: the result, if any
+	Load        Op = iota + ArrayLength + 1 // args: variable, indices
+	Store                                   // args: variable, indices, value
+	LoadTile                                // loads a subgroup matrix in the spv.TileLayout Imm; args: variable, indices of its first element, stride
+	StoreTile                               // stores one; args: the same, then the value
+	Atomic                                  // the spv.Op Imm; args: variable, indices, then AtomicOperands values
+	Subgroup                                // the spv.Op in Imm's low half, its spv.GroupOperation in the high half
+	Barrier                                 // for the spv.Semantics in Imm's low half, across the spv.Scope in the high half
+	TileBarrier                             // the same around a misaligned tile's copy; no pass takes it for one of the program's
+	Call                                    // calls the FuncID Imm
+	Trap                                    // records the SiteID Imm; args: address, length, then any details (package trapdetail)
+	LoopPass                                // counts a pass of the enclosing loop against the budget, for the SiteID Imm
+	MarkRead                                // tells race checks that the SiteID Imm reads a place; args: variable, indices
+	MarkWrite                               // the same for a write
+	Print                                   // prints its args at Module.Prints[Imm]
+	If                                      // args: condition; blocks: then, else; its value is the taken block's Result
+	Loop                                    // blocks: body, continuing; a Result of the latter ends the loop when true
+	Switch                                  // args: a 32-bit selector; one block for each clause
+	Break                                   // leaves the innermost Loop or Switch
+	Continue                                // goes to the innermost Loop's continuing block
+	Return                                  // args: the result, if any
 )
 
 // Pure reports whether the instruction only computes a value from its operands.
@@ -226,6 +227,8 @@ type Module struct {
 	// HasTiles says that a type is a subgroup matrix. All subgroups are then full, and TileLanes is their size if that is known.
 	HasTiles  bool
 	TileLanes uint32
+	// Staging is the workgroup variable that misaligned tiles are copied through, if there is one.
+	Staging Value
 	// Launch is the uniform block that holds the place in the grid and the buffers' sizes, if there is one.
 	Launch Value
 	// Names holds the names of locals, for people who read the output.

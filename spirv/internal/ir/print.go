@@ -13,7 +13,8 @@ var opNames = [...]string{
 	Shuffle: "shuffle", Math: "math", Native: "native", Builtin: "builtin", ArrayLength: "arraylength",
 	Load: "load", Store: "store", Atomic: "atomic", Subgroup: "subgroup", Barrier: "barrier", Call: "call", Trap: "trap",
 	MarkRead: "markread", MarkWrite: "markwrite", Print: "print", Tile: "tile", LoadTile: "loadtile", StoreTile: "storetile",
-	LoopPass: "looppass", If: "if", Loop: "loop", Switch: "switch", Break: "break", Continue: "continue", Return: "return",
+	TileBarrier: "tilebarrier",
+	LoopPass:    "looppass", If: "if", Loop: "loop", Switch: "switch", Break: "break", Continue: "continue", Return: "return",
 }
 
 func (op Op) String() string {

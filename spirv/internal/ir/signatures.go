@@ -47,7 +47,7 @@ func (c *validator) wellTyped(v Value) bool {
 		return c.are(args, Bool)
 	case Switch:
 		return t == Void && (c.are(args, U32) || c.are(args, I32))
-	case Loop, Barrier, Break, Continue:
+	case Loop, Barrier, TileBarrier, Break, Continue:
 		return t == Void && c.are(args)
 	case Return:
 		return c.f.Result == Void && c.are(args) || c.f.Result != Void && c.are(args, c.f.Result)

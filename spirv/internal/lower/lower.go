@@ -6,6 +6,7 @@
 package lower
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
@@ -41,6 +42,8 @@ type Options struct {
 	RobustBuffers bool
 	// BufferFloatAtomics and WorkgroupFloatAtomics say where the device can load, store, exchange and add an atomic f32.
 	BufferFloatAtomics, WorkgroupFloatAtomics bool
+	// MatrixSubgroupSize and MaxWorkgroupBytes are the device's, or 0 if they are not known.
+	MatrixSubgroupSize, MaxWorkgroupBytes uint32
 }
 
 type lowerer struct {
@@ -183,6 +186,7 @@ func (l *lowerer) declareType(t *types.Type) ir.TypeID {
 	case types.KindMatrix:
 		return l.Matrix(l.typeOf(t.Elem), t.Len)
 	case types.KindTile:
+		l.TileLanes = cmp.Or(l.SubgroupSize, l.options.MatrixSubgroupSize)
 		return l.NewTile(*t.Tile)
 	case types.KindAtomic:
 		if t.Elem == types.F32 && !l.nativeFloatAtomics {

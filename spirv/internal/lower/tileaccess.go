@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 
@@ -13,12 +14,12 @@ import (
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )
 
-// A tile is in bounds or out of bounds as a whole: a bad one loads as zeros and is not stored. One that is misaligned is
-// left out too, and since WGSL allows it but Vulkan does not, it traps in every mode. With the guard written as
+// A tile is in bounds or out of bounds as a whole: a bad one loads as zeros and is not stored. With the guard written as
 //
 //	offset < select(0, length - extent + 1, the stride is good && extent <= length)
 //
-// all but one comparison are the same for every tile of a loop.
+// all but one comparison are the same for every tile of a loop. A tile that is in bounds but misaligned goes the slow way of
+// tilestaging.go. Where it cannot, it is left out too, and traps in every mode.
 
 // tilePlace is where a tile lies.
 type tilePlace struct {
@@ -58,17 +59,16 @@ func (l *lowerer) tileAccess(e *sem.Expr) ir.Value {
 	if at.stride == 0 {
 		at.stride = l.Uint(at.Width)
 	}
-	aligned := l.alignTile(&at, a.Unit(t))
-	possible, fits := l.tileFits(at)
-	good := l.Binary(ir.And, aligned, fits)
 	l.reserveTileRoom(at)
+	route := l.routeTile(&at, a.Unit(t))
 	if a.Value != nil {
-		l.guardedTile(at, good, ir.Void, value)
-		l.markTile(ir.MarkWrite, at, good)
+		l.guardedTile(at, route.direct, ir.Void, value)
+		l.orStaged(at, route, ir.Void, value, 0)
+		l.markTile(ir.MarkWrite, at, route)
 		return 0
 	}
-	value = l.loadTile(at, l.Binary(ir.And, aligned, possible), good, l.typeOf(e.Type))
-	l.markTile(ir.MarkRead, at, good)
+	value = l.orStaged(at, route, l.typeOf(e.Type), 0, l.loadTile(at, route, l.typeOf(e.Type)))
+	l.markTile(ir.MarkRead, at, route)
 	if l.options.Finite && t.Component.Float() && l.class(at.array.root) == spv.StorageBuffer {
 		l.trapOnNaN(l.largestInTile(value), e.Span, at.offset, l.Uint(0))
 	}
@@ -95,24 +95,52 @@ func (l *lowerer) splitElement(at *tilePlace, pointer *sem.Expr) bool {
 	return true
 }
 
-// alignTile tests that each line starts where Vulkan wants it. The offset and the stride come in units of the given
-// size in bytes, and leave in array elements.
-func (l *lowerer) alignTile(at *tilePlace, unit uint32) (aligned ir.Value) {
+// tileRoute holds the conditions on which an access goes each way. If neither holds, it is left out.
+type tileRoute struct {
+	// direct says that the device can take the tile where it lies, and goodStride that it could at offset 0.
+	direct, goodStride ir.Value
+	// staged says that it is misaligned, and is copied. It is 0 if it never can be.
+	staged ir.Value
+}
+
+// routeTile tests a tile's place, and traps for its faults. The offset and the stride come in units of the given size in
+// bytes, and leave in array elements.
+func (l *lowerer) routeTile(at *tilePlace, unit uint32) tileRoute {
+	offset, stride, packed := at.offset, at.stride, at.array.typ.Stride/unit
+	isMultiple := func(x ir.Value, of uint32) ir.Value {
+		return l.Compare(ir.Equal, l.BinaryConst(ir.And, x, uint64(of-1)), l.Uint(0))
+	}
 	inBytes := func(x ir.Value) ir.Value { return l.BinaryConst(ir.Mul, x, uint64(unit)) }
-	starts := l.Binary(ir.Or, l.Binary(ir.Add, l.arrayStart(at.array), inBytes(at.offset)), inBytes(at.stride))
-	aligned = l.Compare(ir.Equal, l.BinaryConst(ir.And, starts, uint64(at.Alignment-1)), l.Uint(0))
-	l.Unless(aligned, func() {
-		l.Emit(ir.Trap, ir.Void, l.site(trapsidecar.MisalignedMatrix, at.span, at.name), at.offset, at.stride)
-	})
-	packed := at.array.typ.Stride / unit
+	aligned := isMultiple(l.Binary(ir.Or, l.Binary(ir.Add, l.arrayStart(at.array), inBytes(offset)), inBytes(stride)), at.Alignment)
 	if least := l.Uint(at.Width * packed); l.options.Checked {
-		l.When(l.Compare(ir.Less, at.stride, least), func() {
-			l.Emit(ir.Trap, ir.Void, l.site(trapsidecar.ShortMatrixStride, at.span, at.name), at.stride, least)
+		l.When(l.Compare(ir.Less, stride, least), func() {
+			l.Emit(ir.Trap, ir.Void, l.site(trapsidecar.ShortMatrixStride, at.span, at.name), stride, least)
 		})
 	}
 	shift := uint64(bits.TrailingZeros32(packed))
-	at.offset, at.stride = l.BinaryConst(ir.Shr, at.offset, shift), l.BinaryConst(ir.Shr, at.stride, shift)
-	return aligned
+	at.offset, at.stride = l.BinaryConst(ir.Shr, offset, shift), l.BinaryConst(ir.Shr, stride, shift)
+
+	possible, fits := l.tileFits(*at)
+	route := tileRoute{direct: l.Binary(ir.And, aligned, fits), goodStride: l.Binary(ir.And, aligned, possible)}
+	refused := l.Binary(ir.And, l.Not(aligned), fits)
+	if l.canStage(*at) {
+		atElements := isMultiple(l.Binary(ir.Or, offset, stride), packed)
+		route.staged, refused = l.Binary(ir.And, refused, atElements), l.Binary(ir.And, refused, l.Not(atElements))
+	}
+	l.When(refused, func() {
+		l.Emit(ir.Trap, ir.Void, l.site(trapsidecar.MisalignedMatrix, at.span, at.name), offset, stride)
+	})
+	return route
+}
+
+// orStaged stores a value, or loads a t in place of direct, if the route says that the tile is staged.
+func (l *lowerer) orStaged(at tilePlace, route tileRoute, t ir.TypeID, value, direct ir.Value) ir.Value {
+	if route.staged == 0 {
+		return direct
+	}
+	mark := l.Open()
+	loaded := l.stageTile(at, t, value)
+	return l.EmitRegion(ir.If, t, []ir.Block{l.Close(mark, loaded), {Result: direct}}, route.staged)
 }
 
 // arrayStart gives the byte at which an array starts in its variable, as far as alignment goes. A driver lays out
@@ -168,13 +196,13 @@ func (l *lowerer) reserveTileRoom(at tilePlace) {
 
 // loadTile reads a bad tile from the start of its array where it can, and then drops it. Without a branch around the load,
 // a driver can start many loads before it waits for the first. The stride changes only if it must, as a constant one is faster.
-func (l *lowerer) loadTile(at tilePlace, goodStride, good ir.Value, t ir.TypeID) ir.Value {
+func (l *lowerer) loadTile(at tilePlace, route tileRoute, t ir.TypeID) ir.Value {
 	if !l.startHoldsTile(at) {
-		return l.guardedTile(at, good, t, 0)
+		return l.guardedTile(at, route.direct, t, 0)
 	}
-	at.offset, at.stride = l.Select(good, at.offset, l.Uint(0)), l.Select(goodStride, at.stride, l.Uint(at.Width))
+	at.offset, at.stride = l.Select(route.direct, at.offset, l.Uint(0)), l.Select(route.goodStride, at.stride, l.Uint(at.Width))
 	loaded := l.guardedTile(at, 0, t, 0)
-	return l.guarded(good, t, func() ir.Value { return loaded })
+	return l.guarded(route.direct, t, func() ir.Value { return loaded })
 }
 
 // startHoldsTile reports whether a packed tile at the start of the array is sure to be aligned and in bounds.
@@ -212,20 +240,25 @@ func (l *lowerer) guardedTile(at tilePlace, good ir.Value, t ir.TypeID, value ir
 // inTileArray is guarded, for what is done with the path to a tile's array.
 func (l *lowerer) inTileArray(at tilePlace, good ir.Value, t ir.TypeID, access func(array path) ir.Value) ir.Value {
 	array, reached := l.resolve(at.array, forTile, nil)
-	if reached != 0 {
+	if good != 0 && reached != 0 {
 		good = l.Binary(ir.And, good, reached)
 	}
+	good = cmp.Or(good, reached)
 	return l.guarded(good, t, func() ir.Value { return access(array) })
 }
 
 // markTile tells the race checks of each element that a tile touches. The subgroup acts as one, so an element is always
 // put down to the same one of its invocations. That is never the one that plain code tends to give it to, or a missing
 // barrier between the two would go unseen.
-func (l *lowerer) markTile(op ir.Op, at tilePlace, good ir.Value) {
+func (l *lowerer) markTile(op ir.Op, at tilePlace, route tileRoute) {
 	if !l.mayRace(at.array.root) {
 		return
 	}
-	l.inTileArray(at, good, ir.Void, func(array path) ir.Value {
+	touched := route.direct
+	if route.staged != 0 {
+		touched = l.Binary(ir.Or, touched, route.staged)
+	}
+	l.inTileArray(at, touched, ir.Void, func(array path) ir.Value {
 		lanes, lane := l.Builtin(spv.SubgroupSize), l.Builtin(spv.SubgroupLocalInvocationID)
 		l.Count(l.Uint(0), l.Uint(at.Lines), 1, func(line ir.Value) {
 			start := l.Binary(ir.Add, at.offset, l.Binary(ir.Mul, line, at.stride))

@@ -168,7 +168,7 @@ func (n *instrumenter) companyOf(v ir.Value) company {
 	switch n.Op(v) {
 	case ir.Barrier:
 		return withWorkgroup
-	case ir.Tile, ir.LoadTile, ir.StoreTile:
+	case ir.Tile, ir.LoadTile, ir.StoreTile, ir.TileBarrier:
 		return withSubgroup
 	case ir.Call:
 		return n.companies[n.Insts[v].Imm]

@@ -30,8 +30,21 @@ type Program struct {
 	WorkgroupSize [3]uint32
 	// SubgroupSize is the entry point's @subgroup_size, or 0.
 	SubgroupSize uint32
+	// TileBytes is the largest PaddedBytes of any subgroup matrix that is loaded or stored.
+	TileBytes uint32
 	// Tags holds the texts given to trap, assert and debugPrintf.
 	Tags []string
+}
+
+// WorkgroupBytes counts the workgroup memory that the program uses. As in WebGPU, each variable's size is rounded up.
+func (p *Program) WorkgroupBytes() (bytes uint64) {
+	const granule = 16
+	for _, v := range p.Globals {
+		if v.Space == types.Workgroup && v.Used {
+			bytes += types.RoundUp(uint64(v.Type.Size), granule)
+		}
+	}
+	return bytes
 }
 
 // Tag returns the text of a call of [Trap], [Assert] or [DebugPrintf].

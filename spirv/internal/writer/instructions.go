@@ -123,7 +123,7 @@ func (w *writer) instruction(v ir.Value) id {
 		return w.atomic(spv.Op(inst.Imm), t, args)
 	case ir.Subgroup:
 		return w.subgroup(spv.Op(inst.Imm), spv.GroupOperation(inst.Imm>>32), t, args)
-	case ir.Barrier:
+	case ir.Barrier, ir.TileBarrier:
 		scope, semantics := w.uint(uint32(inst.Imm>>32)), w.uint(uint32(w.barrierSemantics(spv.Semantics(inst.Imm))))
 		if spv.Scope(inst.Imm>>32) == spv.ScopeSubgroup {
 			w.require(spv.CapGroupNonUniform)
