@@ -26,6 +26,8 @@ var<private> a: M; // error: the private address space cannot hold
 var<workgroup> b: Holder; // error: a subgroup matrix lives in a function
 @group(0) @binding(0) var<storage> c: array<M>; // error: the storage address space cannot hold
 @group(0) @binding(1) var<storage> d: buffer;
+alias Most = array<array<M, 16>, 16>;
+alias More = array<Most, 2>; // error: holds 512 subgroup matrices, and the limit is 256
 const e = M(); // error: must be a const-expression
 const g = Holder(); // error: must be a const-expression
 fn f(p: ptr<function, Holder>) -> Holder {

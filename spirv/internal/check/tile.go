@@ -17,6 +17,21 @@ import (
 // maxTileSide is far more rows or columns than any device has.
 const maxTileSide = 1024
 
+// maxTilesInArray is several times what any device's registers hold. lavapipe takes seconds over 1,000, and then ever longer.
+const maxTilesInArray = 256
+
+// tilesIn counts the subgroup matrices in a type. A struct that holds any counts as one.
+func tilesIn(t *types.Type) uint64 {
+	switch {
+	case !t.Has(types.HasTile):
+		return 0
+	case t.Kind == types.KindArray:
+		return uint64(t.Len) * tilesIn(t.Elem)
+	default:
+		return 1
+	}
+}
+
 // tileScalars gives the type in which a shader sees each component.
 var tileScalars = map[tile.Component]*types.Type{
 	tile.F16: types.F16, tile.BF16: types.F32, tile.F32: types.F32,

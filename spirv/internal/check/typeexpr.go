@@ -194,6 +194,9 @@ func obstacle(t *types.Type, excused types.Flags) string {
 }
 
 func (c *checker) array(elem *types.Type, length uint32, span diag.Span) *types.Type {
+	if count := uint64(length) * tilesIn(elem); count > maxTilesInArray {
+		return c.badTypef(span, "this array holds %d subgroup matrices, and the limit is %d: they live in registers, so keep the rest in memory", count, maxTilesInArray)
+	}
 	if t := c.types.Array(elem, length); t != nil {
 		return t
 	}
