@@ -63,6 +63,7 @@ test: test-needs ## Run the tests on lavapipe, under the validation layer
 
 race: test-needs ## Run the short tests with the race detector
 	CGO_ENABLED=1 $(go_test) -short -race $(TESTFLAGS) $(or $(PACKAGES),$(device_packages) ./internal/diskcache)
+	$(if $(PACKAGES),,CGO_ENABLED=1 scripts/on-lavapipe go -C $(GOMLX) test -count=1 -short -race -run Concurrent $(TESTFLAGS) .)
 
 checkptr: test-needs ## Run the short tests with pointer checks and constant garbage collection
 	$(go_test) -short -gcflags='$(shell go list -m)/...=-d=checkptr' -exec 'env GOGC=1' $(TESTFLAGS) $(device_packages)

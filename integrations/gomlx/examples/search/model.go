@@ -54,7 +54,11 @@ func download(ctx context.Context, p *progress) (folder string, err error) {
 		return "", err
 	}
 	client.Progress = func(file hub.File, arrived int64) {
-		p.show(fmt.Sprintf("Downloading %s (%.1f MB)", file.Name, float64(file.Size)/1e6), arrived, file.Size)
+		task := "Downloading " + file.Name
+		if file.Size >= 1e6 {
+			task += fmt.Sprintf(" (%.0f MB)", float64(file.Size)/1e6)
+		}
+		p.show(task, arrived, file.Size)
 	}
 	return client.Get(ctx, miniLM)
 }

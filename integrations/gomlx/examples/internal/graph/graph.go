@@ -7,6 +7,7 @@ import (
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/dtypes/gotype"
 	"github.com/gomlx/compute/shapes"
 )
 
@@ -59,12 +60,12 @@ func (g Graph) Spread(x compute.Value, dims []int, axes ...int) compute.Value {
 }
 
 // Upload copies numbers to the backend's device.
-func Upload[T dtypes.Supported](backend compute.Backend, flat []T, dims ...int) (compute.Buffer, error) {
+func Upload[T gotype.Supported](backend compute.Backend, flat []T, dims ...int) (compute.Buffer, error) {
 	return backend.BufferFromFlatData(0, flat, shapes.Make(dtypes.FromGenericsType[T](), dims...))
 }
 
 // Download copies a buffer into a slice of its size, and finalizes it.
-func Download[T dtypes.Supported](flat []T, from compute.Buffer) error {
+func Download[T gotype.Supported](flat []T, from compute.Buffer) error {
 	return cmp.Or(from.ToFlatData(flat), from.Finalize())
 }
 

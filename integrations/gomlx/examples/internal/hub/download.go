@@ -65,6 +65,7 @@ func (t *transfer) complete(ctx context.Context, url string) (err error) {
 	if t.arrived, err = t.partial.Seek(0, io.SeekEnd); err != nil || t.arrived >= t.file.Size {
 		return err
 	}
+	t.Progress(t.file, t.arrived)
 	for range attempts {
 		before := t.arrived
 		if err = t.request(ctx, url); err == nil || t.arrived <= before {

@@ -87,7 +87,7 @@ func TestAFileIsDownloadedOnce(t *testing.T) {
 	var reports []int64
 	c.Progress = func(_ File, arrived int64) { reports = append(reports, arrived) }
 	assertGets(t, c)
-	require.Greater(t, len(reports), 1)
+	require.Greater(t, len(reports), 2)
 	require.EqualValues(t, len(content), reports[len(reports)-1])
 	assertGets(t, c)
 	assertGets(t, offline)

@@ -1,7 +1,8 @@
 // Package wordpiece turns text into the token ids of an uncased BERT model.
 //
 // It is here because the pure-Go library for the job, github.com/sugarme/tokenizer v0.3.0, gives other ids than the
-// model was trained on: for it "café", and any word of Korean, is unknown.
+// model was trained on: for it "café", and any word of Korean, is unknown. This package differs from Hugging Face's
+// tokenizer only on a few hundred rare marks, whose category that takes from an older Unicode.
 package wordpiece
 
 import (
