@@ -15,7 +15,8 @@ import (
 // It takes a local array of vectors, or a matrix, for a constant table if only constants are stored to it, and then
 // applies a later store to one component from the start. So such a store gets an opaque value.
 //
-// It crashes on a maximum of a number and the unpack2x16float of a constant. So that constant is made opaque too.
+// It crashes on a maximum of a number and a 16-bit float that it finds to be constant, once that is unpacked or
+// converted to f32. So such a float is made opaque too.
 func HideFoldings(m *ir.Module) {
 	h := foldingHider{opaque: opaque{Builder: ir.Builder{Module: m}}, varies: make([]bool, len(m.Insts))}
 	for _, variable := range m.Globals {
@@ -63,6 +64,8 @@ func (h *foldingHider) visit(v ir.Value) {
 		h.store(v, args[:len(args)-1], args[len(args)-1])
 	case op == ir.Math && h.Insts[v].Imm == uint64(spv.UnpackHalf2x16) && !h.isVarying(args[0]):
 		h.Rewrite(v, op, h.Insts[v].Imm, h.withZero(ir.Or, args[0]))
+	case op == ir.Convert && t.Scalar() == ir.F32 && h.TypeOf(args[0]).Scalar() == ir.F16 && !h.isVarying(args[0]):
+		h.Replace(v, h.Bitcast(t, h.withZero(ir.Or, h.Bitcast(ir.U32.Like(t), h.repeat(v)))))
 	case !op.Pure() || !t.Integer() || t.Bits() == 64: // 16-bit operations are made of 32-bit ones
 	case h.negates(op, args):
 		h.Replace(v, h.withZero(ir.Or, h.repeat(v)))
