@@ -134,8 +134,10 @@ lint: ## Lint the Go code and the scripts
 	for module in $(MODULES); do go -C $$module mod tidy -diff || exit; done
 
 # With -trimpath here too, dist and test-windows find the packages compiled.
+# GoMLX is slow to compile, and test-gomlx and lint have done so for this machine's platform.
 cross: ## Build and vet for every supported platform
 	for platform in $(PLATFORMS); do for module in $(MODULES); do \
+		[ $$module = . ] || [ $$platform != $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH) ] || continue; \
 		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
 		go -C $$module build -trimpath ./... && go -C $$module vet -trimpath ./... || exit; \
 	done; done
