@@ -151,7 +151,7 @@ func (t unitTile) of(in element, shape vk.MatrixShape, limits *vk.Limits) (produ
 	width, fits, factorBytes := subgroups*subgroup, pieceBytes >= 8 && subgroups <= int(limits.MaxComputeWorkgroupSubgroups), 0
 	for _, lines := range []int{tile.rows, tile.cols} {
 		fits = fits && lines*tile.depth%(width*tile.piece) == 0 && width*tile.piece%lines == 0 && width*tile.piece%tile.depth == 0
-		factorBytes += lines*tile.depth*in.bytes + max(lines, tile.depth)*pieceBytes
+		factorBytes += lines*tile.depth*in.bytes + max(lines, tile.depth)*16
 	}
 	sumQuads := t.ownAcross * n / 4
 	fits = fits && subgroup%sumQuads == 0 && m*sumQuads%(4*subgroup) == 0 &&

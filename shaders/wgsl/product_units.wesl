@@ -32,17 +32,20 @@ const OWN_ACROSS = TILE_COLS / ACROSS / N;
 const FRAGMENTS = OWN_DOWN * OWN_ACROSS;
 alias Sums = array<Sum, FRAGMENTS>;
 
-// A factor's share of the tile has its runs of pieces as memory has them. An odd stride puts eight runs into different banks.
+// PER_QUAD pieces make 16 bytes.
+@if(SHORT_PIECES) const PER_QUAD = 2u;
+@else const PER_QUAD = 1u;
+
+// A factor's share of the tile has its runs of pieces as memory has them. Each starts at a multiple of 16 bytes, as
+// fragments must, and an odd multiple puts eight runs into different banks.
 const A_RUN = select(TILE_ROWS, DEPTH, A_ALONG) / PIECE;
 const B_RUN = select(TILE_COLS, DEPTH, B_ALONG) / PIECE;
-const A_STRIDE = A_RUN | 1u;
-const B_STRIDE = B_RUN | 1u;
+const A_STRIDE = A_RUN | PER_QUAD;
+const B_STRIDE = B_RUN | PER_QUAD;
 const B_START = select(DEPTH, TILE_ROWS, A_ALONG) * A_STRIDE;
 const FACTOR_PIECES = B_START + select(DEPTH, TILE_COLS, B_ALONG) * B_STRIDE;
 
 // In the end the same memory holds sums: a row of fragments from each subgroup.
-@if(SHORT_PIECES) const PER_QUAD = 2u;
-@else const PER_QUAD = 1u;
 const SUM_QUADS = OWN_ACROSS * N / 4u;
 const SUM_STRIDE = (SUM_QUADS + 2u) * PER_QUAD;
 
