@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/resident"
 )
 
@@ -82,7 +83,9 @@ func acceptVectors[T Coordinate](p *plan, name string, b *resident.Buffer[T], di
 	if b.Len()%dimensions != 0 {
 		p.refuse(name, fmt.Sprintf("its length is %d, which is no multiple of %d dimensions", b.Len(), dimensions), "pass whole vectors")
 	}
-	return vectorSet{buffer: resident.As[byte](b), e: elementOf[T](), dimensions: dimensions, count: b.Len() / dimensions}
+	// A slice of 16-bit elements may end inside a word, and only whole words can be bound.
+	inWords := (*resident.Buffer[byte])((*resources.View)(b).ToWordEnd())
+	return vectorSet{buffer: inWords, e: elementOf[T](), dimensions: dimensions, count: b.Len() / dimensions}
 }
 
 // neighbours is a search.

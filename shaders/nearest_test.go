@@ -153,6 +153,18 @@ func TestNearestFarFromTheOrigin(t *testing.T) {
 	require.True(t, isNaNElement(scores[3]))
 }
 
+// The slice ends inside a word, whose other half is a NaN.
+func TestNearestInTheStartOfABuffer(t *testing.T) {
+	r := newRig(t)
+	for _, queries := range firstIfShort([]int{1, r.multiplyFrom}) {
+		c := newNeighbourCase(seeded(1), DotProduct, queries, 21, 5, 21)
+		all := bufferOf(t, r, coordinates[vkcompute.Float16](slices.Concat(c.vectors, repeated(math.NaN(), 5))))
+		scores, at, err := Nearest(t.Context(), r.device, c.metric, coordinates[vkcompute.Float16](c.queries), all.Slice(0, len(c.vectors)), c.dimensions, c.k)
+		require.NoError(t, err)
+		c.require(t, scores, at)
+	}
+}
+
 func TestNearestScratchDoesNotGrowWithTheQueries(t *testing.T) {
 	for _, queries := range []int{1, 64, 1000, 1 << 24} {
 		for _, vectors := range []int{100, 1 << 20, 1 << 31} {

@@ -66,6 +66,14 @@ func (v *View) endsWithBuffer() bool { return v.offset+v.size == v.buffer.size }
 // EndsOnWord reports whether rounding the view up to whole words takes in nothing but padding.
 func (v *View) EndsOnWord() bool { return v.endsWithBuffer() || (v.offset+v.size)%align.Word == 0 }
 
+// ToWordEnd gives the view with the rest of its last word, for a kernel that only reads. A bad view stays as it is.
+func (v *View) ToWordEnd() *View {
+	if v.Check() != nil || v.EndsOnWord() {
+		return v
+	}
+	return &View{buffer: v.buffer, offset: v.offset, size: min(align.Words(v.offset+v.size), v.buffer.size) - v.offset}
+}
+
 func (v *View) IsWholeWords() bool { return v.offset%align.Word == 0 && v.EndsOnWord() }
 
 // PaddedSize is the size with the padding of the buffer, if the view reaches that.
