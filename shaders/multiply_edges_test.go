@@ -15,27 +15,24 @@ import (
 
 var byColumns = MatrixLayout{Transposed: true}
 
-func TestMultiplyOfExtremeShapes(t *testing.T) {
-	asShipped(t, func(t *testing.T, r rig) {
-		shapes := [][3]int{{5, 0, 5}, {1, 1, 70_001}, {300, 301, 1}}
-		if !testing.Short() {
-			shapes = append(shapes, [][3]int{{1, 1<<21 + 1, 1}, {36, 8196, 20}, {9, 8195, 127}, {70_001, 5, 17}}...)
+func testMultiplyOfExtremeShapes(t *testing.T, r rig) {
+	shapes := [][3]int{{5, 0, 5}, {1, 1, 70_001}, {300, 301, 1}}
+	if !testing.Short() {
+		shapes = append(shapes, [][3]int{{1, 1<<21 + 1, 1}, {36, 8196, 20}, {9, 8195, 127}, {70_001, 5, 17}}...)
+	}
+	for _, shape := range shapes {
+		requireMultiplies[float32, float32](t, r, seeded(1), MatrixProduct{Rows: shape[0], Inner: shape[1], Cols: shape[2]}, true)
+	}
+	requireMultiplies[float32, float32](t, r, seeded(1), MatrixProduct{Rows: 3, Inner: 3, Cols: 3, Batches: []int{3, 25_000}}, false)
+	if !testing.Short() { // the longest loops, which only mostSplit cuts
+		r.cores, r.leastSplit = 1, 1<<24
+		for _, rows := range []int{3, 20} {
+			requireMultiplies[float32, float32](t, r, seeded(1), MatrixProduct{Rows: rows, Inner: 70_000, Cols: 8}, false)
 		}
-		for _, shape := range shapes {
-			requireMultiplies[uint32, uint32](t, r, seeded(1), MatrixProduct{Rows: shape[0], Inner: shape[1], Cols: shape[2]}, true)
-		}
-		requireMultiplies[uint32, uint32](t, r, seeded(1), MatrixProduct{Rows: 3, Inner: 3, Cols: 3, Batches: []int{3, 25_000}}, false)
-		if !testing.Short() { // the longest loops, which only mostSplit cuts
-			r.cores, r.leastSplit = 1, 1<<24
-			for _, rows := range []int{3, 20} {
-				requireMultiplies[uint32, uint32](t, r, seeded(1), MatrixProduct{Rows: rows, Inner: 70_000, Cols: 8}, false)
-			}
-		}
-	})
+	}
 }
 
-func TestMultiplyWhoseScratchPassesABinding(t *testing.T) {
-	r := newRig(t)
+func testMultiplyWhoseScratchPassesABinding(t *testing.T, r rig) {
 	r.bindingWords, r.smallProduct = 6000, 0
 	for _, product := range []MatrixProduct{
 		{Rows: 33, Inner: 5, Cols: 177},
@@ -44,7 +41,7 @@ func TestMultiplyWhoseScratchPassesABinding(t *testing.T) {
 		{Rows: 200, Inner: 1000, Cols: 5, A: MatrixLayout{Stride: 1}}, // a convolution
 	} {
 		product.Accumulate = 1
-		requireMultiplies[uint32, uint32](t, r, seeded(1), product, true)
+		requireMultiplies[float32, float32](t, r, seeded(1), product, true)
 	}
 }
 
@@ -69,8 +66,8 @@ func TestAddMultiplyWithinOneBuffer(t *testing.T) {
 }
 
 // NaNs stand wherever the product must not look: between the factors' rows, and in c.
-func TestMultiplyKeepsAnInfinityToItsRowAndColumn(t *testing.T) {
-	r, infinity, nan := newRig(t), float32(math.Inf(1)), float32(math.NaN())
+func testMultiplyKeepsAnInfinityToItsRowAndColumn(t *testing.T, r rig) {
+	infinity, nan := float32(math.Inf(1)), float32(math.NaN())
 	r.smallProduct = 0
 	for _, n := range []int{3, 20, 21} {
 		factor, c, want := repeated(nan, n*(n+4)), repeated(nan, n*n), repeated(float32(n), n*n)
@@ -85,15 +82,14 @@ func TestMultiplyKeepsAnInfinityToItsRowAndColumn(t *testing.T) {
 	}
 }
 
-func TestActivationsOverTheirWholeRange(t *testing.T) {
-	t.Run("float32", func(t *testing.T) { testActivations[float32](t, 1e-6) })
+func testActivationsOverTheirWholeRange(t *testing.T, r rig) {
+	t.Run("float32", func(t *testing.T) { testActivations[float32](t, r, 1e-6) })
 	if !testing.Short() {
-		t.Run("float64", func(t *testing.T) { testActivations[float64](t, 1e-14) })
+		t.Run("float64", func(t *testing.T) { testActivations[float64](t, r, 1e-14) })
 	}
 }
 
-func testActivations[T float32 | float64](t *testing.T, tolerance float64) {
-	r := newRig(t)
+func testActivations[T float32 | float64](t *testing.T, r rig, tolerance float64) {
 	r.needArithmetic(t, elementOf[T]())
 	arguments := []T{0, 1e-20, -1e-20, 100, -100, 1e30, -1e30}
 	for x := T(-12); x < 12; x += 0.013 {
@@ -115,8 +111,7 @@ func testActivations[T float32 | float64](t *testing.T, tolerance float64) {
 }
 
 // A device gets the tiles of its own maker, so here it takes each of the others' in turn, where its limits allow.
-func TestEveryMakersTiles(t *testing.T) {
-	r := newRig(t)
+func testEveryMakersTiles(t *testing.T, r rig) {
 	r.smallProduct = 0
 	adapter, makers := r.device.Adapter(), []uint32{vendorNVIDIA, vendorIntel, 0}
 	adapter.Type = vk.PhysicalDeviceTypeDiscreteGPU
@@ -131,7 +126,9 @@ func TestEveryMakersTiles(t *testing.T) {
 			if narrow = narrow[len(narrow)-1:]; adapter.VendorID != vendorNVIDIA || testing.Short() {
 				plain = plain[len(plain)-1:]
 			}
-			plain = plain[:1]
+			if plain = plain[:1]; testing.Short() && narrow[0].onUnits {
+				plain = nil
+			}
 		}
 		for _, tile := range plain {
 			r.productTiles[f32] = []productTile{tile}
@@ -164,8 +161,7 @@ func TestNarrowTypesRunOnMatrixUnits(t *testing.T) {
 }
 
 // Races between workgroups, and the largest tiles, need sizes that only a GPU has time for.
-func TestLargeProducts(t *testing.T) {
-	r := newRig(t)
+func testLargeProducts(t *testing.T, r rig) {
 	products := []MatrixProduct{{Rows: 2, Inner: 40_000, Cols: 9}}
 	if !r.isSoftware() && !testing.Short() {
 		products = append(products, MatrixProduct{Rows: 2304, Inner: 96, Cols: 2048}, MatrixProduct{Rows: 2045, Inner: 67, Cols: 2299},
@@ -180,8 +176,8 @@ func TestLargeProducts(t *testing.T) {
 	}
 }
 
-func TestASplitSumIsTheSameOnEveryRun(t *testing.T) {
-	r, product := newRig(t), MatrixProduct{Rows: 20, Inner: 4096, Cols: 24}
+func testASplitSumIsTheSameOnEveryRun(t *testing.T, r rig) {
+	product := MatrixProduct{Rows: 20, Inner: 4096, Cols: 24}
 	a, b := generate(20*4096, seeded(1).Float32), generate(4096*24, seeded(2).Float32)
 	first, again := make([]float32, 20*24), make([]float32, 20*24)
 	require.NoError(t, Multiply(t.Context(), r.device, first, a, b, nil, product))
@@ -237,10 +233,12 @@ func TestMultiplyRefusesMistakes(t *testing.T) {
 		require.Contains(t, refusal.Problem, c.problem)
 	}
 
-	// Each of these rows would have to be copied, and no copy holds many.
-	const n = 1 << 24
-	r.bindingWords = 3 * n
-	windows := MatrixProduct{Rows: n / 8, Inner: n, Cols: 17, A: MatrixLayout{Stride: 1}, B: MatrixLayout{Stride: 1}}
-	require.ErrorAs(t, AddMultiply(batch, ints(3*n), ints(2*n), ints(2*n), nil, windows), new(*vkerr.LimitError))
+	if !testing.Short() {
+		// Each of these rows would have to be copied, and no copy holds many.
+		const n = 1 << 24
+		r.bindingWords = 3 * n
+		windows := MatrixProduct{Rows: n / 8, Inner: n, Cols: 17, A: MatrixLayout{Stride: 1}, B: MatrixLayout{Stride: 1}}
+		require.ErrorAs(t, AddMultiply(batch, ints(3*n), ints(2*n), ints(2*n), nil, windows), new(*vkerr.LimitError))
+	}
 	require.Zero(t, batch.Len())
 }

@@ -269,34 +269,53 @@ func drawProduct(t *rapid.T, out element, turned transposes) MatrixProduct {
 	return product
 }
 
+func TestMultiply(t *testing.T) {
+	onOneRig(t, rigTests{
+		"MatchesGo":           testMultiply[float32, float32](0),
+		"ExtremeShapes":       testMultiplyOfExtremeShapes,
+		"Large":               testLargeProducts,
+		"ScratchPastABinding": testMultiplyWhoseScratchPassesABinding,
+		"Infinity":            testMultiplyKeepsAnInfinityToItsRowAndColumn,
+		"Activations":         testActivationsOverTheirWholeRange,
+		"EveryMakersTiles":    testEveryMakersTiles,
+		"SameOnEveryRun":      testASplitSumIsTheSameOnEveryRun,
+		"OtherTypes":          testMultiplyOfTheOtherTypes,
+	})
+}
+
 // Each type and each way of transposing has kernels of its own, so the types share out the ways, and a software device
 // takes some of the types.
-func TestMultiplyMatchesGo(t *testing.T) {
+func TestMultiplyMatchesGoInEachTuning(t *testing.T) {
+	if testing.Short() {
+		t.Skip("TestMultiply has the short form")
+	}
 	tests := []func(*testing.T, rig){
-		testMultiply[float32, float32](0), testMultiply[float64, float64](5), testMultiply[int32, int8](3),
-		testMultiply[vkcompute.Float16, vkcompute.Float16](2),
+		testMultiply[vkcompute.Float16, vkcompute.Float16](2), testMultiply[float64, float64](5), testMultiply[int32, int8](3),
 	}
 	if soaking || !newRig(t).isSoftware() {
 		tests = append(tests, testMultiply[int32, int32](1), testMultiply[vkcompute.BFloat16, vkcompute.BFloat16](3),
-			testMultiply[float32, vkcompute.Float16](4), testMultiply[float32, uint8](0), testMultiply[int64, int64](6))
+			testMultiply[float32, vkcompute.Float16](4), testMultiply[float32, uint8](0), testMultiply[int64, int64](6), testMultiply[float32, float32](0))
 	}
 	forAllTypes(t, tests...)
 }
 
-func TestMultiplyOfTheOtherTypes(t *testing.T) {
-	t.Run("int8", testTiledAndThin[float32, int8])
+func testMultiplyOfTheOtherTypes(t *testing.T, r rig) {
+	tests := rigTests{"int8": testTiledAndThin[float32, int8]}
 	if !testing.Short() {
-		t.Run("uint8", testTiledAndThin[int32, uint8])
-		t.Run("BFloat16", testTiledAndThin[vkcompute.BFloat16, vkcompute.BFloat16])
-		t.Run("Float16", testTiledAndThin[float32, vkcompute.Float16])
-		t.Run("int64", testTiledAndThin[int64, int64])
+		tests["uint8"] = testTiledAndThin[int32, uint8]
+		tests["BFloat16"] = testTiledAndThin[vkcompute.BFloat16, vkcompute.BFloat16]
+		tests["Float16"] = testTiledAndThin[float32, vkcompute.Float16]
+		tests["int32"] = testTiledAndThin[int32, int32]
+		tests["int64"] = testTiledAndThin[int64, int64]
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) { test(t, r) })
 	}
 }
 
-func testTiledAndThin[Out, In MatrixElement](t *testing.T) {
-	r := newRig(t)
+func testTiledAndThin[Out, In MatrixElement](t *testing.T, r rig) {
 	r.needArithmetic(t, elementOf[Out](), elementOf[In]())
-	for _, n := range []int{48, 7} {
+	for _, n := range firstIfShort([]int{48, 7}) {
 		requireMultiplies[Out, In](t, r, seeded(1), MatrixProduct{Rows: n, Inner: n, Cols: n, Scale: new(-3.0), Accumulate: 2, Activation: ReLU}, true)
 	}
 }

@@ -93,12 +93,7 @@ func (c neighbourCase) requireOnSlices(t *testing.T, r rig) {
 	c.require(t, scores, at)
 }
 
-// Each metric has kernels of its own, so on a software device the types take one each.
-func TestNearestMatchesGo(t *testing.T) {
-	tests := []func(*testing.T, rig){testNearest[float32](Euclidean), testNearest[vkcompute.BFloat16](Cosine), testNearest[vkcompute.Float16](DotProduct)}
-	forAllTypes(t, firstIfShort(tests)...)
-}
-
+// Each metric has kernels of its own, so a software device takes only the sampled one.
 func testNearest[T Coordinate](sampled Metric) func(*testing.T, rig) {
 	return func(t *testing.T, r rig) {
 		r.shrinkTiles()
@@ -131,20 +126,23 @@ func testNearest[T Coordinate](sampled Metric) func(*testing.T, rig) {
 	}
 }
 
-func TestNearestOfManyVectors(t *testing.T) {
-	r, vectors := newRig(t), 50_000
+func testNearestOfManyVectors(t *testing.T, r rig) {
+	vectors := 50_000
 	if r.isSoftware() || testing.Short() {
 		vectors = 2500
 	}
 	r.scoresAtOnce = 30 * vectors
-	for _, queries := range firstIfShort([]int{70, 1}) {
-		newNeighbourCase(seeded(1), DotProduct, queries, vectors, 72, 10).requireOnSlices(t, r)
+	newNeighbourCase(seeded(1), Cosine, 70, vectors, 72, 10).requireOnSlices(t, r)
+	if !testing.Short() {
+		for _, queries := range []int{70, 1} {
+			newNeighbourCase(seeded(1), DotProduct, queries, vectors, 72, 10).requireOnSlices(t, r)
+		}
 	}
 }
 
 // Worked out from dot products, these distances would be lost in rounding. No NaN may take a neighbour's place.
-func TestNearestFarFromTheOrigin(t *testing.T) {
-	r, nan := newRig(t), float32(math.NaN())
+func testNearestFarFromTheOrigin(t *testing.T, r rig) {
+	nan := float32(math.NaN())
 	vectors := bufferOf(t, r, []float32{nan, 1e6, 1e6 + 3, 1e6 + 4, 1e6, 1e6 - 0.5, 1e6 + 1, 1e6})
 	scores, at, err := Nearest(t.Context(), r.device, Euclidean, repeated[float32](1e6, 2*20), vectors, 2, 4)
 	require.NoError(t, err)
@@ -154,8 +152,7 @@ func TestNearestFarFromTheOrigin(t *testing.T) {
 }
 
 // The slice ends inside a word, whose other half is a NaN.
-func TestNearestInTheStartOfABuffer(t *testing.T) {
-	r := newRig(t)
+func testNearestInTheStartOfABuffer(t *testing.T, r rig) {
 	for _, queries := range firstIfShort([]int{1, r.multiplyFrom}) {
 		c := newNeighbourCase(seeded(1), DotProduct, queries, 21, 5, 21)
 		all := bufferOf(t, r, coordinates[vkcompute.Float16](slices.Concat(c.vectors, repeated(math.NaN(), 5))))

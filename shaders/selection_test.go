@@ -149,15 +149,37 @@ func sentWith[T any](batch *vkcompute.Batch, data []T, more ...T) *resident.Buff
 	return b
 }
 
-func TestTopKAndArgMaxMatchGo(t *testing.T) {
-	tests := []func(*testing.T, rig){testSelections[float32], testSelections[float64], testSelections[vkcompute.Float16]}
-	if soaking || !newRig(t).isSoftware() {
-		tests = append(tests, testSelections[int32], testSelections[uint32], testSelections[int64], testSelections[uint64], testSelections[vkcompute.BFloat16])
-	}
-	forAllTypes(t, firstIfShort(tests)...)
+// Nearest selects among float32 scores, so it shares these kernels.
+func TestSelections(t *testing.T) {
+	onOneRig(t, rigTests{
+		"MatchGo":                    testSelections[float32],
+		"LargeInputs":                testTopKOfLargeInputs,
+		"NearestMatchesGo":           testNearest[float32](Euclidean),
+		"NearestOfManyVectors":       testNearestOfManyVectors,
+		"NearestFarFromTheOrigin":    testNearestFarFromTheOrigin,
+		"NearestInTheStartOfABuffer": testNearestInTheStartOfABuffer,
+	})
 }
 
-// firstIfShort keeps -short to one type's kernels.
+// A software device takes only the types that have code of their own.
+func TestSelectionsMatchGoInEachTuning(t *testing.T) {
+	if testing.Short() {
+		t.Skip("TestSelections has the short form")
+	}
+	if soaking || !newRig(t).isSoftware() {
+		forAllTypes(t, testSelections[float32], testSelections[float64], testSelections[vkcompute.Float16], testSelections[vkcompute.BFloat16],
+			testSelections[int32], testSelections[uint32], testSelections[int64], testSelections[uint64],
+			testNearest[float32](Euclidean), testNearest[vkcompute.BFloat16](Cosine), testNearest[vkcompute.Float16](DotProduct))
+		return
+	}
+	onLeastDevice(t, testSelections[float64])
+	inCheckedMode(t, func(t *testing.T, r rig) {
+		t.Run("Float16", func(t *testing.T) { testSelections[vkcompute.Float16](t, r) })
+		t.Run("Nearest", func(t *testing.T) { testNearest[vkcompute.BFloat16](Cosine)(t, r) })
+	})
+}
+
+// firstIfShort keeps -short to the kernels of one case.
 func firstIfShort[T any](tests []T) []T {
 	if testing.Short() {
 		return tests[:1]
@@ -168,6 +190,7 @@ func firstIfShort[T any](tests []T) []T {
 func testSelections[T Scalar | Float](t *testing.T, r rig) {
 	r.shrinkTiles()
 	shipped := *r.tuning
+	defer func() { *r.tuning = shipped }()
 	t.Run("TopK", func(t *testing.T) {
 		check(t, func(t *rapid.T, random *rand.Rand) {
 			r.drawSelectionTuning(t, shipped)
@@ -257,9 +280,11 @@ func checkArgBest[T Scalar | Float](t *rapid.T, r rig, random *rand.Rand) {
 }
 
 // The best may all be in one heat, or one in each. Many rows make heats pay even where a row fits a tile.
-func TestTopKOfLargeInputs(t *testing.T) {
-	r, n := newRig(t), 1<<22
-	if r.isSoftware() || testing.Short() {
+func testTopKOfLargeInputs(t *testing.T, r rig) {
+	n := 1 << 22
+	if testing.Short() {
+		n = 1 << 14
+	} else if r.isSoftware() {
 		n = 1 << 16
 	}
 	r.manyEntrants = n / 2
