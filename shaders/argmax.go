@@ -68,12 +68,12 @@ func planArgBest[T Scalar | Float](p *plan, op Op, indices *resident.Buffer[uint
 
 	s := selection{e, ranking{greatest: op == Max}, 1}
 	p.anySize(func() []variant {
-		return []variant{p.heatsVariant(e), playoffVariant(e), winnersVariant("indices_alone", e)}
+		return []variant{p.heatsVariant(e), playoffVariant(e), winnersVariant(indicesAlone, e)}
 	})
-	if along.count() == 0 || !p.limit("the product of the axes after axis", uint64(along.inSlab), uint64(p.fieldSize(e)), "work on src in parts") {
+	if along.count() == 0 || !p.limit("the product of the axes after axis", uint64(along.inSlab), uint64(p.sectionSize(e)), "work on src in parts") {
 		return
 	}
 	for slabs, winners := range p.selectFrom(s, from, along) {
-		p.report("indices_alone", s, winners, results{indices: windowOf(to, u32, slabs.first*along.inSlab, winners.size())})
+		p.report(indicesAlone, s, winners, results{indices: windowOf(to, u32, slabs.first*along.inSlab, winners.size())})
 	}
 }

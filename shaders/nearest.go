@@ -12,7 +12,7 @@ import (
 // Metric is how [Nearest] scores a vector against a query.
 type Metric uint8
 
-// The values are those of scores.wesl.
+// The metrics.
 const (
 	// DotProduct is the sum of the elements' products. The greatest is the nearest.
 	DotProduct Metric = iota
@@ -88,7 +88,7 @@ func acceptVectors[T Coordinate](p *plan, name string, b *resident.Buffer[T], di
 	return vectorSet{buffer: inWords, e: elementOf[T](), dimensions: dimensions, count: b.Len() / dimensions}
 }
 
-// neighbours is a search.
+// neighbours is a checked call of Nearest. results counts the scores that it gives.
 type neighbours struct {
 	metric           Metric
 	queries, vectors vectorSet
@@ -112,35 +112,32 @@ func acceptNeighbours[T Coordinate](p *plan, metric Metric, queries, vectors *re
 func (p *plan) nearest(job neighbours, scores *resident.Buffer[float32], indices *resident.Buffer[uint32]) {
 	toScores := acceptBytes(p, "scores", scores, job.results, "k elements for each query")
 	toIndices := acceptBytes(p, "indices", indices, job.results, "k elements for each query")
-	p.apart("scores", toScores, "queries", job.queries.buffer)
-	p.apart("scores", toScores, "vectors", job.vectors.buffer)
-	p.apart("indices", toIndices, "queries", job.queries.buffer)
-	p.apart("indices", toIndices, "vectors", job.vectors.buffer)
-	if !p.apart("indices", toIndices, "scores", toScores) {
+	outputs := []extent{extentOf("indices", toIndices), extentOf("scores", toScores)}
+	if !p.keepApart(outputs, extentOf("queries", job.queries.buffer), extentOf("vectors", job.vectors.buffer)) {
 		return
 	}
 
 	s := selection{f32, ranking{greatest: job.metric != Euclidean, nanIsWorst: true}, job.k}
-	p.anySize(func() []variant { return append(p.selectionVariants(f32), winnersVariant("with_floats", f32)) })
+	p.anySize(func() []variant { return append(p.selectionVariants(f32), winnersVariant(withFloats, f32)) })
 	p.declareScoring(job.metric, job.vectors.e)
 	vectorRoom := p.bindingWords*wordBytes - windowSlack
-	if job.results == 0 || !p.limit("k", uint64(job.k), uint64(p.fieldSize(f32)), "ask for fewer") ||
+	if job.results == 0 || !p.limit("k", uint64(job.k), uint64(p.sectionSize(f32)), "ask for fewer") ||
 		!p.limit("bytes in a vector", uint64(job.vectors.bytesEach()), uint64(vectorRoom), "use fewer dimensions") {
 		return
 	}
 	if p.multiplies(job.metric, job.queries) && job.vectors.isRagged() {
 		vectorRoom = min(vectorRoom, p.scoresAtOnce*wordBytes) // the product makes padded copies
 	}
-	queriesAtOnce, vectorsAtOnce := job.blockSize(min(p.scoresAtOnce, p.fieldSize(f32)), vectorRoom/job.vectors.bytesEach())
+	queriesAtOnce, vectorsAtOnce := job.blockSize(min(p.scoresAtOnce, p.sectionSize(f32)), vectorRoom/job.vectors.bytesEach())
 	block := uncleared[float32](queriesAtOnce * vectorsAtOnce)
 	for queries := range spans(job.queries.count, queriesAtOnce) {
 		var winners candidates
 		for vectors := range p.vectorBlocks(job.metric, job.queries.part(queries), job.vectors.count, vectorsAtOnce) {
 			p.score(job.metric, block, job.queries.part(queries), job.vectors.part(vectors))
-			scored := field{lines{queries.length, vectors.length, 1}, window{buffer: resident.As[byte](block)}}
+			scored := section{lines{queries.length, vectors.length, 1}, window{buffer: resident.As[byte](block)}}
 			winners = p.join(s, winners, p.best(s, scored), vectors.first)
 		}
-		p.report("with_floats", s, winners, results{
+		p.report(withFloats, s, winners, results{
 			indices: windowOf(toIndices, u32, queries.first*job.k, winners.size()),
 			values:  windowOf(toScores, f32, queries.first*job.k, winners.size()),
 		})

@@ -7,14 +7,15 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// scores.wesl can score any search, and reads each vector once whatever the metric. For many queries the arithmetic is
+// nearest_scores.wesl can score any search, and reads each vector once whatever the metric. For many queries the arithmetic is
 // what counts, so dot products and cosines then come from a matrix product.
 
-// The sizes of scores.wesl.
+// The sizes of nearest_scores.wesl.
 const (
 	// scoreWidth is small, since a whole workgroup waits while its crews add up their sums.
 	scoreWidth = 128
-	// A crew takes crewVectors vectors, and up to crewQueries queries.
+	// A crew is a few adjacent invocations that share crewVectors vectors, and up to crewQueries queries. They take
+	// turns along them, in strips of stripBytes.
 	crewVectors = 4
 	crewQueries = 4
 	stripBytes  = 16
@@ -24,10 +25,10 @@ const (
 
 func (v vectorSet) isRagged() bool { return v.bytesEach()%stripBytes != 0 }
 
-var cosinesVariant = variant{file: "cosines", entry: "cosines"}
+var cosinesVariant = variant{file: "nearest_cosines", entry: "cosines"}
 
 func scoreVariant(metric Metric, e element, queries int) variant {
-	return variant{file: "scores", entry: "score"}.of(e).with("METRIC", int(metric)).with("QUERIES", queries).with("WIDTH", scoreWidth)
+	return variant{file: "nearest_scores", entry: "score"}.of(e).with("METRIC", int(metric)).with("QUERIES", queries).with("WIDTH", scoreWidth)
 }
 
 // declareScoring is anySize for [plan.score].
@@ -56,7 +57,7 @@ func (p *plan) multiplies(metric Metric, queries vectorSet) bool {
 }
 
 // vectorBlocks cuts n vectors into blocks of up to the given size, the longest first. A matrix product wants whole
-// quads of them, and leaves the last few to scores.wesl.
+// quads of them, and leaves the last few to nearest_scores.wesl.
 func (p *plan) vectorBlocks(metric Metric, queries vectorSet, n, size int) iter.Seq[span] {
 	inQuads := n
 	if p.multiplies(metric, queries) && size >= 4 {

@@ -114,7 +114,7 @@ func testNearest[T Coordinate](sampled Metric) func(*testing.T, rig) {
 			if random.IntN(20) == 0 {
 				queries = 0
 			}
-			k := min(drawSize(random, vectors)+1, vectors, r.fieldSize(f32))
+			k := min(drawSize(random, vectors)+1, vectors, r.sectionSize(f32))
 			c := newNeighbourCase(random, metrics[random.IntN(len(metrics))], queries, vectors, dimensions, k)
 			t.Logf("%d of %d by %d for %d, metric %d", k, vectors, dimensions, queries, c.metric)
 

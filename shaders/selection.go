@@ -8,8 +8,12 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// A selection finds the k best elements of each line of an array. This file cuts the array into fields that fit a
-// binding, and selection_rounds.go finds the best in each.
+// A selection finds the k best elements of each line of an array: a row for TopK, a run along the axis for ArgMax, and
+// one query's scores for Nearest. This file cuts the array into sections that fit a binding, and selection_rounds.go
+// finds the best in each.
+//
+// Between dispatches an element is a candidate, which is its index in the line and a key that orders it. The winners of
+// a line are its k best candidates.
 
 // ranking says which elements are the best.
 type ranking struct {
@@ -23,10 +27,10 @@ type selection struct {
 	k int
 }
 
-// candidateBytes is the size of a Candidate in candidates.wesl.
+// candidateBytes is the size of a Candidate in selection_candidates.wesl.
 func candidateBytes(e element) int { return 2 * plainBits(e).bytes }
 
-// push fills a push constant that starts with the arguments of rank in candidates.wesl.
+// push fills a push constant that starts with the arguments of rank in selection_candidates.wesl.
 func (s selection) push(name string, members ...int) vkcompute.Arg {
 	var flip, nanKey int
 	if s.greatest {
@@ -38,7 +42,8 @@ func (s selection) push(name string, members ...int) vkcompute.Arg {
 	return push(name, append([]int{flip, nanKey}, members...)...)
 }
 
-// lines is the shape of an array of slabs. A slab holds inSlab lines of one length, interleaved.
+// lines is an array of the shape {slabs, length, inSlab}, seen as lines along its middle axis. So a slab holds inSlab
+// lines, interleaved.
 type lines struct {
 	slabs, length, inSlab int
 }
@@ -47,8 +52,8 @@ func (l lines) count() int { return l.slabs * l.inSlab }
 
 func (l lines) size() int { return l.count() * l.length }
 
-// field is elements that a selection chooses from, and that fit a binding.
-type field struct {
+// section is a part of the array that fits a binding: some whole slabs, or a range of indices in the lines of one.
+type section struct {
 	lines
 	elements window
 }
@@ -68,25 +73,36 @@ func (s selection) newCandidates(shape lines, length int) candidates {
 func (s selection) noCandidates() *resident.Buffer[byte] { return uncleared[byte](candidateBytes(s.e)) }
 
 func (p *plan) heatsVariant(e element) variant {
-	return variant{file: "heats", entry: "heats"}.choosing(e).with("UNROLL", p.heatUnroll)
+	return variant{file: "selection_heats", entry: "heats"}.choosing(e).with("UNROLL", p.heatUnroll)
 }
 
 func (p *plan) shortlistVariant(e element) variant {
-	return variant{file: "shortlist", entry: "shortlist"}.choosing(e).with("ITEMS", p.shortlistItems)
+	return variant{file: "selection_shortlist", entry: "shortlist"}.choosing(e).with("ITEMS", p.shortlistItems)
 }
 
 func playoffVariant(e element) variant {
-	return variant{file: "playoff", entry: "playoff"}.comparing(plainBits(e)).with("STRETCH", playoffStretch)
+	return variant{file: "selection_playoff", entry: "playoff"}.comparing(plainBits(e)).with("STRETCH", playoffStretch)
 }
 
-func winnersVariant(entry string, e element) variant {
-	if entry != "with_elements" || e.bytes > 2 {
+// reporter is an entry point of selection_winners.wesl.
+type reporter string
+
+const (
+	indicesAlone reporter = "indices_alone"
+	withElements reporter = "with_elements"
+	withFloats   reporter = "with_floats"
+	fromSorted   reporter = "from_sorted"
+)
+
+// winnersVariant depends only on the size of the elements that it moves, if any.
+func winnersVariant(entry reporter, e element) variant {
+	if entry != withElements || e.bytes > 2 {
 		e = plainBits(e)
 	}
-	return variant{file: "winners", entry: entry}.choosing(e)
+	return variant{file: "selection_winners", entry: string(entry)}.choosing(e)
 }
 
-// choosing sets the type of the elements in field.wesl.
+// choosing sets the type of the elements in selection_section.wesl.
 func (v variant) choosing(e element) variant {
 	switch e {
 	case f16:
@@ -110,11 +126,11 @@ func (p *plan) selectionVariants(e element) []variant {
 	return []variant{p.heatsVariant(e), p.shortlistVariant(e), playoffVariant(e)}
 }
 
-// fieldsOf cuts some slabs of src into fields, by the index in the line. More than one slab must fit a single field.
-func (p *plan) fieldsOf(s selection, src *resident.Buffer[byte], shape lines, slabs span) iter.Seq2[int, field] {
-	return func(yield func(int, field) bool) {
-		for part := range spans(shape.length, p.fieldSize(s.e)/shape.inSlab) {
-			f := field{lines: lines{slabs.length, part.length, shape.inSlab}}
+// sectionsOf cuts some slabs of src into sections, by the index in the line. More than one slab must fit a single section.
+func (p *plan) sectionsOf(s selection, src *resident.Buffer[byte], shape lines, slabs span) iter.Seq2[int, section] {
+	return func(yield func(int, section) bool) {
+		for part := range spans(shape.length, p.sectionSize(s.e)/shape.inSlab) {
+			f := section{lines: lines{slabs.length, part.length, shape.inSlab}}
 			f.elements = windowOf(src, s.e, (slabs.first*shape.length+part.first)*shape.inSlab, f.size())
 			if !yield(part.first, f) {
 				return
@@ -123,12 +139,12 @@ func (p *plan) fieldsOf(s selection, src *resident.Buffer[byte], shape lines, sl
 	}
 }
 
-// selectFrom finds the winners in src, for as many slabs at a time as fit a field. Each line has k, in order.
+// selectFrom finds the winners in src, for as many slabs at a time as fit a section. Each line has k, in order.
 func (p *plan) selectFrom(s selection, src *resident.Buffer[byte], shape lines) iter.Seq2[span, candidates] {
 	return func(yield func(span, candidates) bool) {
-		for slabs := range spans(shape.slabs, max(p.fieldSize(s.e)/(shape.length*shape.inSlab), 1)) {
+		for slabs := range spans(shape.slabs, max(p.sectionSize(s.e)/(shape.length*shape.inSlab), 1)) {
 			var winners candidates
-			for firstIndex, f := range p.fieldsOf(s, src, shape, slabs) {
+			for firstIndex, f := range p.sectionsOf(s, src, shape, slabs) {
 				winners = p.join(s, winners, p.best(s, f), firstIndex)
 			}
 			if !yield(slabs, winners) {
@@ -138,24 +154,25 @@ func (p *plan) selectFrom(s selection, src *resident.Buffer[byte], shape lines) 
 	}
 }
 
-// results is where winners.wesl writes, and the field that it takes values from. An entry point uses only some of it.
+// results is where selection_winners.wesl writes, and the section that it takes values from. An entry point uses only some of it.
 type results struct {
 	indices, values window
-	field           field
+	section         section
 	firstIndex      int
 }
 
 func (s selection) pushResults(count int, to results) vkcompute.Arg {
-	return s.push("results", count, s.k, to.indices.at, to.values.at, to.field.elements.at, to.field.length, to.firstIndex)
+	return s.push("results", count, s.k, to.indices.at, to.values.at, to.section.elements.at, to.section.length, to.firstIndex)
 }
 
-func (p *plan) report(entry string, s selection, winners candidates, to results) {
+// report turns winners into the caller's results.
+func (p *plan) report(entry reporter, s selection, winners candidates, to results) {
 	args := []vkcompute.Arg{s.pushResults(winners.size(), to), bind("winners", winners.list), bind("indices", to.indices.buffer)}
 	if to.values.buffer != nil {
 		args = append(args, bind("values", to.values.buffer))
 	}
-	if to.field.elements.buffer != nil {
-		args = append(args, bind("elements", to.field.elements.buffer))
+	if to.section.elements.buffer != nil {
+		args = append(args, bind("elements", to.section.elements.buffer))
 	}
 	p.dispatch(winnersVariant(entry, s.e), ceilDiv(winners.size(), p.width), args...)
 }

@@ -6,27 +6,32 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// The k best of a line are found as in a tournament. The line is dealt out to heats, and an element can be among the k
-// best only if the winner of its heat is among the k best winners. So with about sqrt(k × length) heats, one pass over
-// the line leaves two small sets to be put in order: the winners, and then the members of k heats. The work does not
-// depend on the values.
+// Three kernels find the k best of a line. They are named as in a tournament, and what one reads are its entrants.
+//
+//   - heats puts element i into group i mod n, called a heat, and keeps the best of each.
+//   - shortlist cuts the entrants into tiles, and keeps the k best of each tile as a sorted run.
+//   - playoff merges such runs in pairs, and keeps the k best of each pair.
+//
+// An element can be among the k best only if the best of its heat is among the k best of those. So with about
+// sqrt(k × length) heats, one pass over the line leaves two small sets to be put in order: the best of each heat, and
+// then the members of k heats. The work does not depend on the values.
 
-// playoffStretch is how many candidates an invocation of playoff.wesl writes.
+// playoffStretch is how many candidates an invocation of selection_playoff.wesl writes.
 const playoffStretch = 4
 
 // best gives the k best of each line in order, or all if there are fewer. Unless k is 1, a slab must be one line.
-func (p *plan) best(s selection, f field) candidates {
-	if s.k = min(s.k, f.length); s.k == 1 {
-		return p.heats(s, f, 1)
+func (p *plan) best(s selection, part section) candidates {
+	if s.k = min(s.k, part.length); s.k == 1 {
+		return p.heats(s, part, 1)
 	}
 	// Heats must be large enough to pay for their own pass, and for putting two sets in order.
 	const smallestHeat = 4
-	heats := p.heatCount(s, f.lines)
-	if tile := p.shortlistTile(); f.length < smallestHeat*heats || f.length <= tile && f.size() < p.manyEntrants {
-		return p.narrow(s, f, entrants{kind: elementEntrants, count: f.length})
+	heats := p.heatCount(s, part.lines)
+	if tile := p.shortlistTile(); part.length < smallestHeat*heats || part.length <= tile && part.size() < p.manyEntrants {
+		return p.narrow(s, part, entrants{kind: elementEntrants, count: part.length})
 	}
-	winners := p.narrow(s, f, listed(p.heats(s, f, heats)))
-	return p.narrow(s, f, entrants{kind: memberEntrants, count: s.k * ceilDiv(f.length, heats), list: winners.list, heats: heats})
+	winners := p.narrow(s, part, listed(p.heats(s, part, heats)))
+	return p.narrow(s, part, entrants{kind: memberEntrants, count: s.k * ceilDiv(part.length, heats), list: winners.list, heats: heats})
 }
 
 // heatCount gives a power of two, which is at least k.
@@ -40,10 +45,10 @@ func (p *plan) heatCount(s selection, shape lines) int {
 }
 
 // heats gives the winner of each heat of each line. An element's heat is its index modulo their number.
-func (p *plan) heats(s selection, f field, heats int) candidates {
+func (p *plan) heats(s selection, part section, heats int) candidates {
 	// Adjacent invocations should read adjacent memory, of at least this many entrants.
 	const leastColumns = 8
-	from := candidates{f.lines, s.noCandidates()}
+	from := candidates{part.lines, s.noCandidates()}
 	for isFirst := 1; isFirst == 1 || from.length > heats; isFirst = 0 {
 		size := ceilDiv(from.length, heats)
 		split := ceilDiv(size, p.heatSize)
@@ -53,18 +58,18 @@ func (p *plan) heats(s selection, f field, heats int) candidates {
 			split = max(split, size/int(math.Ceil(math.Pow(float64(size), 1/rounds))))
 		}
 		if size > 2*leastColumns {
-			split = max(split, ceilDiv(leastColumns, heats*f.inSlab))
+			split = max(split, ceilDiv(leastColumns, heats*part.inSlab))
 		}
-		to := s.newCandidates(f.lines, heats*split)
+		to := s.newCandidates(part.lines, heats*split)
 		p.dispatch(p.heatsVariant(s.e), ceilDiv(to.size(), p.width),
-			s.push("round", isFirst, f.elements.at, f.slabs, from.length*f.inSlab, f.inSlab, to.length*f.inSlab),
-			bind("elements", f.elements.buffer), bind("candidates", from.list), bind("winners", to.list))
+			s.push("round", isFirst, part.elements.at, part.slabs, from.length*part.inSlab, part.inSlab, to.length*part.inSlab),
+			bind("elements", part.elements.buffer), bind("candidates", from.list), bind("winners", to.list))
 		from = to
 	}
 	return from
 }
 
-// entrantKind is what a shortlist is drawn from. The values are those of shortlist.wesl.
+// entrantKind is what a shortlist is drawn from. The values are those of selection_shortlist.wesl.
 type entrantKind int
 
 const (
@@ -73,7 +78,7 @@ const (
 	memberEntrants
 )
 
-// entrants is count for each line of a field: its elements, a list of candidates, or the members of those heats that
+// entrants is count for each line of a section: its elements, a list of candidates, or the members of those heats that
 // the candidates in the list have won.
 type entrants struct {
 	kind         entrantKind
@@ -86,13 +91,13 @@ func listed(c candidates) entrants {
 }
 
 // narrow gives the k best entrants of each line, in order.
-func (p *plan) narrow(s selection, f field, from entrants) candidates {
+func (p *plan) narrow(s selection, part section, from entrants) candidates {
 	tile := p.shortlistTile()
-	kept := p.shortlist(s, f, from)
+	kept := p.shortlist(s, part, from)
 	// A shortlist sorts afresh, which pays only if it drops most of its entrants or ends the job.
 	for kept.length > s.k && (8*s.k <= tile || kept.length <= tile) {
 		from = listed(kept)
-		kept = p.shortlist(s, f, from)
+		kept = p.shortlist(s, part, from)
 	}
 	for run := min(s.k, tile); kept.length > run; run = min(2*run, s.k) {
 		kept = p.playoff(s, pairing{left: kept, right: kept, count: kept.length, run: run, rightAt: run})
@@ -104,24 +109,24 @@ func (p *plan) narrow(s selection, f field, from entrants) candidates {
 func keptOf(n, part, few int) int { return n/part*few + min(n%part, few) }
 
 // shortlist gives a sorted run for each part of a line's entrants, with up to k of them.
-func (p *plan) shortlist(s selection, f field, from entrants) candidates {
+func (p *plan) shortlist(s selection, part section, from entrants) candidates {
 	// Short lines share a workgroup, once there are this many of those.
 	const busyGroups = 128
 	tile := p.shortlistTile()
 	partBits, partsInLine := bitsFor(min(from.count, tile)), ceilDiv(from.count, tile)
-	parts := min(tile>>partBits, ceilDiv(f.slabs, busyGroups))
-	to := s.newCandidates(f.lines, keptOf(from.count, tile, min(s.k, tile)))
+	parts := min(tile>>partBits, ceilDiv(part.slabs, busyGroups))
+	to := s.newCandidates(part.lines, keptOf(from.count, tile, min(s.k, tile)))
 	if from.list == nil {
 		from.list = s.noCandidates()
 	}
-	p.dispatch(p.shortlistVariant(s.e), ceilDiv(f.slabs, parts)*partsInLine,
-		s.push("round", int(from.kind), f.elements.at, f.slabs, f.length, from.count, from.heats, s.k,
+	p.dispatch(p.shortlistVariant(s.e), ceilDiv(part.slabs, parts)*partsInLine,
+		s.push("round", int(from.kind), part.elements.at, part.slabs, part.length, from.count, from.heats, s.k,
 			partBits, min(bitsFor(s.k), partBits), parts, partsInLine, to.length),
-		bind("elements", f.elements.buffer), bind("candidates", from.list), bind("kept", to.list))
+		bind("elements", part.elements.buffer), bind("candidates", from.list), bind("kept", to.list))
 	return to
 }
 
-// pairing is the sorted runs of a playoff, as Round in playoff.wesl describes them.
+// pairing is the sorted runs of a playoff, as Round in selection_playoff.wesl describes them.
 type pairing struct {
 	left, right                          candidates
 	count, run, rightAt, rightFirstIndex int
@@ -138,8 +143,8 @@ func (p *plan) playoff(s selection, runs pairing) candidates {
 	return to
 }
 
-// join merges the best of the fields so far with those of the next, whose lines go on from firstIndex.
-// No field may be longer than the first.
+// join merges the best of the sections so far with those of the next, whose lines go on from firstIndex.
+// No section may be longer than the first.
 func (p *plan) join(s selection, sofar, next candidates, firstIndex int) candidates {
 	if firstIndex == 0 {
 		return next

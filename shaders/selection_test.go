@@ -216,7 +216,7 @@ func checkTopK[T Scalar | Float](t *rapid.T, r rig, random *rand.Rand) {
 		rows++
 	}
 	k := []int{drawSize(random, cols), drawSize(random, cols), cols - drawSize(random, cols)}[random.IntN(3)]
-	k = min(k, r.fieldSize(elementOf[T]()))
+	k = min(k, r.sectionSize(elementOf[T]()))
 	t.Logf("%d of %d by %d, op %d", k, rows, cols, op)
 
 	src := contenders[T](random, rows*cols)

@@ -60,25 +60,23 @@ func planTopK[T Scalar | Float](p *plan, op Op, values *resident.Buffer[T], indi
 	}
 	toValues := acceptBytes(p, "values", values, rows*k, "rows by k elements")
 	toIndices := acceptBytes(p, "indices", indices, rows*k, "rows by k elements")
-	p.apart("values", toValues, "src", from)
-	p.apart("indices", toIndices, "src", from)
-	p.apart("indices", toIndices, "values", toValues)
+	p.keepApart([]extent{extentOf("indices", toIndices), extentOf("values", toValues)}, extentOf("src", from))
 
 	s, shape := selection{e, ranking{greatest: op == Max, nanIsWorst: op == Max}, k}, lines{rows, cols, 1}
 	p.anySize(func() []variant { return p.topKVariants(e) })
-	if rows*k == 0 || !p.limit("k", uint64(k), uint64(p.fieldSize(e)), "sort the row") {
+	if rows*k == 0 || !p.limit("k", uint64(k), uint64(p.sectionSize(e)), "sort the row") {
 		return
 	}
 	// Merging runs takes a pass for each doubling up to k. If they hold much of the row, a radix sort is faster.
-	// Its scratch memory takes a little more than a field.
-	if isSortable(e) && k > max(p.shortlistTile(), cols/64) && shape.size() <= p.fieldSize(e)/2 {
+	// Its scratch memory takes a little more than a section.
+	if isSortable(e) && k > max(p.shortlistTile(), cols/64) && shape.size() <= p.sectionSize(e)/2 {
 		p.topKBySorting(s, shape, toValues, toIndices, from)
 		return
 	}
 	for slabs, winners := range p.selectFrom(s, from, shape) {
 		to := results{indices: windowOf(toIndices, u32, slabs.first*k, winners.size()), values: windowOf(toValues, e, slabs.first*k, winners.size())}
-		for to.firstIndex, to.field = range p.fieldsOf(s, from, shape, slabs) {
-			p.report("with_elements", s, winners, to)
+		for to.firstIndex, to.section = range p.sectionsOf(s, from, shape, slabs) {
+			p.report(withElements, s, winners, to)
 		}
 	}
 }
@@ -86,9 +84,9 @@ func planTopK[T Scalar | Float](p *plan, op Op, values *resident.Buffer[T], indi
 func isSortable(e element) bool { return e.bytes >= wordBytes }
 
 func (p *plan) topKVariants(e element) []variant {
-	variants := append(p.selectionVariants(e), winnersVariant("with_elements", e))
+	variants := append(p.selectionVariants(e), winnersVariant(withElements, e))
 	if isSortable(e) {
-		variants = append(variants, winnersVariant("from_sorted", e))
+		variants = append(variants, winnersVariant(fromSorted, e))
 		variants = append(variants, p.sortVariants(sortJob{key: e, valueBytes: wordBytes, unsorted: resident.Temp[uint32](0)})...)
 	}
 	return variants
@@ -100,6 +98,6 @@ func (p *plan) topKBySorting(s selection, shape lines, values, indices, src *res
 		sortLayout: sortLayout{SortOptions: SortOptions{Descending: s.greatest, RowLength: shape.length}},
 		key:        s.e, keys: sorted, valueBytes: wordBytes, values: order, unsorted: wordsOf(src),
 	})
-	p.dispatch(winnersVariant("from_sorted", s.e), ceilDiv(count, p.width), s.pushResults(count, results{field: field{lines: shape}}),
+	p.dispatch(winnersVariant(fromSorted, s.e), ceilDiv(count, p.width), s.pushResults(count, results{section: section{lines: shape}}),
 		bind("elements", sorted), bind("order", order), bind("indices", indices), bind("values", values))
 }

@@ -6,10 +6,10 @@
 
 import constants::{METRIC, QUERIES};
 import package::bfloat::from_bfloats;
-import package::cosines::cosine;
+import package::nearest_cosines::cosine;
 import package::variant::WIDTH;
 
-const DOT_PRODUCT = 0u;
+// The values of Metric in Go, in which the dot product is 0.
 const COSINE = 1u;
 const EUCLIDEAN = 2u;
 

@@ -2,8 +2,8 @@
 // interleaved, so a slab is read as a matrix with a column for each heat of each line. An invocation takes one column.
 
 import constants::UNROLL;
-import package::candidates::{better, Candidate, key_of, NOBODY};
-import package::field::key_at;
+import package::selection_candidates::{better, Candidate, key_of, NOBODY};
+import package::selection_section::key_at;
 import package::order::key_less;
 import package::variant::WIDTH;
 

@@ -1,8 +1,8 @@
 // Turns the k best candidates of each line into a selection's results.
 
-import package::candidates::{Candidate, index_of, key_of};
-@if(!WIDE) import package::candidates::float_of;
-import package::field::element_at;
+import package::selection_candidates::{Candidate, index_of, key_of};
+@if(!WIDE) import package::selection_candidates::float_of;
+import package::selection_section::element_at;
 import package::order::Bits;
 import package::variant::WIDTH;
 

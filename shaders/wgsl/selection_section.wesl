@@ -1,7 +1,7 @@
 // The elements that a selection chooses from. HALF_INFINITY is set for floats of 16 bits, which are read two to a
 // word, so that they need no feature.
 
-import package::candidates::rank;
+import package::selection_candidates::rank;
 import package::order::Bits;
 
 @group(0) @binding(0) var<storage> elements: array<Bits>;

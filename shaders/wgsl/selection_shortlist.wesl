@@ -5,8 +5,8 @@
 // The tile has the first run of every part, then the second of every part, and so on. So what is left is always at its start.
 
 import constants::ITEMS;
-import package::candidates::{beats, better, Candidate, index_of, NOBODY};
-import package::field::key_at;
+import package::selection_candidates::{beats, better, Candidate, index_of, NOBODY};
+import package::selection_section::key_at;
 import package::variant::WIDTH;
 
 const TILE = ITEMS * WIDTH;

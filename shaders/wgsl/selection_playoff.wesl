@@ -2,7 +2,7 @@
 // much of each run comes before its stretch of the result, and merges from there.
 
 import constants::STRETCH;
-import package::candidates::{beats, Candidate, NOBODY};
+import package::selection_candidates::{beats, Candidate, NOBODY};
 import package::variant::WIDTH;
 
 struct Round {
