@@ -16,7 +16,7 @@ type MatrixElement interface {
 //
 //	c = Activation(Scale * a * b + Accumulate * c + bias)
 //
-// With only the sizes set, that is the product of two dense, row-major matrices.
+// a * b is the matrix product. With only the sizes set, c is the product of two dense, row-major matrices.
 type MatrixProduct struct {
 	// a is Rows by Inner, b is Inner by Cols, and c is Rows by Cols, however they are stored.
 	Rows, Inner, Cols int
@@ -52,9 +52,9 @@ type MatrixLayout struct {
 }
 
 // Activation is a function that a [MatrixProduct] applies to each element of its result.
-type Activation uint32
+type Activation uint8
 
-// The activations. Integer results allow only the first two.
+// The activations. Integer results allow only NoActivation and ReLU.
 const (
 	NoActivation Activation = iota
 	ReLU                    // max(x, 0)
@@ -68,6 +68,8 @@ const (
 // Multiply sets c to the matrix product of a and b, as product describes it. bias is nil, or has an element for each
 // column of c, which is added to every row. What lies between and around the elements of c is left alone. A slice whose
 // layout has no offset or stride must have just the length of its matrices, and any other may be longer.
+//
+// These types go together:
 //
 //	In                 Sums     Out
 //	Float16, BFloat16  float32  the same, or float32

@@ -62,7 +62,7 @@ func acceptMatrices[T MatrixElement](p *plan, name string, buffer *resident.Buff
 	}
 	m.data = resident.As[byte](buffer)
 	p.fits(ceilDiv(saturated(m.boundOffset()+span, m.bytes), wordBytes), "multiply the matrices in blocks")
-	return m.tidied()
+	return m.withoutUnusedStrides()
 }
 
 // acceptDistinct refuses a result of which two elements might be in one place.

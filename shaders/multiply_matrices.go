@@ -91,8 +91,8 @@ func denseBatchSteps(batches [batchLevels]int, matrix int) [batchLevels]int {
 	return [...]int{saturated(batches[1], matrix), matrix}
 }
 
-// tidied zeroes the strides that are never taken, which may be anything.
-func (m matrices) tidied() matrices {
+// withoutUnusedStrides zeroes the strides that are never taken, which may be anything.
+func (m matrices) withoutUnusedStrides() matrices {
 	if count, _ := m.runs(); count <= 1 {
 		m.stride = 0
 	}
@@ -118,9 +118,9 @@ func (m matrices) isAligned(piece int) bool {
 	return (m.offset|length|m.stride|m.batchSteps[0]|m.batchSteps[1])%piece == 0
 }
 
-// dense gives the same matrices with runs of whole pieces, one after the other, and the words that they then take.
+// padded gives the same matrices with runs of whole pieces, one after the other, and the words that they then take.
 // One that serves a whole level of the batch is there once. They have no buffer yet.
-func (m matrices) dense(piece int) (matrices, int) {
+func (m matrices) padded(piece int) (matrices, int) {
 	count, length := m.runs()
 	distinct := m.distinctBatches()
 	m.data, m.offset, m.stride, m.isPadded = nil, 0, roundUp(length, piece), true
@@ -144,19 +144,15 @@ func (m matrices) distinctBatches() [batchLevels]int {
 	return distinct
 }
 
-// perAlignment counts the elements between the places where a binding may start.
-func (m matrices) perAlignment() int { return alignWords * wordBytes / m.bytes }
-
-// boundOffset is the offset within the binding.
-func (m matrices) boundOffset() int { return m.offset % m.perAlignment() }
+// boundOffset is the offset within the window.
+func (m matrices) boundOffset() int { return m.offset % (windowSlack / m.bytes) }
 
 // window is the least part of the buffer that holds the matrices and can be bound.
 func (m matrices) window() *resident.Buffer[byte] {
 	if m.isPadded {
 		return m.data
 	}
-	end := roundUp((m.offset+m.span())*m.bytes, wordBytes)
-	return m.data.Slice((m.offset-m.boundOffset())*m.bytes, min(end, m.data.Len()))
+	return windowOf(m.data, m.element, m.offset, m.span()).buffer
 }
 
 func (m matrices) bind(name string) vkcompute.Arg {

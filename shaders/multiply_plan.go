@@ -81,11 +81,12 @@ func sumsOf(in element) element {
 
 // productKernel is a way to do the sums of a job.
 type productKernel struct {
-	// tile is nil for the thin kernel, which has helpers.
+	// tile is nil for the thin kernel, in which so many helpers, which are invocations, share each sum.
 	tile    *productTile
 	helpers int
 	// byQuads says that it moves only aligned pieces, as a tile always does.
-	byQuads       bool
+	byQuads bool
+	// The inner dimension is cut into splits of depth indices, which are summed apart.
 	splits, depth int
 }
 
@@ -115,12 +116,12 @@ func (p *plan) multiply(job productJob) {
 	sums, scratchWords := job.c, 0
 	if !isDirect {
 		sums.element, sums.along, sums.lines = sumsOf(job.a.element), true, sums.lines*kernel.splits
-		sums, scratchWords = sums.dense(4)
+		sums, scratchWords = sums.padded(4)
 	}
 	largest := scratchWords
 	for _, factor := range [...]*matrices{&job.a, &job.b} {
 		if tile != nil && !factor.isAligned(tile.piece) {
-			_, words := factor.dense(tile.piece)
+			_, words := factor.padded(tile.piece)
 			largest = max(largest, words)
 		}
 	}
@@ -166,7 +167,7 @@ func (p *plan) aligned(m matrices, piece int) matrices {
 	if m.isAligned(piece) {
 		return m
 	}
-	padded, words := m.dense(piece)
+	padded, words := m.padded(piece)
 	padded.data = uncleared[byte](words * wordBytes)
 	runs, length := m.runs()
 	quads := words * wordBytes / m.bytes / 4

@@ -264,7 +264,7 @@ func drawProduct(t *rapid.T, out element, turned transposes) MatrixProduct {
 	product.Scale = rapid.Ptr(rapid.SampledFrom(numbers), true).Draw(t, "scale")
 	product.Accumulate = rapid.SampledFrom(numbers).Draw(t, "accumulate")
 	if rapid.Bool().Draw(t, "activated") {
-		product.Activation = Activation(rapid.Uint32Range(1, uint32(last)).Draw(t, "activation"))
+		product.Activation = Activation(rapid.Uint8Range(1, uint8(last)).Draw(t, "activation"))
 	}
 	return product
 }

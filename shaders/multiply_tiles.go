@@ -27,8 +27,8 @@ type productTile struct {
 
 // tileSpeed compares the tiles of one device.
 type tileSpeed struct {
-	// speed is a percentage of the best. It takes toACore workgroups on each core to reach it.
-	speed, toACore int
+	// speed is a percentage of the best. It takes perCore workgroups on each core to reach it.
+	speed, perCore int
 }
 
 func (t *productTile) variantFor(job *productJob, out element) variant {
@@ -52,6 +52,7 @@ func fitsWorkgroup(limits *vk.Limits, invocations, bytes int) bool {
 }
 
 // plainTile describes a tile of product_tiled.wesl, whose invocations stand down by across.
+// With two stages, workgroup memory takes the next factors while the last are still being multiplied.
 type plainTile struct {
 	rows, cols, depth, down, across, stages int
 	tileSpeed
@@ -90,7 +91,9 @@ func (t plainTile) of(in element, unrolled bool) productTile {
 
 // unitTile describes a tile of product_units.wesl, in fragments of the device's shape. Its subgroups stand down by across.
 type unitTile struct {
-	down, across, ownDown, ownAcross, deep int
+	down, across int
+	// Each subgroup has ownDown by ownAcross fragments of c, and a step takes deep fragments of the inner dimension.
+	ownDown, ownAcross, deep int
 	// waits places the barriers of sum_ahead. With the zero value, the tile is summed in turns.
 	waits [2]int
 	tileSpeed

@@ -48,7 +48,7 @@ func (t *productTuning) tileFor(job *productJob) *productTile {
 	for i := range tiles {
 		// Padding takes time, and so does a last wave of tiles that leaves cores idle.
 		tile := &tiles[i]
-		turns := roundUp(ceilDiv(job.count()*tile.countIn(job), t.cores), tile.toACore)
+		turns := roundUp(ceilDiv(job.count()*tile.countIn(job), t.cores), tile.perCore)
 		if time := turns * tile.rows * tile.cols * 100 / tile.speed; time < least {
 			best, least = tile, time
 		}
