@@ -116,6 +116,9 @@ func testEveryMakersTiles(t *testing.T, r rig) {
 	adapter, makers := r.device.Adapter(), []uint32{vendorNVIDIA, vendorIntel, 0}
 	adapter.Type = vk.PhysicalDeviceTypeDiscreteGPU
 	if testing.Short() {
+		if !r.productTiles[f16][0].onUnits {
+			t.Skip("-short takes only the tiles for matrix units, which the device lacks")
+		}
 		makers = makers[:1]
 	}
 	product := MatrixProduct{Rows: 264, Inner: 104, Cols: 136, B: byColumns, Accumulate: 1}
@@ -123,10 +126,10 @@ func testEveryMakersTiles(t *testing.T, r rig) {
 		offered := productTuningFor(&adapter).productTiles
 		plain, narrow := offered[f32], offered[f16]
 		if r.isSoftware() && !soaking { // where compiling is slow
-			if narrow = narrow[len(narrow)-1:]; adapter.VendorID != vendorNVIDIA || testing.Short() {
+			if narrow = narrow[len(narrow)-1:]; adapter.VendorID != vendorNVIDIA {
 				plain = plain[len(plain)-1:]
 			}
-			if plain = plain[:1]; testing.Short() && narrow[0].onUnits {
+			if plain = plain[:1]; testing.Short() {
 				plain = nil
 			}
 		}

@@ -173,6 +173,23 @@ func sumInGoAs[Sum, In MatrixElement](a, b []In, product MatrixProduct, widen fu
 	}
 }
 
+// withNaNsAround puts NaNs wherever floats belong to no matrix.
+func withNaNsAround[T MatrixElement](data []T, l placed) []T {
+	if elementOf[T]().kind != float || l.isDense() {
+		return data
+	}
+	kept := repeated(elementFrom[T](math.NaN()), len(data))
+	for batch := range l.count() {
+		for row := range l.rows {
+			for col := range l.cols {
+				at := l.index(batch, row, col)
+				kept[at] = data[at]
+			}
+		}
+	}
+	return kept
+}
+
 // requireMultiplies runs a product on slices and compares all of c, in which floats may differ only by the error of
 // an activation, or by rounding an integer sum.
 func requireMultiplies[Out, In MatrixElement](t testingT, r rig, random *rand.Rand, product MatrixProduct, hasBias bool) {
@@ -184,6 +201,7 @@ func requireMultiplies[Out, In MatrixElement](t testingT, r rig, random *rand.Ra
 		return l.length() + random.IntN(9)
 	}
 	a, b, c := factors[In](random, spare(inA)), factors[In](random, spare(inB)), factors[Out](random, spare(inC))
+	a, b = withNaNsAround(a, inA), withNaNsAround(b, inB)
 	var bias []Out
 	if hasBias {
 		bias = factors[Out](random, product.Cols)
@@ -300,6 +318,9 @@ func TestMultiplyMatchesGoInEachTuning(t *testing.T) {
 }
 
 func testMultiplyOfTheOtherTypes(t *testing.T, r rig) {
+	if testing.Short() && !r.productTiles[i8][0].onUnits {
+		t.Skip("-short takes only bytes on matrix units, which the device lacks")
+	}
 	tests := rigTests{"int8": testTiledAndThin[float32, int8]}
 	if !testing.Short() {
 		tests["uint8"] = testTiledAndThin[int32, uint8]
