@@ -78,7 +78,8 @@ func TestTheAlignmentOfTilesIsProvedOnlyWhereItHolds(t *testing.T) {
 
 func TestOnlyTilesThatMayBeMisalignedTakeWorkgroupMemory(t *testing.T) {
 	const own, slots = 2 * 1024, 4 * 2 * 16 * 16
-	const aligned = "for (var k = 0u; k < 64; k += 16) { subgroupMatrixStore<row_major>(&staged, 8 * n + k, M(), 16); }"
+	const aligned = "for (var k = 0u; k < 64; k += 16) { subgroupMatrixStore<row_major>(&staged, 8 * n + k, M(), 16); }" +
+		"subgroupMatrixStore<row_major>(&quads, 0, subgroupMatrixLoad<M, row_major>(&quads, n, n), 2);"
 	roomy := withTilesAndRoom(t, aligned, spirv.Options{}, own+slots)
 	assert.EqualValues(t, own, roomy.WorkgroupBytes)
 	assert.Equal(t, len(withTiles(t, aligned, spirv.Options{}).Code), len(roomy.Code), "nothing is left of the slow way")

@@ -63,11 +63,11 @@ func (l *lowerer) tileAccess(e *sem.Expr) ir.Value {
 	route := l.routeTile(&at, a.Unit(t))
 	if a.Value != nil {
 		l.guardedTile(at, route.direct, ir.Void, value)
-		l.orStaged(at, route, ir.Void, value, 0)
+		l.stagedTile(at, route.staged, ir.Void, value)
 		l.markTile(ir.MarkWrite, at, route)
 		return 0
 	}
-	value = l.orStaged(at, route, l.typeOf(e.Type), 0, l.loadTile(at, route, l.typeOf(e.Type)))
+	value = l.loadTile(at, route, l.typeOf(e.Type))
 	l.markTile(ir.MarkRead, at, route)
 	if l.options.Finite && t.Component.Float() && l.class(at.array.root) == spv.StorageBuffer {
 		l.trapOnNaN(l.largestInTile(value), e.Span, at.offset, l.Uint(0))
@@ -133,16 +133,6 @@ func (l *lowerer) routeTile(at *tilePlace, unit uint32) tileRoute {
 	return route
 }
 
-// orStaged stores a value, or loads a t in place of direct, if the route says that the tile is staged.
-func (l *lowerer) orStaged(at tilePlace, route tileRoute, t ir.TypeID, value, direct ir.Value) ir.Value {
-	if route.staged == 0 {
-		return direct
-	}
-	mark := l.Open()
-	loaded := l.stageTile(at, t, value)
-	return l.EmitRegion(ir.If, t, []ir.Block{l.Close(mark, loaded), {Result: direct}}, route.staged)
-}
-
 // arrayStart gives the byte at which an array starts in its variable, as far as alignment goes. A driver lays out
 // workgroup memory as it likes, so there a member counts as aligned only if the sizes of all before it are.
 func (l *lowerer) arrayStart(array place) ir.Value {
@@ -197,12 +187,20 @@ func (l *lowerer) reserveTileRoom(at tilePlace) {
 // loadTile reads a bad tile from the start of its array where it can, and then drops it. Without a branch around the load,
 // a driver can start many loads before it waits for the first. The stride changes only if it must, as a constant one is faster.
 func (l *lowerer) loadTile(at tilePlace, route tileRoute, t ir.TypeID) ir.Value {
-	if !l.startHoldsTile(at) {
-		return l.guardedTile(at, route.direct, t, 0)
+	var loaded ir.Value
+	if l.startHoldsTile(at) {
+		safe := at
+		safe.offset, safe.stride = l.Select(route.direct, at.offset, l.Uint(0)), l.Select(route.goodStride, at.stride, l.Uint(at.Width))
+		loaded = l.guardedTile(safe, 0, t, 0)
 	}
-	at.offset, at.stride = l.Select(route.direct, at.offset, l.Uint(0)), l.Select(route.goodStride, at.stride, l.Uint(at.Width))
-	loaded := l.guardedTile(at, 0, t, 0)
-	return l.guarded(route.direct, t, func() ir.Value { return loaded })
+	mark := l.Open()
+	if loaded == 0 {
+		loaded = l.guardedTile(at, 0, t, 0)
+	}
+	direct := l.Close(mark, loaded)
+	mark = l.Open()
+	otherwise := l.Close(mark, l.stagedTile(at, route.staged, t, 0))
+	return l.EmitRegion(ir.If, t, []ir.Block{direct, otherwise}, route.direct)
 }
 
 // startHoldsTile reports whether a packed tile at the start of the array is sure to be aligned and in bounds.

@@ -36,9 +36,12 @@ func (l *lowerer) slot() (slots, first ir.Value) {
 	return l.Staging, l.BinaryConst(ir.Mul, l.Builtin(spv.SubgroupID), uint64(l.slotQuads()))
 }
 
-// stageTile loads a t, or stores a value, through the subgroup's slot. The tile must fit its array.
-func (l *lowerer) stageTile(at tilePlace, t ir.TypeID, value ir.Value) ir.Value {
-	return l.inTileArray(at, 0, t, func(array path) ir.Value {
+// stagedTile loads a t, or stores a value, through the subgroup's slot. If staged fails or is 0, it only gives zeros.
+func (l *lowerer) stagedTile(at tilePlace, staged ir.Value, t ir.TypeID, value ir.Value) ir.Value {
+	if staged == 0 {
+		return l.zeroOrNothing(t)
+	}
+	return l.inTileArray(at, staged, t, func(array path) ir.Value {
 		slots, first := l.slot()
 		lineQuads := unitsIn(at.LineBytes, quadBytes)
 		perQuad := min(at.LineBytes, quadBytes) / array.typ.Stride
@@ -50,11 +53,11 @@ func (l *lowerer) stageTile(at tilePlace, t ir.TypeID, value ir.Value) ir.Value 
 		copying := l.Count(l.Builtin(spv.SubgroupLocalInvocationID), l.Uint(at.Lines*lineQuads), l.TileLanes, func(i ir.Value) {
 			line, column := l.BinaryConst(ir.Div, i, uint64(lineQuads)), l.BinaryConst(ir.Rem, i, uint64(lineQuads))
 			start := l.Binary(ir.Add, l.Binary(ir.Add, at.offset, l.Binary(ir.Mul, line, at.stride)), l.BinaryConst(ir.Mul, column, uint64(perQuad)))
-			run, staged := elementRun{array, start, perQuad}, l.Binary(ir.Add, first, i)
+			run, held := elementRun{array, start, perQuad}, l.Binary(ir.Add, first, i)
 			if value != 0 {
-				l.writeQuad(run, l.Emit(ir.Load, quad, 0, slots, staged))
+				l.writeQuad(run, l.Emit(ir.Load, quad, 0, slots, held))
 			} else {
-				l.Emit(ir.Store, ir.Void, 0, slots, staged, l.readQuad(run))
+				l.Emit(ir.Store, ir.Void, 0, slots, held, l.readQuad(run))
 			}
 		})
 		l.Region(copying).Rolled = true
