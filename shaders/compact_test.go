@@ -33,7 +33,7 @@ func flags(random *rand.Rand, n int, chance float64) []uint32 {
 }
 
 func TestCompactMatchesGo(t *testing.T) {
-	forAllTypes(t, testCompact[uint32], testCompact[int64], testCompact[float32], testCompact[float64])
+	forTypes(t, testCompact[uint32], testCompact[int64], testCompact[float32], testCompact[float64])
 }
 
 func testCompact[T Scalar](t *testing.T, r rig) {
@@ -46,7 +46,7 @@ func testCompact[T Scalar](t *testing.T, r rig) {
 	})
 }
 
-func TestCompactCountsAllAndFillsWhatFits(t *testing.T) {
+func testCompactCountsAllAndFillsWhatFits(t *testing.T) {
 	inCheckedMode(t, func(t *testing.T, r rig) {
 		data := flags(seeded(1), 10_000, 0.5)
 		want, src := compactInGo(nil, data, data), bufferOf(t, r, data)
@@ -74,7 +74,7 @@ func compactCalls(_ rig, b *vkcompute.Batch) error {
 }
 
 // The flags of 64-bit elements are cut into other pieces than the elements are.
-func TestWideDataBeyondOneBinding(t *testing.T) {
+func testWideDataBeyondOneBinding(t *testing.T) {
 	r := newRig(t)
 	r.bindingWords = 20_000
 	data, keep := generate(70_001, seeded(1).Uint64), flags(seeded(2), 70_001, 0.1)

@@ -58,7 +58,7 @@ func drawIndices(t *rapid.T, random *rand.Rand) (indices []uint32, rows, rowLen 
 }
 
 func TestGatherAndScatterMatchGo(t *testing.T) {
-	forAllTypes(t, testMoves[vkcompute.Float16], testMoves[[3]byte], testMoves[uint64])
+	forTypes(t, testMoves[vkcompute.Float16], testMoves[[3]byte], testMoves[uint64])
 }
 
 func testMoves[T comparable](t *testing.T, r rig) {
@@ -93,7 +93,7 @@ func sent[T any](batch *vkcompute.Batch, data []T) *resident.Buffer[T] {
 }
 
 func TestScatterReduceMatchesGo(t *testing.T) {
-	forAllTypes(t, testScatterReduce[float32], testScatterReduce[uint32], testScatterReduce[int32], testScatterReduce[int64], testScatterReduce[float64])
+	forTypes(t, testScatterReduce[float32], testScatterReduce[int32], testScatterReduce[int64], testScatterReduce[uint32], testScatterReduce[float64])
 }
 
 // foldable gives data for which an Op has one right result.

@@ -49,13 +49,13 @@ func histogramInGo[T Scalar](bins int, data []T, low, width T) []uint32 {
 }
 
 func TestHistogramMatchesGo(t *testing.T) {
-	forAllTypes(t,
-		testHistogram([]uint32{0, 1000, 1 << 31, math.MaxUint32 - 5}, []uint32{1, 3, 49, 1 << 24, math.MaxUint32}),
-		testHistogram([]int32{0, -1000, math.MinInt32, math.MaxInt32 - 5}, []int32{1, 3, 49, 1 << 24, math.MaxInt32}),
+	forTypes(t,
 		testHistogram([]float32{0, -1, 0.3, 1e8, -math.MaxFloat32, -1e-43}, []float32{1, 0.1, 49, 1e-44, 1e37, math.MaxFloat32}),
-		testHistogram([]uint64{0, 1<<32 - 7, 1 << 63, math.MaxUint64 - 5}, []uint64{1, 49, 1<<32 + 1, 1 << 56, math.MaxUint64}),
 		testHistogram([]int64{0, -1000, math.MinInt64, math.MaxInt64 - 5}, []int64{1, 49, 1<<32 + 1, 1 << 56, math.MaxInt64}),
-		testHistogram([]float64{0, -1, 0.3, 1.7e9, 1e17, -math.MaxFloat64, -1e-322}, []float64{1, 0.1, 49, 1e-323, 1e305, math.MaxFloat64}))
+		testHistogram([]float64{0, -1, 0.3, 1.7e9, 1e17, -math.MaxFloat64, -1e-322}, []float64{1, 0.1, 49, 1e-323, 1e305, math.MaxFloat64}),
+		testHistogram([]int32{0, -1000, math.MinInt32, math.MaxInt32 - 5}, []int32{1, 3, 49, 1 << 24, math.MaxInt32}),
+		testHistogram([]uint32{0, 1000, 1 << 31, math.MaxUint32 - 5}, []uint32{1, 3, 49, 1 << 24, math.MaxUint32}),
+		testHistogram([]uint64{0, 1<<32 - 7, 1 << 63, math.MaxUint64 - 5}, []uint64{1, 49, 1<<32 + 1, 1 << 56, math.MaxUint64}))
 }
 
 func testHistogram[T Scalar](lows, widths []T) func(*testing.T, rig) {
@@ -80,7 +80,13 @@ func testHistogram[T Scalar](lows, widths []T) func(*testing.T, rig) {
 	}
 }
 
-func TestHistogramReplacesOldCounts(t *testing.T) {
+func testHistogramOfSignedWords(t *testing.T) {
+	data, counts := summable[int32](seeded(1), 1000), make([]uint32, 100)
+	require.NoError(t, Histogram(t.Context(), newRig(t).device, counts, data, -1<<30, 1<<25))
+	requireSameBits(t, histogramInGo(len(counts), data, -1<<30, 1<<25), counts)
+}
+
+func testHistogramReplacesOldCounts(t *testing.T) {
 	r := newRig(t)
 	for _, bins := range []int{3, 5000, 20_000} {
 		for _, n := range []int{0, 100_000} {

@@ -22,7 +22,7 @@ func (r rig) withManyTiles() (tiles int) {
 // In the worst order tiles wait for those that have not begun, as on a device that promises no progress.
 func TestTilesThatGiveUpAreFinishedLater(t *testing.T) {
 	r := newRig(t)
-	data := summable[uint32](seeded(1), r.withManyTiles()*r.tileOf(scanRows))
+	data := summable[uint32](seeded(1), r.withManyTiles()*r.tileOf(r.scanRows))
 	r.lastTileFirst = true
 	src, dst := bufferOf(t, r, data), bufferOf(t, r, make([]uint32, len(data)))
 
@@ -38,9 +38,9 @@ func TestTilesThatGiveUpAreFinishedLater(t *testing.T) {
 	requireSameBits(t, sumsInGo(data)[1:], contents(t, dst))
 }
 
-func TestFloatScansDoNotDependOnTiming(t *testing.T) {
+func testFloatScansDoNotDependOnTiming(t *testing.T) {
 	r := newRig(t)
-	data := generate(r.withManyTiles()*r.tileOf(scanRows), seeded(1).Float32)
+	data := generate(r.withManyTiles()*r.tileOf(r.scanRows), seeded(1).Float32)
 	src, dst := bufferOf(t, r, data), bufferOf(t, r, data)
 	scanned := func(dst, src *resident.Buffer[float32]) []float32 {
 		r.runAdded(t, func(b *vkcompute.Batch) error { return AddInclusiveScan(b, dst, src) })
@@ -62,11 +62,11 @@ func TestFloatScansDoNotDependOnTiming(t *testing.T) {
 }
 
 // Pieces end inside blocks, and each takes up the board where the last left it.
-func TestScanInPiecesOfManyBlocks(t *testing.T) {
+func testScanInPiecesOfManyBlocks(t *testing.T) {
 	r := newRig(t)
 	r.needArithmetic(t, u64)
 	r.width, r.lag = 32, 2
-	tile := r.tileOf(scanRows)
+	tile := r.tileOf(r.scanRows)
 	r.bindingWords = 70 * tile
 	data := summable[uint64](seeded(1), 170*tile/2+3)
 	src, dst := bufferOf(t, r, data), bufferOf(t, r, data)

@@ -98,7 +98,7 @@ func TestAnyTextIsAnExpressionOrALocatedMistake(t *testing.T) {
 	})
 }
 
-func TestATrapInAnExpressionIsLocated(t *testing.T) {
+func testATrapInAnExpressionIsLocated(t *testing.T) {
 	r := newRig(t, vkcompute.WithKernelOptions(vkcompute.WithChecks(), vkcompute.WithFiniteChecks()))
 	nan := float32(math.NaN())
 	requireTrap := func(err error, line, column int, says string) {

@@ -24,7 +24,7 @@ import (
 func mapTile(r rig) int { return r.mapRows * r.width }
 
 func TestMapAgreesWithGo(t *testing.T) {
-	forAllTypes(t, mapAgrees[float32], mapAgrees[int64], mapAgrees[float64], mapAgrees[uint64], mapAgrees[uint32], mapAgrees[int32])
+	forTypes(t, mapAgrees[float32], mapAgrees[int64], mapAgrees[float64], mapAgrees[uint64], mapAgrees[uint32], mapAgrees[int32])
 }
 
 func mapAgrees[T Scalar](t *testing.T, r rig) {
@@ -44,7 +44,7 @@ func mapAgrees[T Scalar](t *testing.T, r rig) {
 }
 
 func TestMapOfSixteenBitFloats(t *testing.T) {
-	forAllTypes(t, mapOfHalves[vkcompute.Float16], mapOfHalves[vkcompute.BFloat16])
+	forTypes(t, mapOfHalves[vkcompute.Float16], mapOfHalves[vkcompute.BFloat16])
 }
 
 // An odd length ends inside a word, whose other half must stay.
@@ -78,7 +78,7 @@ func TestMapMixesTypes(t *testing.T) {
 	require.Equal(t, []float64{1<<40 + 6.5, 1<<40 + 11.5}, got)
 }
 
-func TestMapWithoutInputs(t *testing.T) {
+func testMapWithoutInputs(t *testing.T) {
 	r := newRig(t)
 	got := repeated(float32(9), 3)
 	require.NoError(t, Map(t.Context(), r.device, got, "0"))
@@ -100,7 +100,7 @@ func TestMapInPlace(t *testing.T) {
 }
 
 func TestMapReduceAgreesWithReduce(t *testing.T) {
-	forAllTypes(t, mapReduceAgrees[float32], mapReduceAgrees[float64], mapReduceAgrees[int32], mapReduceAgrees[int64])
+	forTypes(t, mapReduceAgrees[float32], mapReduceAgrees[int64], mapReduceAgrees[int32], mapReduceAgrees[float64])
 }
 
 func mapReduceAgrees[T Scalar](t *testing.T, r rig) {
@@ -109,7 +109,7 @@ func mapReduceAgrees[T Scalar](t *testing.T, r rig) {
 	tile := r.foldedRows * r.width
 	r.bindingWords = max(4*tile, 2*r.tileOf(r.reduceRows))
 	check(t, func(rt *rapid.T, random *rand.Rand) {
-		op, n := Op(rapid.IntRange(0, 2).Draw(rt, "op")), drawLength(rt, tile)
+		op, n := rapid.SampledFrom(opsFor[T](r)).Draw(rt, "op"), drawLength(rt, tile)
 		x := anyBits[T](random, n)
 		if op == Sum {
 			x = summable[T](random, n)
@@ -138,7 +138,7 @@ func mapReduceAgrees[T Scalar](t *testing.T, r rig) {
 	})
 }
 
-func TestMapReduceRepeatsItsFloatSum(t *testing.T) {
+func testMapReduceRepeatsItsFloatSum(t *testing.T) {
 	r, random := newRig(t), seeded(2)
 	data := generate(200_001, random.Float32)
 	var exact float64
@@ -157,7 +157,7 @@ func TestMapReduceRepeatsItsFloatSum(t *testing.T) {
 	require.Equal(t, slices.Repeat([]float32{sums[0], 7}, 3), sums)
 }
 
-func TestMapOfLargeInputs(t *testing.T) {
+func testMapOfLargeInputs(t *testing.T) {
 	r := newRig(t)
 	n := 600<<20 + 3 // past 2 GiB
 	if r.isSoftware() || testing.Short() {
@@ -170,7 +170,7 @@ func TestMapOfLargeInputs(t *testing.T) {
 	require.EqualValues(t, n, contents(t, right)[0])
 }
 
-func TestMapTakesAnyName(t *testing.T) {
+func testMapTakesAnyName(t *testing.T) {
 	r := newRig(t)
 	// Inputs and values are declared in different places, and a device may bind no more than three inputs.
 	names := slices.Concat(takenNames, []string{"max", "piece", "evaluate", "T", "WIDTH", "squad_totals", "formula", "constants", "größe", "_x"})
@@ -231,7 +231,7 @@ func TestMapRefusesBadArguments(t *testing.T) {
 	require.ErrorContains(t, Map(t.Context(), r.device, make([]float32, 4), "x", x), `"dst": its length is 4, not 3`)
 }
 
-func TestMapRefusesWhatPassesALimit(t *testing.T) {
+func testMapRefusesWhatPassesALimit(t *testing.T) {
 	r := newRig(t)
 	r.limits.MaxPerStageDescriptorStorageBuffers, r.limits.MaxPushConstantsSize = 4, 128
 	sumOf := func(n int, arg func(name string) vkcompute.Arg) (float32, error) {
@@ -269,7 +269,7 @@ func compiles(r rig) uint64 {
 	return stats.KernelHits + stats.KernelMisses
 }
 
-func TestNoLengthOrValueCompilesAfterAWarmUp(t *testing.T) {
+func testNoLengthOrValueCompilesAfterAWarmUp(t *testing.T) {
 	r := newRig(t)
 	require.NoError(t, WarmUp(t.Context(), r.device, func(b *vkcompute.Batch) error {
 		x := resident.Temp[uint32](0)
@@ -317,7 +317,7 @@ func TestTheLibraryLetsGoOfOldExpressions(t *testing.T) {
 
 // The device's own cache has 256 kernels, so it takes more to see one freed.
 func TestOldExpressionsAreFreedUnlessABatchNamesThem(t *testing.T) {
-	r, expressions := newRig(t), 3
+	r, expressions := newOwnRig(t), 3
 	if soaking || r.isSoftware() && !testing.Short() { // a GPU's driver takes ten times as long over each
 		expressions = 300
 	}

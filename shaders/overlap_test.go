@@ -11,7 +11,7 @@ import (
 
 func TestOverlapsThatNoDispatchSeesAreRefused(t *testing.T) {
 	r := newRig(t)
-	tile := r.tileOf(scanRows)
+	tile := r.tileOf(r.scanRows)
 	r.bindingWords = 4 * tile
 	b, long := r.device.NewBatch(), resident.Temp[uint32](12*tile)
 	one, other := resident.Temp[uint32](3*tile), resident.Temp[uint32](3*tile)

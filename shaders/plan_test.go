@@ -96,7 +96,7 @@ func TestDataBeyondOneBinding(t *testing.T) {
 	requireSameBits(t, compactInGo(nil, data, keep), kept)
 }
 
-func TestRecordedKernelsFeedEachOther(t *testing.T) {
+func testRecordedKernelsFeedEachOther(t *testing.T) {
 	const n = 5000
 	r := newRig(t)
 	input, output := make([]uint32, n), make([]uint32, n)
@@ -121,7 +121,7 @@ func TestRecordedKernelsFeedEachOther(t *testing.T) {
 }
 
 // Races between workgroups show only when many run at once.
-func TestLargeInputs(t *testing.T) {
+func testLargeInputs(t *testing.T) {
 	r, n := newRig(t), 20_000_003
 	if r.isSoftware() || testing.Short() {
 		n = 200_003

@@ -5,7 +5,9 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"weak"
 
 	"github.com/stretchr/testify/require"
 
@@ -21,8 +23,35 @@ type rig struct {
 	device *vkcompute.Device
 }
 
+// softwareDevices are shared between tests, as compiling is most of what a test costs on them.
+var softwareDevices gputest.Pool
+
+// onSoftware is set once a rig has turned out to be so. All are then.
+var onSoftware atomic.Bool
+
+// newRig has an empty library, but its device may have compiled kernels for earlier tests.
 func newRig(t testing.TB, options ...vkcompute.Option) rig {
-	device := gputest.OpenKept(t, options...)
+	if len(options) > 0 || !onSoftware.Load() {
+		return newOwnRig(t, options...)
+	}
+	device := softwareDevices.Borrow(t)
+	t.Cleanup(func() {
+		for _, kernel := range libraryOf(device).kernels {
+			kernel.Close()
+		}
+		libraries.Delete(weak.Make(device))
+	})
+	return rigOf(device)
+}
+
+// newOwnRig has a device that no other test has used.
+func newOwnRig(t testing.TB, options ...vkcompute.Option) rig {
+	r := rigOf(gputest.OpenKept(t, options...))
+	onSoftware.Store(r.isSoftware())
+	return r
+}
+
+func rigOf(device *vkcompute.Device) rig {
 	r := rig{&libraryOf(device).tuning, device}
 	r.audited = true
 	if testing.Short() {
@@ -34,7 +63,7 @@ func newRig(t testing.TB, options ...vkcompute.Option) rig {
 // shortenLoops spares a software device most of its compile time, which goes on unrolled loops.
 func (r rig) shortenLoops() {
 	if r.isSoftware() {
-		r.sortItems, r.mergeItems, r.reduceRows = 3, 3, 2
+		r.sortItems, r.mergeItems, r.reduceRows, r.scanRows = 3, 3, 2, 1
 	}
 }
 
@@ -47,6 +76,9 @@ func asShipped(t *testing.T, test func(*testing.T, rig)) {
 func inCheckedMode(t *testing.T, test func(*testing.T, rig)) {
 	t.Run("checked", func(t *testing.T) {
 		r := newRig(t)
+		if !soaking {
+			r.shortenLoops()
+		}
 		limits := r.device.Adapter().Limits
 		r.checked, r.width, r.reduceRows = true, widest(&limits), 1
 		test(t, r)
@@ -78,7 +110,7 @@ func (r rig) toLeastDevice() {
 // the three tunings in turn, and -short keeps the first and the last; a GPU runs each type with each tuning.
 func forAllTypes(t *testing.T, tests ...func(*testing.T, rig)) {
 	tunings := []func(*testing.T, func(*testing.T, rig)){asShipped, onLeastDevice, inCheckedMode}
-	sampled := newRig(t).isSoftware() && !soaking
+	sampled := isSampling(t)
 	for i, test := range tests {
 		if sampled && testing.Short() && i != 0 && i != len(tests)-1 {
 			continue
@@ -92,6 +124,25 @@ func forAllTypes(t *testing.T, tests ...func(*testing.T, rig)) {
 		})
 	}
 }
+
+// forTypes is forAllTypes for a job with many kernels. A software device keeps one type for each tuning, so the first
+// three should differ most, and with -short only the first.
+func forTypes(t *testing.T, tests ...func(*testing.T, rig)) {
+	if isBrief(t) {
+		tests = tests[:1]
+	} else if isSampling(t) {
+		tests = tests[:min(len(tests), 3)]
+	}
+	forAllTypes(t, tests...)
+}
+
+// isSampling says whether a test should keep to a sample of its kernels.
+func isSampling(t testing.TB) bool {
+	return !soaking && (onSoftware.Load() || newOwnRig(t).isSoftware())
+}
+
+// isBrief says whether it should compile as little as it can.
+func isBrief(t testing.TB) bool { return testing.Short() && isSampling(t) }
 
 // soaking asks for the long forms of the tests.
 var soaking = os.Getenv("VKC_TEST_SOAK") != ""

@@ -38,7 +38,7 @@ func inRuns[K Scalar](random *rand.Rand, n, length int) []K {
 }
 
 func TestRunsMatchGo(t *testing.T) {
-	forAllTypes(t, testRuns[int64, float32], testRuns[float32, int64], testRuns[float64, int32])
+	forTypes(t, testRuns[int64, float32], testRuns[float32, int64], testRuns[float64, int32])
 }
 
 func testRuns[K, V Scalar](t *testing.T, r rig) {
@@ -68,7 +68,7 @@ func testRuns[K, V Scalar](t *testing.T, r rig) {
 	})
 }
 
-func TestRunsCountAllAndFillWhatFits(t *testing.T) {
+func testRunsCountAllAndFillWhatFits(t *testing.T) {
 	inCheckedMode(t, func(t *testing.T, r rig) {
 		const n = 10_000
 		keys, values := generate(n, seeded(1).Uint32), summable[uint32](seeded(2), n+5)

@@ -7,9 +7,6 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// scanRows is the size of a tile of scan.wesl, in quads of words for each invocation of a usual workgroup.
-const scanRows = 4
-
 // scanMode says whether an element counts towards its own sum. The values are those of scan.wesl.
 type scanMode int
 
@@ -69,9 +66,9 @@ func planScan[T Scalar](p *plan, mode scanMode, dst, src *resident.Buffer[T]) {
 func (t *tuning) scanShape(e element) (width, rows int) {
 	// Fewer invocations spend less on adding up each other's sums. With 64 bits they would run out of registers.
 	if t.width == 256 && e.bytes == wordBytes {
-		return t.width / 2, 2 * scanRows
+		return t.width / 2, 2 * t.scanRows
 	}
-	return t.width, scanRows / e.words()
+	return t.width, ceilDiv(t.scanRows, e.words())
 }
 
 func (t *tuning) scanVariant(e element, inPlace bool) variant {

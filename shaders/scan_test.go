@@ -23,14 +23,14 @@ func sumsInGo[T Scalar](data []T) []T {
 }
 
 func TestScanMatchesGo(t *testing.T) {
-	forAllTypes(t, testScan[uint32], testScan[int32], testScan[float32], testScan[int64], testScan[float64])
+	forTypes(t, testScan[uint32], testScan[float64], testScan[float32], testScan[int64], testScan[int32])
 }
 
 func testScan[T Scalar](t *testing.T, r rig) {
 	r.needArithmetic(t, elementOf[T]())
 	check(t, func(t *rapid.T, random *rand.Rand) {
 		r.lag = rapid.IntRange(1, 3).Draw(t, "lag")
-		n := drawLength(t, r.tileOf(scanRows))
+		n := drawLength(t, r.tileOf(r.scanRows))
 		src, got := summable[T](random, n), make([]T, n)
 		sums := sumsInGo(src)
 		want, scan, addScan := sums[:n], ExclusiveScan[T], AddExclusiveScan[T]
@@ -55,7 +55,7 @@ func testScan[T Scalar](t *testing.T, r rig) {
 }
 
 // A scan that subtracted an element from its inclusive sum would lose the small ones.
-func TestExclusiveScanIgnoresTheElementItself(t *testing.T) {
+func testExclusiveScanIgnoresTheElementItself(t *testing.T) {
 	data := repeated[float32](1, 400)
 	data[399] = 1e30
 	want := sumsInGo(data)[:400]
@@ -64,13 +64,23 @@ func TestExclusiveScanIgnoresTheElementItself(t *testing.T) {
 }
 
 // A workgroup of 20 leaves a subgroup partly empty, and has tiles so small that there are more blocks of them than invocations.
-func TestScanWithPartialSubgroups(t *testing.T) {
+func testScanWithPartialSubgroups(t *testing.T) {
 	r := newRig(t)
-	r.width, r.checked = 20, true
-	data := summable[uint32](seeded(1), 320*320*2+4)
+	r.width, r.scanRows, r.checked = 20, 1, true
+	data := summable[uint32](seeded(1), 80*20*20*2+4)
 	buffer := bufferOf(t, r, data)
 	r.runAdded(t, func(b *vkcompute.Batch) error { return AddInclusiveScan(b, buffer, buffer) })
 	requireSameBits(t, sumsInGo(data)[1:], contents(t, buffer))
+}
+
+// A GPU's tiles have two bands, which a software device's own tuning never gives.
+func testScanInTwoBands(t *testing.T) {
+	r := newRig(t)
+	r.width, r.scanRows, r.lag = 256, 4, 1
+	data := summable[uint32](seeded(1), 3*r.tileOf(r.scanRows)-600)
+	src, dst := bufferOf(t, r, data), bufferOf(t, r, data)
+	r.runAdded(t, func(b *vkcompute.Batch) error { return AddInclusiveScan(b, dst, src) })
+	requireSameBits(t, sumsInGo(data)[1:], contents(t, dst))
 }
 
 func scanWithoutRaces(t *testing.T, r rig) {
@@ -80,7 +90,7 @@ func scanWithoutRaces(t *testing.T, r rig) {
 		assert.Equal(t, uint32(n), contents(t, data)[n-1])
 	}
 	r.lag = 1
-	n := 3 * r.tileOf(scanRows)
+	n := 3 * r.tileOf(r.scanRows)
 	dst, src := bufferOf(t, r, make([]uint32, n)), bufferOf(t, r, repeated(uint32(1), n))
 	r.runAdded(t, func(batch *vkcompute.Batch) error { return AddInclusiveScan(batch, dst, src) })
 	assert.Equal(t, uint32(n), contents(t, dst)[n-1])

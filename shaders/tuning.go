@@ -15,6 +15,8 @@ type tuning struct {
 	bindingWords int
 	// reduceRows is how many quads an invocation of a reduction reads.
 	reduceRows int
+	// scanRows is the size of a tile of scan.wesl, in quads of words for each invocation of a usual workgroup.
+	scanRows int
 	sortTuning
 	productTuning
 	mapTuning
@@ -35,6 +37,7 @@ func tuningFor(adapter vk.Adapter) tuning {
 		// Stopping short of 4 GiB leaves the kernels room to count past a ragged end.
 		bindingWords:   int(min(uint64(limits.MaxStorageBufferRange), limits.MaxBufferSize, 1<<32-1<<20) / wordBytes),
 		reduceRows:     8,
+		scanRows:       4,
 		sortTuning:     sortTuningFor(adapter),
 		productTuning:  productTuningFor(&adapter),
 		lookBackTuning: lookBackTuningFor(&adapter),

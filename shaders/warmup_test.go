@@ -31,7 +31,7 @@ func TestNoSizeCompilesAfterAWarmUp(t *testing.T) {
 }
 
 func TestCallersShareOneCompile(t *testing.T) {
-	r := newRig(t)
+	r := newOwnRig(t)
 	var callers sync.WaitGroup
 	for range 8 {
 		callers.Go(func() { assert.NoError(t, AddReduce(r.device.NewBatch(), Sum, temp[uint32](), temp[uint32]())) })

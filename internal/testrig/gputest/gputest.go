@@ -59,12 +59,18 @@ func OpenKept(t testing.TB, options ...vkcompute.Option) *vkcompute.Device {
 	return open(t, append(OptionsOver(t, keeper.Load), options...))
 }
 
-func open(t testing.TB, options []vkcompute.Option) *vkcompute.Device {
+func mustOpen(t testing.TB, options []vkcompute.Option) *vkcompute.Device {
 	t.Helper()
 	device, err := vkcompute.Open(options...)
 	if err != nil {
 		t.Fatalf("%v\nThe tests need Vulkan. On Debian or Ubuntu: %s", err, installHint)
 	}
+	return device
+}
+
+func open(t testing.TB, options []vkcompute.Option) *vkcompute.Device {
+	t.Helper()
+	device := mustOpen(t, options)
 	t.Cleanup(func() {
 		if err := device.Close(); err != nil {
 			t.Errorf("closing the device: %v", err)
@@ -83,10 +89,6 @@ func Options(t testing.TB, layers ...vksim.Layer) []vkcompute.Option {
 // OptionsOver is Options with another loader in place of the system's.
 func OptionsOver(t testing.TB, driver vk.Loader, layers ...vksim.Layer) []vkcompute.Option {
 	t.Helper()
-	hardware, err := vksim.ProfileOver(driver, os.Getenv("VKC_TEST_PROFILE"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	var found findings
 	var objects vksim.Counter
 	t.Cleanup(func() {
@@ -95,8 +97,18 @@ func OptionsOver(t testing.TB, driver vk.Loader, layers ...vksim.Layer) []vkcomp
 			t.Error(err)
 		}
 	})
-	layers = append([]vksim.Layer{&objects, vksim.LayerFunc(found.validateModules)}, layers...)
-	return []vkcompute.Option{vkcompute.WithLoader(vksim.Over(hardware, layers...)), vkcompute.WithValidation(found.add),
+	return found.options(t, driver, &objects, layers...)
+}
+
+// options has a device report to f, and its objects counted.
+func (f *findings) options(t testing.TB, driver vk.Loader, objects *vksim.Counter, layers ...vksim.Layer) []vkcompute.Option {
+	t.Helper()
+	hardware, err := vksim.ProfileOver(driver, os.Getenv("VKC_TEST_PROFILE"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	layers = append([]vksim.Layer{objects, vksim.LayerFunc(f.validateModules)}, layers...)
+	return []vkcompute.Option{vkcompute.WithLoader(vksim.Over(hardware, layers...)), vkcompute.WithValidation(f.add),
 		vkcompute.WithCacheDir(""), vkcompute.WithLogger(nil)}
 }
 
@@ -144,6 +156,7 @@ func (f *findings) report(t testing.TB) {
 	for _, message := range f.messages {
 		t.Errorf("validation: %s", message)
 	}
+	f.messages = nil
 }
 
 func (f *findings) validateModules(table *vk.Table) {
