@@ -144,6 +144,7 @@ type attention struct {
 type mask struct {
 	// args is empty if there is no such mask.
 	args   []vkcompute.Arg
+	extent extent
 	length int
 	// axes has a bit for each axis that the mask has in full, from the keys up.
 	axes int
@@ -164,10 +165,19 @@ func planAttention[T Float](p *plan, out, q, k, v *resident.Buffer[T], masks Att
 	a.keep = acceptMask(p, "Keep", "keep", masks.Keep, masks.KeepShape, scores)
 	a.bias = acceptMask(p, "Bias", "bias", masks.Bias, masks.BiasShape, scores)
 	a.lengths = acceptMask(p, "Lengths", "lengths", masks.Lengths, nil, scores[:1])
-	if p.err == nil && p.acceptDistinct("out", a.out) {
+	if p.err == nil && p.acceptDistinct("out", a.out) && p.keepApart([]extent{boundExtent("out", a.out)},
+		boundExtent("q", a.q), boundExtent("k", a.k), boundExtent("v", a.v), a.lengths.extent, a.keep.extent, a.bias.extent) {
 		p.attend(&a)
 	}
 	return a
+}
+
+// boundExtent gives the bytes that a dispatch binds for some matrices.
+func boundExtent(name string, m matrices) extent {
+	if m.span() == 0 {
+		return extent{}
+	}
+	return extentOf(name, m.window())
 }
 
 func (p *plan) acceptAttentionJob(job *AttentionJob, e element) bool {
@@ -210,7 +220,7 @@ func acceptMask[T Float | uint8 | uint32](p *plan, name, binding string, buffer 
 	}
 	m.length = p.volume(name, shape...)
 	if acceptArray(p, name, &buffer, m.length, elementOf[T]().bytes, "an element for each place in its shape") {
-		m.args = []vkcompute.Arg{bind(binding, buffer)}
+		m.args, m.extent = []vkcompute.Arg{bind(binding, buffer)}, extentOf(name, buffer)
 	}
 	return m
 }

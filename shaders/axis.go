@@ -24,7 +24,7 @@ func ReduceAxis[T Scalar | Float](ctx context.Context, device *vkcompute.Device,
 	})
 }
 
-// AddReduceAxis adds [ReduceAxis] to a batch.
+// AddReduceAxis adds [ReduceAxis] to a batch. dst must not overlap src.
 func AddReduceAxis[T Scalar | Float](batch *vkcompute.Batch, op Op, dst, src *resident.Buffer[T], shape []int, axis int) error {
 	return add(batch, "AddReduceAxis", func(p *plan) { planReduceAxis(p, op, dst, src, p.splitAt(shape, axis)) })
 }
@@ -47,7 +47,8 @@ func (p *plan) splitAt(shape []int, axis int) axisSplit {
 func planReduceAxis[T Scalar | Float](p *plan, op Op, dst, src *resident.Buffer[T], s axisSplit) {
 	e, results := elementOf[T](), s.outer*s.inner
 	if !p.acceptOp(op) || !acceptArray(p, "src", &src, results*s.length, e.bytes, "the product of shape") ||
-		!acceptArray(p, "dst", &dst, results, e.bytes, "the product of shape without axis") {
+		!acceptArray(p, "dst", &dst, results, e.bytes, "the product of shape without axis") ||
+		!p.keepApart([]extent{extentOf("dst", dst)}, extentOf("src", src)) {
 		return
 	}
 	pass := func(first, last bool) variant {

@@ -17,7 +17,8 @@ func Softmax[T Float](ctx context.Context, device *vkcompute.Device, dst, src []
 	return normalizeSlice(ctx, device, "Softmax", rowJob{softmax, rows, cols, 0}, dst, src, nil, nil)
 }
 
-// AddSoftmax adds [Softmax] to a batch. To work in place, pass the same pointer twice.
+// AddSoftmax adds [Softmax] to a batch. dst may start where src does, to work in place, and must not overlap it
+// otherwise. For [WarmUp], working in place counts as an option.
 func AddSoftmax[T Float](batch *vkcompute.Batch, dst, src *resident.Buffer[T], rows, cols int) error {
 	return add(batch, "AddSoftmax", func(p *plan) { planNormalize(p, rowJob{softmax, rows, cols, 0}, dst, src, nil, nil) })
 }
@@ -33,7 +34,8 @@ func LayerNorm[T Float](ctx context.Context, device *vkcompute.Device, dst, src,
 	return normalizeSlice(ctx, device, "LayerNorm", rowJob{layerNorm, rows, cols, epsilon}, dst, src, gain, bias)
 }
 
-// AddLayerNorm adds [LayerNorm] to a batch. To work in place, pass the same pointer twice.
+// AddLayerNorm adds [LayerNorm] to a batch. It works in place as [AddSoftmax] does, and dst must not overlap gain or
+// bias. For [WarmUp], whether those are nil counts as an option too.
 func AddLayerNorm[T Float](batch *vkcompute.Batch, dst, src, gain, bias *resident.Buffer[T], rows, cols int, epsilon float64) error {
 	return add(batch, "AddLayerNorm", func(p *plan) { planNormalize(p, rowJob{layerNorm, rows, cols, epsilon}, dst, src, gain, bias) })
 }
@@ -44,7 +46,7 @@ func RMSNorm[T Float](ctx context.Context, device *vkcompute.Device, dst, src, g
 	return normalizeSlice(ctx, device, "RMSNorm", rowJob{rmsNorm, rows, cols, epsilon}, dst, src, gain, nil)
 }
 
-// AddRMSNorm adds [RMSNorm] to a batch. To work in place, pass the same pointer twice.
+// AddRMSNorm adds [RMSNorm] to a batch. It is otherwise like [AddLayerNorm].
 func AddRMSNorm[T Float](batch *vkcompute.Batch, dst, src, gain *resident.Buffer[T], rows, cols int, epsilon float64) error {
 	return add(batch, "AddRMSNorm", func(p *plan) { planNormalize(p, rowJob{rmsNorm, rows, cols, epsilon}, dst, src, gain, nil) })
 }
@@ -101,6 +103,13 @@ func planNormalize[T Float](p *plan, job rowJob, dst, src, gain, bias *resident.
 		!acceptArray(p, "dst", &dst, n, e.bytes, "rows times cols elements") ||
 		gain != nil && !acceptLen(p, "gain", &gain, job.cols, "an element for each column") ||
 		bias != nil && !acceptLen(p, "bias", &bias, job.cols, "an element for each column") {
+		return
+	}
+	output, input := extentOf("dst", dst), extentOf("src", src)
+	if inPlace = inPlace || output.coincides(input); inPlace {
+		input = extent{}
+	}
+	if !p.keepApart([]extent{output}, input, extentOf("gain", gain), extentOf("bias", bias)) {
 		return
 	}
 	kernels := func(packed bool) rowKernels {

@@ -217,6 +217,13 @@ func TestSoftmaxAtTheEndsOfTheRange(t *testing.T) {
 	require.Equal(t, []float32{1, 0, 0.5, 0.5, 0, 1, 0, 0, 1, 0}, slices.Delete(got, 8, 10))
 }
 
+func TestSoftmaxIsInPlaceThroughAnyView(t *testing.T) {
+	r := newRig(t)
+	buffer := bufferOf(t, r, []float32{3, 3, 7})
+	r.runAdded(t, func(b *vkcompute.Batch) error { return AddSoftmax(b, buffer, buffer.Slice(0, 2), 1, 2) })
+	require.InDeltaSlice(t, []float32{0.5, 0.5, 7}, contents(t, buffer), 1e-6)
+}
+
 func TestLayerNormOfLongRowsWithFourBindings(t *testing.T) {
 	r := newRig(t)
 	r.needArithmetic(t, f16)

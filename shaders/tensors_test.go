@@ -89,6 +89,26 @@ func requireRefusedArguments(t *testing.T, cases ...refusedArgument) {
 	}
 }
 
+// A long axis or history takes two dispatches, of which neither binds both the input and the output.
+func TestTensorOverlapsAreRefusedAtEverySize(t *testing.T) {
+	r := newRig(t)
+	for _, n := range []int{128, 1 << 16} {
+		b, data, other := r.device.NewBatch(), resident.Temp[float32](2*n), resident.Temp[float32](2*n)
+		later, job := data.Slice(64, 2*n), AttentionJob{Batches: 1, Heads: 1, Queries: 1, Keys: n, HeadSize: 1}
+		requireRefusedArguments(t, []refusedArgument{
+			{"dst", AddSoftmax(b, later, data, 1, n)},
+			{"dst", AddRMSNorm(b, data, other, later, 1, n, 0)},
+			{"dst", AddLayerNorm(b, data, data, nil, data, 1, n, 0)},
+			{"dst", AddReduceAxis(b, Sum, later, data, []int{n}, 0)},
+			{"dst", AddTranspose(b, data, data, []int{2, n}, nil)},
+			{"out", AddAttention(b, data, data, other, other, AttentionMaskBuffers[float32]{}, job)},
+			{"out", AddAttention(b, later, other, other, data, AttentionMaskBuffers[float32]{}, job)},
+			{"out", AddAttention(b, later, other, other, other, AttentionMaskBuffers[float32]{Bias: data}, job)},
+		}...)
+		require.Zero(t, b.Len())
+	}
+}
+
 // benchNormals fills a buffer with copies of a block of random numbers.
 func benchNormals[T Float](b bench, n int) *resident.Buffer[T] {
 	block := normals[T](seeded(1), min(n, 1<<16), 0, 1)

@@ -25,7 +25,7 @@ func Transpose[T any](ctx context.Context, device *vkcompute.Device, dst, src []
 	})
 }
 
-// AddTranspose adds [Transpose] to a batch.
+// AddTranspose adds [Transpose] to a batch. dst must not overlap src.
 func AddTranspose[T any](batch *vkcompute.Batch, dst, src *resident.Buffer[T], shape, order []int) error {
 	return add(batch, "AddTranspose", func(p *plan) { planTranspose(p, dst, src, shape, order) })
 }
@@ -47,7 +47,8 @@ type movedAxis struct {
 func planTranspose[T any](p *plan, dst, src *resident.Buffer[T], shape, order []int) {
 	n, size := p.volume("shape", shape...), int(reflect.TypeFor[T]().Size())
 	order = p.acceptOrder(order, len(shape))
-	if !acceptArray(p, "src", &src, n, size, "the product of shape") || !acceptArray(p, "dst", &dst, n, size, "the product of shape") {
+	if !acceptArray(p, "src", &src, n, size, "the product of shape") || !acceptArray(p, "dst", &dst, n, size, "the product of shape") ||
+		!p.keepApart([]extent{extentOf("dst", dst)}, extentOf("src", src)) {
 		return
 	}
 	if size == 0 {

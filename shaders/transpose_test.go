@@ -117,10 +117,6 @@ func TestTransposeRefusals(t *testing.T) {
 	beyond := r.bindingWords + 1
 	require.ErrorAs(t, AddTranspose(b, temp(2*beyond), temp(2*beyond), []int{2, beyond}, nil), new(*vkerr.LimitError))
 	require.Zero(t, b.Len())
-
-	data := temp(6)
-	require.NoError(t, AddTranspose(b, data, data, shape, nil))
-	require.ErrorContains(t, b.Run(ctx), "shares memory")
 }
 
 func transposeWithoutRaces(t *testing.T, r rig) {
