@@ -11,8 +11,12 @@ import (
 
 const (
 	// attentionSide is SIDE in the kernels.
-	attentionSide       = 32
-	plainAttentionWidth = 128
+	attentionSide = 32
+	// The invocations of attention_plain.wesl stand plainAcross by plainDown.
+	plainAcross, plainDown = 8, 16
+	plainAttentionWidth    = plainAcross * plainDown
+	// oddPitch puts that kernel's lines in different banks of workgroup memory. For float64, 16 KiB has no room for it.
+	oddPitch = plainAcross + 1
 	// mostAheadColumns is the most columns of keys and values for which the next tile fits in registers too.
 	mostAheadColumns = 256
 	// mergeBand is how many invocations share the splits of one result.
@@ -107,22 +111,33 @@ func (t *tuning) attentionTiles(a *attention) (many, few attentionTile) {
 		}
 		return few, few
 	}
-	const down, quadBytes = plainAttentionWidth / 8, 4 * wordBytes
-	chunks := columns / attentionSide
-	plain := func(ownRows int) attentionTile {
-		v := t.banded(variant{file: "attention_plain", entry: "attend"}).with("WIDTH", plainAttentionWidth).with("OWN_ROWS", ownRows).
-			with("CHUNKS", chunks).when("RAGGED", a.isRagged(4)).when("ROLLED", !t.manyRegisters || e == f64)
-		return attentionTile{v, ownRows * down, columns, t.busyGroups}
-	}
+	few = t.plainAttentionTile(a, columns, 1)
 	// Eight rows pay only if there is much to do for each score.
+	chunks := columns / attentionSide
 	for ownRows := min(4*chunks, 8); ownRows > 1; ownRows /= 2 {
-		// A line of workgroup memory has 9 quads. Without shuffles, bands.wesl takes one for each invocation.
-		bytes := ((ownRows*down+attentionSide)*9 + plainAttentionWidth) * quadBytes * e.computedWords()
-		if ownRows*(chunks+1)*e.computedWords() <= t.ownQuads && bytes <= int(t.limits.MaxComputeSharedMemorySize) {
-			return plain(ownRows), plain(1)
+		if ownRows*(chunks+1)*e.computedWords() <= t.ownQuads && t.holdsPlainAttention(e, ownRows, oddPitch) {
+			return t.plainAttentionTile(a, columns, ownRows), few
 		}
 	}
-	return plain(1), plain(1)
+	return few, few
+}
+
+// plainAttentionTile gives the kernel without matrix units, in which an invocation works on so many rows.
+func (t *tuning) plainAttentionTile(a *attention, columns, ownRows int) attentionTile {
+	e, pitch := a.q.element, oddPitch
+	if !t.holdsPlainAttention(e, ownRows, pitch) {
+		pitch = plainAcross
+	}
+	v := t.banded(variant{file: "attention_plain", entry: "attend"}).with("WIDTH", plainAttentionWidth).with("OWN_ROWS", ownRows).
+		with("CHUNKS", columns/attentionSide).with("PITCH", pitch).when("RAGGED", a.isRagged(4)).when("ROLLED", !t.manyRegisters || e == f64)
+	return attentionTile{v, ownRows * plainDown, columns, t.busyGroups}
+}
+
+// holdsPlainAttention reports whether that kernel fits in workgroup memory.
+func (t *tuning) holdsPlainAttention(e element, ownRows, pitch int) bool {
+	// Without shuffles, bands.wesl takes a quad for each invocation.
+	quads := (ownRows*plainDown+attentionSide)*pitch + plainAttentionWidth
+	return quads*4*wordBytes*e.computedWords() <= int(t.limits.MaxComputeSharedMemorySize)
 }
 
 // unitsAttentionTile reports whether the matrix units can take the job.

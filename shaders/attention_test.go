@@ -254,6 +254,10 @@ func testAttention[T Float](kind attentionKind) func(*testing.T, rig) {
 				c.check(t, c.onBuffers(t, r))
 			}
 		})
+		// The device may have more workgroup memory than the rig says.
+		for v, kernel := range libraryOf(r.device).kernels {
+			require.LessOrEqual(t, kernel.Module().WorkgroupBytes, uint64(r.limits.MaxComputeSharedMemorySize), v)
+		}
 	}
 }
 

@@ -3,7 +3,7 @@
 //
 // Both products go through workgroup memory, SIDE columns at a time, so a head may have any size.
 
-import constants::{CHUNKS, OWN_ROWS, SQUAD};
+import constants::{CHUNKS, OWN_ROWS, PITCH, SQUAD};
 import package::attention_job::{ceil_div, emit, greatest_of, job, load_key, load_query, load_value, Masks, masks_of,
     query_start, row_at, scores_of, slab_rows, work_of};
 import package::bands::{band_fold, rank_of, Seat};
@@ -17,9 +17,8 @@ import package::variant::{Quad, T, WIDTH};
 const ACROSS = 8u;
 const DOWN = WIDTH / ACROSS;
 const SIDE = 4u * ACROSS;
-// An odd PITCH puts neighbouring lines in different banks.
-const PITCH = ACROSS + 1u;
 
+// A line of workgroup memory has ACROSS quads, and lines start PITCH apart.
 // left holds queries or weights, and right keys or values. The latter has the first of each four keys first, and so on.
 var<workgroup> left: array<Quad, OWN_ROWS * DOWN * PITCH>;
 var<workgroup> right: array<Quad, SIDE * PITCH>;
