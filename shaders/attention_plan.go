@@ -79,10 +79,10 @@ type attentionTile struct {
 }
 
 func (c attentionTile) groups(a *attention) int {
-	return a.Batches * a.KeyHeads * ceilDiv(a.Queries*a.sharers(), c.rows) * ceilDiv(a.ValueSize, c.columns)
+	return a.Batches * a.KeyHeads * ceilDiv(a.Queries*a.headsPerKey(), c.rows) * ceilDiv(a.ValueSize, c.columns)
 }
 
-func (a *attention) sharers() int { return a.Heads / a.KeyHeads }
+func (a *attention) headsPerKey() int { return a.Heads / a.KeyHeads }
 
 // isRagged reports whether some line of the matrices may not be whole, aligned pieces. The counts of batches, heads and
 // tokens play no part, so a change of them needs no new kernel.
@@ -170,7 +170,7 @@ func (p *plan) attend(a *attention) {
 	}
 
 	tile, splits := many, p.attentionSplits(a, few)
-	if splits > 1 || a.Queries*a.sharers() <= many.rows/2 || many.groups(a) < p.busyGroups/16 {
+	if splits > 1 || a.Queries*a.headsPerKey() <= many.rows/2 || many.groups(a) < p.busyGroups/16 {
 		tile = few
 	}
 	job := a.push(splits)
@@ -205,6 +205,6 @@ func (a *attention) push(splits int) vkcompute.Arg {
 		scale = *a.Scale
 	}
 	low, high := floatWords(a.q.element, scale)
-	members := []int{a.Batches, a.KeyHeads, a.sharers(), a.Queries, a.Keys, a.HeadSize, a.ValueSize, splits, low, high, a.bias.axes, a.keep.axes}
+	members := []int{a.Batches, a.KeyHeads, a.headsPerKey(), a.Queries, a.Keys, a.HeadSize, a.ValueSize, splits, low, high, a.bias.axes, a.keep.axes}
 	return push("job", slices.Concat(members, a.out.place(), a.q.place(), a.k.place(), a.v.place())...)
 }

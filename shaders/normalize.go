@@ -121,10 +121,10 @@ func planNormalize[T Float](p *plan, job rowJob, dst, src, gain, bias *resident.
 	}
 
 	k := kernels(job.cols%4 == 0)
-	tiles := ceilDiv(job.cols, 4*k.long.held*k.long.width)
+	tiles := ceilDiv(job.cols, 4*k.large.held*k.large.width)
 	tilesInPart := ceilDiv(tiles, mostRowParts)
 	parts := ceilDiv(tiles, tilesInPart)
-	v, bandBits, groups := k.finish, bitsFor(k.long.width), job.rows*tiles
+	v, bandBits, groups := k.finish, bitsFor(k.large.width), job.rows*tiles
 	if tiles == 1 {
 		v, bandBits, groups = p.wholeRowKernel(&k, job.rows, job.cols)
 	} else if k.finishesInPlace && !inPlace {
@@ -160,42 +160,42 @@ func (c rowTile) bandBits(cols int) int { return bitsFor(ceilDiv(cols, 4*c.held)
 
 // rowKernels are the forms of rows.wesl for one call.
 type rowKernels struct {
-	// brief and whole read a row once. measure and finish are for a longer one.
-	brief, whole, measure, finish variant
-	// short is the tile of brief, and long that of the others.
-	short, long rowTile
-	// finishesInPlace is also set if the device has too few bindings for anything else.
+	// onceSmall and onceLarge read a row once. measure and finish are for one that is too long for that.
+	onceSmall, onceLarge, measure, finish variant
+	// small is the tile of onceSmall, and large that of the others.
+	small, large rowTile
+	// finishesInPlace is also set if the device has no binding left for dst. src is then copied to dst first.
 	finishesInPlace bool
 }
 
-func (k rowKernels) all() []variant { return []variant{k.brief, k.whole, k.measure, k.finish} }
+func (k rowKernels) all() []variant { return []variant{k.onceSmall, k.onceLarge, k.measure, k.finish} }
 
 func (t *tuning) rowKernelsFor(formula rowFormula, e element, packed, inPlace, gain, bias bool) rowKernels {
 	k := rowKernels{
-		short:           rowTile{t.width, shortRowQuads / e.computedWords()},
-		long:            rowTile{t.width, t.heldQuads / e.computedWords()},
-		finishesInPlace: inPlace || gain && bias && t.limits.MaxPerStageDescriptorStorageBuffers < 5,
+		small:           rowTile{t.width, shortRowQuads / e.computedWords()},
+		large:           rowTile{t.width, t.heldQuads / e.computedWords()},
+		finishesInPlace: inPlace || gain && bias && t.storageBindings() < 5,
 	}
 	// Single elements have an address each, so it pays to spread them over more invocations.
-	if !packed && k.long.held > 4 && 2*t.width <= t.widestBands {
-		k.long = rowTile{2 * t.width, k.long.held / 2}
+	if !packed && k.large.held > 4 && 2*t.width <= t.widestBands {
+		k.large = rowTile{2 * t.width, k.large.held / 2}
 	}
 	reading := t.banded(variant{file: "rows", entry: "normalize_rows"}).of(e).when("PACKED", packed).
 		when("SOFTMAX", formula == softmax).when("CENTERED", formula == layerNorm)
 	writing := reading.when("GAIN", gain).when("BIAS", bias)
-	k.brief = k.short.of(writing).when("IN_PLACE", inPlace).when("STAGED", !packed)
-	k.whole = k.long.of(writing).when("IN_PLACE", inPlace)
-	k.measure = k.long.of(reading).when("MEASURE", true)
-	k.finish = k.long.of(writing).when("IN_PLACE", k.finishesInPlace).when("FINISH", true)
+	k.onceSmall = k.small.of(writing).when("IN_PLACE", inPlace).when("STAGED", !packed)
+	k.onceLarge = k.large.of(writing).when("IN_PLACE", inPlace)
+	k.measure = k.large.of(reading).when("MEASURE", true)
+	k.finish = k.large.of(writing).when("IN_PLACE", k.finishesInPlace).when("FINISH", true)
 	return k
 }
 
 // wholeRowKernel chooses for rows that fit a workgroup.
 func (t *tuning) wholeRowKernel(k *rowKernels, rows, cols int) (v variant, bandBits, groups int) {
-	v, tile, shortBits := k.whole, k.long, k.short.bandBits(cols)
+	v, tile, smallBits := k.onceLarge, k.large, k.small.bandBits(cols)
 	// A band of under 8 reads too little at a time, and a small job ends sooner if each invocation has little to do.
-	if 1<<shortBits <= k.short.width && (k.long.bandBits(cols) < 3 || rows<<shortBits <= t.busyInvocations/4) {
-		v, tile = k.brief, k.short
+	if 1<<smallBits <= k.small.width && (k.large.bandBits(cols) < 3 || rows<<smallBits <= t.busyInvocations/4) {
+		v, tile = k.onceSmall, k.small
 	}
 	bandBits = tile.bandBits(cols)
 	return v, bandBits, ceilDiv(rows, tile.width>>bandBits)

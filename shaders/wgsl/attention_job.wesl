@@ -1,11 +1,13 @@
-// What the kernels of attention share: the arguments, the division of the work, the masks and the output.
+// What the kernels of attention share: the arguments, the division of the work, the loads and the stores.
 //
 // A slab is one head of keys and values in one batch. Its rows are the queries of all the heads that use it, query by
 // query, so that one read of a key serves them all. A workgroup takes a tile of rows and a slice of the values' columns.
 // With SPLIT it takes only some of the keys, and leaves partial results for attention_merge.wesl.
+//
+// A key's weight is exp(score - anchor). A row's anchor is its greatest score so far, or near it, so no weight overflows.
 
 import package::element::{narrow_quad, Stored, StoredQuad, widen_quad};
-import package::floats::{from_words, MINUS_INFINITY, share_of};
+import package::floats::reciprocal_or_zero;
 import package::variant::{Quad, T};
 
 // Place says where a batch of matrices lies. Unless RAGGED, each line is whole, aligned pieces.
@@ -20,8 +22,8 @@ struct Place {
 struct Job {
     batches: u32,
     key_heads: u32,
-    // sharers is how many heads of queries each head of keys has.
-    sharers: u32,
+    // So many heads of queries use each head of keys.
+    heads_per_key: u32,
     queries: u32,
     keys: u32,
     size: u32,
@@ -66,8 +68,6 @@ var<push_constant> job: Job;
 @group(0) @binding(3) var<storage, read_write> out: Output;
 // For each row and split, a quad with its anchor and its total weight, and then those of its weighted sum.
 @group(0) @binding(4) var<storage, read_write> partials: array<Quad>;
-@group(0) @binding(5) var<storage> bias: array<Stored>;
-@group(0) @binding(6) var<storage> keep: array<u32>;
 @group(0) @binding(7) var<storage> lengths: array<u32>;
 
 fn ceil_div(a: u32, b: u32) -> u32 {
@@ -75,7 +75,7 @@ fn ceil_div(a: u32, b: u32) -> u32 {
 }
 
 fn slab_rows() -> u32 {
-    return job.queries * job.sharers;
+    return job.queries * job.heads_per_key;
 }
 
 struct Slab {
@@ -97,11 +97,11 @@ struct Row {
 // row_at gives the last row in place of those past it.
 fn row_at(slab: Slab, index: u32) -> Row {
     let row = min(index, slab_rows() - 1u);
-    if job.sharers == 1u {
+    if job.heads_per_key == 1u {
         return Row(row, slab.key_head);
     }
-    let query = row / job.sharers;
-    return Row(query, slab.key_head * job.sharers + row - query * job.sharers);
+    let query = row / job.heads_per_key;
+    return Row(query, slab.key_head * job.heads_per_key + row - query * job.heads_per_key);
 }
 
 // Work is a workgroup's share.
@@ -192,49 +192,6 @@ fn load_value(work: Work, key: u32, column: u32) -> Piece {
     return load(&v, job.v, start, work.first_column + column, job.value_size, false);
 }
 
-// Masks says where a row's masks are.
-struct Masks {
-    end_key: u32,
-    bias_start: u32,
-    keep_start: u32,
-}
-
-fn mask_start(axes: u32, slab: Slab, row: Row) -> u32 {
-    let has = (vec4(axes) & vec4(1u, 2u, 4u, 8u)) != vec4(0u);
-    let sizes = select(vec3(1u), vec3(job.keys, job.queries, job.key_heads * job.sharers), has.xyz);
-    let at = select(vec3(0u), vec3(row.query, row.head, slab.batch), has.yzw);
-    return ((at.z * sizes.z + at.y) * sizes.y + at.x) * sizes.x;
-}
-
-fn masks_of(work: Work, row: Row) -> Masks {
-    return Masks(min(keys_seen(work, row), work.end_key), mask_start(job.bias_axes, work.slab, row), mask_start(job.keep_axes, work.slab, row));
-}
-
-// scores_of turns a row's products with four keys into scores, which are -Inf for a key that is masked.
-fn scores_of(products: Quad, masks: Masks, first_key: u32) -> Quad {
-    let keys = first_key + vec4(0u, 1u, 2u, 3u);
-    var scores = products * from_words(job.scale_low, job.scale_high);
-    var is_seen = keys < vec4(masks.end_key);
-    @if(BIAS) {
-        let at = min(masks.bias_start + keys * (job.bias_axes & 1u), vec4(arrayLength(&bias) - 1u));
-        scores += widen_quad(StoredQuad(bias[at.x], bias[at.y], bias[at.z], bias[at.w]));
-    }
-    @if(KEEP) {
-        // The four bytes may lie across two words.
-        let step = job.keep_axes & 1u;
-        let at = masks.keep_start + first_key * step;
-        let last = arrayLength(&keep) - 1u;
-        let shift = at % 4u * 8u;
-        let bytes = (keep[min(at / 4u, last)] >> shift) | ((keep[min(at / 4u + 1u, last)] << 8u) << (24u - shift));
-        is_seen &= (vec4(bytes) & (vec4(0xffu) << (vec4(0u, 8u, 16u, 24u) * step))) != vec4(0u);
-    }
-    return select(Quad(MINUS_INFINITY), scores, is_seen);
-}
-
-fn greatest_of(quad: Quad) -> T {
-    return max(max(quad.x, quad.y), max(quad.z, quad.w));
-}
-
 fn partial_start(slab: Slab, row: u32, split: u32) -> u32 {
     return ((slab.index * slab_rows() + row) * job.splits + split) * (ceil_div(job.value_size, 4u) + 1u);
 }
@@ -243,7 +200,7 @@ fn store_result(slab: Slab, index: u32, column: u32, sum: Quad, total: T) {
     let row = row_at(slab, index);
     let start = line_start(job.out, slab.batch, row.head, row.query);
     // A row without weight is zeros even if its values are not numbers.
-    let result = narrow_quad(select(sum * share_of(total), Quad(), total == 0));
+    let result = narrow_quad(select(sum * reciprocal_or_zero(total), Quad(), total == 0));
     @if(RAGGED) {
         let at = start + (column + vec4(0u, 1u, 2u, 3u)) * job.out.column;
         out[at.x] = result.x;
@@ -254,8 +211,8 @@ fn store_result(slab: Slab, index: u32, column: u32, sum: Quad, total: T) {
     @else out[(start + column) / 4u] = result;
 }
 
-// emit takes four columns of a row's sum of values, each weighted by exp(score - anchor), and the total of the weights.
-fn emit(work: Work, row_in_tile: u32, column_in_slice: u32, sum: Quad, anchor: T, total: T) {
+// store_sums takes four columns of a row's weighted sum of values, and the total of the weights.
+fn store_sums(work: Work, row_in_tile: u32, column_in_slice: u32, sum: Quad, anchor: T, total: T) {
     let row = work.first_row + row_in_tile;
     let column = work.first_column + column_in_slice;
     if row < slab_rows() && column < job.value_size {

@@ -2,8 +2,8 @@
 
 import constants::{BAND, SQUAD};
 import package::attention_job::{ceil_div, job, partial_start, partials, slab_at, slab_rows, store_result};
-import package::bands::{band_fold, rank_of, Seat};
-import package::floats::{decay, LOWEST};
+import package::bands::{band_fold, Invocation, rank_of};
+import package::floats::{exp_scalar, LOWEST};
 import package::variant::{Quad, T, WIDTH};
 
 @if(SHUFFLES) enable subgroup_size_control;
@@ -16,6 +16,7 @@ fn run(group: u32, rank: u32) {
     let slab = slab_at(result / quads / slab_rows());
     let row = result / quads % slab_rows();
     let quad = result % quads;
+    // The bound always holds, and shows the compiler that the loops end.
     let splits = min(job.splits, 1u << 30u);
 
     var anchor = LOWEST;
@@ -27,7 +28,7 @@ fn run(group: u32, rank: u32) {
     var total = T();
     for (var split = rank % BAND; split < splits; split += BAND) {
         let start = partial_start(slab, row, split);
-        let shrink = decay(partials[start].x - anchor);
+        let shrink = exp_scalar(partials[start].x - anchor);
         total += partials[start].y * shrink;
         sum += partials[start + 1u + quad] * shrink;
     }
@@ -39,11 +40,11 @@ fn run(group: u32, rank: u32) {
 }
 
 @if(SHUFFLES) @compute @workgroup_size(WIDTH) @subgroup_size(SQUAD)
-fn merge_attention(@builtin(workgroup_id) group: vec3u, seat: Seat) {
-    run(group.x, rank_of(seat));
+fn merge_attention(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+    run(group.x, rank_of(invocation));
 }
 
 @else @compute @workgroup_size(WIDTH)
-fn merge_attention(@builtin(workgroup_id) group: vec3u, seat: Seat) {
-    run(group.x, rank_of(seat));
+fn merge_attention(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+    run(group.x, rank_of(invocation));
 }

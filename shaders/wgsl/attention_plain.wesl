@@ -4,11 +4,12 @@
 // Both products go through workgroup memory, SIDE columns at a time, so a head may have any size.
 
 import constants::{CHUNKS, OWN_ROWS, PITCH, SQUAD};
-import package::attention_job::{ceil_div, emit, greatest_of, job, load_key, load_query, load_value, Masks, masks_of,
-    query_start, row_at, scores_of, slab_rows, work_of};
-import package::bands::{band_fold, rank_of, Seat};
+import package::attention_job::{ceil_div, job, load_key, load_query, load_value, query_start, row_at, slab_rows,
+    store_sums, work_of};
+import package::attention_scores::{Masks, masks_of, scores_of};
+import package::bands::{band_fold, Invocation, rank_of};
 import package::element::widen_quad;
-import package::floats::{decay, decays, LOWEST};
+import package::floats::{exp_quad, exp_scalar, greatest_of, LOWEST};
 import package::variant::{Quad, T, WIDTH};
 
 @if(SHUFFLES) enable subgroup_size_control;
@@ -19,7 +20,8 @@ const DOWN = WIDTH / ACROSS;
 const SIDE = 4u * ACROSS;
 
 // A line of workgroup memory has ACROSS quads, and lines start PITCH apart.
-// left holds queries or weights, and right keys or values. The latter has the first of each four keys first, and so on.
+// left holds queries or weights, and right keys or values. The lines of right are for the keys 0, 4, 8 ..., then for 1, 5,
+// 9 ..., and so on, so that neighbouring invocations find their quads of keys in neighbouring lines.
 var<workgroup> left: array<Quad, OWN_ROWS * DOWN * PITCH>;
 var<workgroup> right: array<Quad, SIDE * PITCH>;
 
@@ -107,8 +109,8 @@ fn run(group: u32, rank: u32) {
         fold_across(rank, &greatest, true);
         workgroupBarrier();
         for (var i = 0u; i < OWN_ROWS; i++) {
-            let weights = decays(scores[i] - greatest[i]);
-            let shrink = decay(anchors[i] - greatest[i]);
+            let weights = exp_quad(scores[i] - greatest[i]);
+            let shrink = exp_scalar(anchors[i] - greatest[i]);
             left[(i * DOWN + y) * PITCH + x] = weights;
             anchors[i] = greatest[i];
             totals[i] = totals[i] * shrink + dot(weights, Quad(1));
@@ -147,7 +149,7 @@ fn run(group: u32, rank: u32) {
     fold_across(rank, &totals, false);
     for (var i = 0u; i < OWN_ROWS; i++) {
         for (var chunk = 0u; chunk < CHUNKS; chunk++) {
-            emit(work, i * DOWN + y, chunk * SIDE + 4u * x, sums[chunk * OWN_ROWS + i], anchors[i], totals[i]);
+            store_sums(work, i * DOWN + y, chunk * SIDE + 4u * x, sums[chunk * OWN_ROWS + i], anchors[i], totals[i]);
         }
     }
 }
@@ -157,11 +159,11 @@ fn plus_product(sum: Quad, m: mat4x4<T>, factors: Quad) -> Quad {
 }
 
 @if(SHUFFLES) @compute @workgroup_size(WIDTH) @subgroup_size(SQUAD)
-fn attend(@builtin(workgroup_id) group: vec3u, seat: Seat) {
-    run(group.x, rank_of(seat));
+fn attend(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+    run(group.x, rank_of(invocation));
 }
 
 @else @compute @workgroup_size(WIDTH)
-fn attend(@builtin(workgroup_id) group: vec3u, seat: Seat) {
-    run(group.x, rank_of(seat));
+fn attend(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+    run(group.x, rank_of(invocation));
 }

@@ -1,14 +1,15 @@
 // Attention of f16 on matrix units of the shape M by N by K, with sums in f32.
 //
 // A workgroup brings KEYS keys and values at a time into its memory. Each subgroup has ROWS rows, whose queries and
-// sums stay in matrices. Nothing can be done to one row of a matrix, so the scores pass through the subgroup's desk in
-// workgroup memory to become weights. So must the sums to be rescaled, which is therefore put off: a row keeps its
-// anchor until a score passes it by SLACK.
+// sums stay in matrices. Nothing can be done to one row of a matrix, so the scores pass through the subgroup's scratch
+// area in workgroup memory to become weights. So must the sums to be rescaled, which is therefore put off: a row keeps
+// its anchor until a score passes it by SLACK.
 
 import constants::{COLUMNS, DEPTH, K, LANES, M, N};
-import package::attention_job::{ceil_div, emit, greatest_of, load_key, load_query, load_value, masks_of, piece_of,
-    query_start, row_at, scores_of, slab_rows, Work, work_of};
-import package::floats::LOWEST;
+import package::attention_job::{ceil_div, load_key, load_query, load_value, piece_of, query_start, row_at, slab_rows,
+    store_sums, Work, work_of};
+import package::attention_scores::{masks_of, scores_of};
+import package::floats::{greatest_of, LOWEST};
 import package::variant::WIDTH;
 
 enable f16, subgroup_matrix, subgroup_size_control;
@@ -30,17 +31,17 @@ const SUBGROUPS = WIDTH / LANES;
 // A row has so many invocations, each with OWN_QUADS of its scores.
 const ROW_LANES = LANES / ROWS;
 const OWN_QUADS = KEYS / 4u / ROW_LANES;
-// Queries and sums cross the desk SIDE columns at a time.
+// Queries and sums cross the scratch area SIDE columns at a time.
 const SIDE = 32u;
 
 // Workgroup memory is in pieces of 8 f16 or 4 f32. An odd pitch puts neighbouring lines in different banks.
 const KEY_PITCH = DEPTH / 8u + 1u;
 const VALUE_PITCH = COLUMNS / 8u + 1u;
-const DESK_PITCH = max(KEYS, SIDE) / 4u + 1u;
+const SCRATCH_PITCH = max(KEYS, SIDE) / 4u + 1u;
 
 var<workgroup> keys: array<vec4u, KEYS * KEY_PITCH>;
 var<workgroup> values: array<vec4u, KEYS * VALUE_PITCH>;
-var<workgroup> desks: array<vec4u, SUBGROUPS * ROWS * DESK_PITCH>;
+var<workgroup> scratch: array<vec4u, SUBGROUPS * ROWS * SCRATCH_PITCH>;
 
 alias Queries = array<Left, DEPTH / K>;
 alias Sums = array<Result, COLUMNS / N>;
@@ -71,7 +72,7 @@ fn fetch(fetched: ptr<function, Fetched>, work: Work, first_key: u32, rank: u32)
     }
 }
 
-fn publish(fetched: ptr<function, Fetched>, rank: u32) {
+fn store_fetched(fetched: ptr<function, Fetched>, rank: u32) {
     workgroupBarrier();
     for (var i = 0u; i < KEY_PIECES; i++) {
         let at = piece_at(i, rank, DEPTH);
@@ -88,9 +89,9 @@ fn publish(fetched: ptr<function, Fetched>, rank: u32) {
     workgroupBarrier();
 }
 
-// desk_line gives the start of a line of the desk of the subgroup whose rows start at top.
-fn desk_line(top: u32, row: u32) -> u32 {
-    return (top + row) * DESK_PITCH;
+// scratch_line gives the start of a line of the scratch area of the subgroup whose rows start at top.
+fn scratch_line(top: u32, row: u32) -> u32 {
+    return (top + row) * SCRATCH_PITCH;
 }
 
 fn load_queries(queries: ptr<function, Queries>, work: Work, top: u32, lane: u32) {
@@ -100,23 +101,23 @@ fn load_queries(queries: ptr<function, Queries>, work: Work, top: u32, lane: u32
             let piece = lane % (SIDE / 8u);
             let start = query_start(work.slab, row_at(work.slab, work.first_row + top + row));
             let column = side * SIDE + 8u * piece;
-            desks[desk_line(top, row) + piece] = load_query(start, column);
+            scratch[scratch_line(top, row) + piece] = load_query(start, column);
         }
         subgroupBarrier();
         for (var i = 0u; i < SIDE / K; i++) {
-            let at = desk_line(top, 0u) + i * (K / 8u);
-            queries[side * (SIDE / K) + i] = subgroupMatrixLoad<Left, row_major>(&desks, at, DESK_PITCH);
+            let at = scratch_line(top, 0u) + i * (K / 8u);
+            queries[side * (SIDE / K) + i] = subgroupMatrixLoad<Left, row_major>(&scratch, at, SCRATCH_PITCH);
         }
         subgroupBarrier();
     }
 }
 
-// result_at gives the place on the desk of the ith matrix of scores or of sums.
+// result_at gives the place in the scratch area of the ith matrix of scores or of sums.
 fn result_at(top: u32, i: u32) -> u32 {
-    return desk_line(top, 0u) + i * (N / 4u);
+    return scratch_line(top, 0u) + i * (N / 4u);
 }
 
-// multiply_keys leaves the products of queries and keys on the desk.
+// multiply_keys leaves the products of queries and keys in the scratch area.
 fn multiply_keys(queries: ptr<function, Queries>, top: u32) {
     var products: array<Result, KEYS / N>;
     for (var step = 0u; step < DEPTH / K; step++) {
@@ -126,16 +127,16 @@ fn multiply_keys(queries: ptr<function, Queries>, top: u32) {
         }
     }
     for (var i = 0u; i < KEYS / N; i++) {
-        subgroupMatrixStore<row_major>(&desks, result_at(top, i), products[i], DESK_PITCH);
+        subgroupMatrixStore<row_major>(&scratch, result_at(top, i), products[i], SCRATCH_PITCH);
     }
     subgroupBarrier();
 }
 
-// add_values takes the weights from the desk.
+// add_values takes the weights from the scratch area.
 fn add_values(sums: ptr<function, Sums>, top: u32) {
     subgroupBarrier();
     for (var step = 0u; step < KEYS / K; step++) {
-        let weights = subgroupMatrixLoad<Left, row_major>(&desks, desk_line(top, 0u) + step * (K / 8u), DESK_PITCH);
+        let weights = subgroupMatrixLoad<Left, row_major>(&scratch, scratch_line(top, 0u) + step * (K / 8u), SCRATCH_PITCH);
         for (var n = 0u; n < COLUMNS / N; n++) {
             let right = subgroupMatrixLoad<Right, row_major>(&values, step * K * VALUE_PITCH + n * (N / 8u), VALUE_PITCH);
             sums[n] = subgroupMatrixMultiplyAccumulate(weights, right, sums[n]);
@@ -150,16 +151,16 @@ fn shrink_sums(sums: ptr<function, Sums>, top: u32, lane: u32, factor: f32) {
     for (var side = 0u; side < COLUMNS / SIDE; side++) {
         subgroupBarrier();
         for (var i = 0u; i < SIDE_SUMS; i++) {
-            subgroupMatrixStore<row_major>(&desks, result_at(top, i), sums[side * SIDE_SUMS + i], DESK_PITCH);
+            subgroupMatrixStore<row_major>(&scratch, result_at(top, i), sums[side * SIDE_SUMS + i], SCRATCH_PITCH);
         }
         subgroupBarrier();
         for (var i = 0u; i < SIDE / 4u / ROW_LANES; i++) {
-            let at = desk_line(top, lane % ROWS) + i * ROW_LANES + lane / ROWS;
-            desks[at] = bitcast<vec4u>(bitcast<vec4f>(desks[at]) * factor);
+            let at = scratch_line(top, lane % ROWS) + i * ROW_LANES + lane / ROWS;
+            scratch[at] = bitcast<vec4u>(bitcast<vec4f>(scratch[at]) * factor);
         }
         subgroupBarrier();
         for (var i = 0u; i < SIDE_SUMS; i++) {
-            sums[side * SIDE_SUMS + i] = subgroupMatrixLoad<Result, row_major>(&desks, result_at(top, i), DESK_PITCH);
+            sums[side * SIDE_SUMS + i] = subgroupMatrixLoad<Result, row_major>(&scratch, result_at(top, i), SCRATCH_PITCH);
         }
     }
 }
@@ -182,7 +183,7 @@ fn attend(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_id) subgroup: u
     let top = min(subgroup, SUBGROUPS - 1u) * ROWS;
     let work = work_of(group.x, SUBGROUPS * ROWS, KEYS, COLUMNS);
     let masks = masks_of(work, row_at(work.slab, work.first_row + top + lane % ROWS));
-    let line = desk_line(top, lane % ROWS);
+    let line = scratch_line(top, lane % ROWS);
     let first_quad = lane / ROWS * OWN_QUADS;
     // With few queries, most subgroups only fetch.
     let has_rows = work.first_row + top < slab_rows();
@@ -198,7 +199,7 @@ fn attend(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_id) subgroup: u
     for (var tile = 0u; tile < tiles; tile++) {
         let first_key = work.first_key + tile * KEYS;
         @if(!AHEAD) fetch(&fetched, work, first_key, rank);
-        publish(&fetched, rank);
+        store_fetched(&fetched, rank);
         // If there are registers for it, the next tile arrives while this one is multiplied.
         @if(AHEAD) if tile + 1u < tiles {
             fetch(&fetched, work, first_key + KEYS, rank);
@@ -208,7 +209,7 @@ fn attend(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_id) subgroup: u
             var scores: array<vec4f, OWN_QUADS>;
             var greatest = anchor;
             for (var i = 0u; i < OWN_QUADS; i++) {
-                scores[i] = scores_of(bitcast<vec4f>(desks[line + first_quad + i]), masks, first_key + 4u * (first_quad + i));
+                scores[i] = scores_of(bitcast<vec4f>(scratch[line + first_quad + i]), masks, first_key + 4u * (first_quad + i));
                 greatest = max(greatest, greatest_of(scores[i]));
             }
             greatest = fold_row(greatest, true);
@@ -225,7 +226,7 @@ fn attend(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_id) subgroup: u
                 let low = exp(scores[2u * i] - anchor);
                 let high = exp(scores[2u * i + 1u] - anchor);
                 total += dot(low + high, vec4(1.0));
-                desks[line + first_quad / 2u + i] = piece_of(vec4h(low), vec4h(high));
+                scratch[line + first_quad / 2u + i] = piece_of(vec4h(low), vec4h(high));
             }
             add_values(&sums, top);
         }
@@ -236,14 +237,14 @@ fn attend(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_id) subgroup: u
     for (var side = 0u; side < COLUMNS / SIDE; side++) {
         subgroupBarrier();
         for (var i = 0u; i < SIDE_SUMS; i++) {
-            subgroupMatrixStore<row_major>(&desks, result_at(top, i), sums[side * SIDE_SUMS + i], DESK_PITCH);
+            subgroupMatrixStore<row_major>(&scratch, result_at(top, i), sums[side * SIDE_SUMS + i], SCRATCH_PITCH);
         }
         subgroupBarrier();
         for (var i = 0u; i < ROWS * SIDE / 4u / LANES; i++) {
             let row = (i * LANES + lane) / (SIDE / 4u);
             let quad = (i * LANES + lane) % (SIDE / 4u);
-            let sum = bitcast<vec4f>(desks[desk_line(top, row) + quad]);
-            emit(work, top + row, side * SIDE + 4u * quad, sum, subgroupShuffle(anchor, row), subgroupShuffle(total, row));
+            let sum = bitcast<vec4f>(scratch[scratch_line(top, row) + quad]);
+            store_sums(work, top + row, side * SIDE + 4u * quad, sum, subgroupShuffle(anchor, row), subgroupShuffle(total, row));
         }
     }
 }

@@ -1,6 +1,6 @@
 // Reduces an array of [outer, length, inner] along its middle axis, or each of several parts of that axis.
 //
-// Each result belongs to `down` invocations, which take its elements in turn and then meet in workgroup memory.
+// Each result belongs to `down` invocations, which take its elements in turn and then combine them in workgroup memory.
 // Invocations count through `run` neighbouring results first, then through `down`, and then through further runs. So
 // neighbours read neighbouring elements, whether inner is large or 1.
 
@@ -27,7 +27,7 @@ var<push_constant> job: Job;
 @group(0) @binding(0) var<storage> src: array<Input>;
 @group(0) @binding(1) var<storage, read_write> dst: array<Output>;
 
-var<workgroup> met: array<Folded, WIDTH>;
+var<workgroup> exchanged: array<Folded, WIDTH>;
 
 // The bound always holds, and spares the compiler's own check.
 fn load(at: u32) -> Folded {
@@ -78,11 +78,11 @@ fn reduce_axis(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
 
     for (var half = down / 2u; half > 0u; half >>= 1u) {
         if lane >= half && lane < 2u * half {
-            met[local] = folded;
+            exchanged[local] = folded;
         }
         workgroupBarrier();
         if is_wanted && lane < half {
-            folded = combine(folded, met[(local + half * job.run) % WIDTH]);
+            folded = combine(folded, exchanged[(local + half * job.run) % WIDTH]);
         }
     }
     if is_wanted && lane == 0u {

@@ -1,7 +1,9 @@
 // Folds values within bands: runs of invocations, a power of two long, that share a row of some job. Every member of a
 // band gets the same result. All invocations of a workgroup must make each call.
 //
-// With SHUFFLES the entry point must ask for subgroups of SQUAD. Without, values travel through workgroup memory.
+// A band is folded within squads of SQUAD invocations, and then across them. With SHUFFLES a squad is a subgroup, whose
+// size the entry point must ask for. Without, values travel through workgroup memory. An invocation's rank is its
+// number in the workgroup, squad by squad.
 
 import constants::SQUAD;
 import package::variant::{Quad, WIDTH};
@@ -9,7 +11,7 @@ import package::variant::{Quad, WIDTH};
 const SQUADS = WIDTH / SQUAD;
 
 @if(SHUFFLES) {
-    struct Seat {
+    struct Invocation {
         @builtin(subgroup_id) squad: u32,
         @builtin(subgroup_invocation_id) lane: u32,
     }
@@ -17,22 +19,22 @@ const SQUADS = WIDTH / SQUAD;
     var<workgroup> passed: array<Quad, SQUADS>;
 
     // The bounds always hold, and spare the compiler's own checks.
-    fn rank_of(seat: Seat) -> u32 {
-        return min(seat.squad, SQUADS - 1u) * SQUAD + min(seat.lane, SQUAD - 1u);
+    fn rank_of(invocation: Invocation) -> u32 {
+        return min(invocation.squad, SQUADS - 1u) * SQUAD + min(invocation.lane, SQUAD - 1u);
     }
 
     fn swap(rank: u32, value: Quad, distance: u32) -> Quad {
         return subgroupShuffleXor(value, distance);
     }
 } @else {
-    struct Seat {
+    struct Invocation {
         @builtin(local_invocation_index) local: u32,
     }
 
     var<workgroup> passed: array<Quad, WIDTH>;
 
-    fn rank_of(seat: Seat) -> u32 {
-        return seat.local;
+    fn rank_of(invocation: Invocation) -> u32 {
+        return invocation.local;
     }
 
     fn swap(rank: u32, value: Quad, distance: u32) -> Quad {

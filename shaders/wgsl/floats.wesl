@@ -15,19 +15,23 @@ fn from_words(low: u32, high: u32) -> T {
     @else return bitcast<f32>(low);
 }
 
-// share_of gives the factor that makes weights with this total add up to 1. If there is no weight, they stay 0.
-fn share_of(total: T) -> T {
+// reciprocal_or_zero gives the factor that makes weights with this total add up to 1. If there is no weight, they stay 0.
+fn reciprocal_or_zero(total: T) -> T {
     return select(1 / total, T(), total == 0);
 }
 
-// decay is exp of a number that is at most 0.
-@if(!F64) fn decay(x: T) -> T {
+fn greatest_of(quad: Quad) -> T {
+    return max(max(quad.x, quad.y), max(quad.z, quad.w));
+}
+
+// exp_scalar takes a number that is at most 0.
+@if(!F64) fn exp_scalar(x: T) -> T {
     return exp(x);
 }
 
 // The f64 exp that the compiler links has too many constants for some GPUs' registers. This one errs about as much as
 // rounding x did.
-@else fn decay(x: T) -> T {
+@else fn exp_scalar(x: T) -> T {
     const LN_2 = 0x1.62e42fefa39efp-1;
     let twos = x * (1 / LN_2);
     let whole = round(twos);
@@ -40,6 +44,6 @@ fn share_of(total: T) -> T {
     return select((1 + rest) * bitcast<f64>(vec2(0u, u32(f32(whole) + 1023) << 20u)), T(), f32(whole) < -1022);
 }
 
-fn decays(x: Quad) -> Quad {
-    return Quad(decay(x.x), decay(x.y), decay(x.z), decay(x.w));
+fn exp_quad(x: Quad) -> Quad {
+    return Quad(exp_scalar(x.x), exp_scalar(x.y), exp_scalar(x.z), exp_scalar(x.w));
 }

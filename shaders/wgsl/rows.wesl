@@ -4,10 +4,10 @@
 // dispatches: MEASURE leaves the summaries of its parts, and FINISH merges them and writes the results.
 
 import constants::{HELD, SQUAD};
-import package::bands::{rank_of, Seat};
+import package::bands::{Invocation, rank_of};
 import package::element::{narrow, narrow_quad, Stored, StoredQuad, widen_quad};
-import package::floats::from_words;
-import package::summary::{anchor_of, band_merged, BY_GREATEST, Line, line_of, merged, NO_VOTE, Summary, terms_of};
+import package::floats::{from_words, greatest_of};
+import package::summary::{Affine, affine_of, anchor_of, band_merged, BY_GREATEST, merged, NO_ELEMENT, Summary, terms_of};
 import package::variant::{Quad, T, WIDTH};
 
 @if(SHUFFLES) enable subgroup_size_control;
@@ -124,15 +124,15 @@ fn load_all(held: ptr<function, Held>, share: Share) {
     }
 }
 
-// summarize turns elements into terms.
+// summarize also turns the held elements into terms.
 fn summarize(held: ptr<function, Held>, share: Share) -> Summary {
-    var votes = Quad(NO_VOTE);
+    var folded = Quad(NO_ELEMENT);
     for (var i = 0u; i < HELD; i++) {
-        let own = select(Quad(NO_VOTE), held[i], is_inside(share, i));
-        votes = select(votes + own, max(votes, own), BY_GREATEST);
+        let own = select(Quad(NO_ELEMENT), held[i], is_inside(share, i));
+        folded = select(folded + own, max(folded, own), BY_GREATEST);
     }
     let count = T(min(((share.last + share.step - share.first) >> job.band_bits) * UNIT, 4u * HELD));
-    let anchor = anchor_of(select(dot(votes, Quad(1)), max(max(votes.x, votes.y), max(votes.z, votes.w)), BY_GREATEST), count);
+    let anchor = anchor_of(select(dot(folded, Quad(1)), greatest_of(folded), BY_GREATEST), count);
     var sums = Quad();
     var squares = Quad();
     for (var i = 0u; i < HELD; i++) {
@@ -143,14 +143,14 @@ fn summarize(held: ptr<function, Held>, share: Share) -> Summary {
     return Summary(anchor, count, dot(sums, Quad(1)), dot(squares, Quad(1)));
 }
 
-fn store_all(terms: ptr<function, Held>, share: Share, line: Line, is_wanted: bool) {
+fn store_all(terms: ptr<function, Held>, share: Share, affine: Affine, is_wanted: bool) {
     // Others may have read this invocation's elements in place of those past the end.
     @if(IN_PLACE) storageBarrier();
     if !is_wanted {
         return;
     }
     for (var i = 0u; i < HELD; i++) {
-        var results = (terms[i] + line.offset) * line.factor;
+        var results = (terms[i] + affine.offset) * affine.factor;
         // The branch keeps the loads of all gains and biases from taking registers at once.
         @if(GAIN || BIAS) if is_inside(share, i).x {
             @if(GAIN) results *= load(&gain, 0u, share, i);
@@ -166,7 +166,7 @@ fn epsilon() -> T {
 
 @if(MEASURE) fn run(group: u32, rank: u32) {
     let first = group % job.parts * job.tiles_in_part;
-    var part = Summary(NO_VOTE, T(), T(), T());
+    var part = Summary(NO_ELEMENT, T(), T(), T());
     for (var tile = first; tile < min(first + job.tiles_in_part, job.tiles); tile++) {
         let share = share_at(group / job.parts, tile, rank);
         var held: Held;
@@ -184,7 +184,8 @@ fn epsilon() -> T {
     let share = share_at(row, group % job.tiles, rank);
     var held: Held;
     load_all(&held, share);
-    var part = Summary(NO_VOTE, T(), T(), T());
+    var part = Summary(NO_ELEMENT, T(), T(), T());
+    // The bound always holds, and shows the compiler that the loop ends.
     for (var i = rank; i < min(job.parts, 1u << 16u); i += WIDTH) {
         part = merged(part, summaries[row * job.parts + i]);
     }
@@ -192,7 +193,7 @@ fn epsilon() -> T {
     for (var i = 0u; i < HELD; i++) {
         held[i] = terms_of(held[i], whole.anchor);
     }
-    store_all(&held, share, line_of(whole, whole.anchor, epsilon()), true);
+    store_all(&held, share, affine_of(whole, whole.anchor, epsilon()), true);
 }
 
 @else fn run(group: u32, rank: u32) {
@@ -204,18 +205,18 @@ fn epsilon() -> T {
     load_all(&held, share);
     let part = summarize(&held, share);
     let whole = band_merged(rank, band, part, T(job.cols));
-    store_all(&held, share, line_of(whole, part.anchor, epsilon()), row < job.rows);
+    store_all(&held, share, affine_of(whole, part.anchor, epsilon()), row < job.rows);
     @if(STAGED) if is_staged() {
         write_staged(group * rows * job.cols, min(rows, job.rows - group * rows) * job.cols, rank);
     }
 }
 
 @if(SHUFFLES) @compute @workgroup_size(WIDTH) @subgroup_size(SQUAD)
-fn normalize_rows(@builtin(workgroup_id) group: vec3u, seat: Seat) {
-    run(group.x, rank_of(seat));
+fn normalize_rows(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+    run(group.x, rank_of(invocation));
 }
 
 @else @compute @workgroup_size(WIDTH)
-fn normalize_rows(@builtin(workgroup_id) group: vec3u, seat: Seat) {
-    run(group.x, rank_of(seat));
+fn normalize_rows(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+    run(group.x, rank_of(invocation));
 }

@@ -5,9 +5,10 @@
 // of two large sums. Parts of a row have anchors of their own, and their sums are moved to a common one.
 
 import package::bands::band_fold;
-import package::floats::{decay, decays, LOWEST, share_of};
+import package::floats::{exp_quad, exp_scalar, LOWEST, reciprocal_or_zero};
 import package::variant::{Quad, T};
 
+// Summary has the sum of some elements' terms, and that of their squares.
 struct Summary {
     anchor: T,
     count: T,
@@ -16,46 +17,48 @@ struct Summary {
     squares: T,
 }
 
-// Line turns a term into a result.
-struct Line {
+// Affine turns a term into the result (term + offset) * factor.
+struct Affine {
     offset: T,
     factor: T,
 }
 
-// An anchor is found by folding votes, of which NO_VOTE changes nothing.
+// An anchor comes from a fold of the elements: BY_GREATEST their maximum, and else their sum. NO_ELEMENT is the fold of
+// nothing, and fold_of gives that of a part again.
 @if(SOFTMAX) {
     const BY_GREATEST = true;
-    const NO_VOTE = LOWEST;
+    const NO_ELEMENT = LOWEST;
 
-    fn vote_of(part: Summary) -> T {
+    fn fold_of(part: Summary) -> T {
         return part.anchor;
     }
 
-    fn anchor_of(votes: T, count: T) -> T {
-        return votes;
+    fn anchor_of(folded: T, count: T) -> T {
+        return folded;
     }
 
     fn terms_of(elements: Quad, anchor: T) -> Quad {
-        return decays(elements - anchor);
+        return exp_quad(elements - anchor);
     }
 
+    // moved gives the summary of the same elements relative to another anchor.
     fn moved(part: Summary, anchor: T) -> Summary {
-        return Summary(anchor, part.count, part.sum * decay(part.anchor - anchor), T());
+        return Summary(anchor, part.count, part.sum * exp_scalar(part.anchor - anchor), T());
     }
 
-    fn line_of(row: Summary, anchor: T, epsilon: T) -> Line {
-        return Line(T(), decay(anchor - row.anchor) * share_of(row.sum));
+    fn affine_of(row: Summary, anchor: T, epsilon: T) -> Affine {
+        return Affine(T(), exp_scalar(anchor - row.anchor) * reciprocal_or_zero(row.sum));
     }
 } @else {
     const BY_GREATEST = false;
-    const NO_VOTE = T();
+    const NO_ELEMENT = T();
 
-    fn vote_of(part: Summary) -> T {
+    fn fold_of(part: Summary) -> T {
         return part.anchor * part.count;
     }
 
-    fn anchor_of(votes: T, count: T) -> T {
-        @if(CENTERED) return votes / max(count, 1);
+    fn anchor_of(folded: T, count: T) -> T {
+        @if(CENTERED) return folded / max(count, 1);
         @else return T();
     }
 
@@ -69,18 +72,18 @@ struct Line {
         return Summary(anchor, part.count, sum, part.squares + step * (part.sum + sum));
     }
 
-    fn line_of(row: Summary, anchor: T, epsilon: T) -> Line {
+    fn affine_of(row: Summary, anchor: T, epsilon: T) -> Affine {
         @if(CENTERED) let rest = row.sum / row.count;
         @else let rest = T();
         let variance = row.squares / row.count - rest * rest;
         let spread = select(variance, T(), variance < 0) + epsilon;
-        return Line((anchor - row.anchor) - rest, select(inverseSqrt(spread), T(), spread == 0));
+        return Affine((anchor - row.anchor) - rest, select(inverseSqrt(spread), T(), spread == 0));
     }
 }
 
 fn merged(a: Summary, b: Summary) -> Summary {
     let count = a.count + b.count;
-    let anchor = anchor_of(select(vote_of(a) + vote_of(b), max(vote_of(a), vote_of(b)), BY_GREATEST), count);
+    let anchor = anchor_of(select(fold_of(a) + fold_of(b), max(fold_of(a), fold_of(b)), BY_GREATEST), count);
     let left = moved(a, anchor);
     let right = moved(b, anchor);
     return Summary(anchor, count, left.sum + right.sum, left.squares + right.squares);
@@ -88,7 +91,7 @@ fn merged(a: Summary, b: Summary) -> Summary {
 
 // band_merged gives the summary of a band's parts, which have count elements together.
 fn band_merged(rank: u32, length: u32, part: Summary, count: T) -> Summary {
-    @if(SOFTMAX || CENTERED) let anchor = anchor_of(band_fold(rank, length, Quad(vote_of(part)), BY_GREATEST).x, count);
+    @if(SOFTMAX || CENTERED) let anchor = anchor_of(band_fold(rank, length, Quad(fold_of(part)), BY_GREATEST).x, count);
     @else let anchor = T();
     let own = moved(part, anchor);
     let sums = band_fold(rank, length, Quad(own.sum, own.squares, T(), T()), false);
