@@ -2,7 +2,6 @@ package shaders
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/vkcompute/vkcompute"
@@ -27,21 +26,6 @@ func ReduceAxis[T Scalar | Float](ctx context.Context, device *vkcompute.Device,
 // AddReduceAxis adds [ReduceAxis] to a batch. dst must not overlap src.
 func AddReduceAxis[T Scalar | Float](batch *vkcompute.Batch, op Op, dst, src *resident.Buffer[T], shape []int, axis int) error {
 	return add(batch, "AddReduceAxis", func(p *plan) { planReduceAxis(p, op, dst, src, p.splitAt(shape, axis)) })
-}
-
-// axisSplit is a shape as one axis, and the products of the sizes before and after it.
-type axisSplit struct {
-	outer, length, inner int
-}
-
-func (p *plan) splitAt(shape []int, axis int) axisSplit {
-	if axis < 0 || axis >= len(shape) {
-		p.refuse("axis", fmt.Sprintf("it is %d, and the shape has %d axes", axis, len(shape)), "pass an index into shape")
-	}
-	if p.volume("shape", shape...); p.err != nil {
-		return axisSplit{}
-	}
-	return axisSplit{p.volume("shape", shape[:axis]...), shape[axis], p.volume("shape", shape[axis+1:]...)}
 }
 
 func planReduceAxis[T Scalar | Float](p *plan, op Op, dst, src *resident.Buffer[T], s axisSplit) {

@@ -2,6 +2,7 @@ package shaders
 
 import (
 	"math"
+	"math/bits"
 	"reflect"
 
 	"github.com/vkcompute/vkcompute"
@@ -115,3 +116,25 @@ func bitsOf[T Scalar](x T) uint64 {
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
+
+// floatWords gives a number in the type that arithmetic on an element is done in, for from_words in floats.wesl.
+func floatWords(e element, x float64) (low, high int) {
+	if e == f64 {
+		return int(uint32(math.Float64bits(x))), int(math.Float64bits(x) >> 32)
+	}
+	return int(math.Float32bits(float32(x))), 0
+}
+
+// computedWords is the size of the type that arithmetic on an element is done in.
+func (e element) computedWords() int { return ceilDiv(e.bytes, wordBytes) }
+
+// greatestComputed is the largest finite number of that type, for a float.
+func (e element) greatestComputed() float64 {
+	if e == f64 {
+		return math.MaxFloat64
+	}
+	return math.MaxFloat32
+}
+
+// bitsFor gives the exponent of the least power of two that is at least n.
+func bitsFor(n int) int { return bits.Len(uint(max(n, 1) - 1)) }

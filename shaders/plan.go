@@ -127,6 +127,14 @@ func bind[T any](name string, b *resident.Buffer[T]) vkcompute.Arg {
 	return vkcompute.Resident(name, resident.As[byte](b))
 }
 
+// bindOptional adds a binding to args, unless its buffer is nil.
+func bindOptional[T any](args []vkcompute.Arg, name string, b *resident.Buffer[T]) []vkcompute.Arg {
+	if b == nil {
+		return args
+	}
+	return append(args, bind(name, b))
+}
+
 // push fills a push constant whose members are all u32.
 func push(name string, members ...int) vkcompute.Arg {
 	block := make([]uint32, len(members))
@@ -141,6 +149,14 @@ func upload[T any](p *plan, data []T) *resident.Buffer[T] {
 	b := resident.Temp[T](len(data))
 	p.transfer(resident.Replace(b, data))
 	return b
+}
+
+// uploadOptional is upload for a slice that may be nil.
+func uploadOptional[T any](p *plan, data []T) *resident.Buffer[T] {
+	if data == nil {
+		return nil
+	}
+	return upload(p, data)
 }
 
 func download[T any](p *plan, into []T, from *resident.Buffer[T]) {

@@ -2,12 +2,7 @@ package shaders
 
 import (
 	"cmp"
-	"fmt"
-	"math"
-	"math/bits"
-	"slices"
 
-	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -53,54 +48,3 @@ func (t *tuning) banded(v variant) variant {
 	}
 	return v.with("SQUAD", t.squad).when("SHUFFLES", true)
 }
-
-// volume multiplies sizes. It refuses those that no array has, and then gives 0.
-func (p *plan) volume(name string, sizes ...int) int {
-	n := 1
-	for _, size := range sizes {
-		if size < 0 || size > 0 && n > math.MaxInt/16/size {
-			p.refuse(name, fmt.Sprintf("no array has the sizes %v", slices.Clone(sizes)), "pass the true sizes")
-			return 0
-		}
-		n *= max(size, 1)
-	}
-	if slices.Contains(sizes, 0) {
-		return 0
-	}
-	return n
-}
-
-// acceptArray is acceptLen for an array of n elements, each of the given bytes, that must fit a binding.
-func acceptArray[T any](p *plan, name string, b **resident.Buffer[T], n, bytes int, reason string) bool {
-	return acceptLen(p, name, b, n, reason) && p.fits(ceilDiv(n*bytes, wordBytes), "work on "+name+" in parts")
-}
-
-// uploadOptional is upload for a slice that may be nil.
-func uploadOptional[T any](p *plan, data []T) *resident.Buffer[T] {
-	if data == nil {
-		return nil
-	}
-	return upload(p, data)
-}
-
-// floatWords gives a number in the type that arithmetic on an element is done in, for from_words in floats.wesl.
-func floatWords(e element, x float64) (low, high int) {
-	if e == f64 {
-		return int(uint32(math.Float64bits(x))), int(math.Float64bits(x) >> 32)
-	}
-	return int(math.Float32bits(float32(x))), 0
-}
-
-// computedWords is the size of the type that arithmetic on an element is done in.
-func (e element) computedWords() int { return ceilDiv(e.bytes, wordBytes) }
-
-// greatestComputed is the largest finite number of that type, for a float.
-func (e element) greatestComputed() float64 {
-	if e == f64 {
-		return math.MaxFloat64
-	}
-	return math.MaxFloat32
-}
-
-// bitsFor gives the exponent of the least power of two that is at least n.
-func bitsFor(n int) int { return bits.Len(uint(max(n, 1) - 1)) }
