@@ -28,8 +28,8 @@ func AddSoftmax[T Float](batch *vkcompute.Batch, dst, src *resident.Buffer[T], r
 // for each column, and either may be nil.
 //
 // The variance is the mean of the squared distances from the mean, and stays accurate however far that is from 0.
-// Where it and epsilon are both 0, the quotient counts as 0. The squares must not overflow: keep distances below 1e15
-// or, in float64, 1e150.
+// Where it and epsilon are both 0, the quotient counts as 0. The sums and squares must not overflow: keep the
+// magnitudes of elements below 1e15 or, in float64, 1e150. A NaN or an infinity leaves its own row undefined.
 func LayerNorm[T Float](ctx context.Context, device *vkcompute.Device, dst, src, gain, bias []T, rows, cols int, epsilon float64) error {
 	return normalizeSlice(ctx, device, "LayerNorm", rowJob{layerNorm, rows, cols, epsilon}, dst, src, gain, bias)
 }

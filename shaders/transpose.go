@@ -14,7 +14,8 @@ import (
 // order[i] of src. A nil order swaps the last two axes, which transposes a matrix, or each of a batch of them.
 //
 // T is any type that a buffer can hold. Every bit is kept, and no feature of the device is needed. The shape may have
-// up to 8 axes, where those of size 1 do not count, and neighbours that stay together count as one.
+// up to 8 axes, where those of size 1 do not count, and neighbours that stay together count as one. An element of
+// another size than 1, 2, 4 or 8 bytes counts as a further, last axis.
 func Transpose[T any](ctx context.Context, device *vkcompute.Device, dst, src []T, shape, order []int) error {
 	return run(ctx, device, "Transpose", func(p *plan) {
 		p.hasLen("src", len(src), p.volume("shape", shape...), "the product of shape")
