@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -214,7 +215,10 @@ func TestAttentionMatchesGo(t *testing.T) {
 		testAttention[float64](attentionKind{size: 5, valueSize: 35, causal: CausalFromStart, keep: true, ragged: true}),
 		testAttention[vkcompute.Float16](attentionKind{size: 24, causal: CausalFromEnd, lengths: true, keep: true, bias: true}),
 	}
-	if newRig(t).isThorough() {
+	if r := newRig(t); r.isBrief() {
+		masked := r.storageBindings() >= 8
+		tests = append(tests[:0], testAttention[float32](attentionKind{size: 32, causal: CausalFromEnd, lengths: masked, keep: masked, bias: masked}))
+	} else if r.isThorough() {
 		tests = append(tests,
 			testAttention[vkcompute.BFloat16](attentionKind{size: 64, causal: CausalFromStart, bias: true}),
 			testAttention[float32](attentionKind{size: 300, valueSize: 260, causal: CausalFromEnd, lengths: true}),
@@ -239,6 +243,9 @@ func testAttention[T Float](kind attentionKind) func(*testing.T, rig) {
 		check(t, func(t *rapid.T, random *rand.Rand) {
 			// Small jobs take the ways of large ones.
 			r.busyGroups, r.leastSplitKeys = rapid.SampledFrom([]int{1, 1024}).Draw(t, "busy"), rapid.SampledFrom([]int{4, 64}).Draw(t, "split")
+			if r.isBrief() {
+				r.busyGroups, r.leastSplitKeys = 1024, math.MaxInt
+			}
 			job := AttentionJob{Batches: 1 + random.IntN(2), Heads: 1 + random.IntN(2), Keys: rapid.IntRange(0, 100).Draw(t, "keys")}
 			if random.IntN(2) == 0 {
 				job.KeyHeads, job.Heads = job.Heads, job.Heads*(1+random.IntN(3))
@@ -264,12 +271,12 @@ func testAttention[T Float](kind attentionKind) func(*testing.T, rig) {
 // Unless the keys were shared out, old lavapipe would cut the loops short.
 func TestAttentionToALongHistory(t *testing.T) {
 	r := newRig(t)
-	jobs := []AttentionJob{{Batches: 1, Heads: 2, KeyHeads: 1, Queries: 1, Keys: 33_001}}
-	if !r.isSoftware() {
-		jobs = append(jobs, AttentionJob{Batches: 2, Heads: 12, Queries: 515, Keys: 131})
+	jobs, busyGroups := []AttentionJob{{Batches: 1, Heads: 2, KeyHeads: 1, Queries: 1, Keys: 33_001}}, []int{1}
+	if r.isThorough() {
+		jobs, busyGroups = append(jobs, AttentionJob{Batches: 2, Heads: 12, Queries: 515, Keys: 131}), append(busyGroups, r.busyGroups)
 	}
 	for _, job := range jobs {
-		for _, r.busyGroups = range []int{r.busyGroups, 1} {
+		for _, r.busyGroups = range busyGroups {
 			c := newAttentionCase[float32](seeded(1), attentionKind{size: 32}, job)
 			c.check(t, c.onBuffers(t, r))
 		}
@@ -282,13 +289,14 @@ func (r rig) attendsOnUnits() bool {
 
 // Scores that grow from key to key make every tile rescale the sums, and would overflow a weight that was not.
 func TestAttentionOnMatrixUnits(t *testing.T) {
-	r := newRig(t)
+	r := newRig(t, vkcompute.WithTimeout(3*time.Minute)) // lavapipe compiles for seconds even on an idle machine
 	r.needArithmetic(t, f16)
 	if !r.attendsOnUnits() {
 		t.Skip("the device lacks matrix units for f16, or the registers to attend on them")
 	}
 	r.busyGroups = 1
-	c := newAttentionCase[vkcompute.Float16](seeded(1), attentionKind{size: 32}, AttentionJob{Batches: 2, Heads: 3, Queries: 70, Keys: 300})
+	kind := attentionKind{size: 24, causal: CausalFromEnd}
+	c := newAttentionCase[vkcompute.Float16](seeded(1), kind, AttentionJob{Batches: 2, Heads: 3, Queries: 70, Keys: 300})
 	for i := range c.Batches * c.Heads * c.Keys {
 		c.k.data[c.k.index(i/c.Keys/c.Heads, i/c.Keys%c.Heads, i%c.Keys, 0)] = vkcompute.ToFloat16(float32(i % c.Keys))
 	}
@@ -296,16 +304,34 @@ func TestAttentionOnMatrixUnits(t *testing.T) {
 	for v := range libraryOf(r.device).kernels {
 		require.Equal(t, "attention_units", v.file)
 	}
+	if r.isBrief() { // TestAttentionMatchesGo has then left out Float16, whose kernel is compiled by now
+		testAttention[vkcompute.Float16](kind)(t, r)
+	}
 }
 
-func TestAttentionTrapsOnALengthPastTheKeys(t *testing.T) {
-	r := newRig(t)
+// The keys of a long cache are shared out, so each run must overwrite all that the one before left in scratch memory.
+func TestRecordedAttentionFollowsItsLengths(t *testing.T) {
+	r, keys := newRig(t), uint32(300)
 	attentionKind{lengths: true}.needBindings(t, r)
-	batch, data := r.device.NewBatch(), resident.Temp[float32](24)
-	masks := AttentionMaskBuffers[float32]{Lengths: bufferOf(t, r, []uint32{3, 4})}
-	require.NoError(t, AddAttention(batch, resident.Temp[float32](24), data, data, data, masks, AttentionJob{Batches: 2, Heads: 1, Queries: 3, Keys: 3, HeadSize: 4}))
+	if r.isBrief() {
+		keys = 40
+	}
+	c := newAttentionCase[float32](seeded(1), attentionKind{size: 4}, AttentionJob{Batches: 2, Heads: 1, Queries: 3, Keys: int(keys)})
+	batch, out, lengths := r.device.NewBatch(), bufferOf(t, r, c.out.data), bufferOf(t, r, make([]uint32, 2))
+	require.NoError(t, AddAttention(batch, out, bufferOf(t, r, c.q.data), bufferOf(t, r, c.k.data), bufferOf(t, r, c.v.data),
+		AttentionMaskBuffers[float32]{Lengths: lengths}, c.AttentionJob))
+	recording, err := batch.Record()
+	require.NoError(t, err)
+	defer recording.Close()
+	for _, c.masks.Lengths = range [][]uint32{{keys, keys - 1}, {0, 1}, {33, 0}} {
+		require.NoError(t, lengths.Upload(t.Context(), c.masks.Lengths))
+		require.NoError(t, recording.Run(t.Context()))
+		c.check(t, contents(t, out))
+	}
+
+	require.NoError(t, lengths.Upload(t.Context(), []uint32{keys, keys + 1}))
 	var trap *trapsidecar.Error
-	require.ErrorAs(t, batch.Run(t.Context()), &trap)
+	require.ErrorAs(t, recording.Run(t.Context()), &trap)
 	require.ErrorContains(t, trap, "a length is greater than Keys")
 	require.EqualValues(t, 1, trap.Address)
 }

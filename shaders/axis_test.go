@@ -81,7 +81,9 @@ func TestReduceAxisMatchesGo(t *testing.T) {
 		testReduceAxis[float32](Sum, Min), testReduceAxis[int64](Max), testReduceAxisOfHalves[vkcompute.BFloat16](Sum),
 		testReduceAxisOfHalves[vkcompute.Float16](Min),
 	}
-	if newRig(t).isThorough() {
+	if r := newRig(t); r.isBrief() {
+		tests = tests[:1]
+	} else if r.isThorough() {
 		tests = append(tests, testReduceAxis[float32](Max), testReduceAxis[int32](Sum, Min, Max), testReduceAxis[uint32](Min, Max),
 			testReduceAxis[uint64](Sum, Min), testReduceAxis[float64](Sum, Min, Max),
 			testReduceAxisOfHalves[vkcompute.BFloat16](Min, Max), testReduceAxisOfHalves[vkcompute.Float16](Sum, Max))

@@ -154,7 +154,9 @@ func TestNormalizedRowsMatchGo(t *testing.T) {
 		testRows[float64](rmsNorm, true, false, true),
 		testRows[vkcompute.Float16](layerNorm, true, true, true),
 	}
-	if newRig(t).isThorough() {
+	if r := newRig(t); r.isBrief() {
+		tests = tests[:1]
+	} else if r.isThorough() {
 		tests = append(tests, testRows[float64](softmax, false, false, true), testRows[vkcompute.BFloat16](softmax, false, false, true),
 			testRows[float32](layerNorm, true, true, false), testRows[float64](layerNorm, false, true, false),
 			testRows[vkcompute.BFloat16](rmsNorm, false, false, false))
@@ -170,6 +172,8 @@ func testRows[T Float](formula rowFormula, gain, bias, inPlace bool) func(*testi
 			r.busyInvocations = rapid.SampledFrom([]int{1, 1 << 18}).Draw(t, "busy")
 			cols := rapid.OneOf(rapid.IntRange(0, 400), rapid.Just(drawLength(t, r.tileOf(r.heldQuads/elementOf[T]().computedWords())))).Draw(t, "cols")
 			switch {
+			case r.isBrief(): // the tests of long rows have the other kernels
+				r.busyInvocations, cols = 1<<18, min(cols, r.tileOf(shortRowQuads)-1)|1
 			case r.isThorough() && rapid.Bool().Draw(t, "whole quads"), !r.isThorough() && gain:
 				cols = roundUp(cols, 4)
 			case !r.isThorough() && cols%4 == 0:
@@ -192,7 +196,9 @@ func TestRowsOfMillions(t *testing.T) {
 	r := newRig(t)
 	r.holdFewQuads()
 	jobs := []rowJob{{layerNorm, 1, (mostRowParts+3)*r.tileOf(r.heldQuads) - 1, 1e-5}}
-	if r.isThorough() {
+	if r.isBrief() {
+		jobs[0].cols = 3*r.tileOf(r.heldQuads) - 1
+	} else if r.isThorough() {
 		jobs = append(jobs, rowJob{softmax, 2, jobs[0].cols, 0}, rowJob{softmax, 20_001, 383, 0}, rowJob{layerNorm, 1001, 8192, 0})
 	}
 	for _, job := range jobs {
@@ -205,23 +211,18 @@ func TestSoftmaxAtTheEndsOfTheRange(t *testing.T) {
 	const most = math.MaxFloat32
 	r, infinity := newRig(t), float32(math.Inf(1))
 	r.holdFewQuads()
-	got := make([]float32, 12)
-	require.NoError(t, Softmax(t.Context(), r.device, got, []float32{
+	buffer := bufferOf(t, r, []float32{
 		most, -most,
 		-most, -most,
 		-infinity, -most,
 		-infinity, -infinity,
 		float32(math.NaN()), infinity,
 		0, -infinity,
-	}, 6, 2))
-	require.Equal(t, []float32{1, 0, 0.5, 0.5, 0, 1, 0, 0, 1, 0}, slices.Delete(got, 8, 10))
-}
-
-func TestSoftmaxIsInPlaceThroughAnyView(t *testing.T) {
-	r := newRig(t)
-	buffer := bufferOf(t, r, []float32{3, 3, 7})
-	r.runAdded(t, func(b *vkcompute.Batch) error { return AddSoftmax(b, buffer, buffer.Slice(0, 2), 1, 2) })
-	require.InDeltaSlice(t, []float32{0.5, 0.5, 7}, contents(t, buffer), 1e-6)
+		7,
+	})
+	// Another view of the same elements is in place too.
+	r.runAdded(t, func(b *vkcompute.Batch) error { return AddSoftmax(b, buffer, buffer.Slice(0, 12), 6, 2) })
+	require.Equal(t, []float32{1, 0, 0.5, 0.5, 0, 1, 0, 0, 1, 0, 7}, slices.Delete(contents(t, buffer), 8, 10))
 }
 
 func TestLayerNormOfLongRowsWithFourBindings(t *testing.T) {

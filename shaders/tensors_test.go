@@ -18,6 +18,9 @@ import (
 // isThorough is false where compiling is slow, so that a test should keep to a sample of the kernels.
 func (r rig) isThorough() bool { return soaking || !r.isSoftware() }
 
+// isBrief is for -short on such a device, where a test should keep to one form of each kernel.
+func (r rig) isBrief() bool { return testing.Short() && !r.isThorough() }
+
 // normals gives numbers of a normal distribution, rounded to T.
 func normals[T Float](random *rand.Rand, n int, mean, deviation float64) []T {
 	return generate(n, func() T { return toFloat[T](mean + deviation*random.NormFloat64()) })

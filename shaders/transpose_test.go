@@ -56,7 +56,9 @@ func TestTransposeMatchesGo(t *testing.T) {
 		testTranspose(func(x uint64) uint64 { return x }),
 		testTranspose(func(x uint64) vkcompute.Float16 { return vkcompute.Float16(x) }),
 	}
-	if newRig(t).isThorough() {
+	if r := newRig(t); r.isBrief() {
+		tests = tests[:1]
+	} else if r.isThorough() {
 		tests = append(tests,
 			testTranspose(func(x uint64) [3]byte { return [3]byte{byte(x), byte(x >> 8), byte(x >> 16)} }),
 			testTranspose(func(x uint64) [2]uint64 { return [2]uint64{x, ^x} }),
@@ -92,8 +94,11 @@ func TestTransposeOfLargeArrays(t *testing.T) {
 	if r.isSoftware() || testing.Short() {
 		side = 301
 	}
-	checkTranspose(t, r, random.Uint32, []int{side, side + 2}, []int{1, 0}, false)
 	checkTranspose(t, r, func() byte { return byte(random.Uint32()) }, []int{side, side + 2}, []int{1, 0}, false)
+	if r.isBrief() { // TestTransposeMatchesGo has the kernels for words
+		return
+	}
+	checkTranspose(t, r, random.Uint32, []int{side, side + 2}, []int{1, 0}, false)
 	checkTranspose(t, r, func() [3]uint32 { return [3]uint32{random.Uint32(), 1, 2} }, []int{side, 3}, []int{1, 0}, true)
 	checkTranspose(t, r, random.Uint32, []int{2, 61, 2, 3, 2, 2, 2, 47}, []int{6, 4, 7, 2, 0, 5, 3, 1}, true)
 }
