@@ -17,6 +17,8 @@ const (
 	// DotProduct is the sum of the elements' products. The greatest is the nearest.
 	DotProduct Metric = iota
 	// Cosine is the dot product divided by both lengths, or 0 if either is 0. The greatest is the nearest.
+	// Each length must be 0, or else between about 1e-18 and 1e18, so that float32 holds its square. Rounding may put a
+	// score just beyond 1 or -1.
 	Cosine
 	// Euclidean is the distance. The least is the nearest. It is summed from the elements' differences, so it is accurate
 	// far from the origin too. That is slow for many queries: for vectors of length 1, DotProduct gives the same order.
