@@ -112,36 +112,37 @@ func testActivations[T float32 | float64](t *testing.T, r rig, tolerance float64
 
 // A device gets the tiles of its own maker, so here it takes each of the others' in turn, where its limits allow.
 func testEveryMakersTiles(t *testing.T, r rig) {
-	r.smallProduct = 0
-	adapter, makers := r.device.Adapter(), []uint32{vendorNVIDIA, vendorIntel, 0}
+	adapter, plain, onUnits := r.device.Adapter(), []productTile{}, []productTile{}
 	adapter.Type = vk.PhysicalDeviceTypeDiscreteGPU
-	if testing.Short() {
-		if !r.productTiles[f16][0].onUnits {
-			t.Skip("-short takes only the tiles for matrix units, which the device lacks")
-		}
-		makers = makers[:1]
+	for _, adapter.VendorID = range []uint32{vendorNVIDIA, vendorIntel, 0} {
+		plain = append(plain, plainTilesFor(&adapter, f32)...)
+		onUnits = append(onUnits, unitTilesFor(&adapter, adapter.MatrixShapes(), f16)...)
 	}
+	if r.isSoftware() && !soaking {
+		// Compiling is slow here. So it takes NVIDIA's largest plain tile, and the least that loads ahead as NVIDIA's do.
+		if plain = plain[:1]; testing.Short() {
+			plain = nil
+		}
+		if len(onUnits) > 0 {
+			least := unitTile{down: 2, across: 1, ownDown: 1, ownAcross: 2, deep: 2, waits: [2]int{1, 1}, tileSpeed: tileSpeed{100, 1}}
+			tile, fits := least.of(f16, largestShape(adapter.MatrixShapes(), f16), &adapter.Limits)
+			require.True(t, fits)
+			onUnits = []productTile{tile}
+		}
+	}
+	if len(plain)+len(onUnits) == 0 {
+		t.Skip("-short takes only the tiles for matrix units, which the device lacks")
+	}
+
+	r.smallProduct = 0
 	product := MatrixProduct{Rows: 264, Inner: 104, Cols: 136, B: byColumns, Accumulate: 1}
-	for _, adapter.VendorID = range makers {
-		offered := productTuningFor(&adapter).productTiles
-		plain, narrow := offered[f32], offered[f16]
-		if r.isSoftware() && !soaking { // where compiling is slow
-			if narrow = narrow[len(narrow)-1:]; adapter.VendorID != vendorNVIDIA {
-				plain = plain[len(plain)-1:]
-			}
-			if plain = plain[:1]; testing.Short() {
-				plain = nil
-			}
-		}
-		for _, tile := range plain {
-			r.productTiles[f32] = []productTile{tile}
-			requireMultiplies[float32, float32](t, r, seeded(1), product, true)
-		}
-		for _, tile := range narrow {
-			if r.productTiles[f16] = []productTile{tile}; tile.onUnits {
-				requireMultiplies[vkcompute.Float16, vkcompute.Float16](t, r, seeded(1), product, true)
-			}
-		}
+	for _, tile := range plain {
+		r.productTiles[f32] = []productTile{tile}
+		requireMultiplies[float32, float32](t, r, seeded(1), product, true)
+	}
+	for _, tile := range onUnits {
+		r.productTiles[f16] = []productTile{tile}
+		requireMultiplies[vkcompute.Float16, vkcompute.Float16](t, r, seeded(1), product, true)
 	}
 }
 

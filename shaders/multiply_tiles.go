@@ -102,13 +102,7 @@ type unitTile struct {
 // unitTilesFor gives nil unless the device has matrix units that take a type with its full sums. Those for float32 are
 // left alone, as Vulkan does not say how many of its bits they use.
 func unitTilesFor(adapter *vk.Adapter, shapes []vk.MatrixShape, in element) []productTile {
-	component := func(e element) vk.MatrixComponent { return vk.MatrixComponent(strings.ToLower(e.flag)) }
-	var shape vk.MatrixShape
-	for _, s := range shapes {
-		if s.Input == component(in) && s.Result == component(sumsOf(in)) && s.M*s.N*s.K > shape.M*shape.N*shape.K {
-			shape = s
-		}
-	}
+	shape := largestShape(shapes, in)
 	if in.bytes >= wordBytes || shape.M == 0 || !adapter.Features.Subgroups || adapter.Limits.MinSubgroupSize == 0 {
 		return nil
 	}
@@ -119,6 +113,17 @@ func unitTilesFor(adapter *vk.Adapter, shapes []vk.MatrixShape, in element) []pr
 		}
 	}
 	return tiles
+}
+
+// largestShape gives the zero shape if none takes a type with its full sums.
+func largestShape(shapes []vk.MatrixShape, in element) (largest vk.MatrixShape) {
+	component := func(e element) vk.MatrixComponent { return vk.MatrixComponent(strings.ToLower(e.flag)) }
+	for _, s := range shapes {
+		if s.Input == component(in) && s.Result == component(sumsOf(in)) && s.M*s.N*s.K > largest.M*largest.N*largest.K {
+			largest = s
+		}
+	}
+	return largest
 }
 
 func unitCandidates(adapter *vk.Adapter, shape vk.MatrixShape, in element) []unitTile {
