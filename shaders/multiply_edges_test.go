@@ -192,6 +192,19 @@ func testASplitSumIsTheSameOnEveryRun(t *testing.T, r rig) {
 	}
 }
 
+// These take padded copies, split sums, or both.
+func testMultiplyReplayed(t *testing.T, r rig) {
+	r.smallProduct = 0
+	for _, shape := range [][3]int{{21, 601, 19}, {3, 9001, 5}, {1, 9000, 1}} {
+		rows, inner, cols := shape[0], shape[1], shape[2]
+		data, c := factors[float32](seeded(1), max(rows, cols)*inner), bufferOf(t, r, make([]float32, rows*cols))
+		r.replayedAfter(t, float32(math.NaN()), data, func(b *vkcompute.Batch, both *resident.Buffer[float32]) error {
+			return AddMatMul(b, c, both, both, rows, inner, cols)
+		})
+		require.Equal(t, matMulInGo(make([]float32, rows*cols), data, data, rows, inner, cols), contents(t, c))
+	}
+}
+
 func TestMultiplyRefusesMistakes(t *testing.T) {
 	r := newRig(t)
 	batch, ints := r.device.NewBatch(), resident.Temp[int32]

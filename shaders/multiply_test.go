@@ -297,6 +297,7 @@ func TestMultiply(t *testing.T) {
 		"Activations":         testActivationsOverTheirWholeRange,
 		"EveryMakersTiles":    testEveryMakersTiles,
 		"SameOnEveryRun":      testASplitSumIsTheSameOnEveryRun,
+		"Replayed":            testMultiplyReplayed,
 		"OtherTypes":          testMultiplyOfTheOtherTypes,
 	})
 }

@@ -153,6 +153,7 @@ func sentWith[T any](batch *vkcompute.Batch, data []T, more ...T) *resident.Buff
 func TestSelections(t *testing.T) {
 	onOneRig(t, rigTests{
 		"MatchGo":                    testSelections[float32],
+		"Replayed":                   testTopKReplayed,
 		"LargeInputs":                testTopKOfLargeInputs,
 		"NearestMatchesGo":           testNearest[float32](Euclidean),
 		"NearestOfManyVectors":       testNearestOfManyVectors,
@@ -305,6 +306,19 @@ func testTopKOfLargeInputs(t *testing.T, r rig) {
 		at, err = ArgMax(t.Context(), r.device, src, []int{rows, c.cols}, 1)
 		require.NoError(t, err)
 		requireSameBits(t, argBestInGo(Max, src, lines{rows, c.cols, 1}), at)
+	}
+}
+
+func testTopKReplayed(t *testing.T, r rig) {
+	const rows, cols = 3, 5001
+	for _, k := range []int{1, 7, 600} {
+		src, values, at := contenders[float32](seeded(1), rows*cols), bufferOf(t, r, make([]float32, rows*k)), bufferOf(t, r, make([]uint32, rows*k))
+		r.replayedAfter(t, float32(math.Inf(1)), src, func(b *vkcompute.Batch, src *resident.Buffer[float32]) error {
+			return AddTopK(b, Max, values, at, src, rows, cols, k)
+		})
+		wantValues, wantIndices := topKInGo(Max, src, cols, k)
+		requireSameBits(t, wantIndices, contents(t, at))
+		requireSameBits(t, wantValues, contents(t, values))
 	}
 }
 
