@@ -28,7 +28,7 @@ func AddSoftmax[T Float](batch *vkcompute.Batch, dst, src *resident.Buffer[T], r
 // for each column, and either may be nil.
 //
 // The variance is the mean of the squared distances from the mean, and stays accurate however far that is from 0.
-// Where it and epsilon are both 0, the quotient counts as 0. The sums and squares must not overflow: keep the
+// Where it is 0, the quotient is 0, even if epsilon is too. The sums and squares must not overflow: keep the
 // magnitudes of elements below 1e15 or, in float64, 1e150. A NaN or an infinity leaves its own row undefined.
 func LayerNorm[T Float](ctx context.Context, device *vkcompute.Device, dst, src, gain, bias []T, rows, cols int, epsilon float64) error {
 	return normalizeSlice(ctx, device, "LayerNorm", rowJob{layerNorm, rows, cols, epsilon}, dst, src, gain, bias)
@@ -41,7 +41,7 @@ func AddLayerNorm[T Float](batch *vkcompute.Batch, dst, src, gain, bias *residen
 }
 
 // RMSNorm sets each element of dst to x / sqrt(m + epsilon) * gain, where m is the mean of the squares of its row in
-// src. It is otherwise like [LayerNorm].
+// src. A row of zeros gives zeros, even if epsilon is 0. It is otherwise like [LayerNorm].
 func RMSNorm[T Float](ctx context.Context, device *vkcompute.Device, dst, src, gain []T, rows, cols int, epsilon float64) error {
 	return normalizeSlice(ctx, device, "RMSNorm", rowJob{rmsNorm, rows, cols, epsilon}, dst, src, gain, nil)
 }

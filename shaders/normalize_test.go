@@ -225,6 +225,26 @@ func TestSoftmaxAtTheEndsOfTheRange(t *testing.T) {
 	require.Equal(t, []float32{1, 0, 0.5, 0.5, 0, 1, 0, 0, 1, 0, 7}, slices.Delete(contents(t, buffer), 8, 10))
 }
 
+// The mean of equal elements need not come out as that element.
+func TestLayerNormOfConstantRows(t *testing.T) {
+	r, random, lengths := newRig(t), seeded(1), []int{7, 383}
+	if r.isThorough() {
+		lengths = append(lengths, 12, 768, 9001, 100_003)
+	}
+	const rows = 40
+	for _, cols := range lengths {
+		c := rowCase[float32]{rowJob: rowJob{layerNorm, rows, cols, 1e-12}}
+		for row := range rows {
+			x := float32(math.Pow(10, 15*random.Float64()))
+			c.src = append(c.src, repeated(x, cols)...)
+			if row%2 == 1 && cols < 20 { // the least difference must still count
+				c.src[row*cols] = math.Nextafter32(x, 0)
+			}
+		}
+		c.check(t, c.onSlices(t, r))
+	}
+}
+
 func TestLayerNormOfLongRowsWithFourBindings(t *testing.T) {
 	r := newRig(t)
 	r.needArithmetic(t, f16)

@@ -9,6 +9,10 @@ import package::variant::{Quad, T};
 @if(F64) const MINUS_INFINITY = bitcast<f64>(vec2(0u, 0xfff00000u));
 @else const MINUS_INFINITY = bitcast<f32>(0xff800000u);
 
+// ULP is the distance from 1 to the next number.
+@if(F64) const ULP = 0x1p-52lf;
+@else const ULP = 0x1p-23f;
+
 // from_words gives a number that the host sent with floatWords.
 fn from_words(low: u32, high: u32) -> T {
     @if(F64) return bitcast<f64>(vec2(low, high));

@@ -5,7 +5,7 @@
 // of two large sums. Parts of a row have anchors of their own, and their sums are moved to a common one.
 
 import package::bands::band_fold;
-import package::floats::{exp_quad, exp_scalar, LOWEST, reciprocal_or_zero};
+import package::floats::{exp_quad, exp_scalar, LOWEST, reciprocal_or_zero, ULP};
 import package::variant::{Quad, T};
 
 // Summary has the sum of some elements' terms, and that of their squares.
@@ -76,8 +76,11 @@ struct Affine {
         @if(CENTERED) let rest = row.sum / row.count;
         @else let rest = T();
         let variance = row.squares / row.count - rest * rest;
-        let spread = select(variance, T(), variance < 0) + epsilon;
-        return Affine((anchor - row.anchor) - rest, select(inverseSqrt(spread), T(), spread == 0));
+        // A variance within the error of that subtraction means that all elements are equal. GPUs divide inexactly, so
+        // rest may not cancel their terms, and a small epsilon would blow up what is left.
+        let is_constant = variance < rest * rest * (8 * ULP);
+        let spread = variance + epsilon;
+        return Affine((anchor - row.anchor) - rest, select(inverseSqrt(spread), T(), is_constant | (spread == 0)));
     }
 }
 
