@@ -6,8 +6,6 @@ import "github.com/vkcompute/vkcompute/vk"
 type tuning struct {
 	features vk.Features
 	limits   vk.Limits
-	tensorTuning
-	attentionTuning
 	// width is the invocations in a workgroup.
 	width     int
 	subgroups bool
@@ -17,11 +15,15 @@ type tuning struct {
 	reduceRows int
 	// scanRows is the size of a tile of scan.wesl, in quads of words for each invocation of a usual workgroup.
 	scanRows int
-	sortTuning
-	productTuning
-	mapTuning
+
+	attentionTuning
 	lookBackTuning
+	mapTuning
+	productTuning
 	selectionTuning
+	sortTuning
+	tensorTuning
+
 	// checked compiles in checked mode, and audited has a call fail if it dispatches what a warm-up would have missed.
 	// Tests set them.
 	checked, audited bool
@@ -35,17 +37,18 @@ func tuningFor(adapter vk.Adapter) tuning {
 		width:     128,
 		subgroups: adapter.Features.Subgroups,
 		// Stopping short of 4 GiB leaves the kernels room to count past a ragged end.
-		bindingWords:   int(min(uint64(limits.MaxStorageBufferRange), limits.MaxBufferSize, 1<<32-1<<20) / wordBytes),
-		reduceRows:     8,
-		scanRows:       4,
-		sortTuning:     sortTuningFor(adapter),
-		productTuning:  productTuningFor(&adapter),
-		lookBackTuning: lookBackTuningFor(&adapter),
+		bindingWords: int(min(uint64(limits.MaxStorageBufferRange), limits.MaxBufferSize, 1<<32-1<<20) / wordBytes),
+		reduceRows:   8,
+		scanRows:     4,
+
+		attentionTuning: attentionTuningFor(&adapter),
+		lookBackTuning:  lookBackTuningFor(&adapter),
+		mapTuning:       defaultMapTuning,
+		productTuning:   productTuningFor(&adapter),
+		selectionTuning: defaultSelectionTuning,
+		sortTuning:      sortTuningFor(adapter),
+		tensorTuning:    tensorTuningFor(&adapter),
 	}
-	t.mapTuning = defaultMapTuning
-	t.tensorTuning = tensorTuningFor(&adapter)
-	t.selectionTuning = defaultSelectionTuning
-	t.attentionTuning = attentionTuningFor(&adapter)
 	// Each invocation adds up the totals of all subgroups, so small subgroups want a narrow workgroup.
 	if limits.SubgroupSize >= 16 {
 		t.width = widest(limits)
