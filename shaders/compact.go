@@ -34,7 +34,7 @@ func Compact[T Scalar](ctx context.Context, device *vkcompute.Device, src []T, k
 }
 
 // AddCompact adds [Compact] to a batch. The kept elements go to the start of dst, whose rest is left alone, and their
-// number to count, which has one element. If dst is too short, it gets the first of them and count is still that of all.
+// number to count. If dst is too short, it gets the first of them and count is still that of all.
 // src and keep may be the same buffer, which drops its zeros.
 func AddCompact[T Scalar](batch *vkcompute.Batch, dst *resident.Buffer[T], count *resident.Buffer[uint32], src *resident.Buffer[T], keep *resident.Buffer[uint32]) error {
 	return add(batch, "AddCompact", func(p *plan) { planCompact(p, dst, count, src, keep) })

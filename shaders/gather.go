@@ -10,30 +10,30 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// Gather sets row i of dst to row indices[i] of src, as an embedding lookup does. A row is rowLen elements, so with a
-// rowLen of 1 that is dst[i] = src[indices[i]]. dst has a row for each index, and src any number of rows.
+// Gather sets row i of dst to row indices[i] of src, as an embedding lookup does. A row is rowLength elements, so with
+// a rowLength of 1 that is dst[i] = src[indices[i]]. dst has a row for each index, and src any number of rows.
 //
-// T is any type without pointers, and needs no feature of the device. An index that names no row is an error.
+// T is any type that a buffer can hold, and needs no feature of the device. An index that names no row is an error.
 // dst, src and indices must each fit a binding.
-func Gather[T any](ctx context.Context, device *vkcompute.Device, dst, src []T, indices []uint32, rowLen int) error {
+func Gather[T any](ctx context.Context, device *vkcompute.Device, dst, src []T, indices []uint32, rowLength int) error {
 	return run(ctx, device, "Gather", func(p *plan) {
-		p.acceptIndexedSlices("dst", len(dst), "src", len(src), indices, rowLen)
+		p.acceptIndexedSlices("dst", len(dst), "src", len(src), indices, rowLength)
 		to := resident.Temp[T](len(dst))
-		planGather(p, to, upload(p, src), upload(p, indices), rowLen)
+		planGather(p, to, upload(p, src), upload(p, indices), rowLength)
 		download(p, dst, to)
 	})
 }
 
 // AddGather adds [Gather] to a batch. An index that names no row makes the batch fail with a *trapsidecar.Error, whose
 // Address is its place in indices. A slice of a buffer must end at a multiple of 4 bytes, or with the buffer.
-func AddGather[T any](batch *vkcompute.Batch, dst, src *resident.Buffer[T], indices *resident.Buffer[uint32], rowLen int) error {
-	return add(batch, "AddGather", func(p *plan) { planGather(p, dst, src, indices, rowLen) })
+func AddGather[T any](batch *vkcompute.Batch, dst, src *resident.Buffer[T], indices *resident.Buffer[uint32], rowLength int) error {
+	return add(batch, "AddGather", func(p *plan) { planGather(p, dst, src, indices, rowLength) })
 }
 
-func planGather[T any](p *plan, dst, src *resident.Buffer[T], indices *words, rowLen int) {
+func planGather[T any](p *plan, dst, src *resident.Buffer[T], indices *words, rowLength int) {
 	v := variant{file: "gather", entry: "gather"}
 	p.anySize(func() []variant { return append(withAndWithout("QUADS", v), gatherBytesVariant(false)) })
-	rows, ok := acceptIndexed(p, "dst", dst, "src", src, indices, rowLen)
+	rows, ok := acceptIndexed(p, "dst", dst, "src", src, indices, rowLength)
 	if !ok {
 		return
 	}
@@ -54,22 +54,22 @@ type indexedRows struct {
 }
 
 // acceptIndexed reports false also if there is nothing to move.
-func acceptIndexed[T any](p *plan, listedName string, listed *resident.Buffer[T], indexedName string, indexed *resident.Buffer[T], indices *words, rowLen int) (indexedRows, bool) {
+func acceptIndexed[T any](p *plan, listedName string, listed *resident.Buffer[T], indexedName string, indexed *resident.Buffer[T], indices *words, rowLength int) (indexedRows, bool) {
 	const fix = "work on the rows in parts"
-	if !p.acceptRowLen(rowLen) || !accept(p, "indices", indices) || !accept(p, listedName, listed) || !accept(p, indexedName, indexed) ||
-		!p.fits(indices.Len(), fix) || indices.Len()*rowLen == 0 {
+	if !p.acceptRowLength(rowLength) || !accept(p, "indices", indices) || !accept(p, listedName, listed) || !accept(p, indexedName, indexed) ||
+		!p.fits(indices.Len(), fix) || indices.Len()*rowLength == 0 {
 		return indexedRows{}, false
 	}
-	if need := indices.Len() * rowLen; listed.Len() < need {
-		p.hasLen(listedName, listed.Len(), need, "rowLen elements for each index")
+	if need := indices.Len() * rowLength; listed.Len() < need {
+		p.hasLen(listedName, listed.Len(), need, "rowLength elements for each index")
 	}
-	if indexed.Len() < rowLen {
-		p.refuse(indexedName, "it has no row for the indices to name", "give it at least rowLen elements")
+	if indexed.Len() < rowLength {
+		p.refuse(indexedName, "it has no row for the indices to name", "give it at least rowLength elements")
 	}
 	if p.err != nil {
 		return indexedRows{}, false
 	}
-	rows := indexedRows{count: indexed.Len() / rowLen, rowBytes: rowLen * rawbytes.SizeOf[T]()}
+	rows := indexedRows{count: indexed.Len() / rowLength, rowBytes: rowLength * rawbytes.SizeOf[T]()}
 	cut := func(b *resident.Buffer[T], count int) *resident.Buffer[byte] {
 		raw, size := resident.As[byte](b), roundUp(count*rows.rowBytes, wordBytes)
 		p.fits(size/wordBytes, fix)
@@ -79,22 +79,22 @@ func acceptIndexed[T any](p *plan, listedName string, listed *resident.Buffer[T]
 	return rows, p.err == nil
 }
 
-func (p *plan) acceptRowLen(rowLen int) bool {
-	if rowLen < 0 {
-		p.refuse("rowLen", fmt.Sprintf("it is %d", rowLen), "pass the number of elements in a row, or 1 to move single elements")
+func (p *plan) acceptRowLength(rowLength int) bool {
+	if rowLength < 0 {
+		p.refuse("rowLength", fmt.Sprintf("it is %d", rowLength), "pass the number of elements in a row, or 1 to move single elements")
 	}
-	return p.limit("elements in a row", uint64(rowLen), math.MaxUint32, "use shorter rows")
+	return p.limit("elements in a row", uint64(rowLength), math.MaxUint32, "use shorter rows")
 }
 
 // acceptIndexedSlices makes the checks that only slices allow: exact lengths, and the indices themselves.
-func (p *plan) acceptIndexedSlices(listedName string, listed int, indexedName string, indexed int, indices []uint32, rowLen int) {
-	if !p.acceptRowLen(rowLen) || !p.hasLen(listedName, listed, len(indices)*rowLen, "rowLen elements for each index") || rowLen == 0 {
+func (p *plan) acceptIndexedSlices(listedName string, listed int, indexedName string, indexed int, indices []uint32, rowLength int) {
+	if !p.acceptRowLength(rowLength) || !p.hasLen(listedName, listed, len(indices)*rowLength, "rowLength elements for each index") || rowLength == 0 {
 		return
 	}
-	if indexed%rowLen != 0 {
-		p.refuse(indexedName, fmt.Sprintf("its length, %d, is no multiple of %d", indexed, rowLen), "give it whole rows of rowLen elements")
+	if indexed%rowLength != 0 {
+		p.refuse(indexedName, fmt.Sprintf("its length, %d, is no multiple of %d", indexed, rowLength), "give it whole rows of rowLength elements")
 	}
-	rows := indexed / rowLen
+	rows := indexed / rowLength
 	for i, index := range indices {
 		if int(index) >= rows {
 			p.refuse("indices", fmt.Sprintf("element %d is %d, and %s has %d rows", i, index, indexedName, rows), "keep each index below the number of rows")

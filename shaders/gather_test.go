@@ -16,15 +16,15 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-func gatherInGo[T any](dst, src []T, indices []uint32, rowLen int) {
+func gatherInGo[T any](dst, src []T, indices []uint32, rowLength int) {
 	for i, index := range indices {
-		copy(dst[i*rowLen:][:rowLen], src[int(index)*rowLen:])
+		copy(dst[i*rowLength:][:rowLength], src[int(index)*rowLength:])
 	}
 }
 
-func scatterInGo[T any](dst, src []T, indices []uint32, rowLen int) {
+func scatterInGo[T any](dst, src []T, indices []uint32, rowLength int) {
 	for i, index := range indices {
-		copy(dst[int(index)*rowLen:][:rowLen], src[i*rowLen:])
+		copy(dst[int(index)*rowLength:][:rowLength], src[i*rowLength:])
 	}
 }
 
@@ -32,9 +32,9 @@ func foldInGo[T Scalar](op Op, a, b T) T {
 	return [...]T{Sum: a + b, Min: min(a, b), Max: max(a, b)}[op]
 }
 
-func scatterReduceInGo[T Scalar](op Op, dst, src []T, indices []uint32, rowLen int) {
+func scatterReduceInGo[T Scalar](op Op, dst, src []T, indices []uint32, rowLength int) {
 	for i, x := range src {
-		at := int(indices[i/rowLen])*rowLen + i%rowLen
+		at := int(indices[i/rowLength])*rowLength + i%rowLength
 		dst[at] = foldInGo(op, dst[at], x)
 	}
 }
@@ -52,9 +52,9 @@ func randomIndices(random *rand.Rand, n, rows int) []uint32 {
 	return generate(n, func() uint32 { return random.Uint32N(uint32(rows)) })
 }
 
-func drawIndices(t *rapid.T, random *rand.Rand) (indices []uint32, rows, rowLen int) {
-	rows, rowLen = rapid.SampledFrom([]int{1, 3, 50, 1001}).Draw(t, "rows"), rapid.SampledFrom([]int{1, 2, 3, 4, 8, 13, 0}).Draw(t, "rowLen")
-	return randomIndices(random, drawLength(t, 256), rows), rows, rowLen
+func drawIndices(t *rapid.T, random *rand.Rand) (indices []uint32, rows, rowLength int) {
+	rows, rowLength = rapid.SampledFrom([]int{1, 3, 50, 1001}).Draw(t, "rows"), rapid.SampledFrom([]int{1, 2, 3, 4, 8, 13, 0}).Draw(t, "rowLength")
+	return randomIndices(random, drawLength(t, 256), rows), rows, rowLength
 }
 
 func TestGatherAndScatterMatchGo(t *testing.T) {
@@ -63,21 +63,21 @@ func TestGatherAndScatterMatchGo(t *testing.T) {
 
 func testMoves[T comparable](t *testing.T, r rig) {
 	check(t, func(t *rapid.T, random *rand.Rand) {
-		indices, rows, rowLen := drawIndices(t, random)
-		dstLen, srcLen, inGo, onSlices, onBuffers := len(indices)*rowLen, rows*rowLen, gatherInGo[T], Gather[T], AddGather[T]
+		indices, rows, rowLength := drawIndices(t, random)
+		dstLen, srcLen, inGo, onSlices, onBuffers := len(indices)*rowLength, rows*rowLength, gatherInGo[T], Gather[T], AddGather[T]
 		if rapid.Bool().Draw(t, "scatter") {
 			dstLen, srcLen, inGo, onSlices, onBuffers = srcLen, dstLen, scatterInGo[T], Scatter[T], AddScatter[T]
 		}
 		excess := rapid.IntRange(0, 5).Draw(t, "excess")
 		got, src := randomBytes[T](random, dstLen+excess), randomBytes[T](random, srcLen+excess)
 		want := slices.Clone(got)
-		inGo(want, src, indices, rowLen)
+		inGo(want, src, indices, rowLength)
 		if excess == 0 {
-			require.NoError(t, onSlices(t.Context(), r.device, got, src, indices, rowLen))
+			require.NoError(t, onSlices(t.Context(), r.device, got, src, indices, rowLength))
 		} else {
 			batch := r.device.NewBatch()
 			dst := sent(batch, got)
-			require.NoError(t, onBuffers(batch, dst, sent(batch, src), sent(batch, indices), rowLen))
+			require.NoError(t, onBuffers(batch, dst, sent(batch, src), sent(batch, indices), rowLength))
 			batch.Transfer(resident.Read(dst, 0, got))
 			require.NoError(t, batch.Run(t.Context()))
 		}
@@ -107,11 +107,11 @@ func foldable[T Scalar](op Op, random *rand.Rand, n int) []T {
 func testScatterReduce[T Scalar](t *testing.T, r rig) {
 	check(t, func(t *rapid.T, random *rand.Rand) {
 		op := rapid.SampledFrom(opsFor[T](r)).Draw(t, "op")
-		indices, rows, rowLen := drawIndices(t, random)
-		got, src := foldable[T](op, random, rows*rowLen), foldable[T](op, random, len(indices)*rowLen)
+		indices, rows, rowLength := drawIndices(t, random)
+		got, src := foldable[T](op, random, rows*rowLength), foldable[T](op, random, len(indices)*rowLength)
 		want := slices.Clone(got)
-		scatterReduceInGo(op, want, src, indices, rowLen)
-		require.NoError(t, ScatterReduce(t.Context(), r.device, op, got, src, indices, rowLen))
+		scatterReduceInGo(op, want, src, indices, rowLength)
+		require.NoError(t, ScatterReduce(t.Context(), r.device, op, got, src, indices, rowLength))
 		requireSameFolds(t, want, got)
 	})
 }
@@ -176,8 +176,8 @@ func TestGatherAndScatterRefuseMistakes(t *testing.T) {
 	r := newRig(t)
 	b, ctx, temp, four := r.device.NewBatch(), t.Context(), resident.Temp[uint32], make([]uint32, 4)
 	requireRefusals(t, []refusedCall{
-		{"rowLen", AddGather(b, temp(4), temp(4), temp(4), -1)},
-		{"rowLen", Scatter(ctx, r.device, four, four, four, -1)},
+		{"rowLength", AddGather(b, temp(4), temp(4), temp(4), -1)},
+		{"rowLength", Scatter(ctx, r.device, four, four, four, -1)},
 		{"indices", AddGather(b, temp(4), temp(4), nil, 1)},
 		{"dst", AddGather(b, temp(7), temp(4), temp(4), 2)},
 		{"dst", Gather(ctx, r.device, four, four, four[:3], 1)},
@@ -224,15 +224,15 @@ func gatherWithoutRaces(t *testing.T, r rig) {
 	const rows = 301
 	ctx, random := t.Context(), seeded(1)
 	indices := randomIndices(random, 1000, rows)
-	for _, rowLen := range []int{3, 4} {
-		table, listed := make([]byte, rows*rowLen), randomBytes[byte](random, len(indices)*rowLen)
+	for _, rowLength := range []int{3, 4} {
+		table, listed := make([]byte, rows*rowLength), randomBytes[byte](random, len(indices)*rowLength)
 		want := slices.Clone(table)
-		scatterInGo(want, listed, indices, rowLen)
-		require.NoError(t, Scatter(ctx, r.device, table, listed, indices, rowLen))
+		scatterInGo(want, listed, indices, rowLength)
+		require.NoError(t, Scatter(ctx, r.device, table, listed, indices, rowLength))
 		require.Equal(t, want, table)
 		want = slices.Clone(listed)
-		gatherInGo(want, table, indices, rowLen)
-		require.NoError(t, Gather(ctx, r.device, listed, table, indices, rowLen))
+		gatherInGo(want, table, indices, rowLength)
+		require.NoError(t, Gather(ctx, r.device, listed, table, indices, rowLength))
 		require.Equal(t, want, listed)
 	}
 	want, got, src := make([]float32, rows), make([]float32, rows), summable[float32](random, len(indices))
@@ -249,11 +249,11 @@ func gatherCalls(_ rig, b *vkcompute.Batch) error {
 // BenchmarkGather looks up n elements in rows of 256, at random.
 func BenchmarkGather(b *testing.B) {
 	overSizes(b, elementCounts, func(b bench) {
-		const rowLen = 256
-		table, rows, indices := b.randomWords(), make([]uint32, b.n), randomIndices(seeded(2), b.n/rowLen, b.n/rowLen)
+		const rowLength = 256
+		table, rows, indices := b.randomWords(), make([]uint32, b.n), randomIndices(seeded(2), b.n/rowLength, b.n/rowLength)
 		dst, src, indexBuffer := benchBuffer(b, rows), benchBuffer(b, table), benchBuffer(b, indices)
-		b.inGo(8*b.n, func() { gatherInGo(rows, table, indices, rowLen) })
-		b.onBuffers(8*b.n, func(batch *vkcompute.Batch) error { return AddGather(batch, dst, src, indexBuffer, rowLen) })
+		b.inGo(8*b.n, func() { gatherInGo(rows, table, indices, rowLength) })
+		b.onBuffers(8*b.n, func(batch *vkcompute.Batch) error { return AddGather(batch, dst, src, indexBuffer, rowLength) })
 	})
 }
 
