@@ -22,16 +22,19 @@ func sumInGo[T Scalar](data []T) (sum T) {
 	return sum
 }
 
-// opsFor leaves out a sum that the device cannot form. Max is so like Min that -short spares a software device it.
+// opsFor leaves out a sum that the device cannot form. Min and Max are so alike that a software device takes only one of
+// them, but both for 32-bit integers, which have atomics of their own.
 func opsFor[T Scalar](r rig) []Op {
-	ops := []Op{Sum, Min, Max}
-	if r.lacking(elementOf[T]()) != "" {
-		return ops[1:]
+	switch e := elementOf[T](); {
+	case r.lacking(e) != "":
+		return []Op{Min, Max}
+	case soaking || !r.isSoftware() || e.signless() == u32:
+		return []Op{Sum, Min, Max}
+	case r.checked:
+		return []Op{Sum, Max}
+	default:
+		return []Op{Sum, Min}
 	}
-	if testing.Short() && r.isSoftware() && !soaking {
-		return ops[:2]
-	}
-	return ops
 }
 
 // requireSameFolds takes any two NaNs for the same.

@@ -116,8 +116,12 @@ func testSort[K Scalar](forms ...sortForm[K]) func(*testing.T, rig) {
 		} else if elementOf[K]() != f32 && !soaking {
 			r.shortenLoops()
 		}
-		if isBrief(t) {
-			r.mergeWidth = r.narrowMergeWidth
+		if isSampling(t) && (!r.checked || !r.subgroups) {
+			// One width halves the merging kernels.
+			if isBrief(t) {
+				r.mergeWidth = r.narrowMergeWidth
+			}
+			r.narrowMergeWidth = r.mergeTile(elementOf[K]()).width
 		}
 		ctx := t.Context()
 		check(t, func(t *rapid.T, random *rand.Rand) {
