@@ -48,7 +48,11 @@ func (b *Backend) Builder(name string) compute.Builder {
 
 func (b *builder) newFunction(name string, parent *function) *function {
 	missing := notimplemented.Function{ErrFn: func(op compute.OpType) error { return notImplemented("%s", op) }}
-	return &function{Function: missing, builder: b, name: name, parent: parent}
+	f := &function{Function: missing, builder: b, name: name, parent: parent}
+	if name != compute.MainName {
+		f.scope = "function" + scopeEnd
+	}
+	return f
 }
 
 func (b *builder) Name() string           { return b.name }

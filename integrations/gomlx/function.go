@@ -23,6 +23,7 @@ type value struct {
 	function *function
 	// shape may be dynamic.
 	shape shapes.Shape
+	scope scope
 	// name is a parameter's own, and otherwise says where the value comes from.
 	name string
 	// constant is nil unless the value is one. Every stage can reach it, so it is neither captured nor passed on.
@@ -42,6 +43,7 @@ type function struct {
 	builder *builder
 	name    string
 	parent  *function
+	scope   scope
 
 	parameters []*value
 	// captured has the values of enclosing functions that a closure uses. They follow the parameters as its arguments.
@@ -94,7 +96,7 @@ func (f *function) newValue(name string, shape shapes.Shape) (*value, error) {
 			f.builder.axes.Insert(shape.AxisName(axis))
 		}
 	}
-	return &value{function: f, shape: shape, name: name}, nil
+	return &value{function: f, shape: shape, scope: f.scope, name: name}, nil
 }
 
 // use checks operands, and captures those of enclosing functions.

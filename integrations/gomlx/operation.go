@@ -11,7 +11,8 @@ import (
 
 // operation is one call of a function's method.
 type operation struct {
-	name string
+	name  string
+	scope scope
 	// inputs has nil for an absent operand.
 	inputs, outputs []*value
 	rule
@@ -89,7 +90,7 @@ func recoverTo(err *error) {
 
 // add adds an operation.
 func (f *function) add(method string, r rule, operands ...compute.Value) ([]compute.Value, error) {
-	op := &operation{name: fmt.Sprintf("%s#%d", method, f.builder.operations), rule: r}
+	op := &operation{name: fmt.Sprintf("%s#%d", method, f.builder.operations), scope: f.scope, rule: r}
 	if err := f.check(op, operands); err != nil {
 		return nil, fmt.Errorf("%s: %w", method, err)
 	}

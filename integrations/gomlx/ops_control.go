@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
@@ -66,17 +67,18 @@ func (f *function) Call(given compute.Function, inputs ...operand) ([]operand, e
 	if err != nil {
 		return nil, err
 	}
-	copies := map[*value]*value{}
+	copies, call := map[*value]*value{}, f.scope+scope(strconv.Itoa(len(f.operations))+scopeEnd)
 	for i, parameter := range callee.parameters {
 		copies[parameter], _ = arguments[i].(*value)
+		copies[parameter].scope = call + parameter.scope
 	}
 	for _, op := range callee.operations {
-		copied := &operation{name: op.name, rule: op.rule}
+		copied := &operation{name: op.name, scope: call + op.scope, rule: op.rule}
 		for _, input := range op.inputs {
 			copied.inputs = append(copied.inputs, cmp.Or(copies[input], input))
 		}
 		for _, output := range op.outputs {
-			copies[output] = &value{function: f, shape: output.shape, name: output.name}
+			copies[output] = &value{function: f, shape: output.shape, scope: call + output.scope, name: output.name}
 			copied.outputs = append(copied.outputs, copies[output])
 		}
 		f.operations = append(f.operations, copied)

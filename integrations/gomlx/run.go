@@ -15,7 +15,7 @@ import (
 type run struct {
 	*executable
 	// axes has the sizes of the dynamic axes where the call is made.
-	axes shapes.AxisBindings
+	axes axisSizes
 }
 
 // call takes over the arguments, which are the parameters and then the captured values.
@@ -86,7 +86,7 @@ func (r *run) runControl(at position, tensors []tensor) (position, []tensor, err
 			tensors[i].memory.Release()
 		}
 	}
-	outputs, err := op.control(&run{r.executable, at.axes}, inputs)
+	outputs, err := op.control(&run{r.executable, axisSizes(at.axes.in(op.scope))}, inputs)
 	if err != nil {
 		releaseAll(kept)
 		return after, nil, err

@@ -21,7 +21,7 @@ type position struct {
 	// values has the values that exist and may be needed, and shapes their concrete shapes.
 	values []*value
 	shapes []shapes.Shape
-	axes   shapes.AxisBindings
+	axes   axisSizes
 	// sizes has the sizes of the first operation, if they had to be read from the device.
 	sizes []int
 }
@@ -41,7 +41,7 @@ type expansion struct {
 	backend   *Backend
 	g         *ir.Graph
 	tensors   map[*value]ir.Tensor
-	axes      shapes.AxisBindings
+	axes      axisSizes
 	arguments int
 	// origin names the operation whose closure is being expanded for whole arrays, if one is.
 	origin    string
@@ -59,13 +59,15 @@ func (b *Backend) compileStage(start position) (*stage, error) {
 
 func (b *Backend) scheduleStage(start position) (_ *stage, _ *schedule.Schedule, err error) {
 	defer recoverTo(&err)
-	x := &expansion{backend: b, g: ir.New(b.adapter), tensors: map[*value]ir.Tensor{}, axes: shapes.AxisBindings{}, arguments: len(start.values)}
+	x := &expansion{backend: b, g: ir.New(b.adapter), tensors: map[*value]ir.Tensor{}, axes: axisSizes{}, arguments: len(start.values)}
 	x.g.PieceSize = cmp.Or(b.pieceSize, x.g.PieceSize)
 	maps.Copy(x.axes, start.axes)
 	for i, v := range start.values {
 		x.g.Origin = v.name
 		x.tensors[v] = x.g.Argument(i, v.shape.DType, start.shapes[i].Dimensions...)
-		x.bind(v, start.shapes[i].Dimensions)
+		if v.function == start.function { // The caller has told the sizes of what is captured.
+			x.axes.bind(v, start.shapes[i].Dimensions)
+		}
 	}
 	f, sizes := start.function, start.sizes
 	end := position{function: f, next: start.next, axes: x.axes, values: f.results}
@@ -89,15 +91,6 @@ func (b *Backend) scheduleStage(start position) (_ *stage, _ *schedule.Schedule,
 		end.shapes = append(end.shapes, shapes.Make(v.shape.DType, results[i].Dims...))
 	}
 	return &stage{constants: x.constants, end: end}, schedule.Make(x.g, results, b.generating), nil
-}
-
-// bind notes the sizes of a value's dynamic axes.
-func (x *expansion) bind(v *value, dims []int) {
-	for axis, dim := range v.shape.Dimensions {
-		if dim == shapes.DynamicDim {
-			x.axes[v.shape.AxisName(axis)] = dims[axis]
-		}
-	}
 }
 
 func (x *expansion) tensorOf(v *value) ir.Tensor {
@@ -146,7 +139,7 @@ func (x *expansion) neededFrom(f *function, next int) (needed []*value) {
 
 func (x *expansion) expand(op *operation, sizes []int) (err error) {
 	defer recoverTo(&err)
-	s := &site{declared: shapesOf(op.inputs), shapes: make([]shapes.Shape, len(op.inputs)), axes: x.axes, sizes: sizes, g: x.g, expansion: x}
+	s := &site{declared: shapesOf(op.inputs), shapes: make([]shapes.Shape, len(op.inputs)), axes: x.axes.in(op.scope), sizes: sizes, g: x.g, expansion: x}
 	for i, v := range op.inputs {
 		if s.in = append(s.in, x.tensorOf(v)); v != nil {
 			s.shapes[i] = shapes.Make(v.shape.DType, s.in[i].Dims...)
@@ -165,7 +158,7 @@ func (x *expansion) expand(op *operation, sizes []int) (err error) {
 			if err := fits(v.shape, t.Dims); err != nil {
 				return err
 			}
-			x.bind(v, t.Dims)
+			x.axes.bind(v, t.Dims)
 			if x.backend.keepsEveryResult && t.Node.Kind != ir.Literal {
 				t = t.Stored()
 			}

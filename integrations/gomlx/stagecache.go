@@ -3,6 +3,8 @@ package gomlx
 import (
 	"encoding/binary"
 	"sync"
+
+	"github.com/gomlx/compute/shapes"
 )
 
 // maxStages is how many stages an executable keeps, besides any that are running.
@@ -43,7 +45,7 @@ func keyOf(at position) stageKey {
 			numbers = binary.AppendVarint(numbers, int64(dim))
 		}
 	}
-	return stageKey{at.function, at.next, string(numbers), at.axes.Key()}
+	return stageKey{at.function, at.next, string(numbers), shapes.AxisBindings(at.axes).Key()}
 }
 
 // acquire keeps the stage until release.
