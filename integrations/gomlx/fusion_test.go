@@ -156,3 +156,9 @@ func TestEmptyTensors(t *testing.T) {
 	assert.Equal(t, []any{[]float32{}, []float32{}, []float32{1, 1}, []float32{0, 0, 0, 0}, []float32{5, 5}, []float32{}},
 		must(execute(backend, executable, true, counting(dtypes.Float32, 2, 0))))
 }
+
+func TestPaddingBetweenASingleElement(t *testing.T) {
+	agrees(t, open(t, ""), false, func(f compute.Function, p []operand) []operand {
+		return results(f.Pad(p[0], must(f.Constant([]int32{9})), compute.PadAxis{Start: 1, Interior: 1<<32 - 1}))
+	}, vector(dtypes.Int32, 4))
+}

@@ -70,6 +70,9 @@ func (x Tensor) Pad(fill Tensor, padding ...compute.PadAxis) Tensor {
 }
 
 func (x Tensor) padAxis(fill Tensor, axis int, pad compute.PadAxis) Tensor {
+	if x.Dims[axis] <= 1 {
+		pad.Interior = 0 // which may be any number, as no two elements have it between them
+	}
 	g, period, dims := x.Graph(), pad.Interior+1, slices.Clone(x.Dims)
 	spread := x.Dims[axis] + max(x.Dims[axis]-1, 0)*pad.Interior
 	dims[axis] = pad.Start + spread + pad.End
