@@ -21,6 +21,13 @@ type tensor struct {
 
 func (t tensor) retain() tensor { return tensor{t.shape, t.memory.Retain()} }
 
+func retainAll(tensors []tensor) []tensor {
+	for _, t := range tensors {
+		t.retain()
+	}
+	return tensors
+}
+
 func releaseAll(tensors []tensor) {
 	for _, t := range tensors {
 		t.memory.Release()

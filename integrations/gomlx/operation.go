@@ -9,6 +9,9 @@ import (
 	"github.com/vkcompute/vkcompute/integrations/gomlx/internal/ir"
 )
 
+// operand is short for the many methods that take and give values.
+type operand = compute.Value
+
 // operation is one call of a function's method.
 type operation struct {
 	name  string
@@ -147,6 +150,3 @@ func (f *function) addOne(method string, r rule, operands ...compute.Value) (com
 	}
 	return results[0], nil
 }
-
-// sameShape infers the shape of the first operand.
-func sameShape(s *site) (shapes.Shape, error) { return s.shapes[0], nil }

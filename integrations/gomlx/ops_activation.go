@@ -140,16 +140,6 @@ func halves(x ir.Tensor) (gate, value ir.Tensor) {
 	return x.Slice(last, 0, half, 1).Widened(), x.Slice(last, half, half, 1).Widened()
 }
 
-// checkFloats refuses operands that are present and no floats.
-func checkFloats(operands ...shapes.Shape) error {
-	for _, shape := range operands {
-		if shape.Ok() && !shape.DType.IsFloat() {
-			return notImplemented("an operand of type %s, which is no float", shape.DType)
-		}
-	}
-	return nil
-}
-
 func (f *function) FusedActivation(x operand, config compute.ActivationConfig) (operand, error) {
 	return f.addOne("FusedActivation", one(func(s *site) (shapes.Shape, error) {
 		out, err := shapeinference.FusedActivation(s.shapes[0], config)

@@ -47,32 +47,6 @@ func (f *function) FusedDense(x, weight, bias operand, config compute.DenseConfi
 	}), x, weight, optional(bias))
 }
 
-// present leaves out the shapes of absent results.
-func present(results ...shapes.Shape) []shapes.Shape {
-	return slices.DeleteFunc(results, func(shape shapes.Shape) bool { return !shape.Ok() })
-}
-
-// addGradients adds an operation with a result for each of the wanted operands that is not nil. It returns a value or
-// nil for each of them, even with an error.
-func (f *function) addGradients(method string, r rule, wanted []operand, operands ...operand) ([]operand, error) {
-	gradients := make([]operand, len(wanted))
-	results, err := f.add(method, r, operands...)
-	for i, v := range wanted {
-		if v != nil && err == nil {
-			gradients[i], results = results[0], results[1:]
-		}
-	}
-	return gradients, err
-}
-
-// asResults gives tensors the types and dimensions of the operation's results, as many as it has.
-func asResults(s *site, results ...ir.Tensor) []ir.Tensor {
-	for i, out := range s.out {
-		results[i] = results[i].Convert(out.DType).Reshape(out.Dimensions...)
-	}
-	return results[:len(s.out)]
-}
-
 func (f *function) FusedDenseVJP(x, weight, bias, y, dOutput operand, config compute.DenseConfig) (dx, dWeight, dBias operand, err error) {
 	gradients, err := f.addGradients("FusedDenseVJP", rule{
 		infer: func(s *site) ([]shapes.Shape, error) {
@@ -91,13 +65,6 @@ func (f *function) FusedDenseVJP(x, weight, bias, y, dOutput operand, config com
 		},
 	}, []operand{x, weight, bias}, x, weight, optional(bias), y, dOutput)
 	return gradients[0], gradients[1], gradients[2], err
-}
-
-// withLastDim is a shape with another size of its last axis, which is static.
-func withLastDim(shape shapes.Shape, dim int) shapes.Shape {
-	shape = shape.Clone()
-	shape.Dimensions[shape.Rank()-1] = dim
-	return shape
 }
 
 // FusedAttentionQKVProjection is one product. Its results are views of that, which attention reads in place.

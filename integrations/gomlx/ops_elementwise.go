@@ -50,11 +50,6 @@ func (f *function) binary(op compute.OpType, x, y operand) (operand, error) {
 	}, x, y)
 }
 
-func withType(shape shapes.Shape, dtype dtypes.DType) shapes.Shape {
-	shape.DType = dtype
-	return shape
-}
-
 func (f *function) classify(op compute.OpType, x operand) (operand, error) {
 	return f.apply(op, func(s *site) (shapes.Shape, error) {
 		if s.shapes[0].DType == dtypes.Bool {

@@ -79,22 +79,13 @@ func checkIndices(indices shapes.Shape) error {
 func (f *function) Gather(x, indices operand, vectorAxis int, offsetAxes, collapsedAxes, startAxes, sizes []int, _ bool) (operand, error) {
 	offsetAxes, collapsedAxes = slices.Sorted(slices.Values(offsetAxes)), slices.Clone(collapsedAxes)
 	startAxes, sizes = slices.Clone(startAxes), slices.Clone(sizes)
-	sizesAt := func(s *site) []int {
-		resolved := slices.Clone(sizes)
-		if s.isConcrete() {
-			for _, axis := range dynamicAxes(sizes) {
-				resolved[axis] = s.shapes[0].Dimensions[axis]
-			}
-		}
-		return resolved
-	}
 	return f.addOne("Gather", one(func(s *site) (shapes.Shape, error) {
 		if err := cmp.Or(checkIndices(s.shapes[1]), checkAxes(s.shapes[0], startAxes...)); err != nil {
 			return shapes.Invalid(), err
 		}
-		return shapeinference.Gather(s.shapes[0], s.shapes[1], vectorAxis, offsetAxes, collapsedAxes, startAxes, sizesAt(s), false)
+		return shapeinference.Gather(s.shapes[0], s.shapes[1], vectorAxis, offsetAxes, collapsedAxes, startAxes, s.orWhole(sizes), false)
 	}, func(s *site) ir.Tensor {
-		source, dims, sizes := s.in[0], s.out[0].Dimensions, sizesAt(s)
+		source, dims, sizes := s.in[0], s.out[0].Dimensions, s.orWhole(sizes)
 		if ir.SizeOf(dims) == 0 {
 			return source.Const(0).Broadcast(dims...)
 		}

@@ -17,9 +17,6 @@ var elementwiseOps = []compute.OpType{
 	compute.OpTypeOptimizationBarrier, compute.OpTypeSchedulingBarrier,
 }
 
-// operand is short for the many methods below.
-type operand = compute.Value
-
 func (f *function) Abs(x operand) (operand, error)      { return f.unary(compute.OpTypeAbs, x) }
 func (f *function) BitCount(x operand) (operand, error) { return f.unary(compute.OpTypeBitCount, x) }
 func (f *function) BitwiseNot(x operand) (operand, error) {

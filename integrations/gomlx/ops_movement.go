@@ -15,12 +15,6 @@ var movementOps = []compute.OpType{compute.OpTypeReshape, compute.OpTypeTranspos
 	compute.OpTypeSlice, compute.OpTypeReverse, compute.OpTypeConcatenate, compute.OpTypePad, compute.OpTypeDynamicSlice,
 	compute.OpTypeDynamicUpdateSlice}
 
-// isScalar reports whether an operand is a valid one without axes.
-func (f *function) isScalar(x operand) bool {
-	shape, err := f.Shape(x)
-	return err == nil && shape.IsScalar()
-}
-
 func reshaped(s *site) ir.Tensor { return s.in[0].Reshape(s.out[0].Dimensions...) }
 
 // Reshape gives the dynamic axes of the operand, in order, to those of the result.
@@ -45,10 +39,6 @@ func (f *function) Reshape(x operand, dims ...int) (operand, error) {
 		}
 		return out, nil
 	}, reshaped), x)
-}
-
-func dynamicAxes(dims []int) []int {
-	return slices.DeleteFunc(ir.Span(0, len(dims)), func(axis int) bool { return dims[axis] != shapes.DynamicDim })
 }
 
 func (f *function) Transpose(x operand, order ...int) (operand, error) {
@@ -85,29 +75,13 @@ func iotaAlong(axis int) func(s *site) ir.Tensor {
 	return func(s *site) ir.Tensor { return s.g.Iota(axis, s.out[0].Dimensions...).Convert(s.out[0].DType) }
 }
 
-// checkAxes refuses axes that a shape lacks, or that come twice.
-func checkAxes(shape shapes.Shape, axes ...int) error {
-	for i, axis := range axes {
-		if axis < 0 || axis >= shape.Rank() || slices.Contains(axes[:i], axis) {
-			return fmt.Errorf("axis %d is repeated, or is none of %s. Fix: give distinct axes from 0 to below the rank", axis, shape)
-		}
-	}
-	return nil
-}
-
 func (f *function) Slice(x operand, starts, limits, strides []int) (operand, error) {
 	starts, limits, strides = slices.Clone(starts), slices.Clone(limits), slices.Clone(strides)
 	if len(strides) == 0 {
 		strides = slices.Repeat([]int{1}, len(starts))
 	}
 	return f.addOne("Slice", one(func(s *site) (shapes.Shape, error) {
-		ends := slices.Clone(limits)
-		if s.isConcrete() {
-			for _, axis := range dynamicAxes(limits) {
-				ends[axis] = s.shapes[0].Dimensions[axis]
-			}
-		}
-		return shapeinference.Slice(s.shapes[0], starts, ends, strides)
+		return shapeinference.Slice(s.shapes[0], starts, s.orWhole(limits), strides)
 	}, func(s *site) ir.Tensor {
 		sliced := s.in[0]
 		for axis, count := range s.out[0].Dimensions {
@@ -157,13 +131,7 @@ func (f *function) DynamicSlice(x operand, starts []operand, dims []int) (operan
 		if err := checkStarts(s.shapes[0], s.shapes[1:]); err != nil {
 			return shapes.Invalid(), err
 		}
-		sizes := slices.Clone(dims)
-		if s.isConcrete() {
-			for _, axis := range dynamicAxes(dims) {
-				sizes[axis] = s.shapes[0].Dimensions[axis]
-			}
-		}
-		return shapeinference.DynamicSlice(s.shapes[0], sizes)
+		return shapeinference.DynamicSlice(s.shapes[0], s.orWhole(dims))
 	}, func(s *site) ir.Tensor {
 		sliced := s.in[0]
 		for axis, start := range startsOf(s.in[1:]) {

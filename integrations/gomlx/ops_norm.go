@@ -7,13 +7,12 @@ import (
 	"slices"
 
 	"github.com/gomlx/compute"
-	"github.com/gomlx/compute/shapeinference"
 	"github.com/gomlx/compute/shapes"
 
 	"github.com/vkcompute/vkcompute/integrations/gomlx/internal/ir"
 )
 
-var rowOps = []compute.OpType{compute.OpTypeFusedSoftmax, compute.OpTypeFusedTopK, compute.OpTypeFusedLayerNorm, compute.OpTypeFusedLayerNormVJP,
+var normOps = []compute.OpType{compute.OpTypeFusedSoftmax, compute.OpTypeFusedLayerNorm, compute.OpTypeFusedLayerNormVJP,
 	compute.OpTypeBatchNormForInference, compute.OpTypeBatchNormForTraining, compute.OpTypeBatchNormGradient}
 
 func (f *function) FusedSoftmax(x operand, axis int) (operand, error) {
@@ -28,27 +27,6 @@ func softmax(rows ir.Tensor) ir.Tensor {
 	rows = rows.Dense()
 	greatest := rows.Reduce(compute.OpTypeMax, 1).Stored().Reshape(rows.Dims[0], 1)
 	return rows.Softmax().Add(greatest.Sub(greatest))
-}
-
-// FusedTopK takes a NaN for less than any number.
-func (f *function) FusedTopK(x operand, k int, config compute.FusedTopKConfig) (values, indices operand, err error) {
-	axis := f.fromStart(x, config.Axis)[0]
-	results, err := f.add("FusedTopK", rule{
-		infer: func(s *site) ([]shapes.Shape, error) {
-			values, indices, err := shapeinference.FusedTopK(s.shapes[0], k, config)
-			return []shapes.Shape{values, indices}, err
-		},
-		expand: func(s *site) []ir.Tensor {
-			order := append(ir.OtherAxes(s.in[0].Rank(), axis), axis)
-			dims := ir.Pick(s.out[0].Dimensions, order)
-			values, columns := s.in[0].Rows(axis).TopK(k, config.Smallest)
-			return asResults(s, values.Reshape(dims...).Untranspose(order...), columns.Reshape(dims...).Untranspose(order...))
-		},
-	}, x)
-	if err != nil {
-		return nil, nil, err
-	}
-	return results[0], results[1], nil
 }
 
 // checkNorm accepts parameters that are absent, or have a float for each place on the axes of x.
@@ -191,12 +169,4 @@ func (f *function) BatchNormGradient(x, scale, average, variance, dOutput operan
 				dy.Mul(standard).Reduce(compute.OpTypeAdd, others...), dy.Reduce(compute.OpTypeAdd, others...))
 		},
 	}, x, scale, average, variance, dOutput))
-}
-
-// three spreads the results of an operation that has three.
-func three(results []operand, err error) (operand, operand, operand, error) {
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	return results[0], results[1], results[2], nil
 }

@@ -2,7 +2,6 @@ package gomlx
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/gomlx/compute"
@@ -15,8 +14,7 @@ import (
 
 var reductionOps = []compute.OpType{compute.OpTypeReduceSum, compute.OpTypeReduceProduct, compute.OpTypeReduceMin, compute.OpTypeReduceMax,
 	compute.OpTypeReduceBitwiseAnd, compute.OpTypeReduceBitwiseOr, compute.OpTypeReduceBitwiseXor, compute.OpTypeReduceLogicalAnd,
-	compute.OpTypeReduceLogicalOr, compute.OpTypeReduceLogicalXor, compute.OpTypeArgMinMax, compute.OpTypeCumSum, compute.OpTypeCumMax,
-	compute.OpTypeDot, compute.OpTypeDotGeneral}
+	compute.OpTypeReduceLogicalOr, compute.OpTypeReduceLogicalXor, compute.OpTypeArgMinMax, compute.OpTypeCumSum, compute.OpTypeCumMax}
 
 func (f *function) ReduceSum(x operand, axes ...int) (operand, error) {
 	return f.reduce("ReduceSum", compute.OpTypeAdd, x, axes)
@@ -72,12 +70,6 @@ func (f *function) reduce(method string, op compute.OpType, x operand, axes []in
 	}, func(s *site) ir.Tensor { return s.in[0].Reduce(op, axes...) }), x)
 }
 
-// checkCombines refuses a type that a binary operation does not take.
-func checkCombines(op compute.OpType, dtype dtypes.DType) error {
-	_, err := shapeinference.BinaryOp(op, shapes.Make(dtype), shapes.Make(dtype))
-	return err
-}
-
 func (f *function) ArgMinMax(x operand, axis int, dtype dtypes.DType, isMin bool) (operand, error) {
 	return f.addOne("ArgMinMax", one(func(s *site) (shapes.Shape, error) { return shapeinference.ArgMinMax(s.shapes[0], axis, dtype) },
 		func(s *site) ir.Tensor { return s.in[0].ArgMinMax(axis, isMin).Convert(dtype) }), x)
@@ -100,47 +92,4 @@ func scanned(op compute.OpType, axis int, options compute.CumSumOptions) func(s 
 		}
 		return s.in[0].Scan(op, axis, options.Exclusive)
 	}
-}
-
-func (f *function) DotGeneral(lhs operand, lhsContracting, lhsBatch []int, rhs operand, rhsContracting, rhsBatch []int,
-	config compute.DotGeneralConfig,
-) (operand, error) {
-	lhsContracting, lhsBatch = f.fromStart(lhs, lhsContracting...), f.fromStart(lhs, lhsBatch...)
-	rhsContracting, rhsBatch = f.fromStart(rhs, rhsContracting...), f.fromStart(rhs, rhsBatch...)
-	return f.addOne("DotGeneral", one(func(s *site) (shapes.Shape, error) {
-		sums := cmp.Or(config.AccumulatorDType, s.shapes[0].DType)
-		if err := f.builder.backend.checkShape(shapes.Make(sums)); err != nil {
-			return shapes.Invalid(), err
-		}
-		if sums == dtypes.Bool {
-			return shapes.Invalid(), fmt.Errorf("%s holds no numbers. Fix: convert it", s.shapes[0])
-		}
-		return shapeinference.DotGeneral(s.shapes[0], lhsContracting, lhsBatch, s.shapes[1], rhsContracting, rhsBatch, config)
-	}, func(s *site) ir.Tensor {
-		a, b := s.in[0], s.in[1]
-		if sums := config.AccumulatorDType; sums != dtypes.InvalidDType && sums != ir.Wide(a.DType()) {
-			a, b = a.Convert(sums), b.Convert(sums)
-		}
-		a = asMatrices(a, lhsBatch, ir.OtherAxes(a.Rank(), slices.Concat(lhsBatch, lhsContracting)...), lhsContracting)
-		b = asMatrices(b, rhsBatch, rhsContracting, ir.OtherAxes(b.Rank(), slices.Concat(rhsBatch, rhsContracting)...))
-		return ir.MatMul(a, b, s.out[0].DType).Reshape(s.out[0].Dimensions...)
-	}), lhs, rhs)
-}
-
-// fromStart copies axes, with each negative one counted from the end of the operand's.
-func (f *function) fromStart(x operand, axes ...int) []int {
-	shape, _ := f.Shape(x) // A bad operand is reported as the operation is added.
-	axes = slices.Clone(axes)
-	for i, axis := range axes {
-		if axis < 0 && axis+shape.Rank() >= 0 {
-			axes[i] += shape.Rank()
-		}
-	}
-	return axes
-}
-
-// asMatrices keeps the batch axes, and merges the others into one of rows and one of columns.
-func asMatrices(x ir.Tensor, batch, rows, cols []int) ir.Tensor {
-	dims := append(ir.Pick(x.Dims, batch), ir.SizeOf(ir.Pick(x.Dims, rows)), ir.SizeOf(ir.Pick(x.Dims, cols)))
-	return x.Transpose(slices.Concat(batch, rows, cols)...).Reshape(dims...)
 }

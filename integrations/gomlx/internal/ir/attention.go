@@ -97,13 +97,3 @@ func (a Attention) withStoredScores() Tensor {
 	}
 	return MatMul(scores.Rows(3).Softmax().Reshape(batches, keyHeads, sharing, keys), values, a.Q.DType())
 }
-
-// Unrepeated keeps one element of each axis along which x is broadcast.
-func (x Tensor) Unrepeated() Tensor {
-	for axis, stride := range x.Strides {
-		if stride == 0 {
-			x = x.Slice(axis, 0, min(x.Dims[axis], 1), 1)
-		}
-	}
-	return x
-}

@@ -68,6 +68,9 @@ func (x Tensor) Convert(dtype dtypes.DType) Tensor {
 	return mapped(compute.OpTypeConvertDType, dtype, x)
 }
 
+// Widened is x in the type that [Wide] gives.
+func (x Tensor) Widened() Tensor { return x.Convert(Wide(x.DType())) }
+
 // Bitcast reads the bits as another type. A smaller type gains a last axis, and a larger one loses it.
 func (x Tensor) Bitcast(dtype dtypes.DType) Tensor {
 	var dims []int
@@ -121,9 +124,19 @@ func (x Tensor) ShiftRight(bits int) Tensor {
 
 // ClampedIndex turns integers of any type into Uint32s from 0 to last.
 func (x Tensor) ClampedIndex(last int) Tensor {
-	x = x.Convert(Wide(x.DType()))
+	x = x.Widened()
 	if IsSigned(x.DType()) {
 		x = x.Max(x.Const(0))
 	}
 	return x.Min(x.Const(float64(last))).Convert(dtypes.Uint32)
+}
+
+// OpCheckIndex is the operation of a Map that gives its first input, and traps unless its second is true.
+// Package compute has no such operation, and no negative number for one.
+const OpCheckIndex compute.OpType = -1
+
+// CheckedIndex is [Tensor.ClampedIndex], but an index that is out of range makes the run fail.
+func (x Tensor) CheckedIndex(last int) Tensor {
+	index := x.ClampedIndex(last)
+	return mapped(OpCheckIndex, dtypes.Uint32, index, x.Widened().Equal(index.Convert(Wide(x.DType()))))
 }

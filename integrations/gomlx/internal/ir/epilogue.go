@@ -2,33 +2,12 @@ package ir
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
 
 	"github.com/vkcompute/vkcompute/shaders"
 )
-
-// Live lists the nodes that the results need, in order.
-func (g *Graph) Live(results []Tensor) []*Node {
-	needed := make([]bool, len(g.Nodes))
-	var live []*Node
-	need := func(tensors []Tensor) {
-		for _, x := range tensors {
-			needed[x.Node.ID] = true
-		}
-	}
-	need(results)
-	for _, n := range slices.Backward(g.Nodes) {
-		if needed[n.ID] {
-			live = append(live, n)
-			need(n.Inputs)
-		}
-	}
-	slices.Reverse(live)
-	return live
-}
 
 // FoldIntoProducts has a product of floats apply the scale, bias, residual and activation that alone read it.
 func (g *Graph) FoldIntoProducts(results []Tensor) {

@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
@@ -125,6 +126,26 @@ func (g *Graph) append(n Node) *Node {
 	n.graph, n.ID, n.Origin = g, len(g.Nodes), g.Origin
 	g.Nodes = append(g.Nodes, &n)
 	return &n
+}
+
+// Live lists the nodes that the results need, in order.
+func (g *Graph) Live(results []Tensor) []*Node {
+	needed := make([]bool, len(g.Nodes))
+	var live []*Node
+	need := func(tensors []Tensor) {
+		for _, x := range tensors {
+			needed[x.Node.ID] = true
+		}
+	}
+	need(results)
+	for _, n := range slices.Backward(g.Nodes) {
+		if needed[n.ID] {
+			live = append(live, n)
+			need(n.Inputs)
+		}
+	}
+	slices.Reverse(live)
+	return live
 }
 
 // SizeOf multiplies dimensions, and refuses more than [MaxSize].
@@ -245,4 +266,13 @@ func (g *Graph) Uints(values ...int) Tensor {
 		data = binary.LittleEndian.AppendUint32(data, uint32(value))
 	}
 	return g.Table(dtypes.Uint32, data, len(values))
+}
+
+// Floats is a constant vector of Float32s.
+func (g *Graph) Floats(values ...float32) Tensor {
+	var data []byte
+	for _, value := range values {
+		data = binary.LittleEndian.AppendUint32(data, math.Float32bits(value))
+	}
+	return g.Table(dtypes.Float32, data, len(values))
 }

@@ -56,7 +56,7 @@ func (x Tensor) reduceMiddle(op compute.OpType) Tensor {
 	isStored := x.IsDense() && x.Node.IsInMemory()
 	if !inLibrary || !isStored || x.Dims[1] <= loopLength || g.LibraryType(x.DType()) != x.DType() {
 		if x.DType() != dtypes.Bool {
-			x = x.Convert(Wide(x.DType()))
+			x = x.Widened()
 		}
 		if inLibrary = inLibrary && x.DType() != dtypes.Bool; inLibrary && x.Dims[1] > loopLength {
 			x = x.shortened(op, firstLoopLength)

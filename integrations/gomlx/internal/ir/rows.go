@@ -17,24 +17,6 @@ func (x Tensor) AlongRows(axes []int, apply func(matrix Tensor) Tensor) Tensor {
 	return apply(x.Rows(axes...)).Reshape(Pick(x.Dims, order)...).Untranspose(order...)
 }
 
-// Rows is x as a matrix whose rows run over the given axes.
-func (x Tensor) Rows(axes ...int) Tensor {
-	others := OtherAxes(x.Rank(), axes...)
-	return x.Transpose(slices.Concat(others, axes)...).Reshape(SizeOf(Pick(x.Dims, others)), SizeOf(Pick(x.Dims, axes)))
-}
-
-// Untranspose makes axis i axis order[i], and so undoes [Tensor.Transpose].
-func (x Tensor) Untranspose(order ...int) Tensor {
-	inverse := make([]int, len(order))
-	for from, to := range order {
-		inverse[to] = from
-	}
-	return x.Transpose(inverse...)
-}
-
-// Widened is x in the type that [Wide] gives.
-func (x Tensor) Widened() Tensor { return x.Convert(Wide(x.DType())) }
-
 // Softmax normalises each row of a matrix of floats.
 func (x Tensor) Softmax() Tensor {
 	if x.Size() == 0 {
@@ -90,31 +72,4 @@ func (floatJobOf[T]) softmax(batch *vkcompute.Batch, dst, src Buffer, rows, cols
 
 func (floatJobOf[T]) layerNorm(batch *vkcompute.Batch, dst Buffer, in []Buffer, rows, cols int, epsilon float64) error {
 	return shaders.AddLayerNorm(batch, As[T](dst), As[T](in[0]), As[T](in[1]), As[T](in[2]), rows, cols, epsilon)
-}
-
-// TopK gives the k greatest or least elements of each row of a matrix, best first, and their Uint32 columns.
-func (x Tensor) TopK(k int, least bool) (values, columns Tensor) {
-	g, rows, cols := x.Graph(), x.Dims[0], x.Dims[1]
-	if rows*k == 0 {
-		return x.Const(0).Broadcast(rows, k), g.Uint(0).Broadcast(rows, k)
-	}
-	src, op := x.Convert(g.LibraryType(x.DType())).Dense(), shaders.Max
-	if least {
-		op = shaders.Min
-	}
-	best := g.Call(Call{Inputs: []Tensor{src}, Outputs: []shapes.Shape{shapes.Make(src.DType(), rows, k), shapes.Make(dtypes.Uint32, rows, k)},
-		Add: func(batch *vkcompute.Batch, out, in []Buffer) error {
-			return selectors[src.DType()](batch, op, out, in[0], rows, cols, k)
-		}})
-	return best[0].Convert(x.DType()), best[1]
-}
-
-var selectors = map[dtypes.DType]func(batch *vkcompute.Batch, op shaders.Op, out []Buffer, src Buffer, rows, cols, k int) error{
-	dtypes.Int32: selectAs[int32], dtypes.Uint32: selectAs[uint32], dtypes.Int64: selectAs[int64], dtypes.Uint64: selectAs[uint64],
-	dtypes.Float16: selectAs[vkcompute.Float16], dtypes.BFloat16: selectAs[vkcompute.BFloat16],
-	dtypes.Float32: selectAs[float32], dtypes.Float64: selectAs[float64],
-}
-
-func selectAs[T shaders.Scalar | shaders.Float](batch *vkcompute.Batch, op shaders.Op, out []Buffer, src Buffer, rows, cols, k int) error {
-	return shaders.AddTopK(batch, op, As[T](out[0]), As[uint32](out[1]), As[T](src), rows, cols, k)
 }

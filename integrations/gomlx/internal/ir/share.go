@@ -1,8 +1,6 @@
 package ir
 
-import (
-	"fmt"
-)
+import "fmt"
 
 // ShareCallInputs has calls read one node where they would each have the same computed for them, as the layers of a
 // model do with its mask. Other equal nodes are mostly fused away, and are left alone.

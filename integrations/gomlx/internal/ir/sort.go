@@ -11,7 +11,7 @@ import (
 // Argsort gives, for a matrix, the row-major position of each element of the stably sorted rows. A NaN is the least.
 func (x Tensor) Argsort(descending bool) Tensor {
 	g, rows, cols := x.Graph(), x.Dims[0], x.Dims[1]
-	x = x.Convert(Wide(x.DType())).Dense()
+	x = x.Widened().Dense()
 	sort, options := sorters[x.DType()], shaders.SortOptions{Descending: descending, RowLength: cols}
 	columns := g.Call(Call{Inputs: []Tensor{x}, Outputs: []shapes.Shape{shapes.Make(dtypes.Uint32, rows, cols)},
 		Add: func(batch *vkcompute.Batch, out, in []Buffer) error { return sort(batch, out[0], in[0], options) }})[0]

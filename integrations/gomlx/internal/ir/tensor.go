@@ -106,9 +106,26 @@ func (x Tensor) Reshape(dims ...int) Tensor {
 // Flat is x along one axis.
 func (x Tensor) Flat() Tensor { return x.Reshape(x.Size()) }
 
+// Rows is x as a matrix whose rows run over the given axes.
+func (x Tensor) Rows(axes ...int) Tensor {
+	others := OtherAxes(x.Rank(), axes...)
+	return x.Transpose(slices.Concat(others, axes)...).Reshape(SizeOf(Pick(x.Dims, others)), SizeOf(Pick(x.Dims, axes)))
+}
+
 // Transpose makes axis order[i] axis i.
 func (x Tensor) Transpose(order ...int) Tensor {
 	return Tensor{x.Node, Pick(x.Dims, order), Pick(x.Strides, order), x.Offset}
+}
+
+// Untranspose makes axis i axis order[i], and so undoes [Tensor.Transpose].
+func (x Tensor) Untranspose(order ...int) Tensor { return x.Transpose(inverse(order)...) }
+
+func inverse(order []int) []int {
+	positions := make([]int, len(order))
+	for position, axis := range order {
+		positions[axis] = position
+	}
+	return positions
 }
 
 // BroadcastInDim makes axis i axis axes[i] of the given dimensions, and repeats x along all that it lacks or has once.
@@ -130,6 +147,16 @@ func (x Tensor) BroadcastInDim(dims []int, axes ...int) Tensor {
 // Broadcast is BroadcastInDim with the axes of x as the last ones.
 func (x Tensor) Broadcast(dims ...int) Tensor {
 	return x.BroadcastInDim(dims, Span(len(dims)-x.Rank(), len(dims))...)
+}
+
+// Unrepeated keeps one element of each axis along which x is broadcast.
+func (x Tensor) Unrepeated() Tensor {
+	for axis, stride := range x.Strides {
+		if stride == 0 {
+			x = x.Slice(axis, 0, min(x.Dims[axis], 1), 1)
+		}
+	}
+	return x
 }
 
 // Slice keeps count elements of an axis, step apart from start on. step may be 0 or negative.
@@ -154,6 +181,13 @@ func (x Tensor) Windows(axis, count, stride, size, dilation int) Tensor {
 	unit := x.Strides[axis]
 	return Tensor{x.Node, slices.Replace(slices.Clone(x.Dims), axis, axis+1, count, size),
 		slices.Replace(slices.Clone(x.Strides), axis, axis+1, stride*unit, dilation*unit), x.Offset}
+}
+
+// Stretched repeats each element of an axis so many times, and keeps the first length of them.
+func (x Tensor) Stretched(axis, times, length int) Tensor {
+	dims, times := slices.Clone(x.Dims), min(times, length)
+	dims[axis] *= times
+	return x.Windows(axis, x.Dims[axis], 1, times, 0).Reshape(dims...).Slice(axis, 0, length, 1)
 }
 
 // Around gives the product of the dimensions before an axis, its own, and the product of those after it.

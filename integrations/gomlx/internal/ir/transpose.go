@@ -23,12 +23,9 @@ func (x Tensor) transposedByLibrary() (transposed Tensor, found bool) {
 	}
 	stored := Span(0, merged.Rank())
 	slices.SortFunc(stored, func(a, b int) int { return cmp.Compare(merged.Strides[b], merged.Strides[a]) })
-	source, order := merged.Transpose(stored...), make([]int, len(stored))
+	source, order := merged.Transpose(stored...), inverse(stored)
 	if !source.IsDense() {
 		return Tensor{}, false
-	}
-	for at, axis := range stored {
-		order[axis] = at
 	}
 	return x.Graph().Call(Call{Inputs: []Tensor{source}, Outputs: []shapes.Shape{shapes.Make(x.DType(), x.Dims...)},
 		Add: func(batch *vkcompute.Batch, out, in []Buffer) error {

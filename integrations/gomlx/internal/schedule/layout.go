@@ -1,8 +1,6 @@
 package schedule
 
-import (
-	"slices"
-)
+import "slices"
 
 // bindingAlignment is where a part of a buffer may start on every device.
 const bindingAlignment = 256
