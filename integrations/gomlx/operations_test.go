@@ -219,3 +219,17 @@ func TestActivationsAtTheEdges(t *testing.T) {
 		})
 	}
 }
+
+func TestFiniteChecksPassWhatHasAFiniteResult(t *testing.T) {
+	backend := open(t, "finite")
+	t.Run("activations", func(t *testing.T) {
+		_, err := applied(t, backend, func(f compute.Function, p []operand) (all []operand) {
+			for kind := range compute.ActivationSwiGLU {
+				config := compute.ActivationConfig{Type: kind}
+				all = append(all, must(f.FusedActivation(p[0], config)), must(f.FusedActivationVJP(nil, p[0], p[0], config)))
+			}
+			return []operand{must(f.Concatenate(0, all...))}
+		}, vector(dtypes.Float32, 0, 100, -100, 1e4, -1e4))
+		require.NoError(t, err)
+	})
+}

@@ -62,7 +62,8 @@ var activations = map[compute.ActivationType]activation{
 	},
 	compute.ActivationSelu: {
 		apply: func(x ir.Tensor) ir.Tensor {
-			return x.Const(0).Less(x).Where(times(x, seluScale), times(ir.Apply(compute.OpTypeExpm1, x), seluScale*seluAlpha))
+			// Both sides are computed, and finite checks would blame an overflow of the one that is not taken.
+			return x.Const(0).Less(x).Where(times(x, seluScale), times(ir.Apply(compute.OpTypeExpm1, x.Min(x.Const(0))), seluScale*seluAlpha))
 		},
 		slope: func(y ir.Tensor) ir.Tensor {
 			return y.Const(0).Less(y).Where(y.Const(seluScale), plus(y, seluScale*seluAlpha))
