@@ -241,6 +241,15 @@ func TestRunningOutOfMemoryIsAnError(t *testing.T) {
 	}
 }
 
+func TestAWorkspaceTakesNoMoreThanItNeedsIfMemoryIsShort(t *testing.T) {
+	backend, x := openOver(t, []vksim.Layer{vksim.Hardware{HeapSize: 60 * mib}}, ""), hostTensor{shapes.Make(dtypes.Float32), []float32{3}}
+	got, err := applied(t, backend, func(f compute.Function, p []operand) []operand {
+		return results(f.Slice(stored(f, must(f.BroadcastInDim(p[0], shapes.Make(dtypes.Float32, 33*mib/4), nil))), []int{1}, []int{2}, nil))
+	}, x)
+	require.NoError(t, err)
+	assert.Equal(t, x.flat, got[0])
+}
+
 func TestLosingTheDeviceIsAnError(t *testing.T) {
 	backend, x := open(t, ""), vector(dtypes.Float32, 1, 2)
 	executable, input := compiled(t, backend, subtraction, x.shape, x.shape), upload(backend, x)

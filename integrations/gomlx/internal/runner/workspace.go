@@ -1,9 +1,12 @@
 package runner
 
 import (
+	"errors"
 	"maps"
 	"math/bits"
 	"slices"
+
+	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 const (
@@ -31,15 +34,19 @@ func (p *Pool) joinWorkspace(bytes int, taken []*Memory) (*Memory, error) {
 		return others[at], nil
 	}
 	p.mu.Unlock()
+	rounded := bytes
 	if bytes < maxRoundedWorkspace {
-		bytes = 1 << bits.Len(uint(bytes-1))
+		rounded = 1 << bits.Len(uint(bytes-1))
 	}
 	for _, m := range others {
-		if serves(bytes, m.buffer.Len()) {
+		if serves(rounded, m.buffer.Len()) {
 			m.closeReplays()
 		}
 	}
-	m, err := p.take(bytes)
+	m, err := p.take(rounded)
+	if rounded > bytes && errors.Is(err, vkerr.ErrOutOfMemory) {
+		m, err = p.take(bytes)
+	}
 	if err == nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
