@@ -1,6 +1,7 @@
 package gomlx
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gomlx/compute"
@@ -60,6 +61,9 @@ func capabilitiesOf(features vk.Features) compute.Capabilities {
 
 // checkShape refuses what no buffer or value can be. A dynamic axis passes.
 func (b *Backend) checkShape(shape shapes.Shape) (err error) {
+	if !shape.Ok() {
+		return errors.New("the shape has no type. Fix: make it with shapes.Make")
+	}
 	if shape.IsTuple() {
 		return notImplemented("tuples")
 	}

@@ -106,8 +106,16 @@ func (f *function) ConvertDType(x operand, dtype dtypes.DType) (operand, error) 
 }
 
 func (f *function) Bitcast(x operand, dtype dtypes.DType) (operand, error) {
-	r := one(func(s *site) (shapes.Shape, error) { return shapeinference.Bitcast(s.shapes[0], dtype) },
-		func(s *site) ir.Tensor { return s.in[0].Bitcast(dtype).Reshape(s.out[0].Dimensions...) })
+	r := one(func(s *site) (shapes.Shape, error) {
+		from := s.shapes[0]
+		if err := f.builder.backend.checkShape(shapes.Make(dtype)); err != nil {
+			return from, err
+		}
+		if ratio := ir.Bits(dtype) / ir.Bits(from.DType); ratio > 1 && from.IsScalar() {
+			return from, fmt.Errorf("%s has too few bits for a %s. Fix: give it a last axis of %d", from, dtype, ratio)
+		}
+		return shapeinference.Bitcast(from, dtype)
+	}, func(s *site) ir.Tensor { return s.in[0].Bitcast(dtype).Reshape(s.out[0].Dimensions...) })
 	if from, err := f.Shape(x); err == nil && f.builder.backend.capabilities.DTypes[dtype] {
 		r.isElementwise = ir.Bits(from.DType) == ir.Bits(dtype)
 	}

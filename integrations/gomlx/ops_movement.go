@@ -1,6 +1,7 @@
 package gomlx
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -104,8 +105,10 @@ func (f *function) Reverse(x operand, axes ...int) (operand, error) {
 }
 
 func (f *function) Concatenate(axis int, operands ...operand) (operand, error) {
-	return f.addOne("Concatenate", one(func(s *site) (shapes.Shape, error) { return shapeinference.Concatenate(s.shapes, axis) },
-		func(s *site) ir.Tensor { return ir.Concat(axis, s.in...) }), operands...)
+	return f.addOne("Concatenate", one(func(s *site) (shapes.Shape, error) {
+		out, err := shapeinference.Concatenate(s.shapes, axis)
+		return out, cmp.Or(err, checkAxes(out, axis)) // which it does not check for a single operand
+	}, func(s *site) ir.Tensor { return ir.Concat(axis, s.in...) }), operands...)
 }
 
 func (f *function) Pad(x, fill operand, padding ...compute.PadAxis) (operand, error) {
