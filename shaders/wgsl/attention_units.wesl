@@ -170,7 +170,11 @@ fn fold_row(value: f32, greatest: bool) -> f32 {
     var folded = value;
     for (var distance = ROWS; distance < LANES; distance *= 2u) {
         let other = subgroupShuffleXor(folded, distance);
-        folded = select(folded + other, max(folded, other), greatest);
+        if greatest {
+            folded = max(folded, other);
+        } else {
+            folded += other;
+        }
     }
     return folded;
 }

@@ -45,8 +45,12 @@ const SQUADS = WIDTH / SQUAD;
     }
 }
 
+// A select would also add what is only to be compared, and finite checks would trap where that overflows.
 fn fold(a: Quad, b: Quad, greatest: bool) -> Quad {
-    return select(a + b, max(a, b), greatest);
+    if greatest {
+        return max(a, b);
+    }
+    return a + b;
 }
 
 // band_fold gives the four sums, or the four greatest values, of a band of the given length.

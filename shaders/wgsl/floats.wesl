@@ -21,7 +21,7 @@ fn from_words(low: u32, high: u32) -> T {
 
 // reciprocal_or_zero gives the factor that makes weights with this total add up to 1. If there is no weight, they stay 0.
 fn reciprocal_or_zero(total: T) -> T {
-    return select(1 / total, T(), total == 0);
+    return select(1 / select(total, 1, total == 0), T(), total == 0);
 }
 
 fn greatest_of(quad: Quad) -> T {
@@ -37,7 +37,9 @@ fn greatest_of(quad: Quad) -> T {
 // rounding x did.
 @else fn exp_scalar(x: T) -> T {
     const LN_2 = 0x1.62e42fefa39efp-1;
-    let twos = x * (1 / LN_2);
+    // Below this the result is subnormal, and -Inf would make a NaN on the way.
+    let vanishes = x < -708.7;
+    let twos = select(x, T(), vanishes) * (1 / LN_2);
     let whole = round(twos);
     // The series gives exp(r) - 1, and each step doubles r.
     let r = (twos - whole) * (LN_2 / 1024);
@@ -45,7 +47,7 @@ fn greatest_of(quad: Quad) -> T {
     for (var i = 0u; i < 10u; i++) {
         rest *= rest + 2;
     }
-    return select((1 + rest) * bitcast<f64>(vec2(0u, u32(f32(whole) + 1023) << 20u)), T(), f32(whole) < -1022);
+    return select((1 + rest) * bitcast<f64>(vec2(0u, u32(f32(whole) + 1023) << 20u)), T(), vanishes);
 }
 
 fn exp_quad(x: Quad) -> Quad {

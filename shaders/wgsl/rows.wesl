@@ -4,7 +4,7 @@
 // dispatches: MEASURE leaves the summaries of its parts, and FINISH merges them and writes the results.
 
 import constants::{HELD, SQUAD};
-import package::bands::{Invocation, rank_of};
+import package::bands::{fold, Invocation, rank_of};
 import package::element::{narrow, narrow_quad, Stored, StoredQuad, widen_quad};
 import package::floats::{from_words, greatest_of};
 import package::summary::{Affine, affine_of, anchor_of, band_merged, BY_GREATEST, merged, NO_ELEMENT, Summary, terms_of};
@@ -129,10 +129,11 @@ fn summarize(held: ptr<function, Held>, share: Share) -> Summary {
     var folded = Quad(NO_ELEMENT);
     for (var i = 0u; i < HELD; i++) {
         let own = select(Quad(NO_ELEMENT), held[i], is_inside(share, i));
-        folded = select(folded + own, max(folded, own), BY_GREATEST);
+        folded = fold(folded, own, BY_GREATEST);
     }
     let count = T(min(((share.last + share.step - share.first) >> job.band_bits) * UNIT, 4u * HELD));
-    let anchor = anchor_of(select(dot(folded, Quad(1)), greatest_of(folded), BY_GREATEST), count);
+    @if(SOFTMAX) let anchor = anchor_of(greatest_of(folded), count);
+    @else let anchor = anchor_of(dot(folded, Quad(1)), count);
     var sums = Quad();
     var squares = Quad();
     for (var i = 0u; i < HELD; i++) {

@@ -4,7 +4,7 @@
 // norm. The anchor is the greatest element or the mean, so that no term overflows and no variance is the difference
 // of two large sums. Parts of a row have anchors of their own, and their sums are moved to a common one.
 
-import package::bands::band_fold;
+import package::bands::{band_fold, fold};
 import package::floats::{exp_quad, exp_scalar, LOWEST, reciprocal_or_zero, ULP};
 import package::variant::{Quad, T};
 
@@ -86,7 +86,7 @@ struct Affine {
 
 fn merged(a: Summary, b: Summary) -> Summary {
     let count = a.count + b.count;
-    let anchor = anchor_of(select(fold_of(a) + fold_of(b), max(fold_of(a), fold_of(b)), BY_GREATEST), count);
+    let anchor = anchor_of(fold(Quad(fold_of(a)), Quad(fold_of(b)), BY_GREATEST).x, count);
     let left = moved(a, anchor);
     let right = moved(b, anchor);
     return Summary(anchor, count, left.sum + right.sum, left.squares + right.squares);
