@@ -24,6 +24,7 @@ func TestNoKernelSpills(t *testing.T) {
 				stats, err := kernel.Stats(t.Context())
 				require.NoError(t, err)
 				t.Logf("%3d registers: %v", stats.Registers, v)
+				assert.Empty(t, kernel.Module().Warnings, "warnings of %v", v)
 				assert.Zero(t, stats.Spills, "spills of %v", v)
 				assert.Zero(t, stats.ScratchBytes, "scratch memory of %v", v)
 			}
