@@ -10,6 +10,9 @@ type piece struct {
 
 // of gives the piece of words that hold elements of a Scalar type.
 func (c piece) of(e element, b *words) *words {
+	if c.length*e.words() == b.Len() {
+		return b
+	}
 	return b.Slice(c.from*e.words(), (c.from+c.length)*e.words())
 }
 

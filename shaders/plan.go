@@ -122,9 +122,9 @@ func (p *plan) dispatchGrid(v variant, grid vkcompute.Grid, args ...vkcompute.Ar
 
 func (p *plan) transfer(t resident.Transfer) { p.steps = append(p.steps, step{transfer: t}) }
 
-// bind leaves the element type to the kernel.
+// bind leaves the element type to the kernel. A conversion does for bytes what resident.As does, and allocates nothing.
 func bind[T any](name string, b *resident.Buffer[T]) vkcompute.Arg {
-	return vkcompute.Resident(name, resident.As[byte](b))
+	return vkcompute.Resident(name, (*resident.Buffer[byte])(b))
 }
 
 // bindOptional adds a binding to args, unless its buffer is nil.
