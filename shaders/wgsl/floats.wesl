@@ -37,8 +37,10 @@ fn greatest_of(quad: Quad) -> T {
 // rounding x did.
 @else fn exp_scalar(x: T) -> T {
     const LN_2 = 0x1.62e42fefa39efp-1;
-    // Below this the result is subnormal, and -Inf would make a NaN on the way.
-    let vanishes = x < -708.7;
+    // From -708.7 down the result is subnormal, and -Inf would make a NaN on the way. Comparing the high word spares the
+    // registers of a constant.
+    let high = bitcast<vec2u>(x).y;
+    let vanishes = (high > 0xc0862599u) & (high <= 0xfff00000u);
     let twos = select(x, T(), vanishes) * (1 / LN_2);
     let whole = round(twos);
     // The series gives exp(r) - 1, and each step doubles r.
