@@ -58,8 +58,9 @@ all-needs:
 swiftshader:
 	@scripts/fetch-driver swiftshader
 
+# Package shaders takes longest, so it starts first.
 test: test-needs ## Run the tests on lavapipe, under the validation layer
-	$(go_test) $(TESTFLAGS) $(all_packages)
+	$(go_test) $(TESTFLAGS) $(or $(PACKAGES),./shaders ./...)
 
 race: test-needs ## Run the short tests with the race detector
 	CGO_ENABLED=1 $(go_test) -short -race $(TESTFLAGS) $(or $(PACKAGES),$(device_packages) ./internal/diskcache)
@@ -73,6 +74,7 @@ profiles: test-needs ## Run the short tests on each kind of simulated hardware
 
 test-mesa26: test-needs ## Run the short tests on lavapipe from Mesa 26 (needs micromamba)
 	scripts/on-driver mesa26 go test -count=1 -short $(TESTFLAGS) $(device_packages)
+	scripts/on-driver mesa26 go test -count=1 -run 'TestAttentionMatchesGo' $(TESTFLAGS) ./shaders # every mask, on matrix units
 	@scripts/conda-package libvulkan-headers 1.4.341 # Debian 12's headers and spirv-val are too old to judge subgroup matrices
 	CPATH=$(CURDIR)/.cache/libvulkan-headers-1.4.341/include scripts/on-driver mesa26 go test -count=1 -run 'Headers|Tiles' ./tests/abi ./spirv
 
@@ -134,10 +136,10 @@ lint: ## Lint the Go code and the scripts
 	for module in $(MODULES); do go -C $$module mod tidy -diff || exit; done
 
 # With -trimpath here too, dist and test-windows find the packages compiled.
-# GoMLX is slow to compile, and test-gomlx and lint have done so for this machine's platform.
+# GoMLX is slow to compile, and test-gomlx and lint have done so for Linux, so its modules are built only for Windows.
 cross: ## Build and vet for every supported platform
 	for platform in $(PLATFORMS); do for module in $(MODULES); do \
-		[ $$module = . ] || [ $$platform != $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH) ] || continue; \
+		[ $$module = . ] || [ $$platform = windows/amd64 ] || continue; \
 		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
 		go -C $$module build -trimpath ./... && go -C $$module vet -trimpath ./... || exit; \
 	done; done
