@@ -2,8 +2,8 @@ package shaders
 
 import (
 	"math"
-	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -37,7 +37,7 @@ func attentionTuningFor(adapter *vk.Adapter) attentionTuning {
 			t.mostUnitsSize, t.ownQuads = 128, 20
 		}
 	}
-	if strings.Contains(adapter.Name, "llvmpipe") {
+	if engine.IsLavapipe(adapter) {
 		t.mostUnitsSize = 256
 		t.mostSplitColumns = 1 << 19 // before Mesa 26, it allows 65,535 loop passes
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
@@ -114,7 +115,7 @@ func testActivations[T float32 | float64](t *testing.T, r rig, tolerance float64
 func testEveryMakersTiles(t *testing.T, r rig) {
 	adapter, plain, onUnits := r.device.Adapter(), []productTile{}, []productTile{}
 	adapter.Type = vk.PhysicalDeviceTypeDiscreteGPU
-	for _, adapter.VendorID = range []uint32{vendorNVIDIA, vendorIntel, 0} {
+	for _, adapter.VendorID = range []uint32{engine.VendorNVIDIA, engine.VendorIntel, 0} {
 		plain = append(plain, plainTilesFor(&adapter, f32)...)
 		onUnits = append(onUnits, unitTilesFor(&adapter, adapter.MatrixShapes(), f16)...)
 	}
@@ -156,7 +157,7 @@ func TestNarrowTypesRunOnMatrixUnits(t *testing.T) {
 	for _, shape := range r.device.Adapter().MatrixShapes() {
 		listed[inputs[vk.MatrixShape{Input: shape.Input, Result: shape.Result}]] = true
 	}
-	if adapter := r.device.Adapter(); adapter.VendorID == vendorIntel && adapter.Type != vk.PhysicalDeviceTypeDiscreteGPU {
+	if adapter := r.device.Adapter(); adapter.VendorID == engine.VendorIntel && adapter.Type != vk.PhysicalDeviceTypeDiscreteGPU {
 		t.Skip("the device may list matrix units that it lacks")
 	}
 	for in, tiles := range r.productTiles {

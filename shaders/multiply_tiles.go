@@ -3,16 +3,12 @@ package shaders
 import (
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
 // The tiles for NVIDIA were the fastest of many on an H100. Those for others are the largest that Mesa's compilers keep
 // in registers.
-
-const (
-	vendorNVIDIA = 0x10de
-	vendorIntel  = 0x8086
-)
 
 // productTile is a form of product_tiled.wesl or product_units.wesl.
 type productTile struct {
@@ -60,7 +56,7 @@ type plainTile struct {
 
 // plainTilesFor gives at least one tile on any device.
 func plainTilesFor(adapter *vk.Adapter, in element) []productTile {
-	sums, isNVIDIA := sumsOf(in), adapter.VendorID == vendorNVIDIA
+	sums, isNVIDIA := sumsOf(in), adapter.VendorID == engine.VendorNVIDIA
 	small := plainTile{32, 64, 32, 8, 16, 1, tileSpeed{65, 1}}
 	candidates := []plainTile{{128, 64, 16, 16, 16, 1, tileSpeed{100, 1}}, small}
 	switch {
@@ -129,13 +125,13 @@ func largestShape(shapes []vk.MatrixShape, in element) (largest vk.MatrixShape) 
 func unitCandidates(adapter *vk.Adapter, shape vk.MatrixShape, in element) []unitTile {
 	var inTurns [2]int
 	switch vendor := adapter.VendorID; {
-	case vendor == vendorNVIDIA:
+	case vendor == engine.VendorNVIDIA:
 		largest := unitTile{2, 4, 4, 4, 2, [2]int{8, 10}, tileSpeed{100, 1}}
 		if in.bytes == 1 {
 			largest.waits = [2]int{16, 8}
 		}
 		return []unitTile{largest, {2, 2, 4, 4, 2, [2]int{16, 8}, tileSpeed{90, 2}}, {2, 2, 2, 2, 4, [2]int{4, 2}, tileSpeed{55, 1}}}
-	case vendor != vendorIntel:
+	case vendor != engine.VendorIntel:
 		return []unitTile{{4, 2, 2, 4, 2, inTurns, tileSpeed{100, 1}}, {2, 2, 2, 2, 2, inTurns, tileSpeed{65, 1}}}
 	case shape.N == 8 && adapter.Type != vk.PhysicalDeviceTypeDiscreteGPU:
 		// Mesa also lists this shape for integrated GPUs that have no matrix units, and takes minutes to imitate them.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vk"
 )
@@ -19,10 +20,10 @@ func TestTilesSuitTheMatrixUnitsOfEveryMaker(t *testing.T) {
 		// The shape is that for floats, and bytes have their own K.
 		m, n, k, kOfBytes uint32
 	}{
-		{vendorIntel, 16, 64 << 10, 8, 16, 16, 32},
-		{vendorIntel, 8, 64 << 10, 8, 8, 16, 32},
+		{engine.VendorIntel, 16, 64 << 10, 8, 16, 16, 32},
+		{engine.VendorIntel, 8, 64 << 10, 8, 8, 16, 32},
 		{vendorAMD, 32, 64 << 10, 16, 16, 16, 16},
-		{vendorNVIDIA, 32, 48 << 10, 16, 16, 16, 32},
+		{engine.VendorNVIDIA, 32, 48 << 10, 16, 16, 16, 32},
 	}
 	source, err := sources.ReadFile("wgsl/product_units.wesl")
 	require.NoError(t, err)

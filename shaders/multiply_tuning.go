@@ -3,8 +3,8 @@ package shaders
 import (
 	"math"
 	"math/bits"
-	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -22,7 +22,7 @@ type productTuning struct {
 
 func productTuningFor(adapter *vk.Adapter) productTuning {
 	t := productTuning{productTiles: map[element][]productTile{}, cores: 128, leastSplit: 64, mostSplit: 1 << 16, smallProduct: 1 << 23}
-	if strings.Contains(adapter.Name, "llvmpipe") {
+	if engine.IsLavapipe(adapter) {
 		t.mostSplit = 4096 // before Mesa 26, it allows 65,535 loop passes
 	}
 	shapes := adapter.MatrixShapes()

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"weak"
@@ -12,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/vk"
@@ -160,7 +160,7 @@ func (r rig) needArithmetic(t testing.TB, elements ...element) {
 // isSoftware sees through a profile that presents lavapipe as a discrete GPU.
 func (r rig) isSoftware() bool {
 	adapter := r.device.Adapter()
-	return adapter.Type == vk.PhysicalDeviceTypeCPU || strings.Contains(adapter.Name, "llvmpipe")
+	return adapter.Type == vk.PhysicalDeviceTypeCPU || engine.IsLavapipe(&adapter)
 }
 
 // bufferOf gives a buffer that the device frees when the test ends.

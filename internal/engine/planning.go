@@ -37,7 +37,7 @@ func (e *Engine) makePlan(c *device.Call, into *plan.Plan, work *plan.Work, why 
 	limits := plan.Limits{Device: &adapter.Limits, Generation: e.device.Generation, ArenaBytes: e.lender.ArenaBytes,
 		StreamAbove: t.StreamAbove, ShareAbove: t.ShareAbove, HostLengthsFrom: t.HostLengthsFrom,
 		UnifiedMemory: t.UnifiedMemory, Timestamps: adapter.Features.Timestamps, PrintBytes: e.printBytes}
-	if adapter.VendorID == vendorNVIDIA {
+	if adapter.VendorID == VendorNVIDIA {
 		limits.BrokenLengthsFrom = brokenArrayLengthFrom
 	}
 	p := plannings.Get().(*planning)

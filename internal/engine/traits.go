@@ -45,7 +45,7 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 		t.HostTablesAbove = softwareTableScalars
 	}
 	switch {
-	case strings.Contains(adapter.Name, "llvmpipe"):
+	case IsLavapipe(adapter):
 		// Half of the depth is left to the driver, which nests the passes of a loop that it unrolls.
 		t.MaxNesting, t.UnnestAbove = llvmpipeNesting, llvmpipeNesting/2
 		t.LargeScalars, t.HideSignDrops = llvmpipeLargeScalars, !mesaBefore(adapter, 23, 0)
@@ -60,11 +60,11 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 		}
 	case isSoftware(adapter): // SwiftShader
 		t.MergeLoopValues, t.MaxLocalBytes = true, swiftShaderLocalBytes
-	case adapter.VendorID == vendorNVIDIA && !strings.HasPrefix(adapter.DriverInfo, "Mesa"):
+	case adapter.VendorID == VendorNVIDIA && !strings.HasPrefix(adapter.DriverInfo, "Mesa"):
 		t.HideFoldings = true
 	case strings.HasPrefix(adapter.DriverInfo, "Mesa"):
 		t.StoreBackwards, t.WidenByHalves = true, mesaBefore(adapter, 26, 0)
-		t.NoTilesInStructs = adapter.VendorID == vendorIntel
+		t.NoTilesInStructs = adapter.VendorID == VendorIntel
 	}
 	t.AvoidFloatSignOps = adapter.DriverID == vk.DriverIDMesaRadv && mesaBefore(adapter, 25, 3)
 	return t

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"strings"
 	"time"
 
 	"github.com/vkcompute/vkcompute/internal/align"
@@ -12,16 +13,23 @@ import (
 const (
 	wordBytes = align.Word
 
-	vendorNVIDIA = 0x10de
-	vendorIntel  = 0x8086
 	// brokenArrayLengthFrom is the binding size from which some NVIDIA devices report an array length of 0.
 	brokenArrayLengthFrom = 1 << 31
+)
+
+// The PCI ids of the makers whose GPUs get choices of their own, here and in package shaders.
+const (
+	VendorNVIDIA = 0x10de
+	VendorIntel  = 0x8086
 )
 
 // Tuning holds the choices that depend on the device and never change a result.
 type Tuning = device.Tuning
 
 func isSoftware(adapter *vk.Adapter) bool { return adapter.Type == vk.PhysicalDeviceTypeCPU }
+
+// IsLavapipe goes by the name, which holds even where a test presents the device as a GPU.
+func IsLavapipe(adapter *vk.Adapter) bool { return strings.Contains(adapter.Name, "llvmpipe") }
 
 func tuningFor(vulkan *vk.Context) Tuning {
 	adapter := &vulkan.Adapter
