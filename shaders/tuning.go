@@ -1,6 +1,9 @@
 package shaders
 
-import "github.com/vkcompute/vkcompute/vk"
+import (
+	"github.com/vkcompute/vkcompute/internal/engine/programs"
+	"github.com/vkcompute/vkcompute/vk"
+)
 
 // tuning holds the choices that depend on the device.
 type tuning struct {
@@ -84,6 +87,4 @@ func widest(limits *vk.Limits) int {
 	return 128
 }
 
-func (t *tuning) storageBindings() int {
-	return int(min(t.limits.MaxPerStageDescriptorStorageBuffers, t.limits.MaxDescriptorSetStorageBuffers))
-}
+func (t *tuning) storageBindings() int { return int(programs.MostStorageBuffers(&t.limits)) }

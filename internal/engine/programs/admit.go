@@ -39,7 +39,7 @@ func checkFits(adapter *vk.Adapter, module *spirv.Module, table BindingTable) er
 		{"maxComputeWorkGroupInvocations", uint64(size[0]) * uint64(size[1]) * uint64(size[2]), limits.MaxComputeWorkGroupInvocations, smaller},
 		{"maxComputeSharedMemorySize", module.WorkgroupBytes, limits.MaxComputeSharedMemorySize, "use less workgroup memory"},
 		{"maxPushConstantsSize", pushBytes(module), limits.MaxPushConstantsSize, "pass the values in a uniform buffer"},
-		{"maxPerStageDescriptorStorageBuffers", table.count(storageBuffer), mostStorageBuffers(limits), fewer},
+		{"maxPerStageDescriptorStorageBuffers", table.count(storageBuffer), MostStorageBuffers(limits), fewer},
 		{"maxPerStageDescriptorUniformBuffers", table.count(uniformBuffer), mostUniformBuffers(limits), fewer},
 		{"maxPerStageResources", uint64(len(table)), limits.MaxPerStageResources, fewer + "; traps, printing and split grids take one each"},
 	} {
@@ -82,7 +82,8 @@ func checkSubgroupSize(adapter *vk.Adapter, module *spirv.Module) error {
 	return nil
 }
 
-func mostStorageBuffers(limits *vk.Limits) uint32 {
+// MostStorageBuffers is how many one kernel may bind.
+func MostStorageBuffers(limits *vk.Limits) uint32 {
 	return min(limits.MaxPerStageDescriptorStorageBuffers, limits.MaxDescriptorSetStorageBuffers)
 }
 

@@ -103,7 +103,7 @@ func bindingsOf(module *spirv.Module, log *spirvslots.PrintLog) (table BindingTa
 // for that. Every device has room for several, and the code of a kernel that fits as it is stays the same.
 // The last bindings go first, since a kernel uses them least.
 func (t BindingTable) fit(code []uint32, limits *vk.Limits) []uint32 {
-	most := [KindCount]uint32{storageBuffer: mostStorageBuffers(limits), uniformBuffer: mostUniformBuffers(limits)}
+	most := [KindCount]uint32{storageBuffer: MostStorageBuffers(limits), uniformBuffer: mostUniformBuffers(limits)}
 	for i := len(t) - 1; i >= 0 && t[i].Role != RoleArgument; i-- {
 		b := &t[i]
 		if t.count(b.Kind) <= uint64(most[b.Kind]) {
