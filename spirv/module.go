@@ -18,7 +18,10 @@ type Module struct {
 	// WorkgroupBytes is the workgroup memory that the entry point uses.
 	WorkgroupBytes uint64
 	// Bindings lists the buffers and push constants in declaration order, without the sidecar and the launch block.
+	// Among them are the textures and samplers that the entry point uses.
 	Bindings []Binding
+	// Samplings lists the pairs of a texture and a sampler that the entry point may use together.
+	Samplings []Sampling
 	// Features is the groups of abilities that the code draws on. A device needs only the parts that Code declares.
 	Features Features
 	// Sidecar is the storage binding that traps are recorded in, or nil if the code cannot trap.
@@ -36,6 +39,11 @@ type Module struct {
 	Warnings []Diagnostic
 }
 
+// Sampling names the bindings of a texture and of a sampler that it is read through.
+type Sampling struct {
+	Texture, Sampler string
+}
+
 // Slot is a @group and @binding pair: a descriptor set and a binding number.
 type Slot struct {
 	Group, Binding uint32
@@ -48,7 +56,7 @@ type Binding struct {
 	// Slot means nothing for push constants. Two bindings share one only if at most one is used.
 	Slot  Slot
 	Space Space
-	// Writable says that the variable is declared read_write.
+	// Writable says that the variable is declared read_write, or is a storage texture with write access.
 	Writable bool
 	Type     *Type
 	// MinSize is the least size in bytes that may be bound: the type's, with one element in a runtime-sized array,
@@ -68,6 +76,8 @@ const (
 	Storage Space = iota
 	Uniform
 	PushConstant
+	// Handle is the space of textures and samplers.
+	Handle
 )
 
 // Usage is a set of things that an entry point may do with a binding.

@@ -1,5 +1,7 @@
 package spirv
 
+import "github.com/vkcompute/vkcompute/texture"
+
 // Type describes a type that is shared with the host, and its layout. Types may be shared; do not change them.
 type Type struct {
 	Kind Kind
@@ -23,6 +25,19 @@ type Type struct {
 	// RowMajor marks a matrix that loaded SPIR-V keeps by rows. The other fields describe what is in memory, which is
 	// its transpose: Elem is a row, and Len counts the rows.
 	RowMajor bool
+	// Image describes a Texture or a StorageTexture.
+	Image Image
+}
+
+// Image describes a texture's type. The [Type] that holds it has the scalar type of a channel as its Elem.
+type Image struct {
+	Dimension texture.Dimension
+	// Format is that of a storage texture. It is 0 for a sampled texture, and where loaded SPIR-V does not say.
+	Format texture.Format
+	// Depth is set for the texture_depth types.
+	Depth bool
+	// Multisampled and External textures compile, but no device runs them.
+	Multisampled, External bool
 }
 
 // Field is a member of a struct.
@@ -45,6 +60,11 @@ const (
 	Matrix
 	Array
 	Struct
+	// Texture is a sampled or a depth texture.
+	Texture
+	StorageTexture
+	Sampler
+	ComparisonSampler
 )
 
 // RuntimeArray finds the runtime-sized array that t is or ends in, and its offset. It returns nil if t has a fixed size.
