@@ -3,24 +3,24 @@ package shaderfeature
 import "github.com/vkcompute/vkcompute/internal/spirvcode"
 
 // byMemory holds the features that allow one kind of atomic operation.
-type byMemory struct{ buffer, workgroup Set }
+type byMemory struct{ buffer, workgroup, image Set }
 
 // atomicFeatures holds the features for the atomic operations on one type of number.
 type atomicFeatures struct{ plain, add, minMax byMemory }
 
 var (
-	int64Atomics = atomicFeatures{plain: byMemory{BufferAtomics64, WorkgroupAtomics64}}
+	int64Atomics = atomicFeatures{plain: byMemory{BufferAtomics64, WorkgroupAtomics64, ImageAtomics64}}
 	floatAtomics = map[uint32]*atomicFeatures{
-		16: {byMemory{BufferFloat16Atomics, WorkgroupFloat16Atomics}, byMemory{BufferFloat16AtomicAdd, WorkgroupFloat16AtomicAdd},
-			byMemory{BufferFloat16AtomicMinMax, WorkgroupFloat16AtomicMinMax}},
-		32: {byMemory{BufferFloat32Atomics, WorkgroupFloat32Atomics}, byMemory{BufferFloat32AtomicAdd, WorkgroupFloat32AtomicAdd},
-			byMemory{BufferFloat32AtomicMinMax, WorkgroupFloat32AtomicMinMax}},
-		64: {byMemory{BufferFloat64Atomics, WorkgroupFloat64Atomics}, byMemory{BufferFloat64AtomicAdd, WorkgroupFloat64AtomicAdd},
-			byMemory{BufferFloat64AtomicMinMax, WorkgroupFloat64AtomicMinMax}},
+		16: {byMemory{BufferFloat16Atomics, WorkgroupFloat16Atomics, 0}, byMemory{BufferFloat16AtomicAdd, WorkgroupFloat16AtomicAdd, 0},
+			byMemory{BufferFloat16AtomicMinMax, WorkgroupFloat16AtomicMinMax, 0}},
+		32: {byMemory{BufferFloat32Atomics, WorkgroupFloat32Atomics, ImageFloat32Atomics}, byMemory{BufferFloat32AtomicAdd, WorkgroupFloat32AtomicAdd, ImageFloat32AtomicAdd},
+			byMemory{BufferFloat32AtomicMinMax, WorkgroupFloat32AtomicMinMax, ImageFloat32AtomicMinMax}},
+		64: {byMemory{BufferFloat64Atomics, WorkgroupFloat64Atomics, 0}, byMemory{BufferFloat64AtomicAdd, WorkgroupFloat64AtomicAdd, 0},
+			byMemory{BufferFloat64AtomicMinMax, WorkgroupFloat64AtomicMinMax, 0}},
 	}
 )
 
-// atomicCapabilities holds the capabilities that either of two features allows, so long as no instruction uses them.
+// atomicCapabilities holds the capabilities that any of several features allows, so long as no instruction uses them.
 var atomicCapabilities = map[uint32]byMemory{
 	capabilityInt64Atomics: int64Atomics.plain,
 
@@ -30,8 +30,8 @@ var atomicCapabilities = map[uint32]byMemory{
 
 // atomicTarget is what a pointer to a float or to a 64-bit integer leads to.
 type atomicTarget struct {
-	features    *atomicFeatures
-	inWorkgroup bool
+	features *atomicFeatures
+	class    uint32
 }
 
 func (t atomicTarget) needs(op spirvcode.Op) Set {
@@ -45,10 +45,14 @@ func (t atomicTarget) needs(op spirvcode.Op) Set {
 	case spirvcode.OpAtomicFMin, spirvcode.OpAtomicFMax:
 		features = t.features.minMax
 	}
-	if t.inWorkgroup {
+	switch t.class {
+	case classWorkgroup:
 		return features.workgroup
+	case classImage:
+		return features.image
+	default:
+		return features.buffer
 	}
-	return features.buffer
 }
 
 // atomicPointer gives the id that an atomic operation works through, or 0 for any other instruction.
@@ -82,7 +86,7 @@ func atomicNeeds(code []uint32) (needs Set) {
 		case op == spirvcode.OpTypeFloat:
 			numbers[in.Word(1)] = floatAtomics[in.Word(2)]
 		case op == spirvcode.OpTypePointer:
-			pointerTypes[in.Word(1)] = atomicTarget{numbers[in.Word(3)], in.Word(2) == classWorkgroup}
+			pointerTypes[in.Word(1)] = atomicTarget{numbers[in.Word(3)], in.Word(2)}
 		case atomicPointer(in) != 0:
 			needs |= pointers[atomicPointer(in)].needs(op)
 		case pointerTypes[in.Word(1)].features != nil: // a result's type comes just before its id

@@ -13,6 +13,7 @@ const (
 	capabilityAddresses    = 5347
 	capabilityRotate       = 6026
 	classWorkgroup         = 4
+	classImage             = 11
 	decorationBuiltIn      = 11
 	builtInSubgroupSize    = 36
 )
@@ -29,6 +30,8 @@ var capabilityNeeds = map[uint32]Set{
 	5345: MemoryModel, 5346: MemoryModelDeviceScope, capabilityAddresses: BufferAddresses,
 	6016: IntegerDotProduct, 6017: IntegerDotProduct | Int8, 6018: IntegerDotProduct, 6019: IntegerDotProduct,
 	6022: Matrices, 5116: BFloat16, 5118: Matrices | BFloat16 | BFloat16Matrices,
+	// Every device has the other image capabilities. Whether it has a format is a question for each texture.
+	34: CubeArrays, 45: CubeArrays, 25: GatherOffsets, 55: ReadWithoutFormat, 56: WriteWithoutFormat, 5016: ImageAtomics64,
 }
 
 // Missing gives the features that a module needs beyond those offered, but for SubgroupExtendedTypes, which has no
@@ -37,7 +40,7 @@ func Missing(code []uint32, offered Set) Set {
 	needs := atomicNeeds(code) | instructionNeeds(code) | layoutNeeds(code, offered)
 	for capability := range capabilities(code) {
 		needs |= capabilityNeeds[capability]
-		if either, ok := atomicCapabilities[capability]; ok && (needs|offered)&(either.buffer|either.workgroup) == 0 {
+		if either, ok := atomicCapabilities[capability]; ok && (needs|offered)&(either.buffer|either.workgroup|either.image) == 0 {
 			needs |= either.buffer
 		}
 	}

@@ -63,6 +63,14 @@ const (
 	Matrices
 	BFloat16
 	BFloat16Matrices
+	CubeArrays
+	GatherOffsets
+	ReadWithoutFormat
+	WriteWithoutFormat
+	ImageAtomics64
+	ImageFloat32Atomics
+	ImageFloat32AtomicAdd
+	ImageFloat32AtomicMinMax
 )
 
 // The groups that have one name in vk.Features.
@@ -131,6 +139,14 @@ var descriptions = [...]struct {
 	{Matrices, "cooperativeMatrix", "subgroup matrices"},
 	{BFloat16, "shaderBFloat16Type", "bf16"},
 	{BFloat16Matrices, "shaderBFloat16CooperativeMatrix", "subgroup matrices of bf16"},
+	{CubeArrays, "imageCubeArray", "arrays of cube textures"},
+	{GatherOffsets, "shaderImageGatherExtended", "gathers with offsets that vary"},
+	{ReadWithoutFormat, "shaderStorageImageReadWithoutFormat", "loads from storage textures of bgra8unorm or of no declared format"},
+	{WriteWithoutFormat, "shaderStorageImageWriteWithoutFormat", "stores to storage textures of bgra8unorm or of no declared format"},
+	{ImageAtomics64, "shaderImageInt64Atomics", "64-bit texels and their atomics"},
+	{ImageFloat32Atomics, "shaderImageFloat32Atomics", "atomic loads, stores and exchanges of f32 in textures"},
+	{ImageFloat32AtomicAdd, "shaderImageFloat32AtomicAdd", "atomic addition of f32 in textures"},
+	{ImageFloat32AtomicMinMax, "shaderImageFloat32AtomicMinMax", "atomic minima and maxima of f32 in textures"},
 }
 
 // Has reports whether s holds all of other.

@@ -40,7 +40,7 @@ func TestEveryFeatureHasOneName(t *testing.T) {
 	for i, d := range descriptions {
 		assert.Equal(t, Set(1)<<i, d.feature, d.name)
 	}
-	assert.Equal(t, BFloat16Matrices, descriptions[len(descriptions)-1].feature)
+	assert.Equal(t, ImageFloat32AtomicMinMax, descriptions[len(descriptions)-1].feature)
 	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(names))), len(names))
 }
 
@@ -64,6 +64,19 @@ func TestFloatAtomicsNeedTheFeatureOfTheirKindWidthAndMemory(t *testing.T) {
 	assert.Equal(t, WorkgroupFloat32AtomicAdd, Missing(inWorkgroup, BufferFloat32AtomicAdd))
 	assert.Zero(t, Missing(fragment(capability(float32Add)), WorkgroupFloat32AtomicAdd))
 	assert.Equal(t, BufferFloat32AtomicAdd, Missing(fragment(capability(float32Add)), 0))
+}
+
+func TestImagesNeedOnlyWhatSomeDevicesLack(t *testing.T) {
+	const sampled1D, image1D, extendedFormats, imageQuery = 43, 44, 49, 50
+	assert.Zero(t, Missing(fragment(capability(sampled1D), capability(image1D), capability(extendedFormats), capability(imageQuery)), 0))
+	for number, name := range map[uint32]string{
+		25: "shaderImageGatherExtended", 34: "imageCubeArray", 45: "imageCubeArray", 5016: "shaderImageInt64Atomics",
+		55: "shaderStorageImageReadWithoutFormat", 56: "shaderStorageImageWriteWithoutFormat",
+	} {
+		assert.Equal(t, []string{name}, Missing(fragment(capability(number)), 0).Names())
+	}
+	const float32Add = 6033
+	assert.Equal(t, ImageFloat32AtomicAdd, Missing(fragment(capability(float32Add), accessing(spirvcode.OpAtomicFAdd, 32, classImage)), 0))
 }
 
 func TestSomeNeedsHaveNoCapability(t *testing.T) {
