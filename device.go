@@ -58,6 +58,10 @@ func Open(options ...Option) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
+	return open(config)
+}
+
+func open(config settings) (*Device, error) {
 	e, err := engine.Open(config.Config)
 	if err != nil {
 		return nil, err

@@ -49,6 +49,7 @@ type Adapter struct {
 	DriverVersion     uint32  // packed as the vendor likes
 	APIVersion        Version // the driver's; a Context uses no more than 1.3 of it
 	PipelineCacheUUID [16]byte
+	DeviceUUID        [16]byte // tells two cards of one model apart; zero before Vulkan 1.1
 	Limits            Limits
 	Features          Features
 	// ShaderFeatures is exactly what kernels may use, of which Features gives whole groups. Its method Names lists

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/choice"
 	"github.com/vkcompute/vkcompute/internal/remedy"
 )
 
@@ -27,7 +27,7 @@ func rank(candidates []*candidate, config Config) ([]*candidate, error) {
 			refusal = "is not a GPU, and one is required"
 		}
 		probed = append(probed, strings.TrimSpace(c.String()+" "+refusal))
-		if !selects(config.Selector, c.Adapter) {
+		if !choice.Matches(config.Selector, c.Index, c.Name) {
 			continue
 		}
 		matched = true
@@ -54,7 +54,7 @@ func passedOver(candidates []*candidate, chosen *candidate, selector string) err
 	var reasons []error
 	for _, c := range candidates {
 		switch {
-		case c.Type == PhysicalDeviceTypeCPU || !selects(selector, c.Adapter) || slices.Index(preference, c.Type) < slices.Index(preference, chosen.Type):
+		case c.Type == PhysicalDeviceTypeCPU || !choice.Matches(selector, c.Index, c.Name) || slices.Index(preference, c.Type) < slices.Index(preference, chosen.Type):
 		case c.failure != nil:
 			reasons = append(reasons, fmt.Errorf("%s: %w", c.Name, c.failure))
 		case c.unusable != "":
@@ -62,13 +62,4 @@ func passedOver(candidates []*candidate, chosen *candidate, selector string) err
 		}
 	}
 	return errors.Join(reasons...)
-}
-
-// selects takes a number of one or two digits as an index, so that "1" never picks "LLVM 15" but "4090" picks by name.
-func selects(selector string, a Adapter) bool {
-	selector = strings.TrimSpace(selector)
-	if index, err := strconv.Atoi(selector); err == nil && len(selector) <= 2 {
-		return index == a.Index
-	}
-	return strings.Contains(strings.ToLower(a.Name), strings.ToLower(selector))
 }

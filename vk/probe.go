@@ -199,6 +199,7 @@ func (f *featureChain) keepWanted(robust bool) {
 func (c *candidate) readProperties(t *Table) {
 	var (
 		head         = PhysicalDeviceProperties2{SType: StructureTypePhysicalDeviceProperties2}
+		ids          physicalDeviceIDProperties
 		subgroup     PhysicalDeviceSubgroupProperties
 		maintenance3 PhysicalDeviceMaintenance3Properties
 		maintenance4 PhysicalDeviceMaintenance4Properties
@@ -208,6 +209,7 @@ func (c *candidate) readProperties(t *Table) {
 		sizes        physicalDeviceSubgroupSizeControlProperties
 		matrices     physicalDeviceCooperativeMatrixPropertiesKHR
 	)
+	chain(&head.PNext, &ids.sType, structureTypePhysicalDeviceIDProperties)
 	chain(&head.PNext, &subgroup.SType, StructureTypePhysicalDeviceSubgroupProperties)
 	chain(&head.PNext, &maintenance3.SType, StructureTypePhysicalDeviceMaintenance3Properties)
 	if c.use("VK_KHR_maintenance4", APIVersion13) {
@@ -229,6 +231,7 @@ func (c *candidate) readProperties(t *Table) {
 		chain(&head.PNext, &matrices.sType, structureTypePhysicalDeviceCooperativeMatrixPropertiesKHR)
 	}
 	t.GetPhysicalDeviceProperties2(c.handle, &head)
+	c.DeviceUUID = ids.deviceUUID
 	c.FloatControls, c.FloatModes = floats.offered(), floats.modes()
 
 	c.setShaderFeatures(c.features.shaderFeatures() | subgroupFeatures(&subgroup))

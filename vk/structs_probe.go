@@ -7,6 +7,7 @@ import (
 
 // Only the probe uses the structs of this file, so they are not exported.
 const (
+	structureTypePhysicalDeviceIDProperties                          StructureType = 1000071004
 	structureTypePhysicalDeviceVariablePointersFeatures              StructureType = 1000120000
 	structureTypePhysicalDeviceVulkanMemoryModelFeatures             StructureType = 1000211000
 	structureTypePhysicalDeviceBufferDeviceAddressFeatures           StructureType = 1000257000
@@ -17,6 +18,18 @@ const (
 	structureTypePhysicalDeviceShaderSubgroupRotateFeaturesKHR       StructureType = 1000416000
 	structureTypePhysicalDeviceSubgroupSizeControlProperties         StructureType = 1000225000
 )
+
+// physicalDeviceIDProperties is VkPhysicalDeviceIDProperties.
+type physicalDeviceIDProperties struct {
+	_               structs.HostLayout
+	sType           StructureType
+	pNext           unsafe.Pointer
+	deviceUUID      [16]uint8
+	driverUUID      [16]uint8
+	deviceLUID      [8]uint8
+	deviceNodeMask  uint32
+	deviceLUIDValid Bool32
+}
 
 // physicalDeviceVariablePointersFeatures is VkPhysicalDeviceVariablePointersFeatures.
 type physicalDeviceVariablePointersFeatures struct {

@@ -25,7 +25,7 @@ const mostBacklog = 16
 // Ticket is closed once a log has been delivered. The nil Ticket stands for no log.
 type Ticket <-chan struct{}
 
-// Printer delivers the logs of one device, through all its generations.
+// Printer delivers the logs of one device, or of all that were opened together, through all their generations.
 type Printer struct {
 	deliver   func(iter.Seq[printlog.Line])
 	delivered coord.Broadcast

@@ -36,7 +36,7 @@ func (c *Cache) cacheKey(language, source string, options spirv.Options) cacheKe
 	constants := override.Merge(options.Constants, options.Integers)
 	options.Constants, options.Integers = nil, nil
 	adapter := *c.device.Adapter
-	adapter.Index = 0
+	adapter.Index, adapter.DeviceUUID = 0, [16]byte{} // cards of one model share their kernels
 	hasher := blake3.New()
 	fmt.Fprintf(hasher, "%q %q %#v %#v %#v %v\n", language, diskcache.BuildID(), options, sidecar, adapter, c.device.Vulkan.Robust)
 	fmt.Fprintf(hasher, "%q\n", constants)
