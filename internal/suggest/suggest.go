@@ -4,16 +4,17 @@ package suggest
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // Hint returns ` (did you mean "name"?)` for the candidate nearest to word, or "" if none is near.
 func Hint(word string, candidates []string) string {
-	typed := []rune(strings.ToLower(word))
+	typed := strings.ToLower(word)
 	best, bestDistance := "", len(strings.TrimLeft(word, "-"))/3+1
 	for _, candidate := range candidates {
 		lower := strings.ToLower(candidate)
-		d := distance(typed, []rune(lower))
-		if len(strings.TrimLeft(word, "-")) >= 3 && strings.HasPrefix(lower, string(typed)) {
+		d := Distance(typed, lower, bestDistance)
+		if len(strings.TrimLeft(word, "-")) >= 3 && strings.HasPrefix(lower, typed) {
 			d = min(d, 1)
 		}
 		if d < bestDistance {
@@ -26,16 +27,24 @@ func Hint(word string, candidates []string) string {
 	return fmt.Sprintf(" (did you mean %q?)", best)
 }
 
-// distance counts the insertions, deletions, replacements and swaps of neighbours that turn a into b.
-func distance(a, b []rune) int {
+// Distance counts the insertions, deletions, replacements and swaps of neighbours that turn one name into another.
+// It gives limit+1 for any count past the limit, and so takes little time even for very long names.
+func Distance(from, to string, limit int) int {
+	far := limit + 1
+	if gap := utf8.RuneCountInString(from) - utf8.RuneCountInString(to); max(gap, -gap) > limit {
+		return far
+	}
+	a, b := []rune(from), []rune(to)
+	// row[j] is the distance from a's runes so far to the first j of b. Only a band along the diagonal can be near.
 	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {
-		row[j] = j
+		older[j], previous[j], row[j] = far, far, j
 	}
 	for i := range a {
 		older, previous, row = previous, row, older
-		row[0] = i + 1
-		for j := range b {
+		first := max(i-limit, 0)
+		row[first] = i + 1
+		for j := first; j < min(i+far, len(b)); j++ {
 			replace := previous[j]
 			if a[i] != b[j] {
 				replace++
@@ -46,5 +55,5 @@ func distance(a, b []rune) int {
 			}
 		}
 	}
-	return row[len(b)]
+	return min(row[len(b)], far)
 }

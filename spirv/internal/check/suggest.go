@@ -3,6 +3,7 @@ package check
 import (
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/suggest"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
 )
@@ -116,26 +117,8 @@ func (g *guess) String() string {
 }
 
 func (g *guess) consider(candidate string) {
-	d := editDistance(g.name, strings.ToLower(candidate), g.distance)
+	d := suggest.Distance(g.name, strings.ToLower(candidate), g.distance)
 	if d < g.distance || d == g.distance && (g.best == "" || candidate < g.best) {
 		g.best, g.distance = candidate, d
 	}
-}
-
-// editDistance counts insertions, deletions, changes and swaps of neighbours. Past limit it gives up, with more than limit.
-func editDistance(a, b string, limit int) int {
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	if a == "" || b == "" {
-		return len(a) + len(b)
-	}
-	if limit == 0 || len(a) > len(b)+limit || len(b) > len(a)+limit {
-		return limit + 1
-	}
-	rest := min(editDistance(a[1:], b[1:], limit-1), editDistance(a[1:], b, limit-1), editDistance(a, b[1:], limit-1))
-	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
-		rest = min(rest, editDistance(a[2:], b[2:], limit-1))
-	}
-	return 1 + rest
 }
