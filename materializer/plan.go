@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
 	"github.com/vkcompute/vkcompute/materializer/internal/model"
@@ -177,7 +178,7 @@ func (p *plan) prepare(buffer model.Buffer, variable *spirv.Binding) (place, err
 	next := *at
 	switch {
 	case at.kind == inResident:
-		next = place{kind: inResident, buffer: at.buffer.Slice(0, int(min(wholeWords(size), at.size))), size: size}
+		next = place{kind: inResident, buffer: at.buffer.Slice(0, int(min(align.Up(size, align.Word), at.size))), size: size}
 		if buffer.Role == model.Produces && !zeroedByDispatch(buffer, variable) {
 			p.batch.Transfer(resident.Clear(next.buffer))
 		}
@@ -210,8 +211,6 @@ func (p *plan) copyOf(from place, size uint64, variable *spirv.Binding) place {
 	return place{kind: inTemp, buffer: temp, size: size}
 }
 
-func wholeWords(size uint64) uint64 { return (size + 3) &^ 3 }
-
 // sizeOf gives a buffer's size in this submission, and checks that what is bound suits it.
 func (p *plan) sizeOf(buffer model.Buffer, variable *spirv.Binding) (uint64, error) {
 	at, value, shape := p.places[buffer.Value], p.value(buffer.Value), buffer.Shape
@@ -239,7 +238,7 @@ func (p *plan) sizeOf(buffer model.Buffer, variable *spirv.Binding) (uint64, err
 		return refuse("bind no more than the artifact declares", "it has %d bytes, and the artifact declares %d", at.size, size)
 	}
 	// A buffer's last word is all there on the device, but only its own bytes can be read back.
-	if at.kind == inResident && at.size < size && (buffer.Role != model.Reads || wholeWords(at.size) < size) {
+	if at.kind == inResident && at.size < size && (buffer.Role != model.Reads || align.Up(at.size, align.Word) < size) {
 		return refuse("bind a larger buffer", "the buffer has %d bytes, and the value needs %d", at.size, size)
 	}
 	return size, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/internal/printlog"
 	"github.com/vkcompute/vkcompute/internal/remedy"
@@ -169,7 +170,7 @@ func (l *loader) workgroupVariable(variable reader.Instruction, pointee uint32) 
 	}
 	t, err := l.typeOf(loadedType{id: pointee, implicit: true}, 0)
 	if err == nil {
-		l.module.WorkgroupBytes = min(alignUp(l.module.WorkgroupBytes, t.Align)+t.Size, maxLoadedTypeBytes)
+		l.module.WorkgroupBytes = min(align.Up(l.module.WorkgroupBytes, uint64(t.Align))+t.Size, maxLoadedTypeBytes)
 	}
 	return err
 }

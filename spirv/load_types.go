@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
@@ -33,8 +34,6 @@ type loadedType struct {
 	// floats says that a 32-bit integer holds the bits of an atomic float.
 	floats bool
 }
-
-func alignUp(size uint64, align uint32) uint64 { return (size + uint64(align) - 1) &^ uint64(align-1) }
 
 // blockType gives a buffer the alignments of WGSL, unless its offsets or strides show that it has scalar layout.
 func (l *loader) blockType(id uint32) (*Type, error) {
@@ -177,7 +176,7 @@ func (l *loader) array(key loadedType, in reader.Instruction, depth int) (*Type,
 // spaced completes the layout of an array or matrix from its stride.
 func (l *loader) spaced(t *Type, key loadedType) (*Type, error) {
 	if key.implicit {
-		t.Stride = uint32(min(alignUp(t.Elem.Size, t.Elem.Align), math.MaxUint32))
+		t.Stride = uint32(min(align.Up(t.Elem.Size, uint64(t.Elem.Align)), math.MaxUint32))
 	}
 	if t.Stride != 0 && t.Stride%t.Elem.Align != 0 {
 		return nil, reader.Malformed("the elements of %s are not aligned", t.Name)
@@ -237,7 +236,7 @@ func (l *loader) structure(key loadedType, members []uint32, depth int) (*Type, 
 		}
 		offset, hasOffset := l.Decoration(member, spv.DecorateOffset)
 		if key.implicit {
-			offset = uint32(min(alignUp(end, memberType.Align), math.MaxUint32))
+			offset = uint32(min(align.Up(end, uint64(memberType.Align)), math.MaxUint32))
 			end = uint64(offset) + memberType.Size
 		} else if !hasOffset {
 			return nil, reader.Malformed("member %d of %s has no offset", i, t.Name)
@@ -264,7 +263,7 @@ func (l *loader) measure(t *Type, key loadedType) error {
 		t.Size, unbounded = offset+field.Type.Size, array != nil
 	}
 	if !unbounded && !key.scalar {
-		t.Size = alignUp(t.Size, t.Align)
+		t.Size = align.Up(t.Size, uint64(t.Align))
 	}
 	return nil
 }

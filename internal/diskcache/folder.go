@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/zeebo/blake3"
+
+	"github.com/vkcompute/vkcompute/internal/align"
 )
 
 const (
@@ -129,4 +131,4 @@ func (f *folder) measure() (entries []fs.FileInfo, total int64) {
 }
 
 // diskBytes is the space that a file takes.
-func diskBytes(size int64) int64 { return max(1, (size+blockBytes-1)/blockBytes) * blockBytes }
+func diskBytes(size int64) int64 { return int64(align.Up(uint64(max(size, 1)), blockBytes)) }

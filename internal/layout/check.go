@@ -78,7 +78,7 @@ func (m *matcher) whole(binding spirv.Binding, g reflect.Type) *mismatch {
 			fix = fmt.Sprintf("give its array a length at which the struct ends on a multiple of %d bytes, so that Go does not pad it, or pass []byte", g.Align())
 		}
 	} else if binding.Space != spirv.PushConstant {
-		room = (room + 15) &^ 15 // people pad uniform blocks to 16 bytes by habit
+		room = align.Up(room, 16) // people pad uniform blocks to 16 bytes by habit
 	}
 	if uint64(g.Size()) > room {
 		return &mismatch{

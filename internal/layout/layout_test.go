@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -29,8 +30,6 @@ var (
 	list     = structOf("count", atomicU32, "items", arrayOf(vec2, 0))
 )
 
-func roundUp(n uint64, align uint32) uint64 { return (n + uint64(align) - 1) &^ uint64(align-1) }
-
 func vector(n, align uint32) *spirv.Type {
 	return &spirv.Type{Kind: spirv.Vector, Name: fmt.Sprintf("vec%d<f32>", n), Size: uint64(4 * n), Align: align, Elem: f32, Len: n, Stride: 4}
 }
@@ -42,7 +41,7 @@ func matrix(column *spirv.Type) *spirv.Type {
 }
 
 func arrayOf(elem *spirv.Type, n uint32) *spirv.Type {
-	stride := roundUp(elem.Size, elem.Align)
+	stride := align.Up(elem.Size, uint64(elem.Align))
 	return &spirv.Type{Kind: spirv.Array, Name: "array<" + elem.Name + ">", Size: stride * uint64(n), Align: elem.Align, Elem: elem, Len: n, Stride: uint32(stride)}
 }
 
@@ -51,12 +50,12 @@ func structOf(members ...any) *spirv.Type {
 	s := &spirv.Type{Kind: spirv.Struct, Name: "S", Align: 1}
 	for i := 0; i < len(members); i += 2 {
 		member := members[i+1].(*spirv.Type)
-		offset := roundUp(s.Size, member.Align)
+		offset := align.Up(s.Size, uint64(member.Align))
 		s.Fields = append(s.Fields, spirv.Field{Name: members[i].(string), Offset: uint32(offset), Type: member})
 		s.Size, s.Align = offset+member.Size, max(s.Align, member.Align)
 	}
 	if array, _ := s.RuntimeArray(); array == nil {
-		s.Size = roundUp(s.Size, s.Align)
+		s.Size = align.Up(s.Size, uint64(s.Align))
 	}
 	return s
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/memory"
 )
 
@@ -25,7 +26,7 @@ const (
 var ErrStaleTicket = errors.New("the ticket is stale")
 
 // Class gives the size of the slot that holds size bytes.
-func Class(size uint64) uint64 { return (max(size, 1) + classBytes - 1) &^ (classBytes - 1) }
+func Class(size uint64) uint64 { return align.Up(max(size, 1), classBytes) }
 
 // Ticket is a loan. The zero Ticket is none.
 type Ticket struct {

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
@@ -37,7 +38,7 @@ func bufferUnit(v *sem.Var) *types.Type {
 
 // unitsIn counts the units that it takes to hold size bytes.
 func unitsIn(size, unit uint32) uint32 {
-	return uint32(types.RoundUp(uint64(size), unit) / uint64(unit))
+	return uint32(align.Up(uint64(size), uint64(unit)) / uint64(unit))
 }
 
 // fitsUniformLayout applies Vulkan's extended alignment: arrays, structs and matrix columns stand on 16 bytes.
@@ -54,7 +55,7 @@ func (l *lowerer) fitsUniformLayout(t *types.Type) bool {
 		fits = fits && uint64(member.Offset) >= free
 		if !member.Type.IsScalar() && member.Type.Kind != types.KindVector {
 			fits = fits && member.Offset%extended == 0 && l.fitsUniformLayout(member.Type)
-			free = types.RoundUp(uint64(member.Offset)+uint64(member.Type.Size), extended)
+			free = align.Up(uint64(member.Offset)+uint64(member.Type.Size), extended)
 		}
 	}
 	l.uniformFits[t] = fits

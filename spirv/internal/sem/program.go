@@ -11,6 +11,7 @@
 package sem
 
 import (
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
@@ -41,7 +42,7 @@ func (p *Program) WorkgroupBytes() (bytes uint64) {
 	const granule = 16
 	for _, v := range p.Globals {
 		if v.Space == types.Workgroup && v.Used {
-			bytes += types.RoundUp(uint64(v.Type.Size), granule)
+			bytes += align.Up(uint64(v.Type.Size), granule)
 		}
 	}
 	return bytes

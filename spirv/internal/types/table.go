@@ -3,6 +3,7 @@ package types
 import (
 	"math"
 
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/tile"
 )
 
@@ -105,7 +106,7 @@ func (t *Type) SetLen(length uint32) bool {
 		t.Len, t.Size = length, length
 		return true
 	}
-	stride := RoundUp(uint64(t.Elem.Size), t.Elem.Align)
+	stride := align.Up(uint64(t.Elem.Size), uint64(t.Elem.Align))
 	if stride*uint64(max(length, 1)) > MaxSize {
 		return false
 	}
@@ -126,23 +127,18 @@ func (tb *Table) Struct(name string, members []Member) *Type {
 		if m.Align == 0 {
 			m.Align = m.Type.Align
 		}
-		end = RoundUp(end, m.Align)
+		end = align.Up(end, uint64(m.Align))
 		m.Offset = uint32(end)
 		end += uint64(m.Size)
 		t.Flags |= m.Type.Flags
 		t.Align, t.Depth, t.Scalars = max(t.Align, m.Align), max(t.Depth, m.Type.Depth+1), t.Scalars+m.Type.Scalars
 	}
 	if !t.Has(RuntimeSized) {
-		end = RoundUp(end, t.Align)
+		end = align.Up(end, uint64(t.Align))
 	}
 	if end > MaxSize {
 		return nil
 	}
 	t.Size = uint32(end)
 	return tb.add(t)
-}
-
-// RoundUp rounds n up to a multiple of align, a power of two.
-func RoundUp(n uint64, align uint32) uint64 {
-	return (n + uint64(align) - 1) &^ (uint64(align) - 1)
 }

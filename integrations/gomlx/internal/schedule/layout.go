@@ -96,7 +96,7 @@ func (l Layout) Overwritten(step *Step) int {
 
 // pack puts each temporary, as its life begins, into the first gap that the living leave.
 func pack(tenancies []*tenancy, maxWorkspace int) (workspaces []int) {
-	room := func(t *tenancy) int { return (t.Bytes + bindingAlignment - 1) / bindingAlignment * bindingAlignment }
+	room := func(t *tenancy) int { return roundUp(t.Bytes, bindingAlignment) }
 	var living [][]*tenancy // of each workspace, by offset
 	packed := map[*tenancy]bool{}
 	for _, t := range tenancies {

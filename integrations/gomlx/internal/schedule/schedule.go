@@ -25,9 +25,9 @@ type Place struct {
 }
 
 // Padded is the room that so many bytes of a tensor take.
-func Padded(bytes int) int {
-	return (bytes + kernel.Alignment - 1) / kernel.Alignment * kernel.Alignment
-}
+func Padded(bytes int) int { return roundUp(bytes, kernel.Alignment) }
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // Step is a dispatch of Shader, or else a call of Add.
 type Step struct {
