@@ -37,11 +37,10 @@ func (c *compilation) reflectGlobals() (bound []*sem.Var) {
 
 // makeRoomForTiles raises the least size of each binding that the code loads or stores subgroup matrices in.
 func (m *Module) makeRoomForTiles() {
-	for room := range tile.Rooms(m.Code) {
-		for i := range m.Bindings {
-			if b := &m.Bindings[i]; b.Usage != 0 && b.Space == Storage && b.Slot == (Slot{room.Group, room.Binding}) {
-				b.MinSize = max(b.MinSize, room.Bytes)
-			}
+	rooms := tile.RoomsOf(m.Code)
+	for i := range m.Bindings {
+		if b := &m.Bindings[i]; b.Usage != 0 && b.Space == Storage {
+			b.MinSize = max(b.MinSize, rooms.At(b.Slot.Group, b.Slot.Binding))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package tile
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
@@ -114,20 +113,26 @@ const roomFormat = "vkcompute.tile_room %d %d %d"
 // String gives the text of the OpString.
 func (r Room) String() string { return fmt.Sprintf(roomFormat, r.Group, r.Binding, r.Bytes) }
 
-// Rooms yields those of a module.
-func Rooms(code []uint32) iter.Seq[Room] {
-	return func(yield func(Room) bool) {
-		if !UsedBy(code) {
-			return
+// Rooms holds a module's rooms in bytes, by group and binding.
+type Rooms map[[2]uint32]uint64
+
+// At gives the room at a slot, or 0 if there is none.
+func (rooms Rooms) At(group, binding uint32) uint64 { return rooms[[2]uint32{group, binding}] }
+
+// RoomsOf reads a module's rooms. It gives nil if the code has no tiles.
+func RoomsOf(code []uint32) Rooms {
+	if !UsedBy(code) {
+		return nil
+	}
+	rooms := Rooms{}
+	for in := range spirvcode.Globals(code) {
+		if in.Op() != spirvcode.OpString {
+			continue
 		}
-		for in := range spirvcode.Globals(code) {
-			if in.Op() != spirvcode.OpString {
-				continue
-			}
-			var r Room
-			if _, err := fmt.Sscanf(in.Text(2), roomFormat, &r.Group, &r.Binding, &r.Bytes); err == nil && !yield(r) {
-				return
-			}
+		var r Room
+		if _, err := fmt.Sscanf(in.Text(2), roomFormat, &r.Group, &r.Binding, &r.Bytes); err == nil {
+			rooms[[2]uint32{r.Group, r.Binding}] = r.Bytes
 		}
 	}
+	return rooms
 }

@@ -73,8 +73,8 @@ func (p *Planner) checkArg(program *programs.Program, index int, arg *Arg) error
 		return argError(binding, "its placement is unknown", "use Automatic, OnDevice or InHostMemory")
 	case arg.Length < 0:
 		return argError(binding, "its length is negative", "give a length of 0 or more")
-	case program.TileRooms != nil && arg.size() < program.TileRooms[index]:
-		return argError(binding, fmt.Sprintf("it has %d bytes, and needs %d to hold one of the kernel's subgroup matrices", arg.size(), program.TileRooms[index]),
+	case program.UsesMatrices && arg.size() < program.TileRoom(binding):
+		return argError(binding, fmt.Sprintf("it has %d bytes, and needs %d to hold one of the kernel's subgroup matrices", arg.size(), program.TileRoom(binding)),
 			"pad it to whole matrices")
 	case program.UsesMatrices && arg.Mode == Resident && binding.Space == spirv.Storage && arg.View.Offset()%tile.MaxAlignment != 0:
 		return argError(binding, fmt.Sprintf("the slice starts at byte %d, and a kernel with subgroup matrices binds only at multiples of %d",

@@ -61,17 +61,10 @@ func productOf(s vk.MatrixShape) tile.Product {
 	}
 }
 
-// tileRooms gives, for each binding, the bytes that one packed subgroup matrix takes in it. It is nil if none has any.
-func tileRooms(module *spirv.Module) (rooms []uint64) {
-	for room := range tile.Rooms(module.Code) {
-		if rooms == nil {
-			rooms = make([]uint64, len(module.Bindings))
-		}
-		for i, binding := range module.Bindings {
-			if binding.Usage != 0 && binding.Space == spirv.Storage && binding.Slot == (spirv.Slot{Group: room.Group, Binding: room.Binding}) {
-				rooms[i] = room.Bytes
-			}
-		}
+// TileRoom gives the bytes that one packed subgroup matrix takes in a binding, or 0 if the binding holds none.
+func (p *Program) TileRoom(binding *spirv.Binding) uint64 {
+	if binding.Usage == 0 || binding.Space != spirv.Storage {
+		return 0 // another binding may have its slot
 	}
-	return rooms
+	return p.tileRooms.At(binding.Slot.Group, binding.Slot.Binding)
 }

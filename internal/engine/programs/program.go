@@ -38,9 +38,9 @@ type Program struct {
 	SidecarBytes uint64
 	// Prints lists the calls of debugPrintf, by the numbers that their records have.
 	Prints []printlog.Site
-	// UsesMatrices says that the code has subgroup matrices. TileRooms is nil, or has each binding's least size for them.
+	// UsesMatrices says that the code has subgroup matrices.
 	UsesMatrices bool
-	TileRooms    []uint64
+	tileRooms    tile.Rooms
 	// HasEffect says that the kernel has a writable buffer, can trap or print, or follows addresses.
 	HasEffect bool
 	Addresses shaderfeature.AddressUse
@@ -72,7 +72,7 @@ func Describe(d *device.Device, module *spirv.Module) (p *Program, code []uint32
 	p = &Program{ID: d.NewID(), Module: module, Bindings: bindingsOf(module, log), device: d, layouts: make([]layout.Cache, len(module.Bindings)),
 		Addresses: shaderfeature.AddressUseOf(module.Code), SidecarBytes: uint64(trapsidecar.SizeFor(module.TrapSites))}
 	p.HasEffect = module.Sidecar != nil || p.Addresses.Any || slices.ContainsFunc(module.Bindings, func(b spirv.Binding) bool { return b.Writable })
-	p.UsesMatrices, p.TileRooms = tile.UsedBy(module.Code), tileRooms(module)
+	p.UsesMatrices, p.tileRooms = tile.UsedBy(module.Code), tile.RoomsOf(module.Code)
 	p.warned = make([]atomic.Bool, len(module.Bindings))
 	if log != nil {
 		p.Prints, p.HasEffect = log.Sites, true
