@@ -1,6 +1,6 @@
 //go:build install
 
-// Package install tries the module as a new user would: outside the checkout, with an empty module cache and no cgo.
+// Package install runs the READMEs' commands and examples as a new user would: outside the checkout, and with no cgo.
 // It uses no network, as the dependencies come from the developer's own module cache.
 package install
 
@@ -18,7 +18,6 @@ import (
 
 const (
 	module   = "github.com/vkcompute/vkcompute"
-	backend  = "integrations/gomlx"
 	checkout = "../.."
 	kernel   = `
 @group(0) @binding(0) var<storage, read> src: array<u32>;
@@ -26,6 +25,9 @@ const (
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = src[id.x] * src[id.x]; }`
 )
+
+// integrations are the folders of the other modules. Each has a README with both routes and a whole program.
+var integrations = []string{"integrations/gomlx"}
 
 // shell runs commands in a folder, with more environment variables.
 type shell struct {
@@ -67,36 +69,19 @@ func snapshot(t *testing.T) shell {
 	return repository
 }
 
-// followREADME runs the first `go get` and the first example of a folder's README, getting modules as env says.
-func followREADME(t *testing.T, folder string, env []string) shell {
-	readme, err := os.ReadFile(filepath.Join(checkout, folder, "README.md"))
-	require.NoError(t, err)
-	get := regexp.MustCompile("go (get [^`\n]+)").FindStringSubmatch(string(readme))
-	require.NotNil(t, get, "the README must say what to get")
-	_, rest, _ := strings.Cut(string(readme), "```go\n")
-	example, _, _ := strings.Cut(rest, "```")
-	require.Contains(t, example, "package main", "the README's first Go example must be a whole program")
-
-	user := shell{t: t, dir: t.TempDir()}
-	user.env = append(env, "CGO_ENABLED=0", "GOFLAGS=-modcacherw", "GOSUMDB=off", "GOWORK=off", "GIT_ALLOW_PROTOCOL=file",
-		"GOBIN="+user.dir, "VKC_CACHE_DIR="+t.TempDir())
-	user.write("main.go", example)
-	user.run("go", "mod", "init", "example.com/newcomer")
-	user.run("go", strings.Fields(get[1])...)
-	printed := user.run("go", "run", ".")
-	require.NotEmpty(t, printed)
-	require.Contains(t, example, "// "+printed, "the example prints what its comment says")
+// try runs the README's example and vkc.
+func try(t *testing.T, by route) shell {
+	user := followREADME(t, ".", by)
+	user.run("go", "install", module+"/cmd/vkc@latest")
+	tryCommand(user)
 	return user
 }
 
-// try runs the README's example and vkc.
-func try(t *testing.T, env ...string) shell {
-	user := followREADME(t, ".", env)
-	user.run("go", "install", module+"/cmd/vkc@latest")
+// tryCommand runs the vkc that the user has installed.
+func tryCommand(user shell) {
 	user.write("square.wgsl", kernel)
-	require.Equal(t, "dst: 1 4 9",
+	require.Equal(user.t, "dst: 1 4 9",
 		user.run(filepath.Join(user.dir, "vkc"), "run", "square.wgsl", "--threads", "3", "--in", "src=1,2,3", "--size", "dst=3"))
-	return user
 }
 
 // tryGenerate follows the line of vkc's help, in modules at each stage of their making.
@@ -152,29 +137,51 @@ func TestWhatAUserDownloads(t *testing.T) {
 
 func TestNewUser(t *testing.T) {
 	repository := snapshot(t)
-	repository.run("go", "mod", "download", "all")
-	repository.run("go", "-C", backend, "mod", "download", "all")
-	dependencies := "file://" + repository.run("go", "env", "GOMODCACHE") + "/cache/download"
-	// The trials have their cache at one path, so that each finds the compiled packages of those before.
-	cache := filepath.Join(t.TempDir(), "modules")
-	fromGit := []string{"GOMODCACHE=" + cache, "GOPROXY=" + dependencies, "GONOPROXY=" + module, "GIT_CONFIG_COUNT=1",
-		"GIT_CONFIG_KEY_0=url.file://" + repository.dir + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module}
+	for _, folder := range slices.Concat([]string{"."}, integrations) {
+		repository.run("go", "-C", folder, "mod", "download", "all")
+	}
+	url, dependencies := "file://"+repository.dir, "file://"+repository.run("go", "env", "GOMODCACHE")+"/cache/download"
 
-	// The snapshot has no history, so this also shows that the commit which the backend's go.mod names does not matter.
-	t.Run("the GoMLX backend from a git URL", func(t *testing.T) {
-		user := followREADME(t, backend, fromGit)
-		user.run("go", "mod", "tidy")
-		require.NotContains(t, user.run("go", "list", "-m", "all"), "safetensors", "the examples' dependencies are their own")
+	t.Run("the first commands", func(t *testing.T) {
+		// `make test` gets one small package here.
+		user := newcomer(t, "URL="+url, "GOPROXY=off", "PACKAGES=./vkerr", "TESTFLAGS=", "MAKEFLAGS=")
+		user.paste(codeBlock(t, ".", "sh", "git clone"))
+		tryCommand(user)
 	})
-	require.NoError(t, os.RemoveAll(cache))
 
-	require.True(t, t.Run("from a git URL", func(t *testing.T) { try(t, fromGit...) }))
+	t.Run("from a clone", func(t *testing.T) {
+		clone, err := filepath.Abs(checkout)
+		require.NoError(t, err)
+		user := followREADME(t, ".", fromClone(clone))
+		user.write("add.wgsl", kernel)
+		user.run("go", "run", module+"/cmd/vkc", "gen", "add.wgsl")
+		require.FileExists(t, filepath.Join(user.dir, "add_wgsl.go"))
+		for _, folder := range integrations {
+			t.Run(folder, func(t *testing.T) { followREADME(t, folder, fromClone(clone)) })
+		}
+	})
+
+	// The trials below start with an empty module cache. It is at one path, so that each finds the compiled packages of those before.
+	cache := filepath.Join(t.TempDir(), "modules")
+	// The snapshot has no history, so this also shows that the commit which an integration's go.mod names does not matter.
+	for _, folder := range integrations {
+		t.Run(folder+" from a git URL", func(t *testing.T) {
+			user := followREADME(t, folder, fromGit(url, dependencies, cache))
+			user.run("go", "mod", "tidy")
+			require.NotContains(t, user.run("go", "list", "-m", "all"), "safetensors", "the examples' dependencies are their own")
+		})
+		require.NoError(t, os.RemoveAll(cache))
+	}
+
+	require.True(t, t.Run("from a git URL", func(t *testing.T) { try(t, fromGit(url, dependencies, cache)) }))
 
 	t.Run("from a module zip", func(t *testing.T) {
 		// The go command has just built the zip from the repository, and laid it out as a proxy does.
 		proxy := t.TempDir()
 		require.NoError(t, os.CopyFS(filepath.Join(proxy, module), os.DirFS(filepath.Join(cache, "cache/download", module))))
 		require.NoError(t, os.RemoveAll(cache))
-		tryGenerate(try(t, "GOMODCACHE="+cache, "GOPROXY=file://"+proxy+","+dependencies, "GONOPROXY=none"))
+		by := fromGit("file://"+t.TempDir(), "file://"+proxy+","+dependencies, cache) // no repository is there
+		by.env = append(by.env, "GONOPROXY=none")
+		tryGenerate(try(t, by))
 	})
 }
