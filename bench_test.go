@@ -2,6 +2,7 @@ package vkcompute_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -53,4 +54,50 @@ func BenchmarkSmallReplay(b *testing.B) {
 	for b.Loop() {
 		replay()
 	}
+}
+
+// BenchmarkBatchStep builds and runs a batch of independent 1 KiB round trips. With the same number each time, its plan
+// and commands are reused. With a number that keeps changing, they are made anew.
+func BenchmarkBatchStep(b *testing.B) {
+	const fewest, words = 128, 256
+	device := openPlain(b)
+	kernel, src, dst := gputest.Compile(b, device, affineSource), ramp(words), make([]uint32, 3*fewest*words)
+	for _, form := range []struct {
+		name   string
+		length func(run int) int
+	}{
+		{"same-shape", func(int) int { return 2 * fewest }},
+		{"changing-shape", func(run int) int { return fewest + run*101%(2*fewest) }},
+	} {
+		b.Run(form.name, func(b *testing.B) {
+			batch, steps := device.NewBatch(), 0
+			for run := 0; b.Loop(); run++ {
+				batch.Reset()
+				for i := range form.length(run) {
+					batch.Dispatch(kernel, vkcompute.Threads(words), vkcompute.In("src", src), vkcompute.Out("dst", dst[i*words:][:words]))
+				}
+				require.NoError(b, batch.Run(b.Context()))
+				steps += batch.Len()
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(steps), "ns/step")
+			require.Equal(b, affine(src, 1), dst[:words])
+		})
+	}
+}
+
+// BenchmarkFirstResult opens a device, compiles a small kernel with no disk cache, runs it once and closes the device.
+func BenchmarkFirstResult(b *testing.B) {
+	src, dst := ramp(256), make([]uint32, 256)
+	var opening time.Duration
+	for b.Loop() {
+		start := time.Now()
+		device, err := vkcompute.Open(vkcompute.WithLogger(nil), vkcompute.WithCacheDir(""))
+		require.NoError(b, err)
+		opening += time.Since(start)
+		kernel := gputest.Compile(b, device, affineSource)
+		require.NoError(b, kernel.Run(b.Context(), vkcompute.Threads(len(dst)), vkcompute.In("src", src), vkcompute.Out("dst", dst)))
+		require.NoError(b, device.Close())
+	}
+	b.ReportMetric(float64(opening.Nanoseconds())/float64(b.N), "open-ns/op")
+	require.Equal(b, affine(src, 1), dst)
 }
