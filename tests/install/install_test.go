@@ -61,6 +61,9 @@ func snapshot(t *testing.T) shell {
 		if text, err := os.ReadFile(filepath.Join(checkout, name)); !os.IsNotExist(err) {
 			require.NoError(t, err)
 			repository.write(name, string(text))
+			original, err := os.Stat(filepath.Join(checkout, name))
+			require.NoError(t, err)
+			require.NoError(t, os.Chmod(filepath.Join(repository.dir, name), original.Mode()))
 		}
 	}
 	repository.run("git", "init", "--quiet")
@@ -154,8 +157,8 @@ func TestNewUser(t *testing.T) {
 		require.NoError(t, err)
 		user := followREADME(t, ".", fromClone(clone))
 		user.write("add.wgsl", kernel)
-		user.run("go", "run", module+"/cmd/vkc", "gen", "add.wgsl")
-		require.FileExists(t, filepath.Join(user.dir, "add_wgsl.go"))
+		user.run("go", "run", module+"/cmd/vkc", "gen", "add.wgsl", "-o", "add_wgsl.go")
+		user.run("go", "vet", ".")
 		for _, folder := range integrations {
 			t.Run(folder, func(t *testing.T) { followREADME(t, folder, fromClone(clone)) })
 		}
