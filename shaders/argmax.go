@@ -18,7 +18,7 @@ func ArgMax[T Scalar | Float](ctx context.Context, device *vkcompute.Device, src
 	return argBestOfSlice(ctx, device, "ArgMax", Max, src, shape, axis)
 }
 
-// ArgMin is [ArgMax] for the least element. Here too, the first NaN is chosen over any number.
+// ArgMin is like [ArgMax], but finds the least element. Here too, the first NaN is chosen over any number.
 func ArgMin[T Scalar | Float](ctx context.Context, device *vkcompute.Device, src []T, shape []int, axis int) ([]uint32, error) {
 	return argBestOfSlice(ctx, device, "ArgMin", Min, src, shape, axis)
 }
@@ -74,6 +74,6 @@ func planArgBest[T Scalar | Float](p *plan, op Op, indices *resident.Buffer[uint
 		return
 	}
 	for slabs, winners := range p.selectFrom(s, from, along) {
-		p.report(indicesAlone, s, winners, results{indices: windowOf(to, u32, slabs.first*along.inSlab, winners.size())})
+		p.report(indicesAlone, s, winners, results{indices: windowOf(to, u32, slabs.from*along.inSlab, winners.size())})
 	}
 }

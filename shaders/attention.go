@@ -28,7 +28,7 @@ type AttentionJob struct {
 	ValueSize int
 	// KeyHeads is how many heads k and v have. It divides Heads, and neighbouring heads of q share one. 0 stands for Heads.
 	KeyHeads int
-	// Scale is as in new(0.125). Nil stands for 1/sqrt(HeadSize).
+	// Scale multiplies the scores, as in Scale: new(0.125). Nil stands for 1/sqrt(HeadSize).
 	Scale *float64
 	// Causal hides later keys from each query.
 	Causal Causal
@@ -38,7 +38,8 @@ type AttentionJob struct {
 	Out, Q, K, V MatrixLayout
 }
 
-// Causal says which keys come too late for a query. Its two kinds differ only if there are more or fewer queries than keys.
+// Causal hides from each query the keys that come after it. CausalFromStart and CausalFromEnd differ only if the
+// numbers of queries and keys do.
 type Causal uint8
 
 const (
@@ -66,8 +67,9 @@ type AttentionMasks[T Float] struct {
 	KeepShape, BiasShape []int
 }
 
-// AttentionMaskBuffers is [AttentionMasks] for [AddAttention]. A length greater than Keys makes the batch's run fail with
-// a trap. The lengths are read when the batch runs, so one recording can serve a growing cache.
+// AttentionMaskBuffers is like [AttentionMasks], but in resident buffers, for [AddAttention]. Lengths is read each time
+// that the batch runs, so one recording can serve a growing cache of keys. A length greater than Keys makes that run
+// fail with a trap.
 type AttentionMaskBuffers[T Float] struct {
 	Lengths              *resident.Buffer[uint32]
 	Keep                 *resident.Buffer[uint8]
@@ -133,6 +135,9 @@ func AddAttention[T Float](batch *vkcompute.Batch, out, q, k, v *resident.Buffer
 	return add(batch, "AddAttention", func(p *plan) { planAttention(p, out, q, k, v, masks, job) })
 }
 
+// attendInParts is the remedy for a job that is too large.
+const attendInParts = "split the job into calls with fewer batches, heads, queries or keys"
+
 // attention is a checked call, with its defaults filled in.
 type attention struct {
 	AttentionJob
@@ -157,10 +162,10 @@ func planAttention[T Float](p *plan, out, q, k, v *resident.Buffer[T], masks Att
 		return a
 	}
 	heads, keyHeads := []int{job.Batches, job.Heads}, []int{job.Batches, job.KeyHeads}
-	a.q = acceptMatrices(p, "q", q, job.Q, job.Queries, job.HeadSize, heads)
-	a.k = acceptMatrices(p, "k", k, job.K, job.Keys, job.HeadSize, keyHeads)
-	a.v = acceptMatrices(p, "v", v, job.V, job.Keys, job.ValueSize, keyHeads)
-	a.out = acceptMatrices(p, "out", out, job.Out, job.Queries, job.ValueSize, heads)
+	a.q = acceptMatrices(p, "q", q, job.Q, job.Queries, job.HeadSize, heads, attendInParts)
+	a.k = acceptMatrices(p, "k", k, job.K, job.Keys, job.HeadSize, keyHeads, attendInParts)
+	a.v = acceptMatrices(p, "v", v, job.V, job.Keys, job.ValueSize, keyHeads, attendInParts)
+	a.out = acceptMatrices(p, "out", out, job.Out, job.Queries, job.ValueSize, heads, attendInParts)
 	scores := []int{job.Batches, job.Heads, job.Queries, job.Keys}
 	a.keep = acceptMask(p, "Keep", "keep", masks.Keep, masks.KeepShape, scores)
 	a.bias = acceptMask(p, "Bias", "bias", masks.Bias, masks.BiasShape, scores)
@@ -194,7 +199,7 @@ func (p *plan) acceptAttentionJob(job *AttentionJob, e element) bool {
 		p.refuse("job", fmt.Sprint("its Scale is ", *job.Scale), "give a finite number, or nil")
 	}
 	// A stride of 0 lets a size be greater than any buffer, and kernels count a little past each in 32 bits.
-	return p.limit("a size of an AttentionJob", uint64(slices.Max(sizes)), 1<<30, "attend in parts")
+	return p.limit("a size of an AttentionJob", uint64(slices.Max(sizes)), 1<<30, attendInParts)
 }
 
 // acceptMask checks a buffer that is nil, or has a shape that can be broadcast to the full one.

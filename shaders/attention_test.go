@@ -369,6 +369,9 @@ func TestAttentionRefusals(t *testing.T) {
 		{"k", onSlices(31, AttentionMasks[float32]{})},
 	}...)
 	require.ErrorAs(t, changed(func(j *AttentionJob) { j.Keys = 1 << 40 }), new(*vkerr.LimitError))
+	pastABinding := int(r.device.Adapter().Limits.MaxStorageBufferRange)/4 + 1
+	spread := AttentionJob{Batches: 1, Heads: 1, Queries: 1, Keys: 2, HeadSize: 1, K: MatrixLayout{Stride: pastABinding}}
+	require.ErrorContains(t, AddAttention(b, temp(1), temp(1), temp(pastABinding+1), temp(2), AttentionMaskBuffers[float32]{}, spread), "fewer batches, heads")
 	require.Zero(t, b.Len())
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// MatrixElement is the element types of a matrix product. [Multiply] says which of them go together.
+// MatrixElement is a constraint for the element types of a matrix product. [Multiply] lists the pairs that go together.
 type MatrixElement interface {
 	Scalar | Float | ~int8 | ~uint8
 }
@@ -123,12 +123,12 @@ func (l MatrixLayout) isDense() bool { return l.Offset == 0 && l.Stride == 0 && 
 func planMultiply[Out, In MatrixElement](p *plan, c *resident.Buffer[Out], a, b *resident.Buffer[In], bias *resident.Buffer[Out], product MatrixProduct) productJob {
 	batches := p.acceptBatches(product.Batches)
 	job := productJob{
-		a: acceptMatrices(p, "a", a, product.A, product.Rows, product.Inner, batches),
-		b: acceptMatrices(p, "b", b, product.B, product.Inner, product.Cols, batches).transposed(),
-		c: acceptMatrices(p, "c", c, product.C, product.Rows, product.Cols, batches),
+		a: acceptMatrices(p, "a", a, product.A, product.Rows, product.Inner, batches, multiplyInBlocks),
+		b: acceptMatrices(p, "b", b, product.B, product.Inner, product.Cols, batches, multiplyInBlocks).transposed(),
+		c: acceptMatrices(p, "c", c, product.C, product.Rows, product.Cols, batches, multiplyInBlocks),
 	}
 	if bias != nil {
-		job.bias = acceptMatrices(p, "bias", bias, MatrixLayout{}, 1, product.Cols, nil)
+		job.bias = acceptMatrices(p, "bias", bias, MatrixLayout{}, 1, product.Cols, nil, multiplyInBlocks)
 		job.biasBy = biasByColumn
 	}
 	if !p.acceptProductTypes(job.c.element, job.a.element) || !p.acceptFinish(&job, product) ||

@@ -9,6 +9,9 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
+// multiplyInBlocks is the remedy for a product that is too large.
+const multiplyInBlocks = "multiply the matrices in blocks"
+
 func (p *plan) acceptBatches(batches []int) []int {
 	if len(batches) > batchLevels || slices.ContainsFunc(batches, func(n int) bool { return n < 0 || n > math.MaxUint32 }) {
 		p.refuse("product", fmt.Sprintf("its Batches are %v", batches), "give one or two counts, from 0 to 2³²-1")
@@ -18,7 +21,10 @@ func (p *plan) acceptBatches(batches []int) []int {
 }
 
 // acceptMatrices checks a layout against its buffer. The result has the caller's rows as its lines.
-func acceptMatrices[T MatrixElement](p *plan, name string, buffer *resident.Buffer[T], layout MatrixLayout, rows, cols int, batches []int) matrices {
+// ifTooLarge is the remedy for matrices that do not fit a binding.
+func acceptMatrices[T MatrixElement](p *plan, name string, buffer *resident.Buffer[T], layout MatrixLayout, rows, cols int, batches []int,
+	ifTooLarge string,
+) matrices {
 	m := matrices{element: elementOf[T](), along: true, offset: layout.Offset, lines: rows, length: cols, batches: [batchLevels]int{1, 1}}
 	if layout.Transposed {
 		m.lines, m.length = cols, rows
@@ -61,7 +67,7 @@ func acceptMatrices[T MatrixElement](p *plan, name string, buffer *resident.Buff
 		return m
 	}
 	m.data = resident.As[byte](buffer)
-	p.fits(ceilDiv(saturated(m.boundOffset()+span, m.bytes), wordBytes), "multiply the matrices in blocks")
+	p.fits(ceilDiv(saturated(m.boundOffset()+span, m.bytes), wordBytes), ifTooLarge)
 	return m.withoutUnusedStrides()
 }
 

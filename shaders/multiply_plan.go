@@ -153,9 +153,8 @@ func (p *plan) multiplyByHalves(job productJob, words int) {
 			longest = axis
 		}
 	}
-	const fix = "multiply the matrices in blocks"
 	n := axes[longest].count
-	if (n > 1 || p.fits(words, fix)) && p.limit("steps of one product", uint64(len(p.steps)), mostSteps, fix) {
+	if (n > 1 || p.fits(words, multiplyInBlocks)) && p.limit("steps of one product", uint64(len(p.steps)), mostSteps, multiplyInBlocks) {
 		half := 1 << (bits.Len(uint(n-1)) - 1) // which keeps the second half aligned
 		p.multiply(job.cut(longest, 0, half))
 		p.multiply(job.cut(longest, half, n))

@@ -25,7 +25,8 @@ const (
 	Euclidean
 )
 
-// Coordinate is the element types of the vectors that [Nearest] searches. None needs a feature of the device.
+// Coordinate is a constraint for the element types of the vectors that [Nearest] searches. None needs a feature of the
+// device.
 type Coordinate interface {
 	vkcompute.Float16 | vkcompute.BFloat16 | ~float32
 }
@@ -67,8 +68,8 @@ type vectorSet struct {
 	dimensions, first, count int
 }
 
-func (v vectorSet) part(s span) vectorSet {
-	v.first, v.count = v.first+s.first, s.length
+func (v vectorSet) part(s piece) vectorSet {
+	v.first, v.count = v.first+s.from, s.length
 	return v
 }
 
@@ -132,16 +133,16 @@ func (p *plan) nearest(job neighbours, scores *resident.Buffer[float32], indices
 	}
 	queriesAtOnce, vectorsAtOnce := job.blockSize(min(p.scoresAtOnce, p.sectionSize(f32)), vectorRoom/job.vectors.bytesEach())
 	block := uncleared[float32](queriesAtOnce * vectorsAtOnce)
-	for queries := range spans(job.queries.count, queriesAtOnce) {
+	for queries := range piecesUpTo(queriesAtOnce, job.queries.count, 1) {
 		var winners candidates
 		for vectors := range p.vectorBlocks(job.metric, job.queries.part(queries), job.vectors.count, vectorsAtOnce) {
 			p.score(job.metric, block, job.queries.part(queries), job.vectors.part(vectors))
 			scored := section{lines{queries.length, vectors.length, 1}, window{buffer: resident.As[byte](block)}}
-			winners = p.join(s, winners, p.best(s, scored), vectors.first)
+			winners = p.join(s, winners, p.best(s, scored), vectors.from)
 		}
 		p.report(withFloats, s, winners, results{
-			indices: windowOf(toIndices, u32, queries.first*job.k, winners.size()),
-			values:  windowOf(toScores, f32, queries.first*job.k, winners.size()),
+			indices: windowOf(toIndices, u32, queries.from*job.k, winners.size()),
+			values:  windowOf(toScores, f32, queries.from*job.k, winners.size()),
 		})
 	}
 }

@@ -58,19 +58,19 @@ func (p *plan) multiplies(metric Metric, queries vectorSet) bool {
 
 // vectorBlocks cuts n vectors into blocks of up to the given size, the longest first. A matrix product wants whole
 // quads of them, and leaves the last few to nearest_scores.wesl.
-func (p *plan) vectorBlocks(metric Metric, queries vectorSet, n, size int) iter.Seq[span] {
+func (p *plan) vectorBlocks(metric Metric, queries vectorSet, n, size int) iter.Seq[piece] {
 	inQuads := n
 	if p.multiplies(metric, queries) && size >= 4 {
 		inQuads, size = n/4*4, size/4*4
 	}
-	return func(yield func(span) bool) {
-		for block := range spans(inQuads, size) {
+	return func(yield func(piece) bool) {
+		for block := range piecesUpTo(size, inQuads, 1) {
 			if !yield(block) {
 				return
 			}
 		}
 		if inQuads < n {
-			yield(span{inQuads, n - inQuads})
+			yield(piece{from: inQuads, length: n - inQuads})
 		}
 	}
 }

@@ -2,7 +2,7 @@ package shaders
 
 import "iter"
 
-// piece is a range of elements that one dispatch covers, with a workgroup for each tile.
+// piece is a range of elements, or of rows, that is worked on at once. A dispatch has a workgroup for each of its tiles.
 type piece struct {
 	from, length     int
 	firstTile, tiles int
@@ -19,7 +19,7 @@ func (c piece) of(e element, b *words) *words {
 // isRagged reports whether the piece ends inside a quad, and so needs the RAGGED form of quads.wesl.
 func (c piece) isRagged() bool { return c.length%4 != 0 }
 
-// piecesUpTo cuts n elements at tile boundaries, into pieces no longer than most.
+// piecesUpTo cuts n elements at tile boundaries, into pieces no longer than most. A tile of 1 lets it cut anywhere.
 func piecesUpTo(most, n, tile int) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
 		for from := 0; from < n; {

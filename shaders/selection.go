@@ -127,12 +127,12 @@ func (p *plan) selectionVariants(e element) []variant {
 }
 
 // sectionsOf cuts some slabs of src into sections, by the index in the line. More than one slab must fit a single section.
-func (p *plan) sectionsOf(s selection, src *resident.Buffer[byte], shape lines, slabs span) iter.Seq2[int, section] {
+func (p *plan) sectionsOf(s selection, src *resident.Buffer[byte], shape lines, slabs piece) iter.Seq2[int, section] {
 	return func(yield func(int, section) bool) {
-		for part := range spans(shape.length, p.sectionSize(s.e)/shape.inSlab) {
+		for part := range piecesUpTo(p.sectionSize(s.e)/shape.inSlab, shape.length, 1) {
 			f := section{lines: lines{slabs.length, part.length, shape.inSlab}}
-			f.elements = windowOf(src, s.e, (slabs.first*shape.length+part.first)*shape.inSlab, f.size())
-			if !yield(part.first, f) {
+			f.elements = windowOf(src, s.e, (slabs.from*shape.length+part.from)*shape.inSlab, f.size())
+			if !yield(part.from, f) {
 				return
 			}
 		}
@@ -140,9 +140,9 @@ func (p *plan) sectionsOf(s selection, src *resident.Buffer[byte], shape lines, 
 }
 
 // selectFrom finds the winners in src, for as many slabs at a time as fit a section. Each line has k, in order.
-func (p *plan) selectFrom(s selection, src *resident.Buffer[byte], shape lines) iter.Seq2[span, candidates] {
-	return func(yield func(span, candidates) bool) {
-		for slabs := range spans(shape.slabs, max(p.sectionSize(s.e)/(shape.length*shape.inSlab), 1)) {
+func (p *plan) selectFrom(s selection, src *resident.Buffer[byte], shape lines) iter.Seq2[piece, candidates] {
+	return func(yield func(piece, candidates) bool) {
+		for slabs := range piecesUpTo(max(p.sectionSize(s.e)/(shape.length*shape.inSlab), 1), shape.slabs, 1) {
 			var winners candidates
 			for firstIndex, f := range p.sectionsOf(s, src, shape, slabs) {
 				winners = p.join(s, winners, p.best(s, f), firstIndex)

@@ -74,7 +74,7 @@ func planTopK[T Scalar | Float](p *plan, op Op, values *resident.Buffer[T], indi
 		return
 	}
 	for slabs, winners := range p.selectFrom(s, from, shape) {
-		to := results{indices: windowOf(toIndices, u32, slabs.first*k, winners.size()), values: windowOf(toValues, e, slabs.first*k, winners.size())}
+		to := results{indices: windowOf(toIndices, u32, slabs.from*k, winners.size()), values: windowOf(toValues, e, slabs.from*k, winners.size())}
 		for to.firstIndex, to.section = range p.sectionsOf(s, from, shape, slabs) {
 			p.report(withElements, s, winners, to)
 		}

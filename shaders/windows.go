@@ -1,22 +1,6 @@
 package shaders
 
-import (
-	"iter"
-
-	"github.com/vkcompute/vkcompute/resident"
-)
-
-// span is the indices from first on.
-type span struct{ first, length int }
-
-// spans cuts n indices into spans of the given length, and a shorter last one.
-func spans(n, length int) iter.Seq[span] {
-	return func(yield func(span) bool) {
-		for first := 0; first < n && yield(span{first, min(length, n-first)}); {
-			first += length
-		}
-	}
-}
+import "github.com/vkcompute/vkcompute/resident"
 
 // window is a part of a buffer that any device can bind, and the element of it at which a dispatch's own data starts.
 type window struct {
