@@ -66,9 +66,9 @@ func (b *Batch) Transfer(transfers ...resident.Transfer) {
 // Label names the steps that are added from now on, in errors, traps and profiles. The empty label ends that, as does Reset.
 func (b *Batch) Label(label string) { b.steps().Label(label) }
 
-// Call runs add, and has errors, traps and profiles show the steps that it adds as one call of the given name. It is for
-// a function that adds many steps for its caller, as those of package shaders do. Within another Call it is a named part
-// of that one. A label that add sets ends with the call.
+// Call groups the steps that add puts in the batch, so that errors, traps and profiles show them as one call with this
+// name. Use it in a helper that adds many steps for its caller, as the functions of package shaders do. Calls may nest.
+// A label that is set inside add ends when add returns.
 func (b *Batch) Call(name string, add func()) {
 	if add != nil {
 		b.steps().Call(name, add)

@@ -23,6 +23,16 @@ func ToBFloat16(f float32) BFloat16 {
 	return BFloat16((bits + 0x7fff + bits>>16&1) >> 16)
 }
 
+// AppendBFloat16s rounds each number of src as [ToBFloat16] does, and appends it to dst, which may be nil.
+// [AppendFloat32s] converts back.
+func AppendBFloat16s(dst []BFloat16, src []float32) []BFloat16 {
+	all, added := extended(dst, len(src))
+	for i, f := range src {
+		added[i] = ToBFloat16(f)
+	}
+	return all
+}
+
 // Float32 converts exactly.
 func (f BFloat16) Float32() float32 { return math.Float32frombits(uint32(f) << 16) }
 

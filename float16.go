@@ -18,24 +18,35 @@ func ToFloat16(f float32) Float16 { return Float16(half.FromFloat32(f)) }
 // Float32 converts exactly.
 func (f Float16) Float32() float32 { return half.ToFloat32(uint16(f)) }
 
-// AppendFloat16s appends [ToFloat16] of each number to dst, which may be nil.
+// AppendFloat16s rounds each number of src as [ToFloat16] does, and appends it to dst, which may be nil.
 func AppendFloat16s(dst []Float16, src []float32) []Float16 {
-	all := slices.Grow(dst, len(src))[:len(dst)+len(src)]
-	added := all[len(dst):][:len(src)]
+	all, added := extended(dst, len(src))
 	for i, f := range src {
 		added[i] = Float16(half.FromFloat32(f))
 	}
 	return all
 }
 
-// AppendFloat32s appends [Float16.Float32] of each number to dst, which may be nil.
-func AppendFloat32s(dst []float32, src []Float16) []float32 {
-	all := slices.Grow(dst, len(src))[:len(dst)+len(src)]
-	added := all[len(dst):][:len(src)]
-	for i, f := range src {
-		added[i] = half.ToFloat32(uint16(f))
+// AppendFloat32s converts each number of src exactly, and appends it to dst, which may be nil.
+func AppendFloat32s[T Float16 | BFloat16](dst []float32, src []T) []float32 {
+	all, added := extended(dst, len(src))
+	switch src := any(src).(type) { // a method of T would not be inlined
+	case []Float16:
+		for i, f := range src {
+			added[i] = f.Float32()
+		}
+	case []BFloat16:
+		for i, f := range src {
+			added[i] = f.Float32()
+		}
 	}
 	return all
+}
+
+// extended returns dst with n more elements, and those elements.
+func extended[T any](dst []T, n int) (all, added []T) {
+	all = slices.Grow(dst, n)[:len(dst)+n]
+	return all, all[len(dst):][:n]
 }
 
 // String gives the fewest digits that read back as f. A whole number is given in full.

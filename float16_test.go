@@ -45,6 +45,8 @@ func TestFloat16KeepsItsBitsForIntegerVerbsAndJSON(t *testing.T) {
 func TestBulkConversionsAppend(t *testing.T) {
 	assert.Equal(t, []vkcompute.Float16{7, 0x3c00}, vkcompute.AppendFloat16s([]vkcompute.Float16{7}, []float32{1}))
 	assert.Equal(t, []float32{7, 1}, vkcompute.AppendFloat32s([]float32{7}, []vkcompute.Float16{0x3c00}))
+	assert.Equal(t, []vkcompute.BFloat16{7, 0x3f80}, vkcompute.AppendBFloat16s([]vkcompute.BFloat16{7}, []float32{1}))
+	assert.Equal(t, []float32{7, 1}, vkcompute.AppendFloat32s([]float32{7}, []vkcompute.BFloat16{0x3f80}))
 }
 
 func BenchmarkFloat16(b *testing.B) {

@@ -22,8 +22,8 @@ type kernelSettings struct {
 	tags []string
 }
 
-// WithCompilerOptions sets all of the compiler's options at once, in place of any given before it. Their Target is
-// ignored, since the device chooses that.
+// WithCompilerOptions sets all of the compiler's options from one value. It replaces what earlier options in the same
+// call have set, so pass it first. Target is ignored, since the device chooses that.
 func WithCompilerOptions(options spirv.Options) KernelOption {
 	return KernelOption{func(s *kernelSettings) {
 		s.Options = options
@@ -51,8 +51,8 @@ func WithConstant(name string, value float64) KernelOption {
 	}}
 }
 
-// WithIntegerConstant is [WithConstant] with an exact value, for an override of 64 bits.
-func WithIntegerConstant[T ~int | ~int64 | ~uint | ~uint64](name string, value T) KernelOption {
+// WithIntegerConstant is like [WithConstant], but keeps an integer exact. Use it for an i64 or u64 override.
+func WithIntegerConstant[T ~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64](name string, value T) KernelOption {
 	exact := new(big.Int).SetUint64(uint64(value))
 	if value < 0 {
 		exact.SetInt64(int64(value))
@@ -60,14 +60,15 @@ func WithIntegerConstant[T ~int | ~int64 | ~uint | ~uint64](name string, value T
 	return KernelOption{func(s *kernelSettings) { put(&s.Integers, name, exact) }}
 }
 
-// WithPackage lets the shader import from a file system under a name. It has its modules at its top, or a wesl.toml
-// there. A Go module publishes a WGSL package by exporting such a file system.
+// WithPackage lets the shader write "import name::..." to import from a file system. The package's modules are the
+// files at the top of fsys, or in the folder that a wesl.toml there names. To publish a WGSL package from a Go module,
+// export an embed.FS.
 func WithPackage(name string, fsys fs.FS) KernelOption {
 	return KernelOption{func(s *kernelSettings) { put(&s.Packages, name, fsys) }}
 }
 
-// WithDefine sets a flag for @if, which is true unless the value is false, and the value of constants::NAME.
-// The value is a bool, a number, or a string that spells a number as WGSL does, such as "4u".
+// WithDefine defines a name for the shader's conditions and constants. @if(NAME) holds unless the value is false, and
+// constants::NAME gives the value. The value is a bool, a number, or a string that spells a WGSL number, such as "4u".
 func WithDefine(name string, value any) KernelOption {
 	text := fmt.Sprint(value)
 	if reflect.ValueOf(value).CanFloat() && !strings.ContainsAny(text, ".e") {

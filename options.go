@@ -72,8 +72,9 @@ func WithCacheDir(dir string) Option { return Option{func(s *settings) { s.Cache
 // WithCacheLimit bounds the disk cache. The default is 256 MiB.
 func WithCacheLimit(bytes int64) Option { return Option{func(s *settings) { s.CacheBytes = bytes }} }
 
-// WithKernelOptions adds options, after its own, to every kernel that the device compiles from WGSL. That is the way to
-// turn on checks for a whole program, with its artifacts and the kernels of package shaders.
+// WithKernelOptions applies options to every kernel that the device compiles from WGSL, including those of artifacts
+// and of package shaders. They come after the kernel's own options, and so win. Use it to turn on checks for a whole
+// program.
 func WithKernelOptions(options ...KernelOption) Option {
 	return Option{func(s *settings) { s.kernelOptions = append(s.kernelOptions, options...) }}
 }

@@ -44,12 +44,12 @@ func WithPrintWriter(w io.Writer) Option {
 	return Option{func(s *settings) { s.Printer = printing.NewPrinter(writeLines(w)) }}
 }
 
-// WithPrintFunc has each line of debugPrintf given to a function, in place of a writer.
+// WithPrintFunc passes each line that debugPrintf prints to a function, in place of writing it.
 //
-// Lines come one at a time, on a goroutine of the device's, once their submission has finished. A call that waits for
-// the submission returns after them, unless its context ends first; the device's timeout does not end that wait.
-// So the function must not wait for a goroutine that runs work which prints, nor for a lock held around such a call.
-// It may use the device itself.
+// The function is called for one line at a time, on a goroutine of the device, after the work that printed it has
+// finished. It may use the device. A call such as [Kernel.Run] returns only when its lines have been delivered or its
+// context ends; [WithTimeout] does not limit that wait. So the function must not wait for such a call, nor for a lock
+// that is held around one.
 func WithPrintFunc(receive func(PrintLine)) Option {
 	if receive == nil {
 		return WithPrintWriter(nil)

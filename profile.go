@@ -20,16 +20,19 @@ type Profile struct {
 	Device string
 	// HasDeviceTime is false if the device has no clock. The steps are then counted, and no Time means anything.
 	HasDeviceTime bool
-	// Calls has the slowest first.
+	// Calls is sorted by time, with the slowest first.
 	Calls []CallProfile
 
 	recorder *profiling.Recorder
 }
 
-// CallProfile is one of the caller's own additions to a batch, over all its runs. A [Kernel.Run] is call 0.
-// Calls of different batches count as one if their position, name and label agree, and without either name also their kernel.
+// CallProfile is the time of one call that added work to a batch, such as Dispatch, Transfer or shaders.AddSort, summed
+// over all runs of that batch. A [Kernel.Run] counts as call 0 of a batch.
+//
+// Calls from different batches share a CallProfile if they have the same position, name and label. Calls with no name
+// and no label must also have the same kernel.
 type CallProfile struct {
-	// Origin has a kernel only if the call has neither a name nor a label.
+	// Origin identifies the call. Its Kernel and File are set only if the call has no name and no label.
 	Origin vkerr.Origin
 	// Time is the total of the steps.
 	Time time.Duration
@@ -37,13 +40,13 @@ type CallProfile struct {
 	Steps []StepProfile
 }
 
-// StepProfile is one kind of work that the device did for a step.
+// StepProfile is the time that one step spent on one kind of work. A dispatch on slices, for example, may have three:
+// its upload, the dispatch itself and its download.
 type StepProfile struct {
 	// Step is the position in the batch.
 	Step   int
 	Origin vkerr.Origin
-	// Kind is "dispatch" for the kernel, or else "upload", "download", "copy", "clear", "set-up" or "roll-back".
-	Kind string
+	Kind   StepKind
 	// Runs counts the runs of the batch. Dispatches counts each iteration and each piece of a split grid in all of them.
 	Runs, Dispatches int
 	// Time is the total over all runs, by the device's clock.
@@ -52,7 +55,22 @@ type StepProfile struct {
 	Stats *KernelStats
 }
 
-// KernelStats is what the driver's compiler made of a kernel. A figure that the driver does not report is -1.
+// StepKind says what the device did in a [StepProfile]. Later versions may add kinds.
+type StepKind string
+
+// The kinds of work.
+const (
+	StepDispatch StepKind = "dispatch"  // ran the step's kernel
+	StepUpload   StepKind = "upload"    // brought data from the host
+	StepDownload StepKind = "download"  // sent data to the host
+	StepCopy     StepKind = "copy"      // copied within the device
+	StepClear    StepKind = "clear"     // zeroed memory for a transfer that clears
+	StepSetUp    StepKind = "set-up"    // prepared a dispatch, as by zeroing its outputs
+	StepRollBack StepKind = "roll-back" // the work that [WithRollBack] adds
+)
+
+// KernelStats reports the registers and memory that the driver's compiler gave a kernel. A figure that the driver does
+// not report is -1.
 type KernelStats struct {
 	// Registers is how many an invocation takes: on AMD the vector registers, and on Intel the most that are live at once.
 	Registers int
@@ -75,8 +93,8 @@ func (k *Kernel) Stats(ctx context.Context) (KernelStats, error) {
 	return KernelStats(stats), err
 }
 
-// WithTrace profiles the device from the start, and has [Device.Close] write the timeline as [Profile.WriteTrace] does.
-// [Device.StartProfile] can be used meanwhile, and takes nothing from that timeline.
+// WithTrace profiles the device for its whole life. [Device.Close] then writes the timeline, in the format of
+// [Profile.WriteTrace]. [Device.StartProfile] still works, and the work that it measures appears in both.
 func WithTrace(to io.Writer) Option { return Option{func(s *settings) { s.Trace = to }} }
 
 // StartProfile begins to measure all work that the device is given, by any goroutine and in any way. Meanwhile, steps
@@ -150,7 +168,7 @@ func callsOf(rows []*profiling.Row, stats map[*programs.Program]*KernelStats) (c
 			at, calls = len(calls), append(calls, CallProfile{Origin: call.Origin})
 			positions[call] = at
 		}
-		step := StepProfile{Step: int(row.Step), Origin: row.Origin, Kind: row.Task.String(), Runs: row.Runs, Dispatches: row.Dispatches, Time: row.Time}
+		step := StepProfile{Step: int(row.Step), Origin: row.Origin, Kind: StepKind(row.Task.String()), Runs: row.Runs, Dispatches: row.Dispatches, Time: row.Time}
 		if row.Task == plan.TaskDispatch {
 			step.Stats = stats[row.Program]
 		}

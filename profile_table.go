@@ -69,7 +69,7 @@ type part struct {
 
 func partsOf(steps []StepProfile) (parts []part) {
 	for _, step := range steps {
-		name := step.Kind
+		name := string(step.Kind)
 		if step.Stats != nil {
 			name = kernelName(step.Origin.Kernel, step.Origin.File)
 		}

@@ -57,8 +57,9 @@ func (r *Recording) StartWith(ctx context.Context, swaps ...Swap) (*readback.Pen
 // Close lets go of the recording. Replays in flight finish. Closing twice is safe.
 func (r *Recording) Close() { r.handle().Close() }
 
-// Swap puts a slice or a buffer in the place of a recorded one. The replay checks it. What a replay writes must not
-// overlap anything else that it uses, unless the two were one in the recording too.
+// Swap tells [Recording.RunWith] to use another slice or buffer in place of one that was recorded. Make one with
+// [SwapSlice] or [SwapBuffer]; the replay reports any mistake in it. After swapping, nothing that the replay writes may
+// overlap anything else that it uses, unless the two were the same memory in the recording too.
 type Swap plan.Swap
 
 func listOf(swaps []Swap) plan.Swaps {

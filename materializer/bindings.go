@@ -58,10 +58,11 @@ func (b *Bindings) Set(name string, data Data) *Bindings {
 	return b
 }
 
-// Collect has an output or a retained value written to a slice, given with [Host], in place of new memory. The slice
-// must have room for the result, and the completion's bytes for the value are then its start. It is written only by a
-// Wait or Run that succeeds, or whose device fails during the copy. It may be the slice that the value is bound to.
-// Collect returns b.
+// Collect writes an output or a retained value into your own slice, which saves allocating memory for it in each run.
+// Pass the slice as [Host](slice). It must have room for the result, and may be the slice that the value is bound to.
+// The completion's bytes for the value are then the start of that slice.
+//
+// The slice is written only by a Wait or Run that succeeds, or whose device fails during the copy. Collect returns b.
 func (b *Bindings) Collect(name string, into Data) *Bindings {
 	if index, found := b.find(name); found {
 		b.destinations[index] = into

@@ -8,7 +8,8 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// Bound says at which end of the elements that equal a query [SearchSorted] puts it.
+// Bound chooses where [SearchSorted] places a query that equals some of the sorted elements: before them, or after
+// them.
 type Bound uint8
 
 // The elements that equal a query are those from its lower bound up to its upper.

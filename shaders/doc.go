@@ -2,9 +2,10 @@
 // scatter, and searches. For models there are matrix products, softmax, norms, attention and nearest neighbours.
 // [Map] and [MapReduce] run an expression of your own.
 //
-// Each comes in two forms. [Sort], for one, takes slices: it sends them to the device, waits, and brings the result
+// Each comes in two forms. [Sort], for example, takes slices: it sends them to the device, waits, and brings the result
 // back. [AddSort] takes resident buffers, and adds its steps to a batch, where they mix with other kernels and
-// transfers and may be recorded. Outputs come before inputs, as in copy. Any length from 0 up is accepted.
+// transfers and may be recorded. Outputs come before inputs, as in copy. On slices, a function that picks or groups
+// elements, such as [Compact], [TopK] or [Unique], returns new slices instead. Any length from 0 up is accepted.
 //
 // A call costs tens of microseconds, and a slice must cross the bus, so small jobs are faster in plain Go.
 // docs/kernels.md gives the measured sizes from which a GPU pays.
@@ -14,6 +15,9 @@
 // A buffer may be a [resident.Temp], or a slice of a buffer that starts at a multiple of 256 bytes. A count may start
 // anywhere. A buffer may be longer than the job, and its rest is left alone. An output must not overlap another
 // argument, unless its function says so.
+//
+// Where a comment says that something must "fit a binding", it must be no larger than the device's
+// maxStorageBufferRange, which is at least 128 MiB.
 //
 // # Errors
 //

@@ -63,8 +63,9 @@ func AddMap[T Scalar | Float](batch *vkcompute.Batch, dst *resident.Buffer[T], e
 	})
 }
 
-// MapReduce is [Reduce] of what [Map] would give, which is never stored. T is the type of the expression.
-// The Sum of a bool counts where it is true.
+// MapReduce computes a WGSL expression for each element, as [Map] does, and returns the sum, the least or the greatest
+// of the results without storing them. T is the type of the expression. The Sum of a bool counts the elements for which
+// it is true.
 //
 //	dot, err := shaders.MapReduce[float32](ctx, device, shaders.Sum, "x * y",
 //		vkcompute.In("x", xs), vkcompute.In("y", ys))
@@ -85,8 +86,8 @@ func AddMapReduce[T Scalar](batch *vkcompute.Batch, op Op, result *resident.Buff
 	return add(batch, "AddMapReduce", func(p *plan) { planMapReduce(p, op, result, expression, args) })
 }
 
-// Length is an argument for [Map] and [MapReduce] that says how many elements there are. Use it where there is no
-// input to tell, or where the buffers are longer than the job.
+// Length is an argument for [Map] and [MapReduce] that sets the number of elements. Use it when the expression has no
+// slice or buffer to take that from, or when the buffers are longer than the job.
 func Length(n int) vkcompute.Arg { return vkcompute.Value("", jobLength(n)) }
 
 type mapTuning struct {

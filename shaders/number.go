@@ -9,19 +9,19 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// Number is the 32-bit element types, on which every device can run every kernel that takes them.
+// Number is a constraint for the 32-bit element types, which need no optional feature of the device.
 type Number interface {
 	~uint32 | ~int32 | ~float32
 }
 
-// Scalar is the element types of 32 and 64 bits. Any device can move and compare them all, but arithmetic on 64 bits
-// needs the feature Int64 or Float64.
+// Scalar is a constraint for the element types of 32 and 64 bits. Every device can move and compare all of them, but
+// arithmetic on 64 bits needs the feature Int64 or Float64.
 type Scalar interface {
 	Number | ~uint64 | ~int64 | ~float64
 }
 
-// Float is the element types of the kernels for models. Those of 16 bits are computed on as float32. A Float16 needs
-// the device's feature Float16, a BFloat16 needs Int16, and a float64 needs Float64.
+// Float is a constraint for the element types of the kernels for models. Arithmetic on the 16-bit types is done in
+// float32. A Float16 needs the device's feature Float16, a BFloat16 needs Int16, and a float64 needs Float64.
 type Float interface {
 	vkcompute.Float16 | vkcompute.BFloat16 | ~float32 | ~float64
 }

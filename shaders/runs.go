@@ -24,15 +24,17 @@ func Unique[K Scalar](ctx context.Context, device *vkcompute.Device, keys []K) (
 	return runKeys, nil
 }
 
-// CountByKey is [Unique], and also returns the length of each run.
+// CountByKey finds each run of equal neighbours in keys, as [Unique] does, and returns its key and its length. The keys
+// 5, 5, 7 give the keys 5, 7 and the lengths 2, 1.
 func CountByKey[K Scalar](ctx context.Context, device *vkcompute.Device, keys []K) (runKeys []K, lengths []uint32, err error) {
 	return runsOfSlices(ctx, device, "CountByKey", keys, func(p *plan, runKeys *resident.Buffer[K], lengths, count *words) {
 		planCountByKey(p, runKeys, lengths, count, upload(p, keys))
 	})
 }
 
-// ReduceByKey is [Unique], and also returns what [Reduce] gives for the values of each run. values has the length of
-// keys, and must fit a binding too. To group by keys in any order, call [SortPairs] first.
+// ReduceByKey finds each run of equal neighbours in keys, as [Unique] does, and returns its key and the sum, least or
+// greatest of its values. values has the length of keys, and must fit a binding too. To group by keys that come in any
+// order, call [SortPairs] first.
 func ReduceByKey[K, V Scalar](ctx context.Context, device *vkcompute.Device, op Op, keys []K, values []V) (runKeys []K, results []V, err error) {
 	return runsOfSlices(ctx, device, "ReduceByKey", keys, func(p *plan, runKeys *resident.Buffer[K], results *resident.Buffer[V], count *words) {
 		p.hasLen("values", len(values), len(keys), "the length of keys")

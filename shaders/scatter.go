@@ -19,9 +19,9 @@ func AddScatter[T any](batch *vkcompute.Batch, dst, src *resident.Buffer[T], ind
 	return add(batch, "AddScatter", func(p *plan) { planScatter(p, dst, src, indices, rowLength) })
 }
 
-// ScatterReduce is [Scatter], but combines each element with the one in dst, and with all others that go there: with
-// [Sum] and a rowLength of 1, it does dst[indices[i]] += src[i]. Numbers behave as in [Reduce], so float sums are the same on
-// every run.
+// ScatterReduce is like [Scatter], but combines each element with the one in dst, and with all others that go there.
+// With Sum and a rowLength of 1, it does dst[indices[i]] += src[i]. Numbers behave as in [Reduce], so float sums are
+// the same on every run.
 //
 // For all but 32-bit integers it sorts the indices, which must then fit half a binding.
 func ScatterReduce[T Scalar](ctx context.Context, device *vkcompute.Device, op Op, dst, src []T, indices []uint32, rowLength int) error {

@@ -17,8 +17,8 @@ type SortOptions struct {
 	// Offsets makes keys[Offsets[i]:Offsets[i+1]] a segment, which may be empty. They start at 0, never decrease, and
 	// end at the length of the keys. A buffer of keys may be longer, and the rest is left out. They are copied.
 	Offsets []uint32
-	// ResidentOffsets is Offsets in a buffer, all of which counts. If they are bad, nothing is sorted and the run fails
-	// with a *trapsidecar.Error, whose Address is the index of a bad one.
+	// ResidentOffsets is like Offsets, but in a buffer, of which every element is an offset. If one is bad, nothing is
+	// sorted and the run fails with a *trapsidecar.Error, whose Address is its index.
 	ResidentOffsets *resident.Buffer[uint32]
 }
 
@@ -28,7 +28,7 @@ func Sort[K Scalar](ctx context.Context, device *vkcompute.Device, keys []K) err
 	return sortSlice(ctx, device, "Sort", keys, SortOptions{})
 }
 
-// SortWith is [Sort] in descending order, or of rows or segments.
+// SortWith is like [Sort], with options for descending order and for sorting each row or segment by itself.
 func SortWith[K Scalar](ctx context.Context, device *vkcompute.Device, keys []K, options SortOptions) error {
 	return sortSlice(ctx, device, "SortWith", keys, options)
 }
@@ -39,7 +39,7 @@ func SortPairs[K, V Scalar](ctx context.Context, device *vkcompute.Device, keys 
 	return sortPairSlices(ctx, device, "SortPairs", keys, values, SortOptions{})
 }
 
-// SortPairsWith is [SortPairs] in descending order, or of rows or segments.
+// SortPairsWith is like [SortPairs], with the options of [SortWith].
 func SortPairsWith[K, V Scalar](ctx context.Context, device *vkcompute.Device, keys []K, values []V, options SortOptions) error {
 	return sortPairSlices(ctx, device, "SortPairsWith", keys, values, options)
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-// WarmUp compiles kernels ahead of their use, so that no later call waits for the compiler. calls makes the Add calls
-// that the program will make, with the same element types and options. The batch never runs, so a [resident.Temp] will
-// do for each buffer. Any sizes that a call accepts will do too: the kernels for every size are compiled, side by side.
-// That also covers the same calls on slices.
+// WarmUp compiles kernels ahead of their use, so that no later call waits for the compiler.
+//
+// In calls, make the Add calls that your program will make, with the same element types and options. The batch never
+// runs, so each buffer can be a [resident.Temp], and any valid size will do: the kernels for all sizes are compiled, in
+// parallel. This also prepares the same functions on slices.
 func WarmUp(ctx context.Context, device *vkcompute.Device, calls func(*vkcompute.Batch) error) error {
 	if device == nil {
 		return errNilDevice()

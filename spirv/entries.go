@@ -23,10 +23,20 @@ func Entries(code []byte, options Options) ([]string, error) {
 	return names, nil
 }
 
-// Bindings describes the bindings of one entry point of WGSL without compiling it, so no override needs a value.
-// The Usage of a binding that it names is all the reading and writing that the declaration allows.
-func Bindings(source string, options Options) ([]Binding, error) {
-	program, list := check.Interface(source, checkConfig(options))
+// Bindings lists the bindings of one compute entry point of WGSL or SPIR-V.
+//
+// WGSL is checked but not compiled, so its overrides need no values. For the same reason Usage is only an upper bound:
+// a binding that the entry point names counts as read, and as written too if it is declared read_write. SPIR-V is
+// loaded as by [LoadWith], and needs the same constants.
+func Bindings(code []byte, options Options) ([]Binding, error) {
+	if spirvcode.HasMagic(code) {
+		module, err := LoadWith(code, options)
+		if err != nil {
+			return nil, err
+		}
+		return module.Bindings, nil
+	}
+	program, list := check.Interface(string(code), checkConfig(options))
 	c := compilation{options: options, program: program, list: list, module: new(Module)}
 	if program != nil {
 		c.findSidecar()

@@ -43,8 +43,24 @@ func TestEntries(t *testing.T) {
 	}
 }
 
+func TestBindingsOfSPIRV(t *testing.T) {
+	module, err := spirv.Compile(`@group(0) @binding(1) var<storage, read_write> dst: array<u32>;
+		@compute @workgroup_size(1) fn main() { dst[0] = 1; }`, spirv.Options{})
+	require.NoError(t, err)
+	code, err := binary.Append(nil, binary.LittleEndian, module.Code)
+	require.NoError(t, err)
+	bindings, err := spirv.Bindings(code, spirv.Options{})
+	require.NoError(t, err)
+	require.Len(t, bindings, 1)
+	assert.Equal(t, "dst", bindings[0].Name)
+	assert.Equal(t, spirv.Slot{Binding: 1}, bindings[0].Slot)
+
+	_, err = spirv.Bindings(code[:12], spirv.Options{})
+	assert.Error(t, err)
+}
+
 func TestBindingsNeedNoValues(t *testing.T) {
-	bindings, err := spirv.Bindings(severalEntries, spirv.Options{Entry: "sized"})
+	bindings, err := spirv.Bindings([]byte(severalEntries), spirv.Options{Entry: "sized"})
 	require.NoError(t, err)
 	usages := map[string]spirv.Usage{}
 	for _, binding := range bindings {
@@ -53,8 +69,8 @@ func TestBindingsNeedNoValues(t *testing.T) {
 	const read = spirv.Referenced | spirv.Reads
 	assert.Equal(t, map[string]spirv.Usage{"src": read, "dst": read | spirv.Writes, "idle": 0}, usages)
 
-	_, err = spirv.Bindings(severalEntries, spirv.Options{Entry: "looks"})
+	_, err = spirv.Bindings([]byte(severalEntries), spirv.Options{Entry: "looks"})
 	assert.ErrorContains(t, err, "textures")
-	_, err = spirv.Bindings(severalEntries, spirv.Options{Entry: "sized", Constants: map[string]float64{"n": -1}})
+	_, err = spirv.Bindings([]byte(severalEntries), spirv.Options{Entry: "sized", Constants: map[string]float64{"n": -1}})
 	assert.ErrorContains(t, err, "cannot hold")
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/vkcompute/vkcompute/internal/trapdetail"
 )
 
-// Operands gives the operands of the operation in a trap of the kind [NotFinite], and else nil. Of a vector it gives the
-// component that was at fault or, if the result draws on all of them, the one of the largest magnitude.
+// Operands returns the operands of the operation that trapped if the Kind is NotFinite, and otherwise nil. For a vector
+// operand it returns the component at fault. If the result depends on all components, as in dot, it returns the one of
+// the largest magnitude.
 func (e *Error) Operands() []float64 {
 	if e.Kind != NotFinite {
 		return nil

@@ -11,7 +11,7 @@ import (
 type Race struct {
 	// Place is what both invocations touched, with its indices, such as "tile[3][7]" or "cells[2].mass".
 	Place string
-	// Accesses are the two that nothing orders. The first is the one whose position and invocation the [Error] has.
+	// Accesses are the two accesses that conflict. The [Error] has the position and the invocation of the first.
 	Accesses [2]Access
 
 	inWorkgroupMemory, inOneWorkgroup bool

@@ -52,11 +52,13 @@ type Adapter struct {
 	DeviceUUID        [16]byte // tells two cards of one model apart; zero before Vulkan 1.1
 	Limits            Limits
 	Features          Features
-	// ShaderFeatures is exactly what kernels may use, of which Features gives whole groups. Its method Names lists
-	// them as Vulkan spells them.
+	// ShaderFeatures holds each Vulkan feature that kernels may use, where Features only says which whole groups are
+	// there. Read it with its method Names, which returns Vulkan's names, such as "shaderInt16". Its bits are private,
+	// and may change.
 	ShaderFeatures shaderfeature.Set
 	FloatControls  FloatControls
-	// FloatModes is exactly what loaded SPIR-V may ask of float arithmetic. Its method Names lists that as Vulkan spells it.
+	// FloatModes holds each float control that loaded SPIR-V may ask for by itself, where FloatControls has those that
+	// can all be asked for together. Read it with its method Names, which returns Vulkan's names.
 	FloatModes shaderfeature.FloatModes
 
 	// matrixShapes has a line for each. A slice would not be comparable.

@@ -37,7 +37,7 @@ type Context struct {
 	Memory      PhysicalDeviceMemoryProperties
 	// Robust reports that robustBufferAccess2 is on: past a binding's end, loads give zero and stores do nothing.
 	Robust bool
-	// PassedOver says why Open could not use the GPUs that it would have preferred to Adapter, or is nil if there were none.
+	// PassedOver is nil if Adapter was the first choice. Otherwise it says why the better GPUs could not be opened.
 	PassedOver error
 
 	instance instance // guarded by lifecycle; zero once closed

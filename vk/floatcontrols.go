@@ -32,8 +32,9 @@ const (
 	independenceAll       floatIndependence = 1
 )
 
-// FloatControls says what a shader may ask of float arithmetic. Each array is for 16, 32 and 64 bits. A shader may ask
-// for all of it at once: where the device needs several widths to agree, they have a mode only if each offers it.
+// FloatControls says which guarantees about float arithmetic a shader may ask for. Index 0 of each array is for 16
+// bits, 1 for 32 and 2 for 64. A shader may ask for all of them together: where a device cannot set a mode for one
+// width alone, the mode is listed only if all the linked widths have it.
 type FloatControls struct {
 	SignedZeroInfNanPreserve, DenormPreserve, RoundingModeRTE [3]bool
 }

@@ -7,12 +7,12 @@ import (
 
 // Origin says where in the caller's code a step of a batch came from.
 type Origin struct {
-	// Call is which of the caller's own additions to the batch made the step, from 0. A dispatch and a transfer count
-	// one each, and so does a call that adds many steps, such as those of package shaders.
+	// Call is the position, from 0, of the call that added the step to the batch. Each Dispatch and each transfer is
+	// one call. So is a function that adds many steps, such as shaders.AddSort.
 	Call int
-	// CallName names a call of that last kind, as in "shaders.AddSort".
+	// CallName is the name of such a function, as given to the batch's method Call. It is otherwise empty.
 	CallName string
-	// InnerName is that of the innermost such call, if the step came from one that was made within another.
+	// InnerName is the name of the innermost call, if named calls were nested. CallName is then that of the outermost.
 	InnerName string
 	// Label is what the batch's Label was when the step was added.
 	Label string
@@ -20,7 +20,8 @@ type Origin struct {
 	Kernel, File string
 }
 
-// Describe names a step of this origin, as in `call 1 (shaders.AddSort), step 20, label "ranks", kernel count in sort.wgsl`.
+// Describe formats the origin and a step's position as errors do: `call 1 (shaders.AddSort), step 20, label "ranks",
+// kernel count in sort.wgsl`.
 func (o Origin) Describe(step int) string {
 	var text strings.Builder
 	if o.CallName != "" && o.InnerName != "" {

@@ -184,7 +184,7 @@ func (r *shaderReader) describe(code []byte, options spirv.Options, lone bool) (
 // bindingsWithoutValues describes a kernel that cannot be compiled until the program gives its required overrides.
 func bindingsWithoutValues(code []byte, options spirv.Options, kernel gen.Kernel) ([]spirv.Binding, error) {
 	if !isSPIRV(code) {
-		return spirv.Bindings(string(code), options)
+		return spirv.Bindings(code, options)
 	}
 	// Loading removes no code, so any values that load show how the bindings are used. Lengths are often quotients,
 	// which a small value makes zero.

@@ -87,7 +87,7 @@ func shaderOf(t require.TestingT, file, source string) Shader {
 			kernel.Bindings = module.Bindings
 		} else {
 			require.ErrorContains(t, err, "no default")
-			kernel.Bindings, err = spirv.Bindings(source, options)
+			kernel.Bindings, err = spirv.Bindings([]byte(source), options)
 			require.NoError(t, err)
 		}
 		shader.Kernels = append(shader.Kernels, kernel)

@@ -196,7 +196,7 @@ func TestAProfileKeepsThePrintBufferOutOfTheDispatch(t *testing.T) {
 	require.NoError(t, err)
 	var kinds []string
 	for _, step := range profile.Calls[0].Steps {
-		kinds = append(kinds, step.Kind)
+		kinds = append(kinds, string(step.Kind))
 	}
 	assert.Equal(t, []string{"clear", "dispatch", "download"}, kinds)
 	assert.Equal(t, printNumbers(2), r.takeTexts())

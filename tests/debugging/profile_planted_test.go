@@ -13,7 +13,8 @@ import (
 
 // slowStep is a way to make one call of a batch far slower than the rest.
 type slowStep struct {
-	name, kind string
+	name string
+	kind vkc.StepKind
 	// dispatches is how many a run makes, or 0 if that depends on the device.
 	dispatches int
 	// add takes the rounds that make a few workgroups slow.

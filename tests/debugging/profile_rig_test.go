@@ -147,7 +147,7 @@ func (r profileRig) profile(work func()) *vkc.Profile {
 	return profile
 }
 
-func stepsOfKind(call vkc.CallProfile, kind string) (steps []vkc.StepProfile) {
+func stepsOfKind(call vkc.CallProfile, kind vkc.StepKind) (steps []vkc.StepProfile) {
 	for _, step := range call.Steps {
 		if step.Kind == kind {
 			steps = append(steps, step)

@@ -41,18 +41,18 @@ func TestProfileGivesEachStepItsOwnTransfers(t *testing.T) {
 	profile := r.profile(func() { require.NoError(t, batch.Run(t.Context())) })
 	assert.Equal(t, []uint32{1, 3, 6, 0}, []uint32{small[0], streamed[0], streamed[999], read[0]})
 
-	kinds := map[int][]string{}
+	kinds := map[int][]vkc.StepKind{}
 	for _, call := range profile.Calls {
 		for _, step := range call.Steps {
 			kinds[step.Step] = append(kinds[step.Step], step.Kind)
-			assert.Equal(t, step.Kind == "dispatch", step.Stats != nil)
+			assert.Equal(t, step.Kind == vkc.StepDispatch, step.Stats != nil)
 		}
 	}
-	assert.Subset(t, kinds[0], []string{"upload", "dispatch", "download"})
-	assert.Equal(t, []string{"upload", "dispatch", "download"}, kinds[1])
-	assert.Equal(t, []string{"set-up", "dispatch"}, kinds[2])
-	assert.Equal(t, []string{"download"}, kinds[3])
-	assert.Equal(t, []string{"roll-back"}, kinds[4])
+	assert.Subset(t, kinds[0], []vkc.StepKind{vkc.StepUpload, vkc.StepDispatch, vkc.StepDownload})
+	assert.Equal(t, []vkc.StepKind{vkc.StepUpload, vkc.StepDispatch, vkc.StepDownload}, kinds[1])
+	assert.Equal(t, []vkc.StepKind{vkc.StepSetUp, vkc.StepDispatch}, kinds[2])
+	assert.Equal(t, []vkc.StepKind{vkc.StepDownload}, kinds[3])
+	assert.Equal(t, []vkc.StepKind{vkc.StepRollBack}, kinds[4])
 }
 
 func TestProfileKeepsKernelsOfOneNameApart(t *testing.T) {
