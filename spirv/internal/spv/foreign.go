@@ -9,16 +9,12 @@ const (
 	OpSource                        Op = 3
 	OpSourceExtension               Op = 4
 	OpLine                          Op = 8
-	OpTypeImage                     Op = 25
-	OpTypeSampler                   Op = 26
-	OpTypeSampledImage              Op = 27
 	OpTypeForwardPointer            Op = 39
 	OpSpecConstantTrue              Op = 48
 	OpSpecConstantFalse             Op = 49
 	OpSpecConstant                  Op = 50
 	OpSpecConstantComposite         Op = 51
 	OpSpecConstantOp                Op = 52
-	OpImageTexelPointer             Op = 60
 	OpCopyMemory                    Op = 63
 	OpInBoundsAccessChain           Op = 66
 	OpPtrAccessChain                Op = 67
