@@ -4,6 +4,8 @@ import (
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
 	"github.com/vkcompute/vkcompute/spirv/internal/check"
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
+	"github.com/vkcompute/vkcompute/spirv/internal/sem"
+	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
 
 // Entries names the compute entry points of WGSL or SPIR-V, in declaration order. There may be none.
@@ -45,11 +47,19 @@ func Bindings(code []byte, options Options) ([]Binding, error) {
 		return nil, err
 	}
 	for i, v := range c.reflectGlobals() {
-		if binding := &c.module.Bindings[i]; v.Used && binding.Writable {
-			binding.Usage = Referenced | Reads | Writes
-		} else if v.Used {
-			binding.Usage = Referenced | Reads
+		if v.Used {
+			c.module.Bindings[i].Usage = allowedUsage(v)
 		}
 	}
 	return c.module.Bindings, nil
+}
+
+func allowedUsage(v *sem.Var) Usage {
+	switch {
+	case !v.HostWritable():
+		return Referenced | Reads
+	case v.Type.IsTexture() && v.Type.Resource.Access == types.Write:
+		return Referenced | Writes
+	}
+	return Referenced | Reads | Writes
 }

@@ -69,8 +69,6 @@ func TestBindingsNeedNoValues(t *testing.T) {
 	const read = spirv.Referenced | spirv.Reads
 	assert.Equal(t, map[string]spirv.Usage{"src": read, "dst": read | spirv.Writes, "idle": 0}, usages)
 
-	_, err = spirv.Bindings([]byte(severalEntries), spirv.Options{Entry: "looks"})
-	assert.ErrorContains(t, err, "textures")
 	_, err = spirv.Bindings([]byte(severalEntries), spirv.Options{Entry: "sized", Constants: map[string]float64{"n": -1}})
 	assert.ErrorContains(t, err, "cannot hold")
 }

@@ -14,7 +14,7 @@ import (
 // maxCoverageProofs bounds the buffers for which a proof is tried, as each try walks the entry point.
 const maxCoverageProofs = 32
 
-var hostSpaces = map[types.Space]Space{types.Storage: Storage, types.Uniform: Uniform, types.Immediate: PushConstant}
+var hostSpaces = map[types.Space]Space{types.Storage: Storage, types.Uniform: Uniform, types.Immediate: PushConstant, types.Handle: Handle}
 
 // reflectGlobals fills in the workgroup memory and the bindings, and gives the variable behind each binding.
 func (c *compilation) reflectGlobals() (bound []*sem.Var) {
@@ -22,11 +22,11 @@ func (c *compilation) reflectGlobals() (bound []*sem.Var) {
 	c.module.WorkgroupBytes = c.program.WorkgroupBytes()
 	for _, v := range c.program.Globals {
 		space, ok := hostSpaces[v.Space]
-		if !ok || v == c.declared {
+		if !ok || v == c.declared || space == Handle && !v.Used {
 			continue
 		}
 		t := reflected.of(v.Type)
-		binding := Binding{Name: v.Name, Slot: slotOf(v), Space: space, Writable: v.Access == types.ReadWrite, Type: t, MinSize: t.Size}
+		binding := Binding{Name: v.Name, Slot: slotOf(v), Space: space, Writable: v.HostWritable(), Type: t, MinSize: t.Size}
 		if array, offset := t.RuntimeArray(); array != nil {
 			binding.MinSize = offset + uint64(array.Stride)
 		}
@@ -58,7 +58,7 @@ var usages = [...]struct {
 var coverages = [...]Coverage{passes.NoIndex: CoversUnknown, passes.IndexX: CoversX, passes.IndexXY: CoversXY}
 
 func (c *compilation) reflectUsage(bound []*sem.Var, accesses []passes.Access) {
-	proofs := 0
+	proofs, samples := 0, false
 	for i, v := range bound {
 		if !v.Used {
 			continue
@@ -74,6 +74,10 @@ func (c *compilation) reflectUsage(bound []*sem.Var, accesses []passes.Access) {
 			proofs++
 			binding.Coverage = coverages[passes.Covers(c.code, global)]
 		}
+		samples = samples || binding.Type.Kind == Sampler || binding.Type.Kind == ComparisonSampler
+	}
+	if samples {
+		c.reflectSamplings()
 	}
 }
 
@@ -92,6 +96,8 @@ func (r typeReflector) of(t *types.Type) *Type {
 	}
 	if t.Kind == types.KindBuffer {
 		return bufferType(t.Size)
+	} else if t.Kind == types.KindHandle {
+		return reflectHandle(*t.Resource)
 	}
 	described := &Type{Kind: kinds[t.Kind], Size: uint64(t.Size), Align: t.Align, Len: t.Len, Stride: t.Stride}
 	if t.Elem != nil {

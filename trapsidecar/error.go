@@ -50,6 +50,11 @@ func (e *Error) Error() string {
 func (e *Error) describe() (fault, fix string) {
 	switch e.Kind {
 	case OutOfBounds:
+		if e.texelForm() != 0 {
+			place, size := e.describeTexel()
+			return fmt.Sprintf("%s is out of bounds for %s (%s)", place, e.Variable, size),
+				"guard or clamp the coordinates with textureDimensions, or bind a larger texture"
+		}
 		return fmt.Sprintf("index %d is out of bounds for %s (length %d)", e.Address, e.Variable, e.Length),
 			"guard the index, or bind a longer buffer"
 	case DivisionByZero:

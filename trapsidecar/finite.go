@@ -48,6 +48,10 @@ func (e *Error) describeNotFinite() string {
 }
 
 func (e *Error) describeNaNLoaded() string {
+	if e.texelForm() != 0 {
+		place, _ := e.describeTexel()
+		return fmt.Sprintf("`%s` loaded NaN from %s", e.Variable, place)
+	}
 	if e.details[trapdetail.IsIndexed] != 0 {
 		return fmt.Sprintf("`%s` loaded NaN from index %d", e.Variable, e.Address)
 	}

@@ -40,27 +40,29 @@ type Kind uint8
 const (
 	Explicit          Kind = iota // trap(), or the shader's own write to the sidecar
 	Assertion                     // assert()
-	OutOfBounds                   // checked mode: an index past the end
+	OutOfBounds                   // checked mode: an index past the end, or a texel outside its texture
 	DivisionByZero                // checked mode: an integer division or remainder by zero
 	LoopBudget                    // checked mode: a loop past its budget
 	DriverLoopLimit               // the driver ended a loop early, so the results are wrong
 	NotFinite                     // finite checks: an operation made a NaN, or made an infinity of finite operands
-	NaNLoaded                     // finite checks: a NaN came from a buffer, or from an integer's bits
+	NaNLoaded                     // finite checks: a NaN came from a buffer or a texture, or from an integer's bits
 	DataRace                      // race checks: two invocations touched one place, one of them wrote, and nothing orders them
 	RaceCheckLimit                // race checks: the kernel had more barriers or workgroups than they can follow
 	MisalignedMatrix              // a subgroup matrix lay at an offset or a stride that devices cannot take, and could not be copied
 	ShortMatrixStride             // checked mode: a subgroup matrix's stride was less than its rows or columns take
 )
 
-// hasDetails reports whether a trap of this kind writes more words after the first [Size] bytes.
-func (k Kind) hasDetails() bool { return k >= NotFinite && k <= RaceCheckLimit }
+// hasDetails reports whether a trap here writes more words after the first [Size] bytes.
+func (s Site) hasDetails() bool {
+	return s.Kind >= NotFinite && s.Kind <= RaceCheckLimit || s.isTexelAccess()
+}
 
 // SizeFor gives the bytes that the sidecar of a module with these sites needs.
 func SizeFor(sites []Site) int {
 	switch {
 	case len(sites) == 0:
 		return HeaderSize
-	case slices.ContainsFunc(sites, func(site Site) bool { return site.Kind.hasDetails() }):
+	case slices.ContainsFunc(sites, Site.hasDetails):
 		return Size + 4*trapdetail.Count
 	default:
 		return Size

@@ -29,5 +29,5 @@ const (
 // WideOperand is the bit of OperandForms that says that an operand is an f64, and not an f32.
 func WideOperand(operand int) uint32 { return (OperandCountMask + 1) << operand }
 
-// IsIndexed is the one detail of a trap of the kind NaNLoaded. It is 1 if the trap's address is an index.
+// IsIndexed is the first detail of a trap of the kind NaNLoaded. It is 1 if the trap's address is an index.
 const IsIndexed = 0

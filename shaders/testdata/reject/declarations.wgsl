@@ -59,11 +59,6 @@ fn slope() -> f32 { return dpdx(1.0); } // error: the compute stage cannot use '
 @compute @workgroup_size(1) fn both() { _ = a + b; }
 @compute @workgroup_size(1) fn derivative() { _ = slope(); } // note: reached from this entry point
 // --- compile
-@group(0) @binding(0) var picture: texture_storage_2d<rgba8unorm, write>;
-@compute @workgroup_size(1) fn main() {
-    textureStore(picture, vec2u(), vec4f()); // error: textures and samplers are not supported
-}
-// --- compile
 override size: u32; // error: must be given a value
 override unused: u32;
 @compute @workgroup_size(size) fn main() { }

@@ -1,4 +1,4 @@
-// Graphics stages are checked far enough to type their expressions, so that they can share a module with a kernel.
+// Graphics stages are checked and never compiled, so that they can share a module with a kernel.
 // --- compile strict
 struct Vertex {
     @builtin(position) @invariant position: vec4f,
@@ -29,7 +29,7 @@ struct Smooth { @location(0) @interpolate(flat, centroid) a: f32 } // error: unk
 struct Loose { @interpolate(flat) a: u32 } // error: needs @location
 @vertex fn nowhere() { } // error: must return @builtin(position)
 @fragment fn unmarked(at: vec2f) { } // error: needs @builtin or @location
-fn blank() { _ = textureLoad(1, 2); } // error: needs a texture
+fn blank() { _ = textureLoad(1, 2); } // error: textureLoad cannot take (abstract-int, abstract-int)
 // ---
 fn give_up() { discard; } // error: the compute stage cannot use 'discard'
 @compute @workgroup_size(1) fn main() { give_up(); }

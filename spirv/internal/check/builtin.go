@@ -22,8 +22,11 @@ func (c *checker) builtinCall(e *syntax.Expr, b sem.Builtin) *sem.Expr {
 	}
 	call.Builtin = b
 	switch {
-	case b == sem.Graphics:
-		return c.graphicsCall(call, c.name(e.X.Name))
+	case b.NeedsDerivatives():
+		c.current.onlyIn(fragmentStage, culprit{b.String(), call.Span})
+		if c.strict { // default mode would only warn, of code that never runs here
+			c.needUniform(call, c.severities[derivativeRule])
+		}
 	case b.IsAtomic():
 		c.current.bar(vertexStage, culprit{b.String(), e.X.Span})
 		return c.atomicCall(call)
@@ -35,11 +38,15 @@ func (c *checker) builtinCall(e *syntax.Expr, b sem.Builtin) *sem.Expr {
 		return c.barrierCall(call)
 	case b.IsSubgroup():
 		c.subgroupCall(call)
-	case b == sem.IsNan || b == sem.IsInf:
+	case b == sem.IsNan || b == sem.IsInf || b.IsTextureAtomic():
 		c.dialect(e.X.Span, b.String())
 	}
-	if o := &builtinOverloads[b]; !c.resolve(call, o) {
-		return c.noOverload(call, o.describe(c.strict))
+	o := &builtinOverloads[b]
+	if !c.resolve(call, o) {
+		return c.noOverload(call, c.describe(call, o))
+	}
+	if b.IsTexture() {
+		c.checkTextureConstants(call, o)
 	}
 	if c.strict && (b == sem.SubgroupBroadcast || b == sem.QuadBroadcast) {
 		c.needPhase(call.Args[1], sem.PhaseConst, "the id")

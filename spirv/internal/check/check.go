@@ -78,8 +78,6 @@ type checker struct {
 	overrideIDs    map[uint32]*global
 	structs        map[*types.Type]*structInfo
 	resultStructs  map[resultKey]*types.Type
-	handles        map[string]*types.Type
-	textures       map[*types.Type]texture
 	arrayLengths   map[*types.Type]*sem.Expr
 	overrideArrays map[overrideArrayKey]*types.Type
 	tags           []string

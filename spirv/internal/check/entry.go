@@ -163,6 +163,13 @@ func sharing(variables []*sem.Var) (first, second *sem.Var) {
 	return nil, nil
 }
 
+// withoutDerivatives says what other stages can use for the functions that only the fragment stage has.
+var withoutDerivatives = map[string]string{
+	sem.TextureSample.String():        "; use textureSampleLevel, which is given its mip level",
+	sem.TextureSampleBias.String():    "; use textureSampleLevel, which is given its mip level",
+	sem.TextureSampleCompare.String(): "; use textureSampleCompareLevel",
+}
+
 // checkEntryPoints applies the rules about all that an entry point uses.
 func (c *checker) checkEntryPoints() {
 	anySharing, _ := sharing(c.variables)
@@ -172,7 +179,8 @@ func (c *checker) checkEntryPoints() {
 			continue
 		}
 		if cause := f.barred[f.stage]; cause.name != "" {
-			c.errorf(cause.span, "the %s stage cannot use '%s'", f.stage, cause.name).Notef(f.Span, "it is reached from this entry point")
+			c.errorf(cause.span, "the %s stage cannot use '%s'%s", f.stage, cause.name, withoutDerivatives[cause.name]).
+				Notef(f.Span, "it is reached from this entry point")
 		}
 		if f.stage == computeStage && f.inlinedSize > c.moduleSize+sem.MaxInlinedGrowth {
 			c.errorf(f.Span, "with every call expanded, as drivers do, '%s' grows by more than the limit of %d operations; use loops",

@@ -18,8 +18,6 @@ type function struct {
 	subgroupSize  *sem.Expr
 	// barred holds, for each stage, the first thing in the function or its callees that the stage cannot do.
 	barred [stageCount]culprit
-	// unsupported is the first use of a texture or sampler in the function itself.
-	unsupported culprit
 	// usesBuffers says that the function makes a view or passes a buffer.
 	usesBuffers bool
 	// tileAccesses holds its loads and stores of subgroup matrices.
@@ -89,7 +87,7 @@ func (c *checker) signature(f *function, d *syntax.Decl) {
 	}
 	for _, field := range d.Fields {
 		v := c.declared(field, sem.VarParam)
-		if v.Type.Kind != types.KindPointer && v.Type.Kind != types.KindHandle && !c.needConstructible(v.Type, field.Type.Span, "a parameter") {
+		if !v.Type.IsIndirect() && !c.needConstructible(v.Type, field.Type.Span, "a parameter") {
 			v.Type = types.Invalid
 		}
 		c.addLocal(v)
@@ -123,11 +121,9 @@ func (c *checker) recordUses(f *function, d *syntax.Decl) {
 			f.Globals = append(f.Globals, v)
 			cause := culprit{v.Name, use.Span}
 			switch {
-			case v.Space == types.Handle && f.unsupported.name == "":
-				f.unsupported = cause
 			case v.Space == types.Workgroup:
 				f.onlyIn(computeStage, cause)
-			case v.Space == types.Storage && v.Access == types.ReadWrite && c.strict:
+			case v.HostWritable() && c.strict:
 				f.bar(vertexStage, cause)
 			}
 		}

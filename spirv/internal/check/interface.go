@@ -36,8 +36,6 @@ func Interface(text string, config Config) (*sem.Program, *diag.List) {
 	for _, g := range c.reach(entry, func(g *global) bool { return given[g] }) {
 		if g.decl.Kind == syntax.DeclVar {
 			g.variable.Used = true
-		} else if g.function != nil {
-			c.settleFunction(g.function, false)
 		}
 	}
 	if c.list.Failed() {

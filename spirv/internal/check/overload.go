@@ -74,22 +74,53 @@ const (
 	slotID // i32 or u32
 	slotTransposed
 	slotSplit // the result of frexp or modf
+
+	// In the rest, T is a texture.
+
+	slotSampler
+	slotComparisonSampler
+	slotPosition // the integer coordinates of a texel
+	slotPoint    // the coordinates to sample at
+	slotGradient
+	slotLayer
+	slotLevel
+	slotOptionalLevel
+	slotSampledLevel // an f32, or an integer for a depth texture
+	slotSampleIndex
+	slotBias
+	slotReference
+	slotComponent
+	slotOffset
+	slotChannel
+	slotChannels // four of them
+	slotTexel    // the same, or one for a depth texture
+	slotSize
+	slotCount
 )
 
-var slotNames = [...]string{
+var slotNames = [slotCount]string{
 	slotT: "T", slotScalar: "T's scalar", slotBlend: "T or its scalar", slotMask: "bool or a bool for each component",
 	slotExponent: "an i32 for each component", slotBool: "bool", slotU32: "u32", slotID: "i32 or u32",
+	slotPosition: "coordinates", slotPoint: "coordinates", slotGradient: "gradient", slotLayer: "layer", slotLevel: "level",
+	slotOptionalLevel: "optional level", slotSampledLevel: "level", slotSampleIndex: "sample index", slotBias: "bias",
+	slotReference: "depth reference", slotComponent: "component", slotOffset: "optional offset", slotChannel: "value",
+	slotChannels: "value",
 }
 
-// overloads describes all overloads of a built-in function. If it has a T, its first parameter is a slotT.
+// overloads describes all overloads of a built-in function. Its T is one of textures, or is made of one of scalars and
+// then is the type of its first parameter.
 type overloads struct {
-	params  []slot
-	result  slot
-	scalars scalarSet
-	shape   shape
+	params   []slot
+	result   slot
+	scalars  scalarSet
+	shape    shape
+	textures *textureSet
 	// fixed is the result if no slot describes it.
 	fixed *types.Type
 }
+
+// maxBuiltinParams is what textureSampleGrad has for an array.
+const maxBuiltinParams = 7
 
 var builtinOverloads = func() (table [sem.BuiltinCount]overloads) {
 	define := func(o overloads, builtins ...sem.Builtin) {
@@ -109,7 +140,8 @@ var builtinOverloads = func() (table [sem.BuiltinCount]overloads) {
 	generic([]slot{slotT, slotT, slotBlend}, slotT, floats, scalarOrVector, sem.Mix)
 	generic([]slot{slotT, slotExponent}, slotT, floats, scalarOrVector, sem.Ldexp)
 	generic(t1, slotSplit, floats, scalarOrVector, sem.Frexp, sem.Modf)
-	generic(t1, slotT, onlyF32, scalarOrVector, sem.QuantizeToF16)
+	generic(t1, slotT, onlyF32, scalarOrVector, sem.QuantizeToF16, sem.Dpdx, sem.DpdxCoarse, sem.DpdxFine, sem.Dpdy, sem.DpdyCoarse,
+		sem.DpdyFine, sem.Fwidth, sem.FwidthCoarse, sem.FwidthFine)
 	generic(t1, slotBools, floats, scalarOrVector, sem.IsNan, sem.IsInf)
 
 	generic(t1, slotT, numbers, scalarOrVector, sem.Abs)
@@ -156,27 +188,38 @@ var builtinOverloads = func() (table [sem.BuiltinCount]overloads) {
 	define(overloads{params: flag, result: slotBool}, sem.SubgroupAll, sem.SubgroupAny)
 	define(overloads{params: flag, fixed: types.Vector(types.U32, 4)}, sem.SubgroupBallot)
 	define(overloads{result: slotBool}, sem.SubgroupElect)
+
+	defineTextureOverloads(&table)
 	return table
 }()
 
 // resolve picks the overload of a call, converts the arguments and sets the type. It reports whether there is one.
 func (c *checker) resolve(call *sem.Expr, o *overloads) bool {
-	if len(call.Args) != len(o.params) {
+	var t *types.Type
+	slots := o.params
+	if o.textures != nil {
+		if t = o.textureOf(call); t == nil {
+			return false
+		}
+		if slots = o.paramsFor(t.Resource); len(call.Args) < len(slots) && slots[len(slots)-1].isOptional() {
+			slots = slots[:len(slots)-1]
+		}
+	}
+	if len(call.Args) != len(slots) {
 		return false
 	}
-	var t *types.Type
 	if o.scalars != 0 {
 		if t = c.inferT(call, o); t == nil {
 			return false
 		}
 	}
-	var params [4]*types.Type
+	var params [maxBuiltinParams]*types.Type
 	for i, arg := range call.Args {
-		params[i] = slotType(o.params[i], t, arg.Type)
+		params[i] = c.slotType(slots[i], t, arg.Type)
 		if !c.convertible(arg.Type, params[i]) {
 			return false
 		}
-		if o.params[i] == slotExponent && call.Args[0].Phase == sem.PhaseConst {
+		if slots[i] == slotExponent && call.Args[0].Phase == sem.PhaseConst {
 			params[i] = arg.Type // a constant exponent may stay abstract
 		}
 	}
@@ -186,7 +229,7 @@ func (c *checker) resolve(call *sem.Expr, o *overloads) bool {
 	if call.Type = o.fixed; o.result == slotSplit {
 		call.Type = c.resultStruct(call.Builtin, t)
 	} else if o.result != slotNone {
-		call.Type = slotType(o.result, t, nil)
+		call.Type = c.slotType(o.result, t, nil)
 	}
 	return true
 }
@@ -220,8 +263,10 @@ func (c *checker) inferT(call *sem.Expr, o *overloads) *types.Type {
 }
 
 // slotType returns the type that a slot stands for. Where it leaves a choice, the argument's type makes it.
-func slotType(s slot, t, arg *types.Type) *types.Type {
+func (c *checker) slotType(s slot, t, arg *types.Type) *types.Type {
 	switch {
+	case s >= slotSampler:
+		return c.textureSlotType(s, t.Resource, arg)
 	case s == slotScalar, s == slotBlend && arg.IsScalar():
 		return t.Scalar()
 	case s == slotBool, s == slotMask && arg.IsScalar():
@@ -240,9 +285,11 @@ func slotType(s slot, t, arg *types.Type) *types.Type {
 	return t
 }
 
-// describe says what a function takes.
-func (o *overloads) describe(strict bool) string {
-	if len(o.params) == 0 {
+// describe says what the function of a call takes.
+func (c *checker) describe(call *sem.Expr, o *overloads) string {
+	if o.textures != nil {
+		return c.describeForTexture(call, o)
+	} else if len(o.params) == 0 {
 		return "no arguments"
 	}
 	var params, scalars []string
@@ -250,7 +297,7 @@ func (o *overloads) describe(strict bool) string {
 		params = append(params, slotNames[s])
 	}
 	listed := o.scalars &^ abstracts
-	if strict {
+	if c.strict {
 		listed &^= dialectScalars
 	}
 	for _, scalar := range scalarsByRank {

@@ -35,7 +35,9 @@ func (c *checker) pipeline(name string, constants map[string]override.Value) *se
 		if g.decl.Kind == syntax.DeclVar {
 			c.settleVariable(g.variable, g.reachedBy == f)
 		} else if g.function != nil && g.reachedBy == f {
-			c.settleFunction(g.function, anyOverride)
+			if anyOverride {
+				sem.EachStmt(g.function.Body, c.settleStmt)
+			}
 			g.function.Index = len(program.Funcs)
 			program.Funcs = append(program.Funcs, &g.function.Func)
 		}
@@ -116,15 +118,6 @@ func (c *checker) settleVariable(v *sem.Var, used bool) {
 		if length = c.settle(length); length != c.invalid && c.needPositive(length, what) && !v.Type.SetLen(uint32(length.Value.Bits)) {
 			c.tooLarge(v.Span)
 		}
-	}
-}
-
-func (c *checker) settleFunction(f *function, anyOverride bool) {
-	if cause := f.unsupported; cause.name != "" {
-		c.errorf(cause.span, "textures and samplers are not supported, and the entry point uses '%s'; use a storage buffer", cause.name)
-	}
-	if anyOverride {
-		sem.EachStmt(f.Body, c.settleStmt)
 	}
 }
 

@@ -51,8 +51,7 @@ func (k predeclaredKind) String() string {
 
 // predeclared is what a name means unless a declaration shadows it.
 type predeclared struct {
-	kind predeclaredKind
-	// typ is the type itself, or a texel format's channel type.
+	kind          predeclaredKind
 	typ           *types.Type
 	columns, rows int
 	builtin       sem.Builtin
@@ -60,6 +59,8 @@ type predeclared struct {
 	access        types.Access
 	// use is that of a subgroup matrix. naga's types have rows and columns instead.
 	use tile.Use
+	// resource is as much of a texture or sampler type as its name says, or a texel format and its channel.
+	resource types.Resource
 }
 
 var (
@@ -93,7 +94,7 @@ func newPredeclaredNames() map[string]*predeclared {
 			names[matrix+"h"] = &predeclared{kind: predeclaredType, typ: types.Matrix(types.F16, columns, rows)}
 		}
 	}
-	for b := sem.Graphics + 1; b < sem.BuiltinCount; b++ {
+	for b := sem.NoBuiltin + 1; b < sem.BuiltinCount; b++ {
 		if b != sem.FillTile {
 			names[b.String()] = &predeclared{kind: builtinFunction, builtin: b}
 		}
@@ -105,7 +106,7 @@ func newPredeclaredNames() map[string]*predeclared {
 		names[access.String()] = &predeclared{kind: accessName, access: access}
 	}
 	addTileNames(names)
-	addGraphicsNames(names)
+	addTextureNames(names)
 	return names
 }
 

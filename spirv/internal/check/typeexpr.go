@@ -38,7 +38,7 @@ func (c *checker) typ(e *syntax.Expr) *types.Type {
 	case tileComponent:
 		return c.badTypef(e.Span, "%s can only be the component type of a subgroup matrix; in memory, pack it in u32", c.name(e.Name))
 	case handleGenerator:
-		return c.handleType(e)
+		return c.handleType(e, p.resource)
 	}
 	c.misplaced(e, "a type", predeclaredKind.isType)
 	return types.Invalid

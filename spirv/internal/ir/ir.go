@@ -10,7 +10,8 @@
 // comparison. Integer arithmetic wraps, signed or not.
 //
 // There are no pointer values. An access names a variable and a path of indices. Buffers are accessed only by
-// scalar or vector, so no value ever has a type with an explicit layout.
+// scalar or vector, so no value ever has a type with an explicit layout. Nor are there values of textures and
+// samplers: an instruction names their variables, and a texel that it names must exist.
 package ir
 
 import (
@@ -74,6 +75,7 @@ const (
 	Native      // the spv.Op Imm, with args as its operands
 	Tile        // the spv.Op Imm on subgroup matrices, in uniform control flow; OpCompositeExtract takes its index as an operand
 	Builtin     // the spv.BuiltIn Imm, for the whole grid even if it runs in pieces
+	ImageQuery  // the spv.Op Imm: the size of level 0, or the count of levels or samples; args: a texture
 	ArrayLength // args: a Global that is or ends in a runtime-sized array
 )
 
@@ -84,6 +86,9 @@ const (
 	LoadTile                                // loads a subgroup matrix in the spv.TileLayout Imm; args: variable, indices of its first element, stride
 	StoreTile                               // stores one; args: the same, then the value
 	Atomic                                  // the spv.Op Imm; args: variable, indices, then AtomicOperands values
+	ImageRead                               // the spv.Op in Imm's low half, its spv.ImageOperands in the high half; args: a texture, any sampler, its operands
+	ImageWrite                              // args: a texture, coordinates, value
+	ImageAtomic                             // the spv.Op Imm, without a result; args: the same
 	Subgroup                                // the spv.Op in Imm's low half, its spv.GroupOperation in the high half
 	Barrier                                 // for the spv.Semantics in Imm's low half, across the spv.Scope in the high half
 	TileBarrier                             // the same around a misaligned tile's copy; no pass takes it for one of the program's
@@ -185,6 +190,8 @@ type Variable struct {
 	Init           Value
 	Group, Binding uint32
 	ReadOnly       bool
+	// WriteOnly is set only for a texture, and BGRA for one whose red and blue the code swaps.
+	WriteOnly, BGRA bool
 	// Coherent and Volatile are SPIR-V's decorations.
 	Coherent, Volatile bool
 	// TypeNote is from package typenote, for a buffer that is no struct.

@@ -13,8 +13,8 @@ var opNames = [...]string{
 	Shuffle: "shuffle", Math: "math", Native: "native", Builtin: "builtin", ArrayLength: "arraylength",
 	Load: "load", Store: "store", Atomic: "atomic", Subgroup: "subgroup", Barrier: "barrier", Call: "call", Trap: "trap",
 	MarkRead: "markread", MarkWrite: "markwrite", Print: "print", Tile: "tile", LoadTile: "loadtile", StoreTile: "storetile",
-	TileBarrier: "tilebarrier",
-	LoopPass:    "looppass", If: "if", Loop: "loop", Switch: "switch", Break: "break", Continue: "continue", Return: "return",
+	TileBarrier: "tilebarrier", ImageQuery: "imagequery", ImageRead: "imageread", ImageWrite: "imagewrite", ImageAtomic: "imageatomic",
+	LoopPass: "looppass", If: "if", Loop: "loop", Switch: "switch", Break: "break", Continue: "continue", Return: "return",
 }
 
 func (op Op) String() string {
@@ -41,6 +41,10 @@ func (m *Module) TypeName(t TypeID) string {
 		return fmt.Sprintf("array<%s, %d>", m.TypeName(info.Elem), info.Len)
 	case info.Kind == TileKind:
 		return info.Tile.String()
+	case info.Kind == ImageKind:
+		return fmt.Sprintf("image<%s, %+v>", m.TypeName(info.Elem), *info.Image)
+	case info.Kind == SamplerKind:
+		return "sampler"
 	case info.Kind == StructKind:
 		return info.Name
 	default:
@@ -124,9 +128,9 @@ func (p *printer) instruction(v Value) string {
 		if inst.Imm < uint64(len(p.m.Funcs)) {
 			text += " " + p.m.Funcs[inst.Imm].Name
 		}
-	case Extract, Math, Native, Builtin, Atomic, Trap, LoopPass, MarkRead, MarkWrite, Print, Tile, LoadTile, StoreTile:
+	case Extract, Math, Native, Builtin, Atomic, Trap, LoopPass, MarkRead, MarkWrite, Print, Tile, LoadTile, StoreTile, ImageQuery, ImageAtomic:
 		text += fmt.Sprintf("[%d]", inst.Imm)
-	case Shuffle, Subgroup, Barrier:
+	case Shuffle, Subgroup, Barrier, ImageRead:
 		text += fmt.Sprintf("[%#x]", inst.Imm)
 	case Loop:
 		text += p.loopFacts(p.m.Region(v).LoopFacts)

@@ -24,6 +24,8 @@ func (c *validator) wellTyped(v Value) bool {
 		return len(args) > 3 && t == Void && c.m.IsTile(args[len(args)-1]) && c.isWritable(args[0]) && c.wellTypedTilePath(v)
 	case Atomic:
 		return c.wellTypedAtomic(spv.Op(inst.Imm), t, args)
+	case ImageQuery, ImageRead, ImageWrite, ImageAtomic:
+		return c.wellTypedImageAccess(v)
 	case ArrayLength:
 		if len(args) != 1 || c.m.Op(args[0]) != Global {
 			return false

@@ -33,7 +33,9 @@ const (
 	ScalarKind Kind = iota + 1
 	VectorKind
 	MatrixKind
-	TileKind // a subgroup matrix, which has no parts and counts as one scalar
+	TileKind  // a subgroup matrix, which has no parts and counts as one scalar
+	ImageKind // a texture, which like a sampler is only ever a Global
+	SamplerKind
 	ArrayKind
 	StructKind
 )
@@ -49,6 +51,8 @@ type Type struct {
 	Members     []Member
 	// Tile describes a subgroup matrix, whose Elem is the scalar in which its components are read and given.
 	Tile *tile.Type
+	// Image describes a texture, whose Elem is the scalar in a channel.
+	Image *Image
 	// Scalars counts the scalars in a value, up to the largest u32. A runtime-sized array has none.
 	Scalars uint32
 	// Has16Bit and HasArray say that the type is, or has somewhere inside, a 16-bit number or an array.

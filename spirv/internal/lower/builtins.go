@@ -40,6 +40,8 @@ func (l *lowerer) builtin(e *sem.Expr) ir.Value {
 		return l.atomicBuiltin(e)
 	case b.IsTile():
 		return l.tileBuiltin(e)
+	case b.IsTexture():
+		return l.textureBuiltin(e)
 	case b.IsBarrier():
 		return l.barrier(e)
 	case b == sem.DebugPrintf:

@@ -27,6 +27,13 @@ var concurrent = [sem.BuiltinCount]forms{
 	sem.AtomicXor:      {unsigned: spv.OpAtomicXor},
 	sem.AtomicExchange: {unsigned: spv.OpAtomicExchange},
 
+	sem.TextureAtomicAdd: {unsigned: spv.OpAtomicIAdd},
+	sem.TextureAtomicMax: {unsigned: spv.OpAtomicUMax, signed: spv.OpAtomicSMax},
+	sem.TextureAtomicMin: {unsigned: spv.OpAtomicUMin, signed: spv.OpAtomicSMin},
+	sem.TextureAtomicAnd: {unsigned: spv.OpAtomicAnd},
+	sem.TextureAtomicOr:  {unsigned: spv.OpAtomicOr},
+	sem.TextureAtomicXor: {unsigned: spv.OpAtomicXor},
+
 	sem.SubgroupAdd:            {spv.OpGroupNonUniformIAdd, 0, spv.OpGroupNonUniformFAdd, spv.Reduce},
 	sem.SubgroupExclusiveAdd:   {spv.OpGroupNonUniformIAdd, 0, spv.OpGroupNonUniformFAdd, spv.ExclusiveScan},
 	sem.SubgroupInclusiveAdd:   {spv.OpGroupNonUniformIAdd, 0, spv.OpGroupNonUniformFAdd, spv.InclusiveScan},

@@ -217,7 +217,8 @@ func (l *lowerer) watchLoaded(value ir.Value, from place, span diag.Span) {
 	l.trapOnNaN(value, span, index, l.Uint(indexed))
 }
 
-// watchBits traps if an integer's bits were a NaN, as they may be when floats are stored packed. It gives the value back.
+// watchBits traps on a NaN that came through a sampler, or from an integer's bits, as when floats are stored packed.
+// It gives the value back.
 func (l *lowerer) watchBits(value ir.Value, span diag.Span) ir.Value {
 	if l.options.Finite {
 		l.trapOnNaN(value, span, l.Uint(0), l.Uint(0))

@@ -14,7 +14,7 @@ import (
 // Drivers would do so anyway, and this lets range analysis see through helpers that compute an index.
 const maxInlineCost = 32
 
-// binding is what a name stands for. A var or a pointer has a place, and any other let or parameter a value.
+// binding is what a name stands for. A var, a pointer or a handle has a place, and any other let or parameter a value.
 // A value with an array inside has both, as SPIR-V can index dynamically only in memory.
 type binding struct {
 	value ir.Value
@@ -91,7 +91,7 @@ func (l *lowerer) instance(in instance) {
 	}
 	in.target.Body = l.Block(func() {
 		for i, v := range in.source.Params {
-			if v.Type.Kind != types.KindPointer {
+			if !v.Type.IsIndirect() {
 				l.bind(v, param(ir.Param, l.typeOf(v.Type)))
 				continue
 			}
@@ -133,10 +133,10 @@ func (l *lowerer) call(e *sem.Expr) ir.Value {
 	f := e.Func
 	args := make([]binding, len(e.Args))
 	for i, arg := range e.Args {
-		if arg.Type.Kind == types.KindPointer {
+		if arg.Type.IsIndirect() {
 			args[i].place = l.place(arg)
-			if to := f.Params[i].Type.Elem; to.Kind == types.KindBuffer && to.Len != 0 {
-				args[i].place.typ = to
+			if to := f.Params[i].Type; to.PointsAtBuffer() && to.Elem.Len != 0 {
+				args[i].place.typ = to.Elem
 			}
 		} else {
 			args[i].value = l.value(arg)

@@ -75,6 +75,8 @@ type lowerer struct {
 type siteKey struct {
 	span diag.Span
 	kind trapsidecar.Kind
+	// texture tells apart the copies of a function, whose traps name the variable behind a parameter.
+	texture ir.Value
 }
 
 // Program lowers a program. It also gives the IR's variable for each of program.Globals, or 0 for an unused one.
@@ -126,6 +128,9 @@ var storageClasses = [...]spv.StorageClass{
 }
 
 func (l *lowerer) global(v *sem.Var) ir.Value {
+	if v.Space == types.Handle {
+		return l.handle(v)
+	}
 	variable := ir.Variable{
 		Name: v.Name, Class: storageClasses[v.Space], Group: v.Group, Binding: v.Binding, ReadOnly: v.Access == types.Read,
 		Coherent: v.Coherent || v.Volatile, Volatile: v.Volatile, TypeNote: l.typeNote(v.Type),
@@ -188,6 +193,8 @@ func (l *lowerer) declareType(t *types.Type) ir.TypeID {
 	case types.KindTile:
 		l.TileLanes = cmp.Or(l.SubgroupSize, l.options.MatrixSubgroupSize)
 		return l.NewTile(*t.Tile)
+	case types.KindHandle:
+		return l.handleType(t)
 	case types.KindAtomic:
 		if t.Elem == types.F32 && !l.nativeFloatAtomics {
 			return ir.U32
@@ -248,15 +255,17 @@ var siteTags = [...]string{
 
 // site describes a place that can trap. text is the tag that the source gives, or the expression at fault.
 func (l *lowerer) site(kind trapsidecar.Kind, span diag.Span, text string) uint64 {
-	key := siteKey{span, kind}
+	if siteTags[kind] == "" {
+		return l.siteFor(siteKey{span: span, kind: kind}, text, "")
+	}
+	return l.siteFor(siteKey{span: span, kind: kind}, siteTags[kind], text)
+}
+
+func (l *lowerer) siteFor(key siteKey, tag, variable string) uint64 {
 	id, ok := l.sites[key]
 	if !ok {
-		at := l.program.Source.Position(span)
-		site := trapsidecar.Site{Kind: kind, Tag: text, File: at.File, Line: at.Line, Column: at.Column}
-		if siteTags[kind] != "" {
-			site.Tag, site.Variable = siteTags[kind], quote(text)
-		}
-		id = l.AddSite(site)
+		at := l.program.Source.Position(key.span)
+		id = l.AddSite(trapsidecar.Site{Kind: key.kind, Tag: tag, Variable: quote(variable), File: at.File, Line: at.Line, Column: at.Column})
 		l.sites[key] = id
 	}
 	return uint64(id)

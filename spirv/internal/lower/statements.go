@@ -3,7 +3,6 @@ package lower
 import (
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/types"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )
 
@@ -35,7 +34,7 @@ func (l *lowerer) statement(s *sem.Stmt) {
 		}
 		l.mark(ir.MarkWrite, target, s.X.Span)
 	case sem.StmtEval:
-		if s.X.IsRef() || s.X.Type != nil && s.X.Type.Kind == types.KindPointer {
+		if s.X.IsRef() || s.X.Type != nil && s.X.Type.IsIndirect() {
 			l.place(s.X)
 		} else {
 			l.value(s.X)
@@ -62,7 +61,7 @@ func (l *lowerer) statement(s *sem.Stmt) {
 
 func (l *lowerer) declare(v *sem.Var) {
 	switch {
-	case v.Type.Kind == types.KindPointer:
+	case v.Type.IsIndirect():
 		l.frame[v.Index].place = l.place(v.Init)
 	case v.Kind == sem.VarLet:
 		l.bind(v, l.value(v.Init))

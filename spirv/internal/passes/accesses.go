@@ -34,12 +34,13 @@ type accessFinder struct {
 	storageBarrier bool
 }
 
-// Accesses finds what may be done to each of m.Globals, and marks the buffers that must be coherent.
+// Accesses finds what may be done to each of m.Globals, and marks the buffers and textures that must be coherent.
 //
 // Without that mark a driver may keep plain accesses in registers or a cache of its own, which is faster. WGSL lets an
 // invocation see another's plain stores only across a storageBarrier, so a written buffer is marked if there is one.
 // Kernels also pass data by a flag in an atomic, which WGSL does not promise but other compilers allow; so a buffer
 // that is both read and written plainly is marked if any buffer but the sidecar has atomics.
+// A texture is marked if it is both read and written, since a device's texture cache need not follow even its own stores.
 func Accesses(m *ir.Module, sidecar ir.Value) []Access {
 	a := accessFinder{
 		m: m, accesses: make([]Access, len(m.Globals)), motions: make([]motion, len(m.Insts)), looped: make([]bool, len(m.Funcs)),
@@ -53,6 +54,8 @@ func Accesses(m *ir.Module, sidecar ir.Value) []Access {
 	}
 	for i, access := range a.accesses {
 		if m.Globals[i].Class == spv.StorageBuffer && access&PlainStore != 0 && (a.storageBarrier || signals && access&PlainLoad != 0) {
+			m.Globals[i].Coherent = true
+		} else if m.Globals[i].Class == spv.UniformConstant && access&(PlainLoad|AtomicLoad) != 0 && access&(PlainStore|AtomicStore) != 0 {
 			m.Globals[i].Coherent = true
 		}
 	}
@@ -79,6 +82,14 @@ func (a *accessFinder) block(b *ir.Block, looped bool) {
 				access = AtomicStore
 			}
 			a.note(args[:len(args)-ir.AtomicOperands(op)], access, looped)
+		case ir.ImageRead:
+			if a.note(args, PlainLoad, looped); a.m.SamplerOf(v) != 0 {
+				a.note(args[1:], PlainLoad, looped)
+			}
+		case ir.ImageWrite:
+			a.note(args[:2], PlainStore, looped)
+		case ir.ImageAtomic:
+			a.note(args[:2], AtomicLoad|AtomicStore, looped)
 		case ir.Barrier:
 			a.storageBarrier = a.storageBarrier || spv.Semantics(inst.Imm)&spv.UniformMemory != 0
 		case ir.Call:

@@ -232,6 +232,8 @@ func (s *simplifier) trace(v, loop ir.Value, fuel *int) operand {
 	case *fuel < 0:
 	case op == ir.ArrayLength:
 		o = operand{lengthBounds(s.m, args[0]), true, true}
+	case op == ir.ImageQuery:
+		o = operand{imageBounds, true, true}
 	case op == ir.Builtin:
 		which := spv.BuiltIn(s.m.Insts[v].Imm)
 		o.invariant, o.uniform = true, which == spv.NumWorkgroups || which == spv.WorkgroupID

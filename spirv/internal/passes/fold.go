@@ -10,6 +10,9 @@ import (
 // maxSubgroupSize is WGSL's and Vulkan's bound.
 const maxSubgroupSize = 128
 
+// imageBounds holds every size and count of a texture.
+var imageBounds = interval{1, math.MaxInt32}
+
 // derive bounds the result of a pure instruction from its operands.
 func (s *simplifier) derive(v ir.Value) interval {
 	inst, args := s.m.Insts[v], s.m.Args(v)
@@ -19,6 +22,8 @@ func (s *simplifier) derive(v ir.Value) interval {
 		return s.builtinBounds(spv.BuiltIn(inst.Imm), max(s.m.WorkgroupSize[0], s.m.WorkgroupSize[1], s.m.WorkgroupSize[2]))
 	case ir.ArrayLength:
 		return lengthBounds(s.m, args[0])
+	case ir.ImageQuery:
+		return imageBounds
 	case ir.Select:
 		return s.bounds(args[1]).join(s.bounds(args[2]))
 	case ir.Load, ir.Math, ir.Tile:

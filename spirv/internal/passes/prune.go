@@ -49,7 +49,7 @@ func (p *pruner) block(b *ir.Block, keepResult bool) {
 
 func (p *pruner) needed(v ir.Value) bool {
 	switch op := p.m.Op(v); {
-	case op.Pure():
+	case op.Pure(), op == ir.ImageRead:
 		return p.used[v]
 	case op == ir.Load, op == ir.LoadTile:
 		variable := p.m.Variable(p.m.Args(v)[0])

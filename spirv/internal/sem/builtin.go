@@ -5,8 +5,8 @@ type Builtin uint8
 
 // The built-in functions.
 const (
-	// Graphics stands for any texture or derivative function, and is not in a Program.
-	Graphics Builtin = iota
+	// NoBuiltin is the Builtin of every expression that is not a call of one.
+	NoBuiltin Builtin = iota
 
 	// Numeric functions, as WGSL defines them. Mix may blend vectors by a scalar, Select may choose between vectors by
 	// one bool, and Ldexp's exponent is made of i32. Frexp and Modf return structs of (fract, exp) and (fract, whole).
@@ -176,6 +176,43 @@ const (
 	// FillTile is a subgroup matrix's constructor with a scalar, and has no name of its own.
 	FillTile
 
+	// Texture functions have the arguments that WGSL gives them. A texture or a sampler is always an ExprVar, and a
+	// component or an offset an ExprConst. The atomic ones are naga's, and have no result.
+
+	TextureDimensions
+	TextureNumLayers
+	TextureNumLevels
+	TextureNumSamples
+	TextureLoad
+	TextureStore
+	TextureAtomicAdd
+	TextureAtomicMax
+	TextureAtomicMin
+	TextureAtomicAnd
+	TextureAtomicOr
+	TextureAtomicXor
+	TextureGather
+	TextureGatherCompare
+	TextureSampleBaseClampToEdge
+	TextureSampleCompareLevel
+	TextureSampleGrad
+	TextureSampleLevel
+
+	// These need derivatives, which only the fragment stage has, so they are not in a Program.
+
+	TextureSample
+	TextureSampleBias
+	TextureSampleCompare
+	Dpdx
+	DpdxCoarse
+	DpdxFine
+	Dpdy
+	DpdyCoarse
+	DpdyFine
+	Fwidth
+	FwidthCoarse
+	FwidthFine
+
 	// IsNan and IsInf test each component of a float.
 
 	IsNan
@@ -232,7 +269,17 @@ var builtinNames = [BuiltinCount]string{
 	CoopStore: "coopStore", CoopStoreT: "coopStoreT", CoopMultiplyAdd: "coopMultiplyAdd", SubgroupMatrixMultiply: "subgroupMatrixMultiply",
 	SubgroupMatrixMultiplyAccumulate: "subgroupMatrixMultiplyAccumulate", SubgroupMatrixScalarAdd: "subgroupMatrixScalarAdd",
 	SubgroupMatrixScalarSubtract: "subgroupMatrixScalarSubtract", SubgroupMatrixScalarMultiply: "subgroupMatrixScalarMultiply",
-	FillTile: "a subgroup matrix's constructor",
+	FillTile:          "a subgroup matrix's constructor",
+	TextureDimensions: "textureDimensions", TextureNumLayers: "textureNumLayers", TextureNumLevels: "textureNumLevels",
+	TextureNumSamples: "textureNumSamples", TextureLoad: "textureLoad", TextureStore: "textureStore",
+	TextureAtomicAdd: "textureAtomicAdd", TextureAtomicMax: "textureAtomicMax", TextureAtomicMin: "textureAtomicMin",
+	TextureAtomicAnd: "textureAtomicAnd", TextureAtomicOr: "textureAtomicOr", TextureAtomicXor: "textureAtomicXor",
+	TextureGather: "textureGather", TextureGatherCompare: "textureGatherCompare",
+	TextureSampleBaseClampToEdge: "textureSampleBaseClampToEdge", TextureSampleCompareLevel: "textureSampleCompareLevel",
+	TextureSampleGrad: "textureSampleGrad", TextureSampleLevel: "textureSampleLevel", TextureSample: "textureSample",
+	TextureSampleBias: "textureSampleBias", TextureSampleCompare: "textureSampleCompare", Dpdx: "dpdx", DpdxCoarse: "dpdxCoarse",
+	DpdxFine: "dpdxFine", Dpdy: "dpdy", DpdyCoarse: "dpdyCoarse", DpdyFine: "dpdyFine", Fwidth: "fwidth",
+	FwidthCoarse: "fwidthCoarse", FwidthFine: "fwidthFine",
 }
 
 // String returns the function's name in WGSL.
@@ -261,3 +308,12 @@ func (b Builtin) LoadsTile() bool { return b >= SubgroupMatrixLoad && b <= CoopL
 
 // StoresTile reports whether b stores a subgroup matrix.
 func (b Builtin) StoresTile() bool { return b >= SubgroupMatrixStore && b <= CoopStoreT }
+
+// IsTexture reports whether b takes a texture.
+func (b Builtin) IsTexture() bool { return b >= TextureDimensions && b <= TextureSampleCompare }
+
+// IsTextureAtomic reports whether b changes a texel atomically.
+func (b Builtin) IsTextureAtomic() bool { return b >= TextureAtomicAdd && b <= TextureAtomicXor }
+
+// NeedsDerivatives reports whether b compares the values of neighbouring fragments.
+func (b Builtin) NeedsDerivatives() bool { return b >= TextureSample && b <= FwidthFine }

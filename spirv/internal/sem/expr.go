@@ -12,7 +12,7 @@ type ExprKind uint8
 const (
 	// ExprConst is Value.
 	ExprConst ExprKind = iota
-	// ExprVar names Var: a reference for a var, and a value for a let or parameter.
+	// ExprVar names Var: a reference for a var, and a value for a let, a parameter, a texture or a sampler.
 	ExprVar
 	// ExprLoad reads the reference Args[0], whose type is constructible.
 	ExprLoad
@@ -88,6 +88,16 @@ func (e *Expr) IsRef() bool { return e.Space != types.NoSpace }
 
 // Lane returns the component of its operand that a swizzle puts at position i.
 func (e *Expr) Lane(i int) int { return int(e.Index>>(2*i)) & 3 }
+
+// Texture returns the first argument of a call that is a texture, or nil.
+func (e *Expr) Texture() *Expr {
+	for _, arg := range e.Args {
+		if arg.Type.IsTexture() {
+			return arg
+		}
+	}
+	return nil
+}
 
 // Op is an operator.
 type Op uint8

@@ -1,7 +1,7 @@
 // Package sem is the checked form of a shader: a typed tree in which names are resolved and nothing is implicit.
 //
 // Within a [Program], these hold:
-//   - No type is abstract, and no expression has an error or needs a texture or a graphics stage.
+//   - No type is abstract, and no expression has an error or needs a graphics stage.
 //   - Every const-expression and override-expression is one [ExprConst] node. Const, override, alias and const_assert
 //     declarations are gone.
 //   - Reading memory is an explicit [ExprLoad]. Operands have exactly the types that their operation needs.
@@ -21,7 +21,7 @@ type Program struct {
 	Source *diag.Source
 	Types  *types.Table
 	// Globals holds every module-scope variable in declaration order, used or not; [Var.Index] is the position.
-	// Unused ones may be handles or have an unknown length, and their Init must be ignored.
+	// Unused ones may have an unknown length, and their Init must be ignored.
 	Globals []*Var
 	// Funcs holds the entry point and all that it may call, callees first; [Func.Index] is the position.
 	Funcs []*Func
@@ -86,7 +86,7 @@ type VarKind uint8
 const (
 	VarGlobal   VarKind = iota // a module-scope var
 	VarLocal                   // a function-scope var
-	VarLet                     // an immutable value, which may be a pointer
+	VarLet                     // an immutable value, which may be a pointer, a texture or a sampler
 	VarParam                   // likewise
 	VarConst                   // not in a Program
 	VarOverride                // not in a Program
@@ -116,8 +116,13 @@ type Var struct {
 	// Views is set for a buffer, or a parameter that points at one, if a view is made of it. It is also set for a
 	// workgroup variable whose every byte must be where WGSL puts it.
 	Views *Views
-	// Group and Binding are set in the uniform and storage spaces.
+	// Group and Binding are set in the uniform, storage and handle spaces.
 	Group, Binding uint32
+}
+
+// HostWritable reports whether v is a buffer or a texture that the shader may write.
+func (v *Var) HostWritable() bool {
+	return v.Space == types.Storage && v.Access == types.ReadWrite || v.Type.IsTexture() && v.Type.Resource.Access&types.Write != 0
 }
 
 // Views sums up the views of one buffer, those in callees included.

@@ -14,6 +14,7 @@ const MaxSize = math.MaxUint32
 type Table struct {
 	interned map[typeKey]*Type
 	tiles    map[tile.Type]*Type
+	handles  map[Resource]*Type
 	count    uint32
 }
 
@@ -50,11 +51,6 @@ func (tb *Table) intern(t Type) *Type {
 // Pointer returns a pointer type.
 func (tb *Table) Pointer(space Space, elem *Type, access Access) *Type {
 	return tb.intern(Type{Kind: KindPointer, Elem: elem, Space: space, Access: access, Flags: NotPlain})
-}
-
-// Handle makes a texture or sampler type, distinct from all others.
-func (tb *Table) Handle(name string) *Type {
-	return tb.add(Type{Kind: KindHandle, Name: name, Flags: NotPlain})
 }
 
 // Tile returns a subgroup matrix type. It has no layout in memory, and counts as one scalar.

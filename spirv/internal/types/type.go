@@ -15,7 +15,7 @@ import (
 // Kind is the shape of a type.
 type Kind uint8
 
-// The kinds. Only those from KindBool to KindPointer, without the abstract ones, occur in a checked program.
+// The kinds. Only those from KindBool on, without the abstract ones, occur in a checked program.
 const (
 	KindInvalid Kind = iota // the type of an expression whose error has been reported
 	KindBool
@@ -68,9 +68,13 @@ const (
 	Read Access = 1 << iota
 	Write
 	ReadWrite = Read | Write
+	// AtomicAccess is naga's mode for a storage texture that has atomic functions too.
+	AtomicAccess = ReadWrite | 1<<2
 )
 
-func (a Access) String() string { return [...]string{"", "read", "write", "read_write"}[a] }
+func (a Access) String() string {
+	return [...]string{"", "read", "write", "read_write", AtomicAccess: "atomic"}[a]
+}
 
 // Flags is a set of properties of a type that depend on all of its parts.
 type Flags uint16
@@ -117,6 +121,8 @@ type Type struct {
 	Members []Member
 	// Tile describes a subgroup matrix, which has no parts that a shader can reach.
 	Tile *tile.Type
+	// Resource describes a texture or a sampler.
+	Resource *Resource
 	// Name is that of a scalar, struct, subgroup matrix or handle, or the text of an OverrideSized type's length.
 	Name string
 }
@@ -202,6 +208,9 @@ func (t *Type) RuntimeStride() uint32 {
 
 // MinSize returns the size of t with one element in its runtime-sized array, if it has one.
 func (t *Type) MinSize() uint64 { return uint64(t.Size) + uint64(t.RuntimeStride()) }
+
+// IsIndirect reports whether a value of type t stands for a variable, or for a part of one.
+func (t *Type) IsIndirect() bool { return t.Kind == KindPointer || t.Kind == KindHandle }
 
 // PointsAtBuffer reports whether t is a pointer to a buffer.
 func (t *Type) PointsAtBuffer() bool { return t.Kind == KindPointer && t.Elem.Kind == KindBuffer }

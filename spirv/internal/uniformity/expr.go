@@ -100,8 +100,10 @@ func (a *analysis) builtin(call *sem.Expr, lastArgument node) bool {
 	case sem.SubgroupAdd, sem.SubgroupMul, sem.SubgroupMin, sem.SubgroupMax, sem.SubgroupAnd, sem.SubgroupOr, sem.SubgroupXor,
 		sem.SubgroupAll, sem.SubgroupAny, sem.SubgroupBallot, sem.SubgroupBroadcast, sem.SubgroupBroadcastFirst:
 		return !a.inSubgroup
+	case sem.TextureLoad:
+		return call.Texture().Type.Resource.Access&types.Write != 0
 	}
-	return b.IsAtomic() || b.IsSubgroup() || b == sem.Graphics && isCollective
+	return b.IsAtomic() || b.IsSubgroup() || b.NeedsDerivatives()
 }
 
 // tileCall records that a function on subgroup matrices needs uniform control flow and arguments. The subgroup shares its result.

@@ -8,7 +8,6 @@ package uniformity
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
@@ -159,13 +158,11 @@ func (a *analysis) leave() {
 }
 
 func (a *analysis) report(n need, found dependencies) {
-	name, _, _ := strings.Cut(a.list.Source.Slice(n.builtin.Span), "(")
-	if n.builtin.Builtin != sem.Graphics {
-		name = n.builtin.Builtin.String()
-	}
-	group := "workgroup"
+	name, group := n.builtin.Builtin, "workgroup"
 	if a.inSubgroup {
 		group = "subgroup"
+	} else if name.NeedsDerivatives() {
+		group = "draw call"
 	}
 	var m *diag.Message
 	if n.argument != nil {
@@ -179,10 +176,12 @@ func (a *analysis) report(n need, found dependencies) {
 	if found.branch != nil && found.branch != found.source {
 		m.Notef(found.branch.Span, "control flow depends on this condition")
 	}
-	switch source := found.source; source.Kind {
-	case sem.ExprVar:
+	switch source := found.source; {
+	case source.Kind == sem.ExprVar:
 		m.Notef(source.Span, "'%s' differs between invocations", source.Var.Name)
-	case sem.ExprLoad:
+	case source.Builtin == sem.TextureLoad:
+		m.Notef(source.Span, "invocations may read different values here, because the texture can be written")
+	case source.Kind == sem.ExprLoad:
 		m.Notef(source.Span, "invocations may read different values here, because %s memory can be written", source.Args[0].Space)
 	default:
 		m.Notef(source.Span, "this result may differ between invocations")

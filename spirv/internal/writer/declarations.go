@@ -62,6 +62,10 @@ func (w *writer) declareType(t ir.TypeID, l layout) id {
 		return w.declare(spv.OpTypeMatrix, w.typeID(info.Elem), info.Len)
 	case ir.TileKind:
 		return w.declareTile(info.Tile)
+	case ir.ImageKind:
+		return w.declareImage(info.Elem, info.Image)
+	case ir.SamplerKind:
+		return w.declare(spv.OpTypeSampler)
 	case ir.ArrayKind:
 		var array id
 		if info.Len == 0 {
@@ -216,12 +220,15 @@ func (w *writer) global(variable *ir.Variable) {
 	result := w.declareValue(spv.OpVariable, w.pointer(variable.Class, pointee), operands...)
 	w.values[variable.Value] = result
 	w.name(result, variable.Name)
-	if variable.Class == spv.StorageBuffer || variable.Class == spv.Uniform {
+	if variable.Class == spv.StorageBuffer || variable.Class == spv.Uniform || variable.Class == spv.UniformConstant {
 		w.decorate(result, spv.DecorateDescriptorSet, variable.Group)
 		w.decorate(result, spv.DecorateBinding, variable.Binding)
 	}
-	if variable.Class == spv.StorageBuffer && variable.ReadOnly {
+	if image := w.m.Types[t].Image; variable.ReadOnly && (variable.Class == spv.StorageBuffer || image != nil && image.Storage) {
 		w.decorate(result, spv.DecorateNonWritable)
+	}
+	if variable.WriteOnly {
+		w.decorate(result, spv.DecorateNonReadable)
 	}
 	if variable.Coherent && !w.m.HasTiles {
 		w.decorate(result, spv.DecorateCoherent)

@@ -121,6 +121,16 @@ func (w *writer) instruction(v ir.Value) id {
 		return w.tileOperation(spv.Op(inst.Imm), t, args)
 	case ir.Atomic:
 		return w.atomic(spv.Op(inst.Imm), t, args)
+	case ir.ImageQuery:
+		return w.imageQuery(spv.Op(inst.Imm), t, args[0])
+	case ir.ImageRead:
+		return w.imageRead(v)
+	case ir.ImageWrite:
+		w.imageWrite(args)
+		return 0
+	case ir.ImageAtomic:
+		w.imageAtomic(spv.Op(inst.Imm), args[0], args[1], args[2])
+		return 0
 	case ir.Subgroup:
 		return w.subgroup(spv.Op(inst.Imm), spv.GroupOperation(inst.Imm>>32), t, args)
 	case ir.Barrier, ir.TileBarrier:

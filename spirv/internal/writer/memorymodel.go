@@ -39,3 +39,11 @@ func (w *writer) atomicSemantics(root ir.Value) spv.Semantics {
 	}
 	return spv.Relaxed
 }
+
+// withTexelAccess does for a texture what withAccess does for a buffer. A storage texture's access has no other image operands.
+func (w *writer) withTexelAccess(image ir.Value, publish spv.ImageOperands, operands []uint32) []uint32 {
+	if !w.m.HasTiles || !w.m.Variable(image).Coherent {
+		return operands
+	}
+	return append(operands, uint32(spv.ImageNonPrivate|publish), w.uint(uint32(spv.ScopeDevice)))
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
 	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/spirv/internal/typenote"
 )
 
 // SPIR-V's limits, beyond which a driver need not accept a module.
@@ -103,6 +104,9 @@ type writer struct {
 	// components holds the types that only subgroup matrices have.
 	components map[tile.Component]id
 
+	// sampledImages holds the type of each kind of texture when it is paired with a sampler.
+	sampledImages map[ir.TypeID]id
+
 	veiledUniforms map[ir.Value]bool
 
 	function
@@ -172,6 +176,9 @@ func (w *writer) assemble() {
 	if slices.Contains(w.out.Capabilities, spv.CapBFloat16Type) {
 		head.putText(spv.OpExtension, nil, "SPV_KHR_bfloat16")
 	}
+	if slices.Contains(w.out.Capabilities, spv.CapInt64Image) {
+		head.putText(spv.OpExtension, nil, "SPV_EXT_shader_image_int64")
+	}
 	memoryModel := uint32(spv.MemoryGLSL450)
 	if w.m.HasTiles {
 		memoryModel = spv.MemoryVulkan
@@ -205,6 +212,9 @@ func (w *writer) assemble() {
 	for _, variable := range w.m.Globals {
 		if variable.TileRoom != 0 {
 			head.putText(spv.OpString, []uint32{w.newID()}, tile.Room{Group: variable.Group, Binding: variable.Binding, Bytes: variable.TileRoom}.String())
+		}
+		if variable.BGRA {
+			head.putText(spv.OpString, []uint32{w.newID()}, typenote.BGRA(variable.Group, variable.Binding))
 		}
 	}
 	for _, site := range w.m.Sites {
