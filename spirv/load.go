@@ -9,9 +9,9 @@ import (
 	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/internal/printlog"
 	"github.com/vkcompute/vkcompute/internal/remedy"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
 	"github.com/vkcompute/vkcompute/spirv/internal/sitetable"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/typenote"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )

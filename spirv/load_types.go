@@ -9,8 +9,8 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/remedy"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/reader"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/typenote"
 )
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // How a module spells a call: as instruction Instruction of one of the two sets, with the format and then the values.
@@ -40,7 +41,7 @@ type Value struct {
 // IsImported reports whether a module has an instruction set that prints. It reads only the module's start.
 func IsImported(code []uint32) bool {
 	for in := range spirvcode.All(code) {
-		if prints := in.Op() == spirvcode.OpExtInstImport && IsSet(in.Text(2)); prints || in.Op() == spirvcode.OpMemoryModel {
+		if prints := in.Op() == spv.OpExtInstImport && IsSet(in.Text(2)); prints || in.Op() == spv.OpMemoryModel {
 			return prints
 		}
 	}
@@ -54,7 +55,7 @@ func Calls(code []uint32) (calls []Call) {
 	}
 	s := scanner{sets: map[uint32]string{}, texts: map[uint32]string{}, types: map[uint32]Value{}, typeOf: map[uint32]uint32{}}
 	for in := range spirvcode.All(code) {
-		if s.note(in); in.Op() == spirvcode.OpExtInst && s.sets[in.Word(3)] != "" {
+		if s.note(in); in.Op() == spv.OpExtInst && s.sets[in.Word(3)] != "" {
 			calls = append(calls, s.call(in))
 		}
 	}
@@ -73,7 +74,6 @@ type scanner struct {
 }
 
 func (s *scanner) note(in spirvcode.Instruction) {
-	const capabilityFloat16, classPhysicalStorageBuffer = 9, 5349
 	id := in.Word(1)
 	scalar := func(class Class, bits uint32) {
 		if bits == 8 && class != Float || bits == 16 || bits == 32 || bits == 64 {
@@ -81,31 +81,31 @@ func (s *scanner) note(in spirvcode.Instruction) {
 		}
 	}
 	switch in.Op() {
-	case spirvcode.OpCapability:
-		s.hasHalves = s.hasHalves || id == capabilityFloat16
-	case spirvcode.OpExtInstImport:
+	case spv.OpCapability:
+		s.hasHalves = s.hasHalves || id == uint32(spv.CapFloat16)
+	case spv.OpExtInstImport:
 		if name := in.Text(2); IsSet(name) {
 			s.sets[id] = name
 		}
-	case spirvcode.OpString:
+	case spv.OpString:
 		s.texts[id] = in.Text(2)
-	case spirvcode.OpLine:
+	case spv.OpLine:
 		s.line = in
-	case spirvcode.OpNoLine, spirvcode.OpFunctionEnd:
+	case spv.OpNoLine, spv.OpFunctionEnd:
 		s.line = nil
-	case spirvcode.OpTypeBool:
+	case spv.OpTypeBool:
 		scalar(Bool, 32)
-	case spirvcode.OpTypeInt:
+	case spv.OpTypeInt:
 		scalar([...]Class{Unsigned, Signed}[in.Word(3)&1], in.Word(2))
-	case spirvcode.OpTypeFloat:
+	case spv.OpTypeFloat:
 		if len(in) == 3 { // or else it names an encoding of its own
 			scalar(Float, in[2])
 		}
-	case spirvcode.OpTypePointer:
-		if in.Word(2) == classPhysicalStorageBuffer {
+	case spv.OpTypePointer:
+		if in.Word(2) == uint32(spv.PhysicalStorageBuffer) {
 			scalar(Address, 64)
 		}
-	case spirvcode.OpTypeVector:
+	case spv.OpTypeVector:
 		if t, known := s.types[in.Word(2)]; known && in.Word(3) >= 2 && in.Word(3) <= 4 {
 			t.Lanes = int(in[3])
 			s.types[id] = t

@@ -1,6 +1,9 @@
 package shaderfeature
 
-import "github.com/vkcompute/vkcompute/internal/spirvcode"
+import (
+	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
+)
 
 // byMemory holds the features that allow one kind of atomic operation.
 type byMemory struct{ buffer, workgroup, image Set }
@@ -21,34 +24,38 @@ var (
 )
 
 // atomicCapabilities holds the capabilities that any of several features allows, so long as no instruction uses them.
-var atomicCapabilities = map[uint32]byMemory{
-	capabilityInt64Atomics: int64Atomics.plain,
+var atomicCapabilities = map[spv.Capability]byMemory{
+	spv.CapInt64Atomics: int64Atomics.plain,
 
-	6095: floatAtomics[16].add, 6033: floatAtomics[32].add, 6034: floatAtomics[64].add,
-	5616: floatAtomics[16].minMax, 5612: floatAtomics[32].minMax, 5613: floatAtomics[64].minMax,
+	spv.CapAtomicFloat16Add:    floatAtomics[16].add,
+	spv.CapAtomicFloat32Add:    floatAtomics[32].add,
+	spv.CapAtomicFloat64Add:    floatAtomics[64].add,
+	spv.CapAtomicFloat16MinMax: floatAtomics[16].minMax,
+	spv.CapAtomicFloat32MinMax: floatAtomics[32].minMax,
+	spv.CapAtomicFloat64MinMax: floatAtomics[64].minMax,
 }
 
 // atomicTarget is what a pointer to a float or to a 64-bit integer leads to.
 type atomicTarget struct {
 	features *atomicFeatures
-	class    uint32
+	class    spv.StorageClass
 }
 
-func (t atomicTarget) needs(op spirvcode.Op) Set {
+func (t atomicTarget) needs(op spv.Op) Set {
 	if t.features == nil {
 		return 0
 	}
 	features := t.features.plain
 	switch op {
-	case spirvcode.OpAtomicFAdd:
+	case spv.OpAtomicFAddEXT:
 		features = t.features.add
-	case spirvcode.OpAtomicFMin, spirvcode.OpAtomicFMax:
+	case spv.OpAtomicFMinEXT, spv.OpAtomicFMaxEXT:
 		features = t.features.minMax
 	}
 	switch t.class {
-	case classWorkgroup:
+	case spv.Workgroup:
 		return features.workgroup
-	case classImage:
+	case spv.Image:
 		return features.image
 	default:
 		return features.buffer
@@ -57,7 +64,7 @@ func (t atomicTarget) needs(op spirvcode.Op) Set {
 
 // atomicPointer gives the id that an atomic operation works through, or 0 for any other instruction.
 func atomicPointer(in spirvcode.Instruction) uint32 {
-	if at := in.AtomicPointer(); at != 0 {
+	if at := in.Op().AtomicPointer(); at != 0 {
 		return in.Word(at)
 	}
 	return 0
@@ -81,12 +88,12 @@ func atomicNeeds(code []uint32) (needs Set) {
 	pointers, pointerTypes := map[uint32]atomicTarget{}, map[uint32]atomicTarget{}
 	for in := range spirvcode.All(code) {
 		switch op := in.Op(); {
-		case op == spirvcode.OpTypeInt && in.Word(2) == 64:
+		case op == spv.OpTypeInt && in.Word(2) == 64:
 			numbers[in.Word(1)] = &int64Atomics
-		case op == spirvcode.OpTypeFloat:
+		case op == spv.OpTypeFloat:
 			numbers[in.Word(1)] = floatAtomics[in.Word(2)]
-		case op == spirvcode.OpTypePointer:
-			pointerTypes[in.Word(1)] = atomicTarget{numbers[in.Word(3)], in.Word(2)}
+		case op == spv.OpTypePointer:
+			pointerTypes[in.Word(1)] = atomicTarget{numbers[in.Word(3)], spv.StorageClass(in.Word(2))}
 		case atomicPointer(in) != 0:
 			needs |= pointers[atomicPointer(in)].needs(op)
 		case pointerTypes[in.Word(1)].features != nil: // a result's type comes just before its id

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // FloatModes holds the execution modes of SPV_KHR_float_controls that a device offers. Users reach it through
@@ -23,10 +24,8 @@ type FloatProperties struct {
 func (p FloatProperties) Modes() FloatModes { return FloatModes{p} }
 
 const (
-	opExecutionMode spirvcode.Op = 16
-
 	// SPIR-V numbers both the modes and their capabilities in the order of floatModes.
-	firstFloatMode, firstFloatCapability = 4459, 4464
+	firstFloatMode, firstFloatCapability = spv.ModeDenormPreserve, uint32(spv.CapDenormPreserve)
 )
 
 const (
@@ -107,9 +106,9 @@ func askedFloatModes(code []uint32) (asked modeTable, declared [len(floatModes)]
 	const modes = uint32(len(floatModes))
 	for in := range spirvcode.Globals(code) {
 		switch op := in.Op(); {
-		case op == spirvcode.OpCapability && in.Word(1)-firstFloatCapability < modes:
+		case op == spv.OpCapability && in.Word(1)-firstFloatCapability < modes:
 			declared[in.Word(1)-firstFloatCapability] = true
-		case op == opExecutionMode && in.Word(2)-firstFloatMode < modes:
+		case op == spv.OpExecutionMode && in.Word(2)-firstFloatMode < modes:
 			if width := slices.Index(floatWidths, in.Word(3)); width >= 0 {
 				asked[in.Word(2)-firstFloatMode][width] = true
 			}

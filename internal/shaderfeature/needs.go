@@ -4,34 +4,54 @@ import (
 	"iter"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
-)
-
-const (
-	opRotate spirvcode.Op = 4431
-
-	capabilityInt64Atomics = 12
-	capabilityAddresses    = 5347
-	capabilityRotate       = 6026
-	classWorkgroup         = 4
-	classImage             = 11
-	decorationBuiltIn      = 11
-	builtInSubgroupSize    = 36
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // capabilityNeeds follows Vulkan's table of SPIR-V capabilities. Each entry includes those that its capability implies.
-var capabilityNeeds = map[uint32]Set{
-	9: Float16, 10: Float64, 39: Int8, 22: Int16, 11: Int64, capabilityInt64Atomics: Int64,
-	4433: Storage16, 4434: Storage16 | Uniform16, 4435: PushConstant16,
-	4448: Storage8, 4449: Storage8 | Uniform8, 4450: PushConstant8,
-	61: SubgroupBasic, 62: SubgroupBasic | SubgroupVote, 63: SubgroupBasic | SubgroupArithmetic, 64: SubgroupBasic | SubgroupBallot,
-	65: SubgroupBasic | SubgroupShuffle, 66: SubgroupBasic | SubgroupShuffleRelative, 68: SubgroupBasic | SubgroupQuad,
-	67: SubgroupBasic | SubgroupClustered, capabilityRotate: SubgroupBasic | SubgroupRotate,
-	4441: VariablePointersStorageBuffer, 4442: VariablePointersStorageBuffer | VariablePointers,
-	5345: MemoryModel, 5346: MemoryModelDeviceScope, capabilityAddresses: BufferAddresses,
-	6016: IntegerDotProduct, 6017: IntegerDotProduct | Int8, 6018: IntegerDotProduct, 6019: IntegerDotProduct,
-	6022: Matrices, 5116: BFloat16, 5118: Matrices | BFloat16 | BFloat16Matrices,
+var capabilityNeeds = map[spv.Capability]Set{
+	spv.CapFloat16:                      Float16,
+	spv.CapFloat64:                      Float64,
+	spv.CapInt8:                         Int8,
+	spv.CapInt16:                        Int16,
+	spv.CapInt64:                        Int64,
+	spv.CapInt64Atomics:                 Int64,
+	spv.CapStorageBuffer16Bit:           Storage16,
+	spv.CapUniformAndStorageBuffer16Bit: Storage16 | Uniform16,
+	spv.CapStoragePushConstant16:        PushConstant16,
+	spv.CapStorageBuffer8Bit:            Storage8,
+	spv.CapUniformAndStorageBuffer8Bit:  Storage8 | Uniform8,
+	spv.CapStoragePushConstant8:         PushConstant8,
+
+	spv.CapGroupNonUniform:           SubgroupBasic,
+	spv.CapGroupNonUniformVote:       SubgroupBasic | SubgroupVote,
+	spv.CapGroupNonUniformArithmetic: SubgroupBasic | SubgroupArithmetic,
+	spv.CapGroupNonUniformBallot:     SubgroupBasic | SubgroupBallot,
+	spv.CapGroupNonUniformShuffle:    SubgroupBasic | SubgroupShuffle,
+	spv.CapGroupNonUniformRelative:   SubgroupBasic | SubgroupShuffleRelative,
+	spv.CapGroupNonUniformQuad:       SubgroupBasic | SubgroupQuad,
+	spv.CapGroupNonUniformClustered:  SubgroupBasic | SubgroupClustered,
+	spv.CapGroupNonUniformRotate:     SubgroupBasic | SubgroupRotate,
+
+	spv.CapVariablePointersStorageBuffer:  VariablePointersStorageBuffer,
+	spv.CapVariablePointers:               VariablePointersStorageBuffer | VariablePointers,
+	spv.CapVulkanMemoryModel:              MemoryModel,
+	spv.CapVulkanMemoryModelDeviceScope:   MemoryModelDeviceScope,
+	spv.CapPhysicalStorageBufferAddresses: BufferAddresses,
+	spv.CapDotProductInputAll:             IntegerDotProduct,
+	spv.CapDotProductInput4x8Bit:          IntegerDotProduct | Int8,
+	spv.CapDotProductInput4x8BitPacked:    IntegerDotProduct,
+	spv.CapDotProduct:                     IntegerDotProduct,
+	spv.CapCooperativeMatrix:              Matrices,
+	spv.CapBFloat16Type:                   BFloat16,
+	spv.CapBFloat16CooperativeMatrix:      Matrices | BFloat16 | BFloat16Matrices,
+
 	// Every device has the other image capabilities. Whether it has a format is a question for each texture.
-	34: CubeArrays, 45: CubeArrays, 25: GatherOffsets, 55: ReadWithoutFormat, 56: WriteWithoutFormat, 5016: ImageAtomics64,
+	spv.CapImageCubeArray:                 CubeArrays,
+	spv.CapSampledCubeArray:               CubeArrays,
+	spv.CapImageGatherExtended:            GatherOffsets,
+	spv.CapStorageImageReadWithoutFormat:  ReadWithoutFormat,
+	spv.CapStorageImageWriteWithoutFormat: WriteWithoutFormat,
+	spv.CapInt64Image:                     ImageAtomics64,
 }
 
 // Missing gives the features that a module needs beyond those offered, but for SubgroupExtendedTypes, which has no
@@ -52,9 +72,9 @@ func instructionNeeds(code []uint32) (needs Set) {
 	const withInitialiser, withClusterSize = 5, 7 // lengths in words
 	for in := range spirvcode.All(code) {
 		switch op := in.Op(); {
-		case op == spirvcode.OpVariable && len(in) == withInitialiser && in[3] == classWorkgroup:
+		case op == spv.OpVariable && len(in) == withInitialiser && in[3] == uint32(spv.Workgroup):
 			needs |= ZeroedWorkgroupMemory
-		case op == opRotate && len(in) == withClusterSize:
+		case op == spv.OpGroupNonUniformRotateKHR && len(in) == withClusterSize:
 			needs |= SubgroupRotateClustered
 		}
 	}
@@ -76,7 +96,7 @@ func layoutNeeds(code []uint32, offered Set) Set {
 	}
 }
 
-func declares(code []uint32, wanted uint32) bool {
+func declares(code []uint32, wanted spv.Capability) bool {
 	for capability := range capabilities(code) {
 		if capability == wanted {
 			return true
@@ -97,18 +117,18 @@ func UsesSubgroups(code []uint32) bool {
 
 // ReadsSubgroupSize reports whether a module asks how wide its subgroups are.
 func ReadsSubgroupSize(code []uint32) bool {
-	for _, builtIn := range spirvcode.Decorations(code, decorationBuiltIn) {
-		if *builtIn == builtInSubgroupSize {
+	for _, builtIn := range spirvcode.Decorations(code, spv.DecorateBuiltIn) {
+		if *builtIn == uint32(spv.SubgroupSize) {
 			return true
 		}
 	}
 	return false
 }
 
-func capabilities(code []uint32) iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
+func capabilities(code []uint32) iter.Seq[spv.Capability] {
+	return func(yield func(spv.Capability) bool) {
 		for in := range spirvcode.Globals(code) {
-			if in.Op() == spirvcode.OpCapability && !yield(in.Word(1)) {
+			if in.Op() == spv.OpCapability && !yield(spv.Capability(in.Word(1))) {
 				return
 			}
 		}

@@ -8,31 +8,30 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 )
-
-const classStorageBuffer = 12
 
 // fragment holds just the instructions that decide a need, and so is no valid module.
 func fragment(instructions ...spirvcode.Instruction) []uint32 {
 	return append(make([]uint32, spirvcode.HeaderWords), slices.Concat(instructions...)...)
 }
 
-func capability(number uint32) spirvcode.Instruction {
-	return spirvcode.New(spirvcode.OpCapability, number)
+func capability(number spv.Capability) spirvcode.Instruction {
+	return spirvcode.New(spv.OpCapability, uint32(number))
 }
 
 // accessing applies an operation to a float of some width, in some storage class.
-func accessing(op spirvcode.Op, bits, class uint32) spirvcode.Instruction {
+func accessing(op spv.Op, bits, class uint32) spirvcode.Instruction {
 	const float, pointerType, pointer, result, other = 1, 2, 3, 4, 5
 	access := spirvcode.New(op, float, result, pointer, other, other, other)
-	if op == spirvcode.OpAtomicStore || op == spirvcode.OpStore || op == spirvcode.OpCopyMemory {
+	if op == spv.OpAtomicStore || op == spv.OpStore || op == spv.OpCopyMemory {
 		access = spirvcode.New(op, pointer, other, other, other)
-	} else if op == spirvcode.OpExtInst {
-		access = spirvcode.New(op, float, result, other, extModf, other, pointer)
+	} else if op == spv.OpExtInst {
+		access = spirvcode.New(op, float, result, other, uint32(spv.Modf), other, pointer)
 	}
-	return slices.Concat(spirvcode.New(spirvcode.OpTypeFloat, float, bits), spirvcode.New(spirvcode.OpTypePointer, pointerType, class, float),
-		spirvcode.New(spirvcode.OpAccessChain, pointerType, pointer, other), access)
+	return slices.Concat(spirvcode.New(spv.OpTypeFloat, float, bits), spirvcode.New(spv.OpTypePointer, pointerType, class, float),
+		spirvcode.New(spv.OpAccessChain, pointerType, pointer, other), access)
 }
 
 func TestEveryFeatureHasOneName(t *testing.T) {
@@ -45,21 +44,20 @@ func TestEveryFeatureHasOneName(t *testing.T) {
 }
 
 func TestFloatAtomicsNeedTheFeatureOfTheirKindWidthAndMemory(t *testing.T) {
-	const opAtomicExchange = 229
-	for op, kind := range map[spirvcode.Op]string{
-		spirvcode.OpAtomicLoad: "Atomics", spirvcode.OpAtomicStore: "Atomics", opAtomicExchange: "Atomics",
-		spirvcode.OpAtomicFAdd: "AtomicAdd", spirvcode.OpAtomicFMin: "AtomicMinMax", spirvcode.OpAtomicFMax: "AtomicMinMax",
+	for op, kind := range map[spv.Op]string{
+		spv.OpAtomicLoad: "Atomics", spv.OpAtomicStore: "Atomics", spv.OpAtomicExchange: "Atomics",
+		spv.OpAtomicFAddEXT: "AtomicAdd", spv.OpAtomicFMinEXT: "AtomicMinMax", spv.OpAtomicFMaxEXT: "AtomicMinMax",
 	} {
-		for class, memory := range map[uint32]string{classStorageBuffer: "Buffer", classPhysicalStorageBuffer: "Buffer", classWorkgroup: "Shared"} {
+		for class, memory := range map[uint32]string{uint32(spv.StorageBuffer): "Buffer", uint32(spv.PhysicalStorageBuffer): "Buffer", uint32(spv.Workgroup): "Shared"} {
 			for _, bits := range floatWidths {
 				assert.Equal(t, []string{fmt.Sprintf("shader%sFloat%d%s", memory, bits, kind)}, Missing(fragment(accessing(op, bits, class)), 0).Names())
 			}
 		}
 	}
-	assert.Zero(t, Missing(fragment(accessing(spirvcode.OpStore, 32, classStorageBuffer)), 0))
+	assert.Zero(t, Missing(fragment(accessing(spv.OpStore, 32, uint32(spv.StorageBuffer))), 0))
 
-	const float32Add = 6033
-	inWorkgroup := fragment(capability(float32Add), accessing(spirvcode.OpAtomicFAdd, 32, classWorkgroup))
+	const float32Add = spv.CapAtomicFloat32Add
+	inWorkgroup := fragment(capability(float32Add), accessing(spv.OpAtomicFAddEXT, 32, uint32(spv.Workgroup)))
 	assert.Equal(t, WorkgroupFloat32AtomicAdd, Missing(inWorkgroup, 0))
 	assert.Equal(t, WorkgroupFloat32AtomicAdd, Missing(inWorkgroup, BufferFloat32AtomicAdd))
 	assert.Zero(t, Missing(fragment(capability(float32Add)), WorkgroupFloat32AtomicAdd))
@@ -67,22 +65,21 @@ func TestFloatAtomicsNeedTheFeatureOfTheirKindWidthAndMemory(t *testing.T) {
 }
 
 func TestImagesNeedOnlyWhatSomeDevicesLack(t *testing.T) {
-	const sampled1D, image1D, extendedFormats, imageQuery = 43, 44, 49, 50
-	assert.Zero(t, Missing(fragment(capability(sampled1D), capability(image1D), capability(extendedFormats), capability(imageQuery)), 0))
-	for number, name := range map[uint32]string{
+	assert.Zero(t, Missing(fragment(capability(spv.CapSampled1D), capability(spv.CapImage1D), capability(spv.CapStorageImageExtendedFormats), capability(spv.CapImageQuery)), 0))
+	for number, name := range map[spv.Capability]string{
 		25: "shaderImageGatherExtended", 34: "imageCubeArray", 45: "imageCubeArray", 5016: "shaderImageInt64Atomics",
 		55: "shaderStorageImageReadWithoutFormat", 56: "shaderStorageImageWriteWithoutFormat",
 	} {
 		assert.Equal(t, []string{name}, Missing(fragment(capability(number)), 0).Names())
 	}
-	const float32Add = 6033
-	assert.Equal(t, ImageFloat32AtomicAdd, Missing(fragment(capability(float32Add), accessing(spirvcode.OpAtomicFAdd, 32, classImage)), 0))
+	const float32Add = spv.CapAtomicFloat32Add
+	assert.Equal(t, ImageFloat32AtomicAdd, Missing(fragment(capability(float32Add), accessing(spv.OpAtomicFAddEXT, 32, uint32(spv.Image))), 0))
 }
 
 func TestSomeNeedsHaveNoCapability(t *testing.T) {
 	for needs, in := range map[Set]spirvcode.Instruction{
-		ZeroedWorkgroupMemory:   spirvcode.New(spirvcode.OpVariable, 1, 2, classWorkgroup, 3),
-		SubgroupRotateClustered: spirvcode.New(opRotate, 1, 2, 3, 4, 5, 6),
+		ZeroedWorkgroupMemory:   spirvcode.New(spv.OpVariable, 1, 2, uint32(spv.Workgroup), 3),
+		SubgroupRotateClustered: spirvcode.New(spv.OpGroupNonUniformRotateKHR, 1, 2, 3, 4, 5, 6),
 	} {
 		assert.Equal(t, needs, Missing(fragment(in), 0))
 		assert.Zero(t, Missing(fragment(spirvcode.New(in.Op(), in[1:len(in)-1]...)), 0), "%v, less its last word", needs)
@@ -91,7 +88,7 @@ func TestSomeNeedsHaveNoCapability(t *testing.T) {
 
 func TestFloatModesAreComparedOneByOne(t *testing.T) {
 	mode := func(which, bits uint32) spirvcode.Instruction {
-		return spirvcode.New(opExecutionMode, 1, firstFloatMode+which, bits)
+		return spirvcode.New(spv.OpExecutionMode, 1, firstFloatMode+which, bits)
 	}
 	all, only32 := [3]bool{true, true, true}, [3]bool{false, true, false}
 	some := FloatProperties{DenormPreserve: only32, RoundingModeRTE: all}.Modes()
@@ -108,13 +105,13 @@ func TestFloatModesAreComparedOneByOne(t *testing.T) {
 }
 
 func TestAddressUseIsWhatTheCodeDoes(t *testing.T) {
-	for op, stores := range map[spirvcode.Op]bool{
-		spirvcode.OpLoad: false, spirvcode.OpAtomicLoad: false,
-		spirvcode.OpStore: true, spirvcode.OpCopyMemory: true, spirvcode.OpAtomicStore: true, spirvcode.OpAtomicFAdd: true,
-		spirvcode.OpExtInst: true,
+	for op, stores := range map[spv.Op]bool{
+		spv.OpLoad: false, spv.OpAtomicLoad: false,
+		spv.OpStore: true, spv.OpCopyMemory: true, spv.OpAtomicStore: true, spv.OpAtomicFAddEXT: true,
+		spv.OpExtInst: true,
 	} {
-		assert.Equal(t, AddressUse{true, stores}, AddressUseOf(fragment(capability(capabilityAddresses), accessing(op, 32, classPhysicalStorageBuffer))), op)
-		assert.Zero(t, AddressUseOf(fragment(capability(capabilityAddresses), accessing(op, 32, classStorageBuffer))), op)
+		assert.Equal(t, AddressUse{true, stores}, AddressUseOf(fragment(capability(spv.CapPhysicalStorageBufferAddresses), accessing(op, 32, uint32(spv.PhysicalStorageBuffer)))), op)
+		assert.Zero(t, AddressUseOf(fragment(capability(spv.CapPhysicalStorageBufferAddresses), accessing(op, 32, uint32(spv.StorageBuffer)))), op)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // Vulkan takes a required subgroup size with the pipeline, and its SPIR-V has no instruction for one. So that saved code
@@ -32,7 +33,7 @@ func ParseSubgroupSizeMark(text string) uint32 {
 // RequiredSubgroupSize gives the size that a module requires, or 0 if any will do.
 func RequiredSubgroupSize(code []uint32) uint32 {
 	for in := range spirvcode.Globals(code) {
-		if in.Op() != spirvcode.OpString {
+		if in.Op() != spv.OpString {
 			continue
 		}
 		if size := ParseSubgroupSizeMark(in.Text(2)); size != 0 {

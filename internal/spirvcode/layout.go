@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // Layout is a set of Vulkan's rules for offsets and strides in buffers. Each allows all that the one before it does.
@@ -21,17 +23,6 @@ const (
 )
 
 const (
-	classUniform       = 2
-	classPushConstant  = 9
-	classStorageBuffer = 12
-	classAddressed     = 5349
-
-	decorationBufferBlock  = 3
-	decorationRowMajor     = 4
-	decorationArrayStride  = 6
-	decorationMatrixStride = 7
-	decorationOffset       = 35
-
 	// line is the span that a small vector may not cross, and the least alignment of aggregates in std140.
 	line         = 16
 	addressBytes = 8
@@ -47,18 +38,18 @@ func LayoutOf(code []uint32) Layout {
 		notes.record(in)
 		std140.declare(in)
 		std430.declare(in)
-		switch class := in.Word(3); {
-		case in.Op() == OpTypePointer:
+		switch class := spv.StorageClass(in.Word(3)); {
+		case in.Op() == spv.OpTypePointer:
 			pointees[in.Word(1)] = in.Word(3)
-			if in.Word(2) == classAddressed && !std430.allowsAddressed(in.Word(1), in.Word(3)) {
+			if spv.StorageClass(in.Word(2)) == spv.PhysicalStorageBuffer && !std430.allowsAddressed(in.Word(1), in.Word(3)) {
 				return ScalarLayout
 			}
-		case in.Op() == OpVariable && (class == classUniform || class == classPushConstant || class == classStorageBuffer):
+		case in.Op() == spv.OpVariable && (class == spv.Uniform || class == spv.PushConstant || class == spv.StorageBuffer):
 			block := pointees[in.Word(1)]
 			if !std430.allows(block) {
 				return ScalarLayout
 			}
-			if _, isStorage := notes[note{block, 0, decorationBufferBlock}]; class == classUniform && !isStorage && !std140.allows(block) {
+			if _, isStorage := notes[note{block, 0, spv.DecorateBufferBlock}]; class == spv.Uniform && !isStorage && !std140.allows(block) {
 				layout = StandardUniformLayout
 			}
 		}
@@ -67,19 +58,22 @@ func LayoutOf(code []uint32) Layout {
 }
 
 // note names a decoration of an id or, with member from 1, of a struct's member. Decoration 0 holds a constant's value.
-type note struct{ id, member, decoration uint32 }
+type note struct {
+	id, member uint32
+	decoration spv.Decoration
+}
 
 type layoutNotes map[note]uint64
 
 func (n layoutNotes) record(in Instruction) {
 	switch in.Op() {
-	case OpDecorate:
-		if kind := in.Word(2); kind == decorationArrayStride || kind == decorationBufferBlock {
+	case spv.OpDecorate:
+		if kind := spv.Decoration(in.Word(2)); kind == spv.DecorateArrayStride || kind == spv.DecorateBufferBlock {
 			n[note{in.Word(1), 0, kind}] = uint64(in.Word(3))
 		}
-	case OpMemberDecorate:
-		n[note{in.Word(1), in.Word(2) + 1, in.Word(3)}] = uint64(in.Word(4))
-	case OpConstant:
+	case spv.OpMemberDecorate:
+		n[note{in.Word(1), in.Word(2) + 1, spv.Decoration(in.Word(3))}] = uint64(in.Word(4))
+	case spv.OpConstant:
 		n[note{id: in.Word(2)}] = uint64(in.Word(3))
 	}
 }
@@ -118,28 +112,28 @@ func (r rules) allows(block uint32) bool {
 
 // allowsAddressed also looks at the pointer's own stride, by which the code may step as through an array.
 func (r rules) allowsAddressed(pointer, pointee uint32) bool {
-	return r.allows(pointee) && isMultiple(r.notes[note{pointer, 0, decorationArrayStride}], r.shapes[pointee][0].align)
+	return r.allows(pointee) && isMultiple(r.notes[note{pointer, 0, spv.DecorateArrayStride}], r.shapes[pointee][0].align)
 }
 
 func (r rules) declare(in Instruction) {
 	id, parts := in.Word(1), r.shapes[in.Word(2)]
 	both := func(s shape) { r.shapes[id] = [2]shape{s, s} }
 	switch in.Op() {
-	case OpTypeInt, OpTypeFloat:
+	case spv.OpTypeInt, spv.OpTypeFloat:
 		size := uint64(in.Word(2) / 8)
 		both(shape{size: size, align: size, places: anywhere})
-	case OpTypePointer, OpTypeForwardPointer:
+	case spv.OpTypePointer, spv.OpTypeForwardPointer:
 		both(shape{size: addressBytes, align: addressBytes, places: anywhere})
-	case OpTypeVector:
+	case spv.OpTypeVector:
 		both(vectorShape(parts[0].size, uint64(in.Word(3))))
-	case OpTypeMatrix:
+	case spv.OpTypeMatrix:
 		column, columns := parts[0], uint64(in.Word(3))
 		rows := column.size / max(column.component, 1)
 		r.shapes[id] = [2]shape{r.matrixShape(column, columns), r.matrixShape(vectorShape(column.component, columns), rows)}
-	case OpTypeArray, OpTypeRuntimeArray:
-		stride, length := r.notes[note{id, 0, decorationArrayStride}], r.notes[note{id: in.Word(3)}]
+	case spv.OpTypeArray, spv.OpTypeRuntimeArray:
+		stride, length := r.notes[note{id, 0, spv.DecorateArrayStride}], r.notes[note{id: in.Word(3)}]
 		r.shapes[id] = [2]shape{r.arrayShape(parts[0], stride, length), r.arrayShape(parts[1], stride, length)}
-	case OpTypeStruct:
+	case spv.OpTypeStruct:
 		both(r.structShape(id, in[min(2, len(in)):]))
 	}
 }
@@ -180,11 +174,11 @@ func (r rules) structShape(id uint32, memberTypes []uint32) shape {
 	members := make([]member, len(memberTypes))
 	for i, memberType := range memberTypes {
 		number := uint32(i + 1)
-		m := member{r.shapes[memberType][0], r.notes[note{id, number, decorationOffset}]}
-		if _, rowMajor := r.notes[note{id, number, decorationRowMajor}]; rowMajor {
+		m := member{r.shapes[memberType][0], r.notes[note{id, number, spv.DecorateOffset}]}
+		if _, rowMajor := r.notes[note{id, number, spv.DecorateRowMajor}]; rowMajor {
 			m.shape = r.shapes[memberType][1]
 		}
-		stride := r.notes[note{id, number, decorationMatrixStride}]
+		stride := r.notes[note{id, number, spv.DecorateMatrixStride}]
 		m.size += m.vectors * stride
 		if !isMultiple(stride, m.vectorAlign) || !isMultiple(m.offset, cmp.Or(m.component, m.align)) {
 			s.places = 0

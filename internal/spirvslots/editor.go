@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // editor makes a changed copy of a module. Its user emits the functions anew, and declares what they need on the way.
@@ -25,7 +26,7 @@ func newEditor(code []uint32) *editor {
 	e := &editor{code: code, globals: slices.Collect(spirvcode.Globals(code)), bound: code[spirvcode.BoundWord],
 		types: map[uint32]spirvcode.Instruction{}, typeOf: map[uint32]uint32{}, constants: map[[2]uint32]uint32{}}
 	for in := range spirvcode.All(code) {
-		if op := in.Op(); spirvcode.OpTypeInt <= op && op <= spirvcode.OpTypePointer {
+		if op := in.Op(); spv.OpTypeInt <= op && op <= spv.OpTypePointer {
 			e.types[in.Word(1)] = in
 		} else if e.types[in.Word(1)] != nil { // a result's type comes just before its id
 			e.typeOf[in.Word(2)] = in.Word(1)
@@ -39,7 +40,7 @@ func (e *editor) functionCode() iter.Seq[spirvcode.Instruction] {
 	return func(yield func(spirvcode.Instruction) bool) {
 		begun := false
 		for in := range spirvcode.All(e.code) {
-			if begun = begun || in.Op() == spirvcode.OpFunction; begun && !yield(in) {
+			if begun = begun || in.Op() == spv.OpFunction; begun && !yield(in) {
 				return
 			}
 		}
@@ -52,22 +53,22 @@ func (e *editor) newID() uint32 {
 }
 
 // require may repeat a capability that the module has, which is allowed.
-func (e *editor) require(capability uint32) {
-	if !slices.ContainsFunc(e.capabilities, func(in spirvcode.Instruction) bool { return in[1] == capability }) {
-		e.capabilities = append(e.capabilities, spirvcode.New(spirvcode.OpCapability, capability))
+func (e *editor) require(capability spv.Capability) {
+	if !slices.ContainsFunc(e.capabilities, func(in spirvcode.Instruction) bool { return spv.Capability(in[1]) == capability }) {
+		e.capabilities = append(e.capabilities, spirvcode.New(spv.OpCapability, uint32(capability)))
 	}
 }
 
-func (e *editor) declare(op spirvcode.Op, operands ...uint32) {
+func (e *editor) declare(op spv.Op, operands ...uint32) {
 	e.declarations = append(e.declarations, spirvcode.New(op, operands...))
 }
 
-func (e *editor) annotate(op spirvcode.Op, operands ...uint32) {
+func (e *editor) annotate(op spv.Op, operands ...uint32) {
 	e.annotations = append(e.annotations, spirvcode.New(op, operands...))
 }
 
 // declareType reuses an equal type, since most kinds may be declared only once.
-func (e *editor) declareType(op spirvcode.Op, operands ...uint32) uint32 {
+func (e *editor) declareType(op spv.Op, operands ...uint32) uint32 {
 	isEqual := func(in spirvcode.Instruction) bool { return in.Op() == op && slices.Equal(in[2:], operands) }
 	for _, list := range [...][]spirvcode.Instruction{e.declarations, e.globals} {
 		if at := slices.IndexFunc(list, isEqual); at >= 0 {
@@ -83,7 +84,7 @@ func (e *editor) declareConstant(ofType, value uint32) uint32 {
 	key := [2]uint32{ofType, value}
 	if e.constants[key] == 0 {
 		e.constants[key] = e.newID()
-		e.declare(spirvcode.OpConstant, ofType, e.constants[key], value)
+		e.declare(spv.OpConstant, ofType, e.constants[key], value)
 	}
 	return e.constants[key]
 }
@@ -91,7 +92,7 @@ func (e *editor) declareConstant(ofType, value uint32) uint32 {
 func (e *editor) emit(in spirvcode.Instruction) { e.functions = append(e.functions, in...) }
 
 // compute emits an instruction with a new result.
-func (e *editor) compute(op spirvcode.Op, resultType uint32, operands ...uint32) uint32 {
+func (e *editor) compute(op spv.Op, resultType uint32, operands ...uint32) uint32 {
 	id := e.newID()
 	e.emit(spirvcode.New(op, append([]uint32{resultType, id}, operands...)...))
 	return id
@@ -113,5 +114,5 @@ func (e *editor) finish(keeps func(global spirvcode.Instruction) bool) []uint32 
 
 // startsDeclarations reports whether an instruction can be the first after a module's annotations.
 func startsDeclarations(in spirvcode.Instruction) bool {
-	return in.Op() == spirvcode.OpLine || in.Op() == spirvcode.OpNoLine || spirvcode.OpTypeVoid <= in.Op() && in.Op() <= spirvcode.OpTypeForwardPointer
+	return in.Op() == spv.OpLine || in.Op() == spv.OpNoLine || spv.OpTypeVoid <= in.Op() && in.Op() <= spv.OpTypeForwardPointer
 }

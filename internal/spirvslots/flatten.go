@@ -6,12 +6,8 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv"
-)
-
-const (
-	decorationBinding       = 33
-	decorationDescriptorSet = 34
 )
 
 // Flatten returns a copy of code in which the variables at order[i] are at set 0, binding i.
@@ -20,7 +16,7 @@ const (
 func Flatten(code []uint32, order []spirv.Slot) []uint32 {
 	flat := slices.Clone(code)
 	groups := map[uint32]uint32{} // by variable
-	for variable, group := range spirvcode.Decorations(flat, decorationDescriptorSet) {
+	for variable, group := range spirvcode.Decorations(flat, spv.DecorateDescriptorSet) {
 		groups[variable], *group = *group, 0
 	}
 	positions := make(map[spirv.Slot]uint32, len(order))
@@ -28,7 +24,7 @@ func Flatten(code []uint32, order []spirv.Slot) []uint32 {
 		positions[slot] = uint32(i)
 	}
 	spare := uint32(len(order))
-	for variable, binding := range spirvcode.Decorations(flat, decorationBinding) {
+	for variable, binding := range spirvcode.Decorations(flat, spv.DecorateBinding) {
 		position, listed := positions[spirv.Slot{Group: groups[variable], Binding: *binding}]
 		if !listed {
 			position = spare

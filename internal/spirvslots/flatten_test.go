@@ -6,17 +6,18 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
 // decorated gives variable i+1 the group and binding slots[i], and an unrelated decoration.
 func decorated(slots ...[2]uint32) []uint32 {
-	const decorate, arrayStride = 4<<16 | uint32(spirvcode.OpDecorate), 6
+	const decorate, arrayStride = 4<<16 | uint32(spv.OpDecorate), uint32(spv.DecorateArrayStride)
 	code := make([]uint32, spirvcode.HeaderWords)
 	for i, slot := range slots {
 		id := uint32(i + 1)
-		code = append(code, decorate, id, decorationBinding, slot[1], decorate, id, arrayStride, 16,
-			decorate, id, decorationDescriptorSet, slot[0])
+		code = append(code, decorate, id, uint32(spv.DecorateBinding), slot[1], decorate, id, arrayStride, 16,
+			decorate, id, uint32(spv.DecorateDescriptorSet), slot[0])
 	}
 	return code
 }

@@ -5,14 +5,7 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
-)
-
-// The numbers of SPV_KHR_cooperative_matrix.
-const (
-	Capability = 6022
-
-	scopeSubgroup = 3
-	saturates     = 0x10
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // Product holds the types in left * right + sum = result.
@@ -29,9 +22,9 @@ type Needs struct {
 // UsedBy reports whether a module declares the capability for tiles.
 func UsedBy(code []uint32) bool {
 	for in := range spirvcode.All(code) {
-		if in.Op() != spirvcode.OpCapability {
+		if in.Op() != spv.OpCapability {
 			break
-		} else if in.Word(1) == Capability {
+		} else if in.Word(1) == uint32(spv.CapCooperativeMatrix) {
 			return true
 		}
 	}
@@ -44,18 +37,18 @@ func NeedsOf(code []uint32) (needs Needs) {
 	types, values := map[uint32]Type{}, map[uint32]Type{}
 	for in := range spirvcode.All(code) {
 		switch in.Op() {
-		case spirvcode.OpTypeInt, spirvcode.OpTypeFloat:
+		case spv.OpTypeInt, spv.OpTypeFloat:
 			components[in.Word(1)] = componentOf(in)
-		case spirvcode.OpConstant:
+		case spv.OpConstant:
 			constants[in.Word(2)] = in.Word(3)
-		case spirvcode.OpTypeCooperativeMatrix:
+		case spv.OpTypeCooperativeMatrixKHR:
 			use := Use(min(constants[in.Word(6)], uint32(Result)))
 			t := Type{use, components[in.Word(2)], constants[in.Word(4)], constants[in.Word(5)]}
 			types[in.Word(1)], needs.Types = t, append(needs.Types, t)
-			if constants[in.Word(3)] != scopeSubgroup {
+			if constants[in.Word(3)] != uint32(spv.ScopeSubgroup) {
 				needs.Beyond = "a cooperative matrix whose scope is not the subgroup"
 			}
-		case spirvcode.OpCooperativeMatrixMulAdd:
+		case spv.OpCooperativeMatrixMulAddKHR:
 			p := Product{values[in.Word(3)], values[in.Word(4)], values[in.Word(5)], types[in.Word(1)]}
 			for i, t := range []*Type{&p.Left, &p.Right, &p.Sum, &p.Result} {
 				t.Component = t.Component.withSign(in.Word(6)>>i&1 != 0)
@@ -63,12 +56,12 @@ func NeedsOf(code []uint32) (needs Needs) {
 			if !slices.Contains(needs.Products, p) {
 				needs.Products = append(needs.Products, p)
 			}
-			if in.Word(6)&saturates != 0 {
+			if in.Word(6)&spv.TileSaturates != 0 {
 				needs.Beyond = "a matrix product with saturating sums"
 			}
 		}
 		// A result's type comes just before its id.
-		if t, ok := types[in.Word(1)]; ok && in.Op() != spirvcode.OpTypeCooperativeMatrix {
+		if t, ok := types[in.Word(1)]; ok && in.Op() != spv.OpTypeCooperativeMatrixKHR {
 			values[in.Word(2)] = t
 		}
 	}
@@ -76,10 +69,9 @@ func NeedsOf(code []uint32) (needs Needs) {
 }
 
 func componentOf(declaration spirvcode.Instruction) Component {
-	const bfloat16Encoding = 0
 	kind := "u"
-	switch isFloat := declaration.Op() == spirvcode.OpTypeFloat; {
-	case isFloat && len(declaration) > 3 && declaration[3] == bfloat16Encoding:
+	switch isFloat := declaration.Op() == spv.OpTypeFloat; {
+	case isFloat && len(declaration) > 3 && declaration[3] == spv.EncodingBFloat16:
 		kind = "bf"
 	case isFloat:
 		kind = "f"
@@ -126,7 +118,7 @@ func RoomsOf(code []uint32) Rooms {
 	}
 	rooms := Rooms{}
 	for in := range spirvcode.Globals(code) {
-		if in.Op() != spirvcode.OpString {
+		if in.Op() != spv.OpString {
 			continue
 		}
 		var r Room

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/vk"
@@ -76,7 +77,7 @@ var<workgroup> shared_total: atomic<u64>;
 func declaring(t *testing.T, capability uint32) *spirv.Module {
 	empty, err := spirv.Compile("@compute @workgroup_size(1) fn main() {}", spirv.Options{})
 	require.NoError(t, err)
-	code := slices.Insert(empty.Code, spirvcode.HeaderWords, spirvcode.New(spirvcode.OpCapability, capability)...)
+	code := slices.Insert(empty.Code, spirvcode.HeaderWords, spirvcode.New(spv.OpCapability, capability)...)
 	module, err := spirv.Load(spirvtest.Bytes(code), "")
 	require.NoError(t, err)
 	spirvtest.Validate(t, module.Code)
@@ -100,14 +101,14 @@ func TestEachCapabilityOfOtherCompilersNeedsItsOwnFeature(t *testing.T) {
 		5345: shaderfeature.MemoryModel, 5346: shaderfeature.MemoryModelDeviceScope, 5347: shaderfeature.BufferAddresses,
 		6016: dot, 6017: dot | shaderfeature.Int8, 6018: dot, 6019: dot,
 	} {
-		code := append(make([]uint32, spirvcode.HeaderWords), spirvcode.New(spirvcode.OpCapability, capability)...)
+		code := append(make([]uint32, spirvcode.HeaderWords), spirvcode.New(spv.OpCapability, capability)...)
 		requireNeeds(t, &spirv.Module{Code: code}, needs)
 	}
 }
 
 func TestFloatControlsAreAdmittedByTheDevicesProperties(t *testing.T) {
 	const flushToZero = 4465
-	module := &spirv.Module{Code: append(make([]uint32, spirvcode.HeaderWords), spirvcode.New(spirvcode.OpCapability, flushToZero)...)}
+	module := &spirv.Module{Code: append(make([]uint32, spirvcode.HeaderWords), spirvcode.New(spv.OpCapability, flushToZero)...)}
 	err := checkFits(new(vk.Adapter), module, nil)
 	require.ErrorIs(t, err, vkerr.ErrUnsupported)
 	assert.ErrorContains(t, err, "DenormFlushToZero")

@@ -22,6 +22,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/selfcheck"
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/tile"
 )
 
@@ -65,8 +66,7 @@ func Check(code []uint32) error {
 
 // KnowsMatrices reports whether spirv-val is recent enough to judge cooperative matrices, of bf16 too.
 var KnowsMatrices = sync.OnceValue(func() bool {
-	const magic, version13, capabilityBFloat16Matrices = 0x07230203, 0x10300, 5118
-	probe := slices.Concat([]uint32{magic, version13, 0, 1, 0}, spirvcode.New(spirvcode.OpCapability, capabilityBFloat16Matrices))
+	probe := slices.Concat([]uint32{spv.Magic, spv.Version13, 0, 1, 0}, spirvcode.New(spv.OpCapability, uint32(spv.CapBFloat16CooperativeMatrix)))
 	err := runValidator(Bytes(probe), nil) // it is incomplete in any case
 	return err == nil || !strings.Contains(err.Error(), "Invalid capability")
 })
@@ -82,18 +82,17 @@ func Bytes(code []uint32) []byte {
 
 // WithString gives a copy of code with one more OpString, after its execution modes.
 func WithString(code []uint32, text string) []uint32 {
-	const opExecutionMode = 16
 	operands := []uint32{code[spirvcode.BoundWord]}
 	for rest := []byte(text + "\x00\x00\x00\x00"); len(rest) >= 4; rest = rest[4:] {
 		operands = append(operands, binary.LittleEndian.Uint32(rest))
 	}
 	at, end := spirvcode.HeaderWords, spirvcode.HeaderWords
 	for in := range spirvcode.Globals(code) {
-		if end += len(in); in.Op() == opExecutionMode {
+		if end += len(in); in.Op() == spv.OpExecutionMode {
 			at = end
 		}
 	}
-	code = slices.Concat(code[:at], spirvcode.New(spirvcode.OpString, operands...), code[at:])
+	code = slices.Concat(code[:at], spirvcode.New(spv.OpString, operands...), code[at:])
 	code[spirvcode.BoundWord]++
 	return code
 }

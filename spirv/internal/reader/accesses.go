@@ -1,6 +1,6 @@
 package reader
 
-import "github.com/vkcompute/vkcompute/spirv/internal/spv"
+import "github.com/vkcompute/vkcompute/internal/spv"
 
 // Access is a set of things that an entry point may do with a variable.
 type Access uint8
@@ -95,7 +95,7 @@ func (f *pointerFlow) visit(in Instruction) {
 
 // derivesPointer reports whether a result points into whatever the pointers among the operands do.
 func derivesPointer(op spv.Op) bool {
-	return within(op, spv.OpAccessChain, spv.OpPtrAccessChain) || op == spv.OpCopyObject || op == spv.OpSelect || op == spv.OpPhi
+	return op.Within(spv.OpAccessChain, spv.OpPtrAccessChain) || op == spv.OpCopyObject || op == spv.OpSelect || op == spv.OpPhi
 }
 
 // accessOf says what an instruction does through the pointer at a position among its operands. It is 0 where the
@@ -114,7 +114,7 @@ func accessOf(op spv.Op, position int) Access {
 		return Atomic | Read
 	case op == spv.OpAtomicStore:
 		return Atomic | Written
-	case isAtomic(op):
+	case op.IsAtomic():
 		return Atomic | Read | Written
 	}
 	return 0

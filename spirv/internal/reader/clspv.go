@@ -1,6 +1,6 @@
 package reader
 
-import "github.com/vkcompute/vkcompute/spirv/internal/spv"
+import "github.com/vkcompute/vkcompute/internal/spv"
 
 // clspvReflection, with a version after it, names the instructions in which clspv describes OpenCL kernels to a host.
 const clspvReflection = "NonSemantic.ClspvReflection."
@@ -81,7 +81,7 @@ func (e *Entry) readReflection() error {
 	for _, in := range e.reflection {
 		r := reflected{e.Binary, in}
 		if text := e.definitions[r.operand(0)]; text.Op() == spv.OpString {
-			names[in.Word(2)] = text.text(2)
+			names[in.Word(2)] = text.Text(2)
 		}
 		isOurs := kernel != 0 && r.operand(0) == kernel
 		switch kind := r.kind(); {

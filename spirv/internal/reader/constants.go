@@ -6,7 +6,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/half"
 	"github.com/vkcompute/vkcompute/internal/override"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // scalarType is a boolean, integer or float type.

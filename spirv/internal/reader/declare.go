@@ -3,7 +3,7 @@ package reader
 import (
 	"fmt"
 
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 const (
@@ -55,7 +55,7 @@ func (e *Entry) newID() uint32 {
 
 // declare puts a declaration after all others, and makes it the definition of its id.
 func (e *Entry) declare(in Instruction) (id uint32) {
-	id = in[forms[in.Op()].result]
+	id = in[spv.FormOf(in.Op()).Result]
 	e.globals, e.definitions[id] = append(e.globals, in), in
 	return id
 }

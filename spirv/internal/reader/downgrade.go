@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // downgrader writes functions in the instructions of SPIR-V 1.3. No rewrite adds a block, so OpPhi stays right.
@@ -42,18 +42,18 @@ func (d *downgrader) write(in Instruction) {
 			operands = append(operands, in.Word(4))
 		}
 		d.emit(op, operands)
-	case op == spv.OpGroupNonUniformBroadcast && !isConstant(d.definitions[in.Word(5)].Op()):
+	case op == spv.OpGroupNonUniformBroadcast && !d.definitions[in.Word(5)].Op().IsConstant():
 		d.capabilities[spv.CapGroupNonUniformShuffle] = true
 		d.emit(spv.OpGroupNonUniformShuffle, in[1:])
-	case op == spv.OpGroupNonUniformQuadBroadcast && len(in) == 6 && !isConstant(d.definitions[in[5]].Op()):
+	case op == spv.OpGroupNonUniformQuadBroadcast && len(in) == 6 && !d.definitions[in[5]].Op().IsConstant():
 		d.quadBroadcast(in)
 	case op == spv.OpExpectKHR && len(in) == 5:
 		d.emit(spv.OpCopyObject, in[1:4])
 	case op == spv.OpAssumeTrueKHR:
 	case (op == spv.OpAccessChain || op == spv.OpInBoundsAccessChain) && len(in) > 4:
 		d.accessChain(in)
-	case op <= spv.OpGroupNonUniformQuadSwap, isAtomic(op), isSubgroupOperation(op), within(op, spv.OpSDot, spv.OpSUDotAccSat),
-		within(op, spv.OpCooperativeMatrixLoadKHR, spv.OpCooperativeMatrixLengthKHR):
+	case op <= spv.OpGroupNonUniformQuadSwap, op.IsAtomic(), op.IsSubgroupOperation(), op.Within(spv.OpSDot, spv.OpSUDotAccSat),
+		op.Within(spv.OpCooperativeMatrixLoadKHR, spv.OpCooperativeMatrixLengthKHR):
 		d.code = append(d.code, in...)
 	case pointerComparisons[op] != "":
 		d.fail(Unsupported("a comparison of pointers ("+pointerComparisons[op]+")", compileWithout))
@@ -104,7 +104,7 @@ func (d *downgrader) build(resultType, result uint32, depth int, makePart func(i
 // choose selects. Before 1.4 that takes only scalars, pointers and vectors, the last with a condition for each component.
 func (d *downgrader) choose(resultType, result, condition, ifTrue, ifFalse uint32, depth int) {
 	t, conditionType := d.definitions[resultType], d.typeOf(condition)
-	if within(t.Op(), spv.OpTypeMatrix, spv.OpTypeStruct) {
+	if t.Op().Within(spv.OpTypeMatrix, spv.OpTypeStruct) {
 		d.build(resultType, result, depth, func(i int, partType, id uint32) {
 			x, y := d.compute(spv.OpCompositeExtract, partType, ifTrue, uint32(i)), d.compute(spv.OpCompositeExtract, partType, ifFalse, uint32(i))
 			d.choose(partType, id, condition, x, y, depth+1)
@@ -125,7 +125,7 @@ func (d *downgrader) splat(scalarType, value, length uint32) uint32 {
 
 // convert stands for OpCopyLogical, which copies between types that differ only in their layout.
 func (d *downgrader) convert(resultType, result, valueType, value uint32, depth int) {
-	if !within(d.definitions[resultType].Op(), spv.OpTypeArray, spv.OpTypeStruct) || resultType == valueType {
+	if !d.definitions[resultType].Op().Within(spv.OpTypeArray, spv.OpTypeStruct) || resultType == valueType {
 		d.emit(spv.OpCopyObject, []uint32{resultType, result, value})
 		return
 	}
@@ -142,7 +142,7 @@ func (d *downgrader) convert(resultType, result, valueType, value uint32, depth 
 
 // copyMemory splits a copy that has separate memory operands for its target and its source.
 func (d *downgrader) copyMemory(in Instruction) {
-	const withParameter = 0x2 | 0x8 | 0x10 // Aligned, MakePointerAvailable, MakePointerVisible
+	const withParameter = spv.AccessAligned | spv.AccessMakeAvailable | spv.AccessMakeVisible
 	second := 4 + bits.OnesCount32(in[3]&withParameter)
 	if second >= len(in) {
 		d.code = append(d.code, in...)

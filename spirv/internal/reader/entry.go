@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/remedy"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // Entry is a compute entry point and everything that it reaches.
@@ -39,7 +39,7 @@ func (b *Binary) Entry(name string) (*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Entry{Binary: b, EntryName: declaration.text(3), function: declaration[2], additions: newAdditions(b)}
+	e := &Entry{Binary: b, EntryName: declaration.Text(3), function: declaration[2], additions: newAdditions(b)}
 	if err := e.findFunctions(); err != nil {
 		return nil, err
 	}
@@ -65,10 +65,10 @@ func (b *Binary) chooseEntry(name string) (Instruction, error) {
 	var last Instruction
 	for _, in := range b.globals {
 		if in.Op() == spv.OpEntryPoint && in[1] == spv.ModelGLCompute {
-			if name != "" && in.text(3) == name {
+			if name != "" && in.Text(3) == name {
 				return in, nil
 			}
-			names, last = append(names, in.text(3)), in
+			names, last = append(names, in.Text(3)), in
 		}
 	}
 	switch list := strings.Join(names, ", "); {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/half"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // folder evaluates OpSpecConstantOp. Operands are declared first, so they are plain constants by then.
@@ -52,7 +52,7 @@ func (f *folder) refuse(id uint32) { f.fail(Malformed("the constant %%%d cannot 
 
 func (f *folder) copy(id, source uint32) {
 	in := f.definitions[source]
-	if !isConstant(in.Op()) && in.Op() != spv.OpUndef {
+	if !in.Op().IsConstant() && in.Op() != spv.OpUndef {
 		f.refuse(id)
 	} else if f.spend(len(in)) {
 		f.declare(instruction(in.Op(), []uint32{in[1], id}, in[3:]))
@@ -190,8 +190,8 @@ func unary(op spv.Op, to scalarType, x scalar) (bits uint64, known bool) {
 }
 
 func isUndefined(op spv.Op, x, y scalar) bool {
-	return within(op, spv.OpUDiv, spv.OpSMod) && y.bits == 0 ||
-		within(op, spv.OpShiftRightLogical, spv.OpShiftLeftLogical) && y.bits >= uint64(x.width)
+	return op.Within(spv.OpUDiv, spv.OpSMod) && y.bits == 0 ||
+		op.Within(spv.OpShiftRightLogical, spv.OpShiftLeftLogical) && y.bits >= uint64(x.width)
 }
 
 // binaryResult computes in 64 bits, for the caller to wrap.

@@ -15,39 +15,23 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 const (
 	// MaxBytes is the size of the largest module that is read.
 	MaxBytes = 64 << 20
 
-	headerWords = 5
+	headerWords = spirvcode.HeaderWords
 	maxBound    = 4_194_303 // the specification's universal limit
 	version16   = 0x00010600
 )
 
 // Instruction is an instruction's words, the first included.
-type Instruction []uint32
-
-// Op returns the opcode, or 0 for a nil instruction.
-func (in Instruction) Op() spv.Op { return spv.Op(in.Word(0)) }
-
-// Word returns the word at position i, or 0, which is no id, if there is none.
-func (in Instruction) Word(i int) uint32 {
-	if i >= len(in) {
-		return 0
-	}
-	return in[i]
-}
-
-// text returns the string that starts at word i.
-func (in Instruction) text(i int) string { return spirvcode.Instruction(in).Text(i) }
+type Instruction = spirvcode.Instruction
 
 func instruction(op spv.Op, operands ...[]uint32) Instruction {
-	in := append(Instruction{0}, slices.Concat(operands...)...)
-	in[0] = uint32(len(in))<<16 | uint32(op)
-	return in
+	return spirvcode.New(op, slices.Concat(operands...)...)
 }
 
 // Target is what a name or decoration applies to: an id, or with Member from 1, a member of that struct.
@@ -148,7 +132,7 @@ func decodeWords(file []byte) ([]uint32, error) {
 
 type parser struct {
 	*Binary
-	section  section
+	section  spv.Section
 	hasModel bool
 	function uint32 // the one being read, or 0
 	inBlock  bool
@@ -161,35 +145,35 @@ func (p *parser) add(in Instruction) error {
 	if p.function != 0 || op == spv.OpFunction {
 		return p.addToFunction(in)
 	}
-	shape, known := forms[op]
-	if op == spv.OpExtInst && p.definitions[in.Word(3)].Op() == spv.OpExtInstImport && strings.HasPrefix(p.definitions[in[3]].text(2), clspvReflection) {
+	shape := spv.FormOf(op)
+	if op == spv.OpExtInst && p.definitions[in.Word(3)].Op() == spv.OpExtInstImport && strings.HasPrefix(p.definitions[in[3]].Text(2), clspvReflection) {
 		p.reflection = append(p.reflection, in)
 	}
 	switch {
-	case len(p.functions) > 0 && (op == spv.OpLine || op == spv.OpNoLine || isExtInst(op)):
+	case len(p.functions) > 0 && (op == spv.OpLine || op == spv.OpNoLine || op.IsExtInst()):
 		return nil // debug information between functions
-	case !known:
+	case shape.Section == 0:
 		if err := p.checkRequirements(); err != nil {
 			return err // a likelier cause than the instruction that it brought
 		}
 		return Unsupported(fmt.Sprintf("opcode %d outside a function", op), compileWithout)
-	case len(in) < shape.words:
+	case len(in) < shape.Words:
 		return Malformed("opcode %d lacks operands", op)
-	case shape.section < p.section || len(p.functions) > 0:
+	case shape.Section < p.section || len(p.functions) > 0:
 		return Malformed("opcode %d is out of order", op)
-	case shape.result == 2 && !isType(p.definitions[in[1]].Op()):
+	case shape.Result == 2 && !p.definitions[in[1]].Op().IsType():
 		return Malformed("%%%d is not a type", in[1])
 	}
-	p.section = shape.section
+	p.section = shape.Section
 	p.globals = append(p.globals, in)
-	if !isExtInst(op) {
-		if err := p.checkDefined(p.operands(in), isType(op)); err != nil {
+	if !op.IsExtInst() {
+		if err := p.checkDefined(p.operands(in), op.IsType()); err != nil {
 			return err
 		}
 	}
 	p.record(in)
-	if shape.result != 0 {
-		return p.define(in[shape.result], in)
+	if shape.Result != 0 {
+		return p.define(in[shape.Result], in)
 	}
 	return nil
 }
@@ -199,13 +183,13 @@ func (p *parser) record(in Instruction) {
 	case spv.OpMemoryModel:
 		p.hasModel = true
 	case spv.OpExtInstImport:
-		p.nonSemantic[in[1]] = strings.HasPrefix(in.text(2), "NonSemantic.")
+		p.nonSemantic[in[1]] = strings.HasPrefix(in.Text(2), "NonSemantic.")
 	case spv.OpString:
-		p.Strings = append(p.Strings, in.text(2))
+		p.Strings = append(p.Strings, in.Text(2))
 	case spv.OpName:
-		p.names[Target{ID: in[1]}] = in.text(2)
+		p.names[Target{ID: in[1]}] = in.Text(2)
 	case spv.OpMemberName:
-		p.names[Target{in[1], in[2] + 1}] = in.text(3)
+		p.names[Target{in[1], in[2] + 1}] = in.Text(3)
 	case spv.OpDecorate:
 		p.decorations[decorated{Target{ID: in[1]}, spv.Decoration(in[2])}] = in.Word(3)
 	case spv.OpMemberDecorate:
@@ -235,7 +219,7 @@ func (p *parser) addToFunction(in Instruction) error {
 	case spv.OpLine, spv.OpNoLine, spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
 		inPlace = true
 	default:
-		inPlace, p.inBlock = p.inBlock, !endsBlock(op)
+		inPlace, p.inBlock = p.inBlock, !op.EndsBlock()
 	}
 	if !inPlace {
 		return Malformed("opcode %d is out of place in function %%%d", op, p.function)
@@ -256,17 +240,34 @@ func (b *Binary) result(in Instruction) uint32 {
 		return in[1]
 	}
 	// No instruction in a function starts with a type, unless it is the result's.
-	if isType(b.definitions[in.Word(1)].Op()) {
+	if b.definitions[in.Word(1)].Op().IsType() {
 		return in.Word(2)
 	}
 	return 0
+}
+
+// operands returns the ids that an instruction uses, without its result's type.
+func (b *Binary) operands(in Instruction) []uint32 {
+	if in.Op() == spv.OpSpecConstantOp {
+		in = operationOf(in)
+	}
+	return spv.Operands(in, b.result(in) != 0)
+}
+
+// operationOf returns the instruction that an OpSpecConstantOp stands for.
+func operationOf(in Instruction) Instruction {
+	op := spv.Op(in[3])
+	if spv.FormOf(op).Section != 0 {
+		op = spv.OpUndef // no declaration is an operation
+	}
+	return instruction(op, in[1:3], in[4:])
 }
 
 func (p *parser) define(id uint32, in Instruction) error {
 	if id == 0 || id >= p.header[3] || p.definitions[id] != nil {
 		return Malformed("%%%d is defined twice or out of range", id)
 	}
-	if _, isGlobal := forms[in.Op()]; p.function != 0 && isGlobal && !allowedInFunctions(in.Op()) {
+	if isGlobal := spv.FormOf(in.Op()).Section != 0; p.function != 0 && isGlobal && !allowedInFunctions(in.Op()) {
 		return Malformed("%%%d is declared inside a function", id)
 	}
 	p.definitions[id] = in
@@ -274,7 +275,7 @@ func (p *parser) define(id uint32, in Instruction) error {
 }
 
 func allowedInFunctions(op spv.Op) bool {
-	return op == spv.OpVariable || op == spv.OpUndef || isExtInst(op)
+	return op == spv.OpVariable || op == spv.OpUndef || op.IsExtInst()
 }
 
 func (p *parser) checkDefined(ids []uint32, inType bool) error {
@@ -306,7 +307,7 @@ func (p *parser) finish() error {
 	}
 	for _, in := range p.globals {
 		if in.Op() == spv.OpEntryPoint && p.bodies[in[2]] == nil {
-			return Malformed("entry point %q has no function", in.text(3))
+			return Malformed("entry point %q has no function", in.Text(3))
 		}
 		if in.Op() == spv.OpTypeForwardPointer && !p.IsAddress(in[1]) {
 			return Malformed("%%%d is announced as the address of a buffer, and is none", in[1])
@@ -316,7 +317,7 @@ func (p *parser) finish() error {
 }
 
 func (b *Binary) isDebugInfo(in Instruction) bool {
-	return isExtInst(in.Op()) && b.nonSemantic[in.Word(3)] && !b.isPrint(in)
+	return in.Op().IsExtInst() && b.nonSemantic[in.Word(3)] && !b.isPrint(in)
 }
 
 // Definition returns the instruction that defines id, or nil.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/printlog"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // The instructions of the newer debug information that say where code came from.
@@ -29,7 +29,7 @@ func (e *Entry) LeaveOutPrints() (had bool) {
 // setName names an imported instruction set, and is empty for any other id.
 func (b *Binary) setName(id uint32) string {
 	if set := b.definitions[id]; set.Op() == spv.OpExtInstImport {
-		return set.text(2)
+		return set.Text(2)
 	}
 	return ""
 }

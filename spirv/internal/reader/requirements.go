@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 const compileWithout = "compile the shader without it; docs/spirv.md lists what can be loaded"
@@ -50,30 +50,71 @@ var (
 )
 
 // acceptedCapabilities must hold none that package shaderfeature does not match with a device.
-var acceptedCapabilities = map[uint32]capability{
-	0: {}, 1: {}, 4437: {}, // Matrix, Shader, DeviceGroup
+var acceptedCapabilities = map[spv.Capability]capability{
+	spv.CapMatrix:      {},
+	spv.CapShader:      {},
+	spv.CapDeviceGroup: {},
 	// Every device has these. They are for images and derivatives, which other entry points may use.
-	40: {}, 43: {}, 44: {}, 46: {}, 47: {}, 49: {}, 50: {}, 51: {},
-	4436: removed,                               // StorageInputOutput16, which naga declares along with f16, and no compute shader can use
-	71:   removed, 5301: removed, 5629: removed, // hints: UniformDecoration, ShaderNonUniform, ExpectAssumeKHR
+	spv.CapInputAttachment:             {},
+	spv.CapSampled1D:                   {},
+	spv.CapImage1D:                     {},
+	spv.CapSampledBuffer:               {},
+	spv.CapImageBuffer:                 {},
+	spv.CapStorageImageExtendedFormats: {},
+	spv.CapImageQuery:                  {},
+	spv.CapDerivativeControl:           {},
+	// naga declares this along with f16, and no compute shader can use it.
+	spv.CapStorageInputOutput16: removed,
+	// These are hints.
+	spv.CapUniformDecoration: removed,
+	spv.CapShaderNonUniform:  removed,
+	spv.CapExpectAssume:      removed,
 
-	// Arithmetic, then storage buffers, uniform buffers and push constants.
-	9: from(NeedF16), 4433: from(NeedF16), 4434: from(NeedF16), 4435: from(NeedF16),
-	39: from(NeedInt8), 4448: storage8, 4449: storage8, 4450: storage8,
-	10: from(NeedF64), 22: from(NeedInt16), 11: from(NeedInt64), 12: from(NeedInt64 | NeedInt64Atomics),
-	// GroupNonUniform, then its Vote, Arithmetic, Ballot, Shuffle, ShuffleRelative, Clustered, Quad and Rotate.
-	61: subgroups, 62: subgroups, 63: subgroups, 64: subgroups, 65: subgroups, 66: subgroups, 67: subgroups, 68: subgroups,
-	6026: from(NeedSubgroups, "SPV_KHR_subgroup_rotate"),
+	spv.CapFloat16:                      from(NeedF16),
+	spv.CapStorageBuffer16Bit:           from(NeedF16),
+	spv.CapUniformAndStorageBuffer16Bit: from(NeedF16),
+	spv.CapStoragePushConstant16:        from(NeedF16),
+	spv.CapInt8:                         from(NeedInt8),
+	spv.CapStorageBuffer8Bit:            storage8,
+	spv.CapUniformAndStorageBuffer8Bit:  storage8,
+	spv.CapStoragePushConstant8:         storage8,
+	spv.CapFloat64:                      from(NeedF64),
+	spv.CapInt16:                        from(NeedInt16),
+	spv.CapInt64:                        from(NeedInt64),
+	spv.CapInt64Atomics:                 from(NeedInt64 | NeedInt64Atomics),
+	spv.CapGroupNonUniform:              subgroups,
+	spv.CapGroupNonUniformVote:          subgroups,
+	spv.CapGroupNonUniformArithmetic:    subgroups,
+	spv.CapGroupNonUniformBallot:        subgroups,
+	spv.CapGroupNonUniformShuffle:       subgroups,
+	spv.CapGroupNonUniformRelative:      subgroups,
+	spv.CapGroupNonUniformClustered:     subgroups,
+	spv.CapGroupNonUniformQuad:          subgroups,
+	spv.CapGroupNonUniformRotate:        from(NeedSubgroups, "SPV_KHR_subgroup_rotate"),
 
-	4441: {}, 4442: {}, // variable pointers into storage buffers, and into workgroup memory too
-	4464: floatControls, 4465: floatControls, 4466: floatControls, 4467: floatControls, 4468: floatControls,
-	5345: vulkanMemory, 5346: vulkanMemory,
-	5347: from(0, "SPV_KHR_physical_storage_buffer"),
-	6016: dotProduct, 6017: dotProduct, 6018: dotProduct, 6019: dotProduct,
-	5612: atomicMinMax, 5613: atomicMinMax, 5616: atomicMinMax, 6033: atomicAdd, 6034: atomicAdd,
-	6095: from(0, "SPV_EXT_shader_atomic_float_add", "SPV_EXT_shader_atomic_float16_add"),
-	6022: from(NeedMatrices, "SPV_KHR_cooperative_matrix"),
-	5116: from(0, "SPV_KHR_bfloat16"), 5118: from(NeedMatrices, "SPV_KHR_bfloat16", "SPV_KHR_cooperative_matrix"),
+	spv.CapVariablePointersStorageBuffer:  {},
+	spv.CapVariablePointers:               {},
+	spv.CapDenormPreserve:                 floatControls,
+	spv.CapDenormFlushToZero:              floatControls,
+	spv.CapSignedZeroInfNanPreserve:       floatControls,
+	spv.CapRoundingModeRTE:                floatControls,
+	spv.CapRoundingModeRTZ:                floatControls,
+	spv.CapVulkanMemoryModel:              vulkanMemory,
+	spv.CapVulkanMemoryModelDeviceScope:   vulkanMemory,
+	spv.CapPhysicalStorageBufferAddresses: from(0, "SPV_KHR_physical_storage_buffer"),
+	spv.CapDotProductInputAll:             dotProduct,
+	spv.CapDotProductInput4x8Bit:          dotProduct,
+	spv.CapDotProductInput4x8BitPacked:    dotProduct,
+	spv.CapDotProduct:                     dotProduct,
+	spv.CapAtomicFloat32MinMax:            atomicMinMax,
+	spv.CapAtomicFloat64MinMax:            atomicMinMax,
+	spv.CapAtomicFloat16MinMax:            atomicMinMax,
+	spv.CapAtomicFloat32Add:               atomicAdd,
+	spv.CapAtomicFloat64Add:               atomicAdd,
+	spv.CapAtomicFloat16Add:               from(0, "SPV_EXT_shader_atomic_float_add", "SPV_EXT_shader_atomic_float16_add"),
+	spv.CapCooperativeMatrix:              from(NeedMatrices, "SPV_KHR_cooperative_matrix"),
+	spv.CapBFloat16Type:                   from(0, "SPV_KHR_bfloat16"),
+	spv.CapBFloat16CooperativeMatrix:      from(NeedMatrices, "SPV_KHR_bfloat16", "SPV_KHR_cooperative_matrix"),
 }
 
 // extensionIsKept holds the accepted extensions that no capability asks for. Those that are not kept only annotate,
@@ -103,16 +144,16 @@ func (b *Binary) checkRequirements() error {
 		var refused string
 		switch in.Op() {
 		case spv.OpCapability:
-			if _, ok := acceptedCapabilities[in[1]]; !ok {
+			if _, ok := acceptedCapabilities[spv.Capability(in[1])]; !ok {
 				refused = b.describeCapability(in[1])
 			}
 		case spv.OpExtension:
-			if !isAcceptedExtension(in.text(1)) {
-				refused = fmt.Sprintf("the extension %q", in.text(1))
+			if !isAcceptedExtension(in.Text(1)) {
+				refused = fmt.Sprintf("the extension %q", in.Text(1))
 			}
 		case spv.OpExtInstImport:
-			if in.text(2) != "GLSL.std.450" && !b.nonSemantic[in[1]] {
-				refused = fmt.Sprintf("the instruction set %q", in.text(2))
+			if in.Text(2) != "GLSL.std.450" && !b.nonSemantic[in[1]] {
+				refused = fmt.Sprintf("the instruction set %q", in.Text(2))
 			}
 		case spv.OpMemoryModel:
 			if in[1] != spv.AddressingLogical && in[1] != spv.AddressingPhysicalStorageBuffer64 || in[2] > spv.MemoryGLSL450 && in[2] != spv.MemoryVulkan {
@@ -127,12 +168,12 @@ func (b *Binary) checkRequirements() error {
 }
 
 func (b *Binary) describeCapability(number uint32) string {
-	if name, ok := refusedCapabilities[number]; ok {
+	if name, ok := spv.OtherCapabilities[spv.Capability(number)]; ok {
 		return fmt.Sprintf("capability %d (%s)", number, name)
 	}
 	for _, in := range b.globals {
-		if in.Op() == spv.OpExtension && !isAcceptedExtension(in.text(1)) {
-			return fmt.Sprintf("capability %d and the extension %q", number, in.text(1))
+		if in.Op() == spv.OpExtension && !isAcceptedExtension(in.Text(1)) {
+			return fmt.Sprintf("capability %d and the extension %q", number, in.Text(1))
 		}
 	}
 	return fmt.Sprintf("capability %d", number)
@@ -141,11 +182,11 @@ func (b *Binary) describeCapability(number uint32) string {
 func (e *Entry) findNeeds() {
 	for _, in := range e.globals {
 		if in.Op() == spv.OpCapability {
-			e.Needs |= acceptedCapabilities[in[1]].needs
+			e.Needs |= acceptedCapabilities[spv.Capability(in[1])].needs
 		}
 	}
 	for in := range e.instructions() {
-		if !isSubgroupOperation(in.Op()) {
+		if !in.Op().IsSubgroupOperation() {
 			continue
 		}
 		// Only the vote on equality has a value whose type is not its result's.
@@ -160,5 +201,5 @@ func (b *Binary) isExtended(declaration Instruction) bool {
 	if declaration.Op() == spv.OpTypeVector {
 		declaration = b.definitions[declaration[2]]
 	}
-	return within(declaration.Op(), spv.OpTypeInt, spv.OpTypeFloat) && declaration[2] != 32
+	return declaration.Op().Within(spv.OpTypeInt, spv.OpTypeFloat) && declaration[2] != 32
 }

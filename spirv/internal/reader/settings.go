@@ -9,7 +9,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/internal/remedy"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // maxListed is how many constants an error names.
@@ -61,7 +61,7 @@ func (e *Entry) findConstants() error {
 	byID := map[uint32]*Constant{}
 	defaults := map[[2]uint64]bool{} // by id and bits
 	for _, in := range e.globals {
-		if !within(in.Op(), spv.OpSpecConstantTrue, spv.OpSpecConstant) {
+		if !in.Op().Within(spv.OpSpecConstantTrue, spv.OpSpecConstant) {
 			continue
 		}
 		target := Target{ID: in[2]}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/vkcompute/vkcompute/internal/override"
 	"github.com/vkcompute/vkcompute/internal/remedy"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // Specialize replaces each specialisation constant with a plain one of the same id, so that reflection and the driver

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/printlog"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // Code returns the specialised module as SPIR-V 1.3, with only this entry point and the functions and variables that
@@ -66,7 +66,7 @@ func (w *writer) requirements() {
 		extensions[printlog.Extension] = true
 	}
 	for _, in := range w.globals {
-		if c := acceptedCapabilities[in.Word(1)]; in.Op() == spv.OpCapability && !c.isRemoved {
+		if c := acceptedCapabilities[spv.Capability(in.Word(1))]; in.Op() == spv.OpCapability && !c.isRemoved {
 			w.code = append(w.code, in...)
 			delete(w.capabilities, spv.Capability(in[1]))
 			for _, name := range c.extensions {
@@ -86,7 +86,7 @@ func (w *writer) global(in Instruction) {
 	keep := true
 	switch in.Op() {
 	case spv.OpExtension:
-		keep = extensionIsKept[in.text(1)]
+		keep = extensionIsKept[in.Text(1)]
 	case spv.OpEntryPoint:
 		if !w.hasEntryPoint {
 			w.entryPoint()
