@@ -26,7 +26,7 @@ const (
 	draining
 	// recovering has a goroutine that is opening it again.
 	recovering
-	// gone was closed by its owner.
+	// gone was closed by its owner, or was lost when the pool closed.
 	gone
 )
 
@@ -60,7 +60,8 @@ func (p *Pool) examine(m *member) {
 	}
 	if m.state == draining && m.running == 0 && m.verdict == nil {
 		m.state = recovering
-		p.busy.Go(func() { p.revive(m) })
+		p.busy++
+		go p.revive(m)
 	}
 }
 
@@ -68,17 +69,15 @@ func (p *Pool) examine(m *member) {
 func (p *Pool) revive(m *member) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	defer p.done()
 	for m.state == recovering && !p.closed {
 		pause := m.pause
 		m.pause = min(max(2*pause, shortestPause), longestPause)
 		p.mu.Unlock()
-		select {
-		case <-time.After(pause):
-		case <-p.closing:
-			p.mu.Lock()
-			return
+		var err error = errClosed
+		if !awaitFor(p.closing, pause) {
+			err = m.device.Recover()
 		}
-		err := m.device.Recover()
 		p.mu.Lock()
 		if m.cause = err; err == nil {
 			m.state = healthy
@@ -101,7 +100,8 @@ func (p *Pool) probe(m *member) <-chan struct{} {
 	if m.state == healthy {
 		m.state = doubted
 	}
-	p.busy.Go(func() {
+	p.busy++
+	go func() {
 		if isTimeout(m.device.Flush(context.Background())) {
 			m.device.MarkLost("it stopped answering")
 		}
@@ -112,8 +112,9 @@ func (p *Pool) probe(m *member) <-chan struct{} {
 		}
 		close(m.verdict)
 		m.verdict = nil
+		p.done()
 		p.schedule()
-	})
+	}()
 	return m.verdict
 }
 

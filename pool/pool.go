@@ -46,16 +46,16 @@ type Pool struct {
 	config      Config
 	members     []*member
 	ownsDevices bool
-	// closing is closed when Close begins.
-	closing chan struct{}
-	// busy counts the running jobs, and the goroutines that check or recover a device.
-	busy  sync.WaitGroup
-	close func() error
+	// closing is closed when Close begins, and quiet once nothing is busy after that.
+	closing, quiet chan struct{}
+	close          func() error
 
 	mu      sync.Mutex // guards the rest, and the members
 	closed  bool
 	waiting list.List // of *waiter, in the order of service
 	retries uint64
+	// busy counts the running jobs, the goroutines that probe or recover a device, and the pool itself until it closes.
+	busy int
 	// outage runs while no device is usable, and ends the waiting at outageEnd.
 	outage    *time.Timer
 	outageEnd time.Time
@@ -100,7 +100,7 @@ func New(config Config, devices ...*vkcompute.Device) (*Pool, error) {
 }
 
 func newPool(config Config, devices []*vkcompute.Device) *Pool {
-	p := &Pool{config: config, closing: make(chan struct{})}
+	p := &Pool{config: config, closing: make(chan struct{}), quiet: make(chan struct{}), busy: 1}
 	p.close = sync.OnceValue(p.shutDown)
 	for _, device := range devices {
 		p.members = append(p.members, &member{device: device})
@@ -179,17 +179,11 @@ func (p *Pool) shutDown() error {
 	close(p.closing)
 	p.failWaiters(errClosed)
 	p.endOutage()
+	p.done()
 	p.mu.Unlock()
 
-	idle := make(chan struct{})
-	go func() {
-		p.busy.Wait()
-		close(idle)
-	}()
 	var failures []error
-	select {
-	case <-idle:
-	case <-time.After(p.config.Patience):
+	if !awaitFor(p.quiet, p.config.Patience) {
 		failures = append(failures, &vkerr.Error{Code: vkerr.CodeUnknown, Err: &vkerr.TimeoutError{Waited: p.config.Patience},
 			Message: fmt.Sprintf("the pool still had a job or a recovery running %v after Close", p.config.Patience),
 			Fix:     "cancel the jobs' contexts first, and do not call Close from a job"})
@@ -200,4 +194,25 @@ func (p *Pool) shutDown() error {
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// done ends something that was counted as busy. The pool must be locked.
+func (p *Pool) done() {
+	if p.busy--; p.busy == 0 {
+		close(p.quiet)
+	}
+}
+
+// awaitFor reports whether a channel is closed, waiting so long at most.
+func awaitFor(event <-chan struct{}, limit time.Duration) bool {
+	select {
+	case <-event:
+	case <-time.After(limit):
+	}
+	select {
+	case <-event:
+		return true
+	default:
+		return false
+	}
 }

@@ -23,7 +23,7 @@ type leaseKey struct{ pool *Pool }
 func (p *Pool) lend(m *member, exclusive bool) *lease {
 	m.running++
 	m.exclusive = exclusive
-	p.busy.Add(1)
+	p.busy++
 	return &lease{member: m, generation: m.device.Identity().Generation}
 }
 
@@ -31,7 +31,7 @@ func (p *Pool) release(l *lease) {
 	l.ended.Store(true)
 	l.member.running--
 	l.member.exclusive = false
-	p.busy.Done()
+	p.done()
 }
 
 // isLost also covers a device that the job or its owner has recovered since.

@@ -32,6 +32,7 @@ func Read[T any](from *Buffer[T], offset int, into []T) (t Transfer) {
 }
 
 // Copy copies all of from to the start of to, on the device. The two must not overlap.
+// For buffers of two devices, use [CopyBetween].
 func Copy[T any](to, from *Buffer[T]) (t Transfer) {
 	plan.Copy((*plan.Transfer)(&t), reflect.TypeFor[T](), to.view(), from.view())
 	return t

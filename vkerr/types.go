@@ -110,7 +110,11 @@ func (e *HandleError) Error() string {
 	handle := fmt.Sprintf("%s %d of device generation %d", e.Kind, e.ID, e.Owner)
 	switch e.Reason {
 	case Foreign:
-		return withFix(handle+" belongs to another device", "make one on the device that runs the work")
+		fix := "make one on the device that runs the work"
+		if e.Kind == "buffer" {
+			fix += ", and fill it with resident.CopyBetween"
+		}
+		return withFix(handle+" belongs to another device", fix)
 	case Mapped:
 		return withFix(handle+" is being accessed by the host", "let Access return before using the buffer")
 	default:
