@@ -6,6 +6,7 @@ import (
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/pool"
+	"github.com/vkcompute/vkcompute/resident"
 )
 
 const squareSource = `
@@ -58,4 +59,22 @@ func Example_poolLosesADevice() {
 	})
 	fmt.Println(runs, err, gpus.Stats().Retries)
 	// Output: 2 <nil> 1
+}
+
+func Example_copyBetweenDevices() {
+	ctx := context.Background()
+	devices, err := vkcompute.OpenAll()
+	check(err)
+	for _, device := range devices {
+		defer func() { check(device.Close()) }()
+	}
+	first, last := devices[0], devices[len(devices)-1]
+
+	weights, err := resident.From(ctx, first, []float32{1, 2, 3})
+	check(err)
+	replica, err := resident.New[float32](last, weights.Len())
+	check(err)
+	check(resident.CopyBetween(ctx, replica, weights))
+	fmt.Println(replica.Download(ctx))
+	// Output: [1 2 3] <nil>
 }

@@ -221,3 +221,16 @@ func TestPoolScheduling(t *testing.T) {
 		}
 	})
 }
+
+// BenchmarkPoolRun is what the pool adds to a job.
+func BenchmarkPoolRun(b *testing.B) {
+	p, err := pool.Open(pool.Config{}, vkcompute.WithLogger(nil))
+	require.NoError(b, err)
+	b.Cleanup(func() { require.NoError(b, p.Close()) })
+	b.ReportAllocs()
+	for b.Loop() {
+		if err := p.Run(b.Context(), nothing); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
