@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/remedy"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/spirv/internal/check"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
@@ -23,7 +24,6 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/lower"
 	"github.com/vkcompute/vkcompute/spirv/internal/passes"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 	"github.com/vkcompute/vkcompute/spirv/internal/writer"
 	"github.com/vkcompute/vkcompute/trapsidecar"

@@ -8,22 +8,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/spirv"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // The tests in this file are of faults that a run on lavapipe would not show.
-
-// Opcodes that must never be emitted.
-const (
-	opSNegate spv.Op  = 126
-	opSRem    spv.Op  = 138
-	opSMod    spv.Op  = 139
-	opFMod    spv.Op  = 141
-	extSAbs   spv.Ext = 5
-)
 
 const testBuffers = `
 @group(0) @binding(0) var<storage, read_write> u: array<u32, 8>;
@@ -103,7 +94,7 @@ func (e emitted) decorated(decoration spv.Decoration) int {
 
 func TestSignedRemainderAvoidsOpSRem(t *testing.T) {
 	e := emitBody(t, "s[0] = s[1] % s[2]; s[3] %= -7; f[0] %= f[1];")
-	assert.Empty(t, slices.Concat(e.all(opSRem), e.all(opSMod), e.all(opFMod)))
+	assert.Empty(t, slices.Concat(e.all(spv.OpSRem), e.all(spv.OpSMod), e.all(spv.OpFMod)))
 	assert.Len(t, e.all(spv.OpSDiv), 2)
 	assert.Len(t, e.all(spv.OpFRem), 1)
 }
@@ -129,7 +120,7 @@ func TestSignedArithmeticIsDoneUnsigned(t *testing.T) {
 			assert.Equal(t, unsigned, operands[0])
 		}
 	}
-	assert.Empty(t, slices.Concat(e.all(opSNegate), e.math(extSAbs)))
+	assert.Empty(t, slices.Concat(e.all(spv.OpSNegate), e.math(spv.SAbs)))
 }
 
 func TestFloatsAreClampedBeforeConversion(t *testing.T) {

@@ -27,7 +27,10 @@ const maxLoadedVariables = 1 << 14
 // OpenCL kernel. Variables that the entry point uses at one slot become one binding, with the first one's name and
 // type. A buffer's address has the type u64.
 //
-// Load refuses images, samplers, arrays of buffers, capabilities that docs/spirv.md does not list, and code over
+// A combined image sampler, such as GLSL's sampler2D, becomes two bindings at one slot: the texture NAME, and then the
+// sampler NAME_sampler.
+//
+// Load refuses arrays of buffers or images, texel buffers, capabilities that docs/spirv.md does not list, and code over
 // 64 MiB. It checks the module's structure, but is no validator and adds no bounds checks: a driver may crash on
 // invalid code, so run spirv-val on any that you do not trust.
 //
@@ -64,7 +67,7 @@ func loadEntry(chosen *reader.Entry, options Options, warnings []string) (*Modul
 	}
 	l := loader{
 		Entry: chosen, types: map[loadedType]*Type{}, heights: map[*Type]int{}, refusals: map[loadedType]error{},
-		usedSlots: map[Slot]int{}, names: map[string]int{}, arguments: argumentsByPlace(chosen.Arguments),
+		usedSlots: map[Slot]int{}, handles: map[uint32]*handleSlot{}, names: map[string]int{}, arguments: argumentsByPlace(chosen.Arguments),
 		module: &Module{Entry: chosen.EntryName, WorkgroupSize: chosen.WorkgroupSize, Features: featuresOf(chosen.Needs)},
 	}
 	for _, text := range append(warnings, more...) {
@@ -73,11 +76,15 @@ func loadEntry(chosen *reader.Entry, options Options, warnings []string) (*Modul
 	if len(chosen.Variables) > maxLoadedVariables {
 		return nil, reader.Unsupported(fmt.Sprintf("more than %d module-scope variables", maxLoadedVariables), "split the shader")
 	}
+	if err := l.gatherHandles(); err != nil {
+		return nil, err
+	}
 	for _, variable := range chosen.Variables {
 		if err := l.variable(variable); err != nil {
 			return nil, err
 		}
 	}
+	l.listSamplings()
 	if err := l.checkAddressed(); err != nil {
 		return nil, err
 	}
@@ -109,10 +116,11 @@ type loader struct {
 	*reader.Entry
 	module        *Module
 	types         map[loadedType]*Type
-	heights       map[*Type]int        // how deep each type nests
-	refusals      map[loadedType]error // so that unused variables do not repeat the work
-	usedSlots     map[Slot]int         // positions in module.Bindings
-	names         map[string]int       // how often each was wanted
+	heights       map[*Type]int          // how deep each type nests
+	refusals      map[loadedType]error   // so that unused variables do not repeat the work
+	usedSlots     map[Slot]int           // positions in module.Bindings
+	handles       map[uint32]*handleSlot // by variable
+	names         map[string]int         // how often each was wanted
 	arguments     map[argumentPlace]reader.Argument
 	pushConstants bool
 }
@@ -150,8 +158,10 @@ func (l *loader) variable(id uint32) error {
 		return nil
 	case class == spv.Workgroup:
 		return l.workgroupVariable(variable, pointer[3])
+	case class == spv.UniformConstant:
+		return l.addHandles(l.handles[id])
 	default:
-		return reader.Unsupported(fmt.Sprintf("%s, an image, sampler or other variable that is not a buffer", l.describe(id)),
+		return reader.Unsupported(fmt.Sprintf("the variable %s of storage class %d", l.describe(id), class),
 			"pass the data in a storage buffer")
 	}
 }
@@ -218,17 +228,23 @@ func (l *loader) binding(id uint32, class spv.StorageClass, blockID uint32) (bin
 	}
 	binding.Usage = usageOf(l.Accesses[id])
 	if binding.Space != PushConstant {
-		var hasGroup, hasBinding bool
-		binding.Slot.Group, hasGroup = l.Decoration(variable, spv.DecorateDescriptorSet)
-		binding.Slot.Binding, hasBinding = l.Decoration(variable, spv.DecorateBinding)
-		if !hasGroup || !hasBinding {
-			return binding, reader.Malformed("buffer %s lacks a descriptor set or a binding", l.describe(id))
+		if binding.Slot, err = l.slotOf(id); err != nil {
+			return binding, err
 		}
 	}
 	if binding.Usage != 0 { // the other kernels of a module have variables at the same slots
 		l.nameAfterArguments(&binding)
 	}
 	return binding, nil
+}
+
+func (l *loader) slotOf(id uint32) (Slot, error) {
+	group, hasGroup := l.Decoration(reader.Target{ID: id}, spv.DecorateDescriptorSet)
+	binding, hasBinding := l.Decoration(reader.Target{ID: id}, spv.DecorateBinding)
+	if !hasGroup || !hasBinding {
+		return Slot{}, reader.Malformed("%s lacks a descriptor set or a binding", l.describe(id))
+	}
+	return Slot{group, binding}, nil
 }
 
 func (l *loader) hasWritableMember(block uint32) bool {
@@ -274,15 +290,23 @@ func (l *loader) add(binding Binding) error {
 	default:
 		l.usedSlots[binding.Slot] = len(m.Bindings)
 	}
-	binding.Name = l.uniqueName(binding)
-	m.Bindings = append(m.Bindings, binding)
+	l.appendBinding(binding)
 	return nil
+}
+
+// appendBinding returns the name that the binding gets.
+func (l *loader) appendBinding(binding Binding) string {
+	binding.Name = l.uniqueName(binding)
+	l.module.Bindings = append(l.module.Bindings, binding)
+	return binding.Name
 }
 
 // alias adds to a binding what another view of the same buffer needs.
 func alias(first *Binding, other Binding) error {
-	if first.Space != other.Space {
-		return reader.Malformed("set %d, binding %d is both a uniform and a storage buffer", first.Slot.Group, first.Slot.Binding)
+	if first.Space == Handle {
+		return sharedSlot(first.Slot, "a buffer and an image or a sampler")
+	} else if first.Space != other.Space {
+		return sharedSlot(first.Slot, "a uniform and a storage buffer")
 	}
 	first.Writable = first.Writable || other.Writable
 	first.Usage |= other.Usage

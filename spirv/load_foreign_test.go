@@ -63,7 +63,9 @@ func TestLoadSurvivesMangledForeignCode(t *testing.T) {
 	if testing.Short() {
 		step *= 11
 	}
-	for name, entry := range map[string]string{"composites": "", "pointers": "", "copies": "", "list": "", "kernels": "scale"} {
+	for name, entry := range map[string]string{
+		"composites": "", "pointers": "", "copies": "", "list": "", "kernels": "scale", "storing-1.3": "", "unusual-images": "by_value",
+	} {
 		original := spirvfiles.Read(t, name)
 		for at := 0; at < len(original); at += step {
 			code := slices.Clone(original)

@@ -140,7 +140,6 @@ func TestLoadReadsBigEndian(t *testing.T) {
 
 func TestLoadRefusals(t *testing.T) {
 	for _, c := range []struct{ file, entry, want string }{
-		{"image-1.1", "", `"picture", an image`},
 		{"buffers-1.1", "", `array of buffers "blocks"`},
 		{"entries", "", "2 compute entry points. Fix: choose one of: copy, measure"},
 		{"entries", "paint", `no compute entry point "paint"`},

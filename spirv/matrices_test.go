@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/internal/tile"
@@ -110,10 +111,9 @@ func TestTheGuardOfTilesGoesWhereRangesProveIt(t *testing.T) {
 
 // unrolledLoops says of each loop, in the order of the source, whether the driver is asked to unroll it.
 func unrolledLoops(module *spirv.Module) (unrolled []bool) {
-	const opLoopMerge, unroll = 246, 1
 	for in := range spirvcode.All(module.Code) {
-		if in.Op() == opLoopMerge {
-			unrolled = append(unrolled, in.Word(3) == unroll)
+		if in.Op() == spv.OpLoopMerge {
+			unrolled = append(unrolled, in.Word(3) == spv.LoopUnroll)
 		}
 	}
 	return unrolled

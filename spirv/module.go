@@ -53,7 +53,8 @@ type Slot struct {
 type Binding struct {
 	// Name is unique in the module. SPIR-V without names gets "binding_G_B", after its slot.
 	Name string
-	// Slot means nothing for push constants. Two bindings share one only if at most one is used.
+	// Slot means nothing for push constants. Two bindings share one only if at most one is used, or if they are
+	// the halves of a combined image sampler in loaded SPIR-V: a Texture, and right after it a sampler.
 	Slot  Slot
 	Space Space
 	// Writable says that the variable is declared read_write, or is a storage texture with write access.

@@ -2,10 +2,10 @@ package spirv
 
 import (
 	"github.com/vkcompute/vkcompute/internal/shadow"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/races"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 const shadowName = "vkcompute_race_shadow"

@@ -3,10 +3,10 @@ package spirv
 import (
 	"fmt"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/spirv/internal/passes"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 	"github.com/vkcompute/vkcompute/spirv/internal/writer"
 )

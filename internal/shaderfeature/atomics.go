@@ -55,7 +55,7 @@ func (t atomicTarget) needs(op spv.Op) Set {
 	switch t.class {
 	case spv.Workgroup:
 		return features.workgroup
-	case spv.Image:
+	case spv.ImageTexel:
 		return features.image
 	default:
 		return features.buffer

@@ -73,7 +73,7 @@ func TestImagesNeedOnlyWhatSomeDevicesLack(t *testing.T) {
 		assert.Equal(t, []string{name}, Missing(fragment(capability(number)), 0).Names())
 	}
 	const float32Add = spv.CapAtomicFloat32Add
-	assert.Equal(t, ImageFloat32AtomicAdd, Missing(fragment(capability(float32Add), accessing(spv.OpAtomicFAddEXT, 32, uint32(spv.Image))), 0))
+	assert.Equal(t, ImageFloat32AtomicAdd, Missing(fragment(capability(float32Add), accessing(spv.OpAtomicFAddEXT, 32, uint32(spv.ImageTexel))), 0))
 }
 
 func TestSomeNeedsHaveNoCapability(t *testing.T) {

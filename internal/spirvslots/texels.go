@@ -94,7 +94,7 @@ func (r *texelRewrite) replaceVariable(variables []uint32) error {
 	// Only an image for storage needs a format.
 	capability, sampled, format := spv.CapSampledBuffer, uint32(spv.ForSampling), spv.FormatUnknown
 	if r.writable {
-		capability, sampled, format = spv.CapImageBuffer, spv.ForStorage, spv.FormatOf(texture.R32Uint)
+		capability, sampled, format = spv.CapImageBuffer, spv.ForStorage, spv.ImageFormatOf(texture.R32Uint)
 	}
 	r.require(capability)
 	r.imageType = r.declareType(spv.OpTypeImage, r.wordType, uint32(spv.DimBuffer), 0, 0, 0, sampled, uint32(format))
@@ -190,7 +190,7 @@ func (r *texelRewrite) constant(n uint32) uint32 { return r.declareConstant(r.wo
 func (r *texelRewrite) image() uint32 { return r.compute(spv.OpLoad, r.imageType, r.variable) }
 
 func (r *texelRewrite) texelPointer(at place) uint32 {
-	pointerType := r.declareType(spv.OpTypePointer, uint32(spv.Image), r.wordType)
+	pointerType := r.declareType(spv.OpTypePointer, uint32(spv.ImageTexel), r.wordType)
 	return r.compute(spv.OpImageTexelPointer, pointerType, r.variable, at[depthOfElement-1], r.constant(0))
 }
 

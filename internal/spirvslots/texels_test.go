@@ -44,7 +44,7 @@ func TestToTexelsGivesValidCodeOrRefuses(t *testing.T) {
 			require.NoError(t, err)
 			spirvtest.Validate(t, code)
 			_, err = spirv.Load(spirvtest.Bytes(code), "")
-			require.ErrorContains(t, err, `"b", an image`)
+			require.ErrorContains(t, err, `the texel buffer "b"`)
 		})
 	}
 }

@@ -12,7 +12,7 @@ const (
 	Private         StorageClass = 6
 	Function        StorageClass = 7
 	PushConstant    StorageClass = 9
-	Image           StorageClass = 11
+	ImageTexel      StorageClass = 11
 	StorageBuffer   StorageClass = 12
 	// PhysicalStorageBuffer is that of a buffer that is reached by its address.
 	PhysicalStorageBuffer StorageClass = 5349

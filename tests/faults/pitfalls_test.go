@@ -12,6 +12,7 @@ import (
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/engine"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/resident"
@@ -155,12 +156,11 @@ func TestLongFillsStartAtSixteenBytes(t *testing.T) {
 
 // Some NVIDIA devices give OpArrayLength as 0 from 2 GiB up. The threshold is lowered here, so that no such buffer is needed.
 func TestHugeBindingsTakeTheirLengthFromTheHost(t *testing.T) {
-	const opArrayLength = 68
 	var asksTheDevice []bool // by module
 	device := gputest.OpenOver(t, []vksim.Layer{vksim.LayerFunc(func(table *vk.Table) {
 		create := table.CreateShaderModule
 		table.CreateShaderModule = func(d vk.Device, info *vk.ShaderModuleCreateInfo, out *vk.ShaderModule) vk.Result {
-			asksTheDevice = append(asksTheDevice, vksim.HasOpcode(info, opArrayLength))
+			asksTheDevice = append(asksTheDevice, vksim.HasOpcode(info, uint32(spv.OpArrayLength)))
 			return create(d, info, out)
 		}
 	})})

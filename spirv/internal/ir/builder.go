@@ -1,6 +1,6 @@
 package ir
 
-import "github.com/vkcompute/vkcompute/spirv/internal/spv"
+import "github.com/vkcompute/vkcompute/internal/spv"
 
 // Builder appends instructions to the innermost open block.
 type Builder struct {

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // Image describes a texture type, as SPIR-V sees it.

@@ -18,7 +18,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )
 

@@ -3,8 +3,8 @@ package ir
 import (
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/trapdetail"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // wellTyped reports whether v has the operands and the type that its operation calls for.

@@ -3,9 +3,9 @@ package lower
 import (
 	"math"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // wordBits is the one width for which Vulkan has the instructions that count bits and move fields.

@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
 

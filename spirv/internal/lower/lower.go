@@ -9,10 +9,10 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/typenote"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 	"github.com/vkcompute/vkcompute/trapsidecar"

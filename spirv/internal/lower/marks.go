@@ -1,9 +1,9 @@
 package lower
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )

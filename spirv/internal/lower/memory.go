@@ -1,8 +1,8 @@
 package lower
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 )
 

@@ -4,10 +4,10 @@ package lower
 // are those of constant evaluation.
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/lower/softmath"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // softened reports whether package softmath computes with floats of type t.

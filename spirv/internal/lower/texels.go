@@ -4,11 +4,11 @@ package lower
 // load out of bounds may give an alpha of 1.
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/texel"
 	"github.com/vkcompute/vkcompute/internal/trapdetail"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 	"github.com/vkcompute/vkcompute/texture"
 	"github.com/vkcompute/vkcompute/trapsidecar"

@@ -4,9 +4,9 @@ package lower
 // This file declares them and measures them. texels.go loads and stores, and sampling.go samples.
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 	"github.com/vkcompute/vkcompute/texture"
 )

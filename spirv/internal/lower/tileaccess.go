@@ -5,11 +5,11 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )

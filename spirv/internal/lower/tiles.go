@@ -3,12 +3,12 @@ package lower
 import (
 	"math"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/internal/trapdetail"
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // This file has the arithmetic of subgroup matrices, and its finite checks. tileaccess.go has the loads and stores.

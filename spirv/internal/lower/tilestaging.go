@@ -1,9 +1,9 @@
 package lower
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // WGSL lets a tile start at any element, and Vulkan does not. So a misaligned one is staged: the subgroup copies it between

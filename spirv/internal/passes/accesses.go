@@ -1,8 +1,8 @@
 package passes
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // Access is a set of things that are done to a variable.

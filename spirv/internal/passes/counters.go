@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // maxOperandSize bounds how many instructions are followed back from a counter's step or bound.

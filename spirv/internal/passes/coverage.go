@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // Index is a way to number the invocations of a grid.

@@ -6,10 +6,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/lower"
 	"github.com/vkcompute/vkcompute/spirv/internal/passes"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // simplified gives the IR of a kernel's body. In it n and k are the same for all invocations, and lane is not.

@@ -3,8 +3,8 @@ package passes
 import (
 	"math"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // maxSubgroupSize is WGSL's and Vulkan's bound.

@@ -3,8 +3,8 @@ package passes
 import (
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // HideFoldings keeps three things from the optimiser of NVIDIA's driver (580). Callers must precede their callees.

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // words is a value made of 32-bit integers and bools, flattened.

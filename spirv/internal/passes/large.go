@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // scalarsPerPass is how much a copy's loop moves in one pass: enough to spare a driver's limit on passes, and little

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // This file measures a module as a driver sees it, with every call expanded. Callers must precede their callees.

@@ -3,8 +3,8 @@ package passes
 import (
 	"math"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // opaque makes values that are the same in every dispatch, though no driver can know it. Code that passes through one

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // An index that needs more than this is not one of the forms that are looked for.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/target"
 	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/spirv"
@@ -14,7 +15,6 @@ import (
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
 	"github.com/vkcompute/vkcompute/spirv/internal/lower"
 	"github.com/vkcompute/vkcompute/spirv/internal/passes"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 func lowered(t *testing.T, source string, options lower.Options) *ir.Module {

@@ -17,9 +17,9 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/shadow"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/trapdetail"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // ErrStampsFull is the refusal of a kernel whose accesses cannot be numbered in a stamp.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"math/bits"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/trapdetail"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // A stamp is one word that names an access. From the top, it has one of these forms, and is never 0 or all ones:

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // Kernels pass data between workgroups by a flag: one writes the data, passes a storageBarrier and writes an atomic,

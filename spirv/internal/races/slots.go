@@ -3,8 +3,8 @@ package races
 import (
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/shadow"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // The records of workgroup memory do not fit beside it, and a copy for each workgroup of a large grid would not fit

@@ -11,6 +11,9 @@ const (
 	Read
 	Written
 	Atomic
+	// Compared and Filtered are the two ways to read an image through a sampler.
+	Compared
+	Filtered
 )
 
 // origin is something that a pointer can come from: another pointer, by its id, or one of the pools below.

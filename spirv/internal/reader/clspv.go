@@ -1,6 +1,10 @@
 package reader
 
-import "github.com/vkcompute/vkcompute/internal/spv"
+import (
+	"fmt"
+
+	"github.com/vkcompute/vkcompute/internal/spv"
+)
 
 // clspvReflection, with a version after it, names the instructions in which clspv describes OpenCL kernels to a host.
 const clspvReflection = "NonSemantic.ClspvReflection."
@@ -13,14 +17,21 @@ const (
 	clspvValueInStorage        = 5
 	clspvValueInUniform        = 6
 	clspvValueInPush           = 7
+	clspvSampledImage          = 8
+	clspvStorageImage          = 9
+	clspvSampler               = 10
 	clspvLocalArgument         = 11
 	clspvWorkgroupSize         = 12
 	clspvGlobalOffset          = 13
 	clspvWorkDimensions        = 14
+	clspvLiteralSampler        = 23
 	clspvRequiredWorkgroupSize = 24
 	clspvSubgroupMaxSize       = 25
 	clspvAddressInPush         = 26
 	clspvAddressInUniform      = 27
+	clspvFirstImageInfo        = 30
+	clspvLastImageInfo         = 33
+	clspvSamplerMask           = 41
 )
 
 // clspvPushConstants names the values that an OpenCL runtime would put among the push constants.
@@ -35,13 +46,13 @@ var (
 	clspvAddressedData = map[uint32]string{36: "constants in a buffer", 37: "program-scope variables", 40: "printf"}
 )
 
-// Argument is a buffer or a value that an OpenCL kernel takes.
+// Argument is a buffer, an image, a sampler or a value that an OpenCL kernel takes.
 type Argument struct {
 	Name string
 	// Set and Binding mean nothing if IsPushed.
 	Set, Binding uint32
 	IsPushed     bool
-	// A value lies at Offset in its block. Size is 0 for a whole buffer.
+	// A value lies at Offset in its block. Size is 0 for anything else.
 	Offset, Size uint32
 }
 
@@ -103,7 +114,15 @@ func (e *Entry) readReflection() error {
 			e.Arguments = append(e.Arguments, Argument{Name: clspvPushConstants[kind], IsPushed: true, Offset: r.number(0), Size: r.number(1)})
 		case clspvAddressedData[kind] != "", clspvBoundData[kind] != "" && usedSlots[[2]uint32{r.number(0), r.number(1)}]:
 			return Unsupported("clspv's "+clspvAddressedData[kind]+clspvBoundData[kind], "compile the kernel without that, or pass the data as an argument")
+		case kind == clspvLiteralSampler && usedSlots[[2]uint32{r.number(0), r.number(1)}]:
+			name, err := literalSamplerName(r.number(2))
+			if err != nil {
+				return err
+			}
+			e.Arguments = append(e.Arguments, Argument{Name: name, Set: r.number(0), Binding: r.number(1)})
 		case !isOurs:
+		case clspvFirstImageInfo <= kind && kind <= clspvLastImageInfo:
+			return Unsupported("clspv's get_image_channel_order or get_image_channel_data_type", "pass the answer as an argument")
 		case kind == clspvRequiredWorkgroupSize:
 			required = [3]uint32{r.number(1), r.number(2), r.number(3)}
 		case kind == clspvLocalArgument:
@@ -126,14 +145,31 @@ func (e *Entry) readReflection() error {
 // argument reads the operands that follow the kernel and the argument's position.
 func (r reflected) argument(names map[uint32]string) (a Argument, ok bool) {
 	switch r.kind() {
-	case clspvStorageBuffer, clspvUniformBuffer:
+	case clspvStorageBuffer, clspvUniformBuffer, clspvSampledImage, clspvStorageImage, clspvSampler:
 		a = Argument{Name: names[r.operand(4)], Set: r.number(2), Binding: r.number(3)}
 	case clspvValueInStorage, clspvValueInUniform, clspvAddressInUniform:
 		a = Argument{Name: names[r.operand(6)], Set: r.number(2), Binding: r.number(3), Offset: r.number(4), Size: r.number(5)}
+	case clspvSamplerMask:
+		a = Argument{Name: fmt.Sprint("sampler_mask_", r.number(1)), IsPushed: true, Offset: r.number(2), Size: r.number(3)}
 	case clspvValueInPush, clspvAddressInPush:
 		a = Argument{Name: names[r.operand(4)], IsPushed: true, Offset: r.number(2), Size: r.number(3)}
 	}
 	return a, a.Name != ""
+}
+
+// literalSamplerName names a sampler that an OpenCL runtime would make from its CLK_ flags, after what a host must pass.
+func literalSamplerName(flags uint32) (string, error) {
+	const normalised, addressBits, linear = 0x1, 0xe, 0x20
+	address, isKnown := map[uint32]string{0: "clamp", 2: "clamp", 6: "repeat", 8: "mirror"}[flags&addressBits]
+	switch {
+	case flags&normalised == 0:
+		return "", Unsupported("a sampler with CLK_NORMALIZED_COORDS_FALSE", "read the image without a sampler, or use normalised coordinates")
+	case !isKnown:
+		return "", Unsupported("a sampler with CLK_ADDRESS_CLAMP, which has a border", "use CLK_ADDRESS_CLAMP_TO_EDGE")
+	case flags&linear != 0:
+		return "sampler_linear_" + address, nil
+	}
+	return "sampler_nearest_" + address, nil
 }
 
 func (e *Entry) usedSlots() map[[2]uint32]bool {

@@ -52,6 +52,10 @@ func (d *downgrader) write(in Instruction) {
 	case op == spv.OpAssumeTrueKHR:
 	case (op == spv.OpAccessChain || op == spv.OpInBoundsAccessChain) && len(in) > 4:
 		d.accessChain(in)
+	case needsDerivatives(op):
+		d.fail(Unsupported("an implicit level of detail", "give the level, as with textureLod or SampleLevel"))
+	case op.ImageMask() != 0:
+		d.imageAccess(in)
 	case op <= spv.OpGroupNonUniformQuadSwap, op.IsAtomic(), op.IsSubgroupOperation(), op.Within(spv.OpSDot, spv.OpSUDotAccSat),
 		op.Within(spv.OpCooperativeMatrixLoadKHR, spv.OpCooperativeMatrixLengthKHR):
 		d.code = append(d.code, in...)

@@ -19,17 +19,20 @@ type Entry struct {
 	Needs         Need
 	// Accesses has an entry for each module-scope variable, which is 0 for one that is not used.
 	Accesses map[uint32]Access
+	// Samplings lists the images and samplers that are used together.
+	Samplings []Sampling
 	// Constants lists what a host can set, whether the entry point uses it or not.
 	Constants []*Constant
-	// Arguments holds what clspv says of an OpenCL kernel's buffers and values.
+	// Arguments holds what clspv says of an OpenCL kernel's buffers, images, samplers and values.
 	Arguments []Argument
 
-	function   uint32
-	reached    map[uint32]bool // functions
-	used       map[uint32]bool // every id that the reached functions and the workgroup size depend on
-	sizeIDs    []uint32        // the constants of the workgroup size, unless it is given by literals
-	floatModes []Instruction
-	prints     bool
+	function     uint32
+	reached      map[uint32]bool // functions
+	calleesFirst []uint32        // the same, each after all that it calls
+	used         map[uint32]bool // every id that the reached functions and the workgroup size depend on
+	sizeIDs      []uint32        // the constants of the workgroup size, unless it is given by literals
+	floatModes   []Instruction
+	prints       bool
 	additions
 }
 
@@ -49,6 +52,9 @@ func (b *Binary) Entry(name string) (*Entry, error) {
 	e.findPrints()
 	e.used = e.closure(e.roots())
 	e.findAccesses()
+	if err := e.findHandleUses(); err != nil {
+		return nil, err
+	}
 	e.findNeeds()
 	if err := e.findConstants(); err != nil {
 		return nil, err
@@ -94,6 +100,7 @@ func (e *Entry) findFunctions() error {
 		top := &stack[len(stack)-1]
 		next := slices.IndexFunc(top.rest, func(in Instruction) bool { return in.Op() == spv.OpFunctionCall })
 		if next < 0 {
+			e.calleesFirst = append(e.calleesFirst, top.function)
 			finished[top.function], stack = true, stack[:len(stack)-1]
 			continue
 		}

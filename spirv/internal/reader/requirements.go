@@ -54,7 +54,7 @@ var acceptedCapabilities = map[spv.Capability]capability{
 	spv.CapMatrix:      {},
 	spv.CapShader:      {},
 	spv.CapDeviceGroup: {},
-	// Every device has these. They are for images and derivatives, which other entry points may use.
+	// Every device has these. Some are of use only to other entry points.
 	spv.CapInputAttachment:             {},
 	spv.CapSampled1D:                   {},
 	spv.CapImage1D:                     {},
@@ -63,6 +63,13 @@ var acceptedCapabilities = map[spv.Capability]capability{
 	spv.CapStorageImageExtendedFormats: {},
 	spv.CapImageQuery:                  {},
 	spv.CapDerivativeControl:           {},
+	spv.CapImageCubeArray:              {},
+	spv.CapSampledCubeArray:            {},
+	spv.CapImageGatherExtended:         {},
+	spv.CapInt64Image:                  from(NeedInt64, "SPV_EXT_shader_image_int64"),
+	// Slang declares both for any such image. Each comes back if the entry point needs it.
+	spv.CapStorageImageReadWithoutFormat:  removed,
+	spv.CapStorageImageWriteWithoutFormat: removed,
 	// naga declares this along with f16, and no compute shader can use it.
 	spv.CapStorageInputOutput16: removed,
 	// These are hints.

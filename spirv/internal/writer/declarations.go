@@ -3,8 +3,8 @@ package writer
 import (
 	"encoding/binary"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // layout says whether a type carries offsets and strides. Vulkan wants them in buffers and forbids them in

@@ -1,14 +1,14 @@
 package writer
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 func (w *writer) declareImage(channel ir.TypeID, image *ir.Image) id {
-	use := uint32(spv.ImageSampled)
+	use := uint32(spv.ForSampling)
 	if image.Storage {
-		use = spv.ImageStorage
+		use = spv.ForStorage
 	}
 	switch {
 	case image.Dim == spv.Dim1D && image.Storage:

@@ -1,8 +1,8 @@
 package writer
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // The launch block is an array of vec4<u32>. These are its first elements.

@@ -5,8 +5,8 @@ package writer
 // and as fast as it was.
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // withAccess lists the operands of a load from a variable or a store to it, and then its memory operands. publish is

@@ -3,7 +3,7 @@ package writer
 import (
 	"slices"
 
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
+	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
 // floatControl is an execution mode of SPV_KHR_float_controls, for the floats of one width.

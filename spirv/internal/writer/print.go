@@ -2,8 +2,8 @@ package writer
 
 import (
 	"github.com/vkcompute/vkcompute/internal/printlog"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // printing is what a module needs if it prints. Its set is 0 if it does not.

@@ -1,9 +1,9 @@
 package writer
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/tile"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // The IR has no 8-bit integer and no bf16. It gives and takes such components as 32-bit scalars, which are converted here.

@@ -1,8 +1,8 @@
 package writer
 
 import (
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // Old lavapipe notes which words of uniform buffers decide a branch, and from the fourth buffer on it writes that note

@@ -7,8 +7,8 @@ package writer
 import (
 	"math/bits"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
-	"github.com/vkcompute/vkcompute/spirv/internal/spv"
 )
 
 // veilCondition is the veils' condition, and the block in which it was last computed.

@@ -6,8 +6,11 @@ import (
 	"github.com/vkcompute/vkcompute/texture"
 )
 
-// ImageFormat is the format of an OpTypeImage. The zero value is SPIR-V's Unknown.
+// ImageFormat is the format of an OpTypeImage.
 type ImageFormat uint32
+
+// FormatUnknown leaves the format to the image that is bound.
+const FormatUnknown ImageFormat = 0
 
 var imageFormats = [...]texture.Format{
 	1: texture.RGBA32Float, texture.RGBA16Float, texture.R32Float, texture.RGBA8Unorm, texture.RGBA8Snorm,
