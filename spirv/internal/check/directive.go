@@ -20,6 +20,7 @@ const (
 	extensionMatrices
 	extensionChromiumMatrices
 	extensionNagaMatrices
+	extensionDualSource
 )
 
 // dialectPrefix starts the names of naga's own extensions.
@@ -27,7 +28,7 @@ const dialectPrefix = "wgpu_"
 
 var extensionNames = []string{
 	"f16", "subgroups", "subgroup_size_control", "wgpu_int16", "subgroup_matrix", "chromium_experimental_subgroup_matrix",
-	"wgpu_cooperative_matrix", "wgpu_f64", "clip_distances", "dual_source_blending", "primitive_index", "wgpu_debug_printf",
+	"wgpu_cooperative_matrix", "dual_source_blending", "wgpu_f64", "clip_distances", "primitive_index", "wgpu_debug_printf",
 }
 
 // unsupportedExtensions holds those that other compilers know, so that they are not taken for misspellings.

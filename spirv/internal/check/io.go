@@ -25,7 +25,7 @@ const (
 type builtinValue struct {
 	name  string
 	ports port
-	// typ is nil if it is not checked.
+	// typ is nil for clip_distances, which has several.
 	typ   *types.Type
 	value sem.BuiltinValue
 }
@@ -65,19 +65,24 @@ type ioItem struct {
 	span    diag.Span
 	builtin *builtinValue
 	// location spells the @location and any @blend_src, or is empty.
-	location string
+	location       string
+	locationNumber uint32
+	typ            *types.Type
+	// flat and blended say that it has @interpolate(flat) and @blend_src.
+	flat, blended bool
 	// broken is set after an error in the attributes.
 	broken bool
 }
 
 func (c *checker) ioItem(found *attributes, t *types.Type, span diag.Span) ioItem {
-	item := ioItem{span: span}
+	item := ioItem{span: span, typ: t}
 	if a := found[attrBuiltin]; a != nil {
 		item.builtin = c.builtinValue(a, t)
 		item.broken = item.builtin == nil
 	}
 	if a := found[attrLocation]; a != nil {
-		item.location = fmt.Sprintf("@location(%d)", c.attributeNumber(a, 0, anyNumber))
+		item.locationNumber, item.blended = c.attributeNumber(a, 0, anyNumber), found[attrBlendSrc] != nil
+		item.location = fmt.Sprintf("@location(%d)", item.locationNumber)
 		if source := found[attrBlendSrc]; source != nil {
 			item.location += fmt.Sprintf(" @blend_src(%d)", c.attributeNumber(source, 0, 1))
 		}
@@ -93,7 +98,7 @@ func (c *checker) ioItem(found *attributes, t *types.Type, span diag.Span) ioIte
 		}
 	}
 	if a := found[attrInterpolate]; a != nil {
-		c.interpolation(a)
+		item.flat = c.interpolation(a)
 	}
 	if a := found[attrInvariant]; a != nil && !item.broken && (item.builtin == nil || item.builtin.name != "position") {
 		c.errorf(a.Span, "@invariant needs @builtin(position)")
@@ -112,7 +117,9 @@ func (c *checker) builtinValue(a *syntax.Attribute, t *types.Type) *builtinValue
 	} else if mode != nil {
 		c.contextName(mode, "depth mode", []string{"less", "greater"})
 	}
-	if b.typ != nil && b.typ != t {
+	if b.typ == nil && c.strict {
+		c.checkClipDistances(a, t)
+	} else if b.typ != nil && b.typ != t {
 		c.errorf(a.Span, "@builtin(%s) has type %s, not %s", b.name, b.typ, t)
 	}
 	if b.value >= sem.SubgroupInvocationID && b.value <= sem.NumSubgroups {
@@ -121,16 +128,6 @@ func (c *checker) builtinValue(a *syntax.Attribute, t *types.Type) *builtinValue
 		c.errorf(a.Span, "%s needs 'enable %[1]s;' at the top of the file", b.name)
 	}
 	return b
-}
-
-func (c *checker) interpolation(a *syntax.Attribute) {
-	samplings := []string{"center", "centroid", "sample"}
-	if c.contextName(a.Args, "interpolation type", []string{"flat", "linear", "perspective"}) == 0 {
-		samplings = []string{"first", "either"}
-	}
-	if a.Args.Next != nil {
-		c.contextName(a.Args.Next, "sampling for this interpolation type", samplings)
-	}
 }
 
 // checkDistinct refuses a repeated location and, unless onlyLocations is set, a repeated built-in value.
@@ -205,6 +202,8 @@ func (c *checker) portItems(list []syntax.Attribute, t *types.Type, span diag.Sp
 			c.errorf(item.span, "every input of a compute entry point needs @builtin; pass data in a buffer")
 		case item.builtin == nil && item.location == "":
 			c.errorf(item.span, "an entry point's input or output needs @builtin or @location")
+		case item.builtin == nil:
+			c.checkLocated(item, p, t.Kind == types.KindStruct)
 		}
 	}
 	return items

@@ -41,6 +41,7 @@ func (c *checker) structType(d *syntax.Decl) *types.Type {
 		return types.Invalid
 	}
 	c.checkDistinct(info.io, true)
+	c.checkBlending(info.io)
 	t := c.types.Struct(c.name(d.Name), members)
 	if t == nil {
 		return c.tooLarge(d.Span)
