@@ -216,6 +216,25 @@ func TestAFolderWithTwoNamesIsOnePackage(t *testing.T) {
 	assert.Len(t, module.Bindings, 1)
 }
 
+func TestAShaderInsideASuppliedPackageMayHaveItsRoot(t *testing.T) {
+	const shader = "@compute @workgroup_size(package::sizes::n) fn main() { crate::data::o = package::data::o + 1; }"
+	const crate = "\n-- crate:deep/main.wesl\n" + shader + `
+-- crate:sizes.wesl
+		const n = 7;
+-- crate:data.wesl
+		@group(0) @binding(0) var<storage, read_write> o: u32;`
+	module := compileProject(t, "-- src/deep/main.wesl\n"+shader+crate, nil)
+	assert.EqualValues(t, 7, module.WorkgroupSize[0])
+	assert.Len(t, module.Bindings, 1)
+
+	const siblings = "\n-- src/deep/sizes.wesl\nconst n = 3;\n-- src/deep/data.wesl\nconst o = 0u;"
+	module = compileProject(t, "-- src/deep/main.wesl\n"+shader+crate+siblings, nil)
+	assert.EqualValues(t, 3, module.WorkgroupSize[0], "its own folder comes first")
+
+	_, err := spirv.Compile(project("-- src/deep/main.wesl\n// another file\n" + shader + crate))
+	assert.ErrorContains(t, err, "there is no src/deep/sizes.wesl")
+}
+
 func TestAShaderThatItsModulesImportIsLinkedOnce(t *testing.T) {
 	for _, name := range []string{"m.wesl", "m.wgsl"} {
 		module := compileProject(t, "-- "+name+`

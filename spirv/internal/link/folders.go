@@ -16,7 +16,9 @@ import (
 
 // folders is the store of a shader whose packages are in file systems.
 type folders struct {
-	config   Config
+	config Config
+	// home is set if the shader is to be a module of that package.
+	home     *home
 	packages map[packageID]*tree
 	// opened has them in order, so that a folder with two names is always known by the same one.
 	opened       []*tree
@@ -48,7 +50,10 @@ func (s *folders) define(name string) (string, bool) {
 
 func (s *folders) firstModule() (moduleID, error) {
 	id := moduleID{firstPackage, outsideRoot}
-	if s.config.Root == nil {
+	if s.home != nil {
+		s.add(s.home.tree, string(firstPackage))
+		return s.moduleOf(s.home.file), nil
+	} else if s.config.Root == nil {
 		return id, nil
 	}
 	own, name := folderOf(s.config.Root, "."), filepath.ToSlash(s.config.File)
@@ -63,8 +68,13 @@ func (s *folders) firstModule() (moduleID, error) {
 		return id, err
 	}
 	s.add(t, string(firstPackage))
-	name = path.Base(name)
-	switch place := path.Join(relative(t.root.path, own.path), strings.TrimSuffix(name, path.Ext(name))); {
+	return s.moduleOf(path.Join(relative(t.root.path, own.path), path.Base(name))), nil
+}
+
+// moduleOf gives the shader's module, from the way to its file from its root.
+func (s *folders) moduleOf(way string) moduleID {
+	id, t, name := moduleID{firstPackage, outsideRoot}, s.packages[firstPackage], path.Base(way)
+	switch place := path.Clean(strings.TrimSuffix(way, path.Ext(name))); {
 	case place == t.topFile:
 		id.path = topModule
 	case fs.ValidPath(place) && place != topModule:
@@ -73,7 +83,7 @@ func (s *folders) firstModule() (moduleID, error) {
 	if id.path != outsideRoot && s.hasBetterFile(id, name) {
 		id.path = t.stem(id) + path.Ext(name) // a place that no import can spell
 	}
-	return id, nil
+	return id
 }
 
 // hasBetterFile reports whether imports of a module lead to another file than the named one, as to a.wesl beside a.wgsl.

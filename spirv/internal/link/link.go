@@ -51,7 +51,7 @@ func Parse(text string, config Config) (*Shader, *diag.List) {
 
 // ParseAlone is Parse for the first file only. Its imports are not followed.
 func ParseAlone(text string, config Config) (*Shader, *diag.List) {
-	l := parseFirst(text, config)
+	l := parseFirst(text, config, nil)
 	return &l.shader, l.list
 }
 
@@ -101,8 +101,21 @@ type linker struct {
 	resolved map[syntax.Name]bool
 }
 
+// run links from the shader's own root. If that fails and the shader has a home, the link that gets further counts.
 func run(text string, config Config) *linker {
-	l := parseFirst(text, config)
+	l := runFrom(text, config, nil)
+	if files, ok := l.store.(*folders); ok && l.asked && l.list.Failed() {
+		if home := files.findHome(text); home != nil {
+			if again := runFrom(text, config, home); !again.list.Failed() || len(again.linked) > len(l.linked) {
+				return again
+			}
+		}
+	}
+	return l
+}
+
+func runFrom(text string, config Config, home *home) *linker {
+	l := parseFirst(text, config, home)
 	if !l.list.Failed() && (l.shader.Imports != nil || l.shader.Paths != nil) {
 		l.linkImports()
 		l.shader.Names = l.parser.Names()
@@ -110,9 +123,9 @@ func run(text string, config Config) *linker {
 	return l
 }
 
-func parseFirst(text string, config Config) *linker {
+func parseFirst(text string, config Config, home *home) *linker {
 	l := &linker{list: &diag.List{Source: &diag.Source{}}, strict: config.Strict, given: config.Defines}
-	first, err := l.open(text, config)
+	first, err := l.open(text, config, home)
 	var source *diag.File
 	if err == nil {
 		source, err = l.addSource(&first)
@@ -133,13 +146,13 @@ func parseFirst(text string, config Config) *linker {
 }
 
 // open picks the store, and gives the first file.
-func (l *linker) open(text string, config Config) (file, error) {
+func (l *linker) open(text string, config Config, home *home) (file, error) {
 	first := file{config.File, text}
 	if err := config.check(); err != nil {
 		return first, err
 	}
 	if text = diag.Decode(text); !isBundle(text) {
-		l.store = &folders{config: config}
+		l.store = &folders{config: config, home: home}
 		return first, nil
 	}
 	saved, err := decodeBundle(text)

@@ -36,4 +36,6 @@ func Split(debugName string) (note, name string) {
 
 // BGRA is the text of the OpString that marks a storage texture as bgra8unorm. SPIR-V has no such format, so the code
 // declares rgba8unorm and swaps the channels.
-func BGRA(group, binding uint32) string { return fmt.Sprintf("vkcompute.bgra8unorm %d %d", group, binding) }
+func BGRA(group, binding uint32) string {
+	return fmt.Sprintf("vkcompute.bgra8unorm %d %d", group, binding)
+}
