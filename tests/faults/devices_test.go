@@ -159,10 +159,12 @@ func newRack(t *testing.T, n int, options ...vkcompute.Option) *rack {
 	})
 }
 
-// newBareRack is for tests that open devices often, or hardly use them.
+// newBareRack checks only for leaks.
 func newBareRack(t *testing.T, n int, options ...vkcompute.Option) *rack {
 	return rackOf(t, n, func(layers []vksim.Layer, which vkcompute.Option) *vkcompute.Device {
-		return openBareWith(t, layers, append(options, which)...)
+		var objects vksim.Counter
+		t.Cleanup(func() { eventually(t, "every Vulkan object is destroyed", func() bool { return objects.Leaks() == nil }) })
+		return openBareWith(t, append(layers, &objects), append(options, which)...)
 	})
 }
 

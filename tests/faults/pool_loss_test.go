@@ -176,9 +176,14 @@ func TestPoolTellsAHungDeviceFromAShortDeadline(t *testing.T) {
 
 func TestPoolCountsEveryJobOnceUnderRandomLosses(t *testing.T) {
 	watchProcess(t)
+	t.Run("one device", func(t *testing.T) { loseAtRandom(t, newRack(t, 1), scale(1, 4, 100)) })
+	// Debian 12's validation layer finds a call's device in a map with no lock, so it mixes devices up if one is opened or
+	// closed while another is at work.
+	t.Run("several devices", func(t *testing.T) { loseAtRandom(t, newBareRack(t, 3), scale(4, 12, 400)) })
+}
+
+func loseAtRandom(t *testing.T, r *rack, losses int) {
 	const jobsForEachLoss = 40
-	losses := scale(2, 10, 200)
-	r := newRack(t, scale(2, 3, 4))
 	p := newPool(t, pool.Config{Attempts: losses + 1}, r.devices...)
 
 	type model struct {
