@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/vkcompute/vkcompute/internal/remedy"
 )
 
 // isCellNumber allows a decimal comma.
@@ -28,15 +30,18 @@ func checkCell(cell string) error {
 	case isCellNumber(cell):
 		return nil
 	case missingValue.MatchString(cell):
-		return fmt.Errorf("%s stands for a missing value. Fix: fill it in, with nan or 0 if there is no value", excerpt(cell))
+		return remedy.Errorf("fill it in, with nan or 0 if there is no value",
+			"%s stands for a missing value", excerpt(cell))
 	case dateOrTime.MatchString(cell) && !pointsInThousands.MatchString(cell):
-		return fmt.Errorf("%s is not a number, but a date or a time. Fix: format the cells as plain numbers, or pick another column", excerpt(cell))
+		return remedy.Errorf("format the cells as plain numbers, or pick another column",
+			"%s is not a number, but a date or a time", excerpt(cell))
 	case decorated.MatchString(cell) && strings.ContainsAny(cell, "0123456789"):
-		return fmt.Errorf("%s is not a number as it stands. Fix: format the cells as plain numbers, such as -1234.5, "+
-			"with no currency, percent sign or brackets", excerpt(cell))
+		return remedy.Errorf("format the cells as plain numbers, such as -1234.5, with no currency, percent sign or brackets",
+			"%s is not a number as it stands", excerpt(cell))
 	case strings.Trim(cell, "0123456789+-.,'\u2019 \u00a0\u202f") == "" && strings.ContainsAny(cell, ",'\u2019 \u00a0\u202f"),
 		pointsInThousands.MatchString(cell):
-		return fmt.Errorf("%s is not one number. Fix: use one kind of separator, a point for decimals, and no thousands separators",
+		return remedy.Errorf("use one kind of separator, a point for decimals, and no thousands separators",
+			"%s is not one number",
 			excerpt(cell))
 	}
 	return fmt.Errorf("%s is not a number", excerpt(cell))

@@ -14,7 +14,7 @@ const numbersInText = "numbers in text"
 // detect tells the format of a pipe. Text that is no table, such as prose whose letters a kernel counts, is raw bytes.
 func (l *Layout) detect(source Source, contents []byte) Format {
 	switch {
-	case bytes.HasPrefix(contents, []byte(npyMagic)):
+	case IsNPY(contents):
 		return NPY
 	case source.Columns != "", recognise(contents) == numbersInText:
 		return Text
@@ -50,7 +50,7 @@ func recognise(contents []byte) string {
 
 func binaryKind(contents []byte) string {
 	switch {
-	case bytes.HasPrefix(contents, []byte(npyMagic)):
+	case IsNPY(contents):
 		return "a NumPy .npy file"
 	case bytes.HasPrefix(contents, []byte("PK\x03\x04")):
 		return "a zip archive, such as .npz or .xlsx"
@@ -58,6 +58,8 @@ func binaryKind(contents []byte) string {
 		return "an .xls workbook"
 	case bytes.HasPrefix(contents, []byte("\x1f\x8b\x08")):
 		return "a gzip archive"
+	case bytes.HasPrefix(contents, []byte("\x89PNG\r\n\x1a\n")):
+		return "a PNG image, which is for a texture"
 	}
 	return ""
 }
@@ -83,3 +85,6 @@ func holdsNumbers(text string) bool {
 	}
 	return numbers > 0 && (numbers >= others || 2*rowsWithNumbers >= max(len(lines), 2))
 }
+
+// HoldsNumbers says whether a file is numbers in text.
+func HoldsNumbers(contents []byte) bool { return recognise(contents) == numbersInText }

@@ -130,14 +130,18 @@ func parseScalarDtype(code string) (*dtype, error) {
 	return d, nil
 }
 
+// bits reads the scalar at the start of data.
+func (d *dtype) bits(data []byte) uint64 {
+	if d.bigEndian {
+		return bits.ReverseBytes64(d.scalar.Bits(data)) >> (64 - 8*d.size)
+	}
+	return d.scalar.Bits(data)
+}
+
 // each visits the numbers of the item at the start of data.
 func (d *dtype) each(data []byte, visit func(Scalar, uint64) error) error {
 	if d.fields == nil {
-		value := d.scalar.Bits(data)
-		if d.bigEndian {
-			value = bits.ReverseBytes64(value) >> (64 - 8*d.size)
-		}
-		return visit(d.scalar, value)
+		return visit(d.scalar, d.bits(data))
 	}
 	for _, field := range d.fields {
 		for i := 0; i < field.repeat && field.count > 0; i++ {

@@ -7,6 +7,7 @@ package datafile
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 
 	"github.com/vkcompute/vkcompute/spirv"
@@ -53,10 +54,14 @@ func NewLayout(t *spirv.Type) *Layout {
 	return l
 }
 
-// ArrayOf is the layout of a runtime-sized array of s.
-func ArrayOf(s Scalar) *Layout {
-	elem := &spirv.Type{Kind: s.Kind, Name: s.String(), Size: uint64(s.Size), Align: uint32(s.Size)}
-	return NewLayout(&spirv.Type{Kind: spirv.Array, Name: "array<" + elem.Name + ">", Align: elem.Align, Elem: elem, Stride: elem.Align})
+// ArrayOf is the layout of a runtime-sized array of s, or of arrays of s with the inner lengths, outermost first.
+func ArrayOf(s Scalar, inner ...int) *Layout {
+	t := &spirv.Type{Kind: s.Kind, Name: s.String(), Size: uint64(s.Size), Align: uint32(s.Size)}
+	for _, length := range slices.Backward(append([]int{0}, inner...)) {
+		t = &spirv.Type{Kind: spirv.Array, Name: "array<" + t.Name + ">", Align: t.Align, Elem: t,
+			Stride: uint32(t.Size), Len: uint32(length), Size: t.Size * uint64(length)}
+	}
+	return NewLayout(t)
 }
 
 func newNode(t *spirv.Type, nodes map[*spirv.Type]*node) *node {

@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/vkcompute/vkcompute/internal/remedy"
 )
 
 // line is a line of a text file that is neither blank nor a comment.
@@ -19,6 +21,18 @@ type line struct {
 
 func (ln line) errorf(format string, args ...any) error {
 	return fmt.Errorf("line %d: %w", ln.number, fmt.Errorf(format, args...))
+}
+
+func (ln line) refuse(fix, format string, args ...any) error {
+	return &remedy.Error{Fault: ln.errorf(format, args...), Fix: fix}
+}
+
+// locate adds the line to an error, and keeps any remedy apart.
+func (ln line) locate(err error) error {
+	if fault, fix := remedy.Split(err); fix != "" {
+		return ln.refuse(fix, "%s", fault)
+	}
+	return ln.errorf("%w", err)
 }
 
 // declaredSeparator reads a line such as "sep=;", which Excel reads and writes.

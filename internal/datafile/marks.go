@@ -76,17 +76,18 @@ func (m *marks) check(pointsMayGroup bool) error {
 	comma, point := &m.comma, &m.point
 	switch {
 	case comma.cells > 0 && point.cells > 0:
-		return comma.example.errorf("%s has a comma, but %s on line %d has a point. Fix: use a point for decimals, and no thousands separators",
+		return comma.example.refuse("use a point for decimals, and no thousands separators",
+			"%s has a comma, but %s on line %d has a point",
 			excerpt(comma.cell), excerpt(point.cell), point.example.number)
 	case comma.allGrouped():
-		return comma.example.errorf("the comma in %s could be a decimal comma or a thousands separator. "+
-			"Fix: use a point for decimals, and no thousands separators", excerpt(comma.cell))
+		return comma.example.refuse("use a point for decimals, and no thousands separators",
+			"the comma in %s could be a decimal comma or a thousands separator", excerpt(comma.cell))
 	case comma.cells > 0 && strings.Contains(comma.example.text, "["):
-		return comma.example.errorf("the comma in %s could be a decimal comma or separate two numbers. "+
-			"Fix: use one kind of separator, and a point for decimals", excerpt(comma.cell))
+		return comma.example.refuse("use one kind of separator, and a point for decimals",
+			"the comma in %s could be a decimal comma or separate two numbers", excerpt(comma.cell))
 	case point.allGrouped() && pointsMayGroup:
-		return point.example.errorf("the point in %s could be a decimal point or a thousands separator. "+
-			"Fix: remove thousands separators, or write another number of decimals than three", excerpt(point.cell))
+		return point.example.refuse("remove thousands separators, or write another number of decimals than three",
+			"the point in %s could be a decimal point or a thousands separator", excerpt(point.cell))
 	}
 	return nil
 }
@@ -119,11 +120,11 @@ func (t *table) checkOneColumn(integers bool) error {
 	}
 	switch {
 	case thousands && (zeroLed || t.separator == ',' && len(t.body) > 1 && (t.ragged || t.width == 2)):
-		return example.errorf("%s could be one number with a decimal comma or thousands separators, or several numbers. "+
-			`Fix: write single numbers like 1234.5; for several, use commas and add the first line "sep=,"`, excerpt(example.text))
+		return example.refuse(`write single numbers like 1234.5; for several, use commas and add the first line "sep=,"`,
+			"%s could be one number with a decimal comma or thousands separators, or several numbers", excerpt(example.text))
 	case decimals:
-		return example.errorf("%s could be one number with a decimal comma, or two numbers. "+
-			`Fix: add the first line "sep=;" for decimal commas, or "sep=," for two columns`, excerpt(example.text))
+		return example.refuse(`add the first line "sep=;" for decimal commas, or "sep=," for two columns`,
+			"%s could be one number with a decimal comma, or two numbers", excerpt(example.text))
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/internal/suggest"
 	"github.com/vkcompute/vkcompute/spirv"
 )
@@ -172,7 +172,7 @@ func (p *picker) pick(titles []string) ([]int, error) {
 		for _, name := range names {
 			found := h.find(name)
 			if len(found) > 1 {
-				twice = fmt.Errorf("columns %d and %d are both named %s. Fix: rename one", found[0]+1, found[1]+1, excerpt(titles[found[0]]))
+				twice = remedy.Errorf("rename one", "columns %d and %d are both named %s", found[0]+1, found[1]+1, excerpt(titles[found[0]]))
 			}
 			columns = append(columns, found[0])
 		}
@@ -184,7 +184,7 @@ func (p *picker) pick(titles []string) ([]int, error) {
 	case p.Columns == "" && repeats(titles, columns):
 		return nil, nil
 	case len(columns)%each != 0:
-		return nil, fmt.Errorf("#%s picks %s, but %s takes %d. Fix: name them all, as in #a,b,c",
+		return nil, remedy.Errorf("name them all, as in #a,b,c", "#%s picks %s, but %s takes %d",
 			p.Columns, plural(len(columns), "column"), p.element.Name, each)
 	}
 	return columns, twice
@@ -228,8 +228,8 @@ func (p *picker) checkOrder(titles []string) error {
 		case len(titles) == len(members) && !strings.EqualFold(members[i].name, title),
 			p.wanted != nil && members[at].count == 1 && len(titles)%each == 0 && uint64(i%each) != members[at].first &&
 				p.element.memberAt(uint64(i%each)).name != title:
-			return fmt.Errorf("column %d is named %s, which is member %d of %s, but it %s. Fix: name every column after its member, or %s",
-				i+1, excerpt(title), at+1, p.element.Name, p.lacks(titles), p.howToPick(titles))
+			return remedy.Errorf("name every column after its member, or "+p.howToPick(titles),
+				"column %d is named %s, which is member %d of %s, but it %s", i+1, excerpt(title), at+1, p.element.Name, p.lacks(titles))
 		}
 	}
 	return nil
@@ -275,9 +275,9 @@ func (p *picker) howToPick(titles []string) string {
 // errUnpicked is the error for titles that pick nothing.
 func (p *picker) errUnpicked(titles []string) error {
 	if len(titles) == 0 {
-		return errors.New("it has no header that names its columns. Fix: add one, or leave out #" + p.Columns)
+		return remedy.Errorf("add one, or leave out #"+p.Columns, "it has no header that names its columns")
 	}
-	return fmt.Errorf("it %s. Fix: %s", p.lacks(titles), p.howToPick(titles))
+	return remedy.Errorf(p.howToPick(titles), "it %s", p.lacks(titles))
 }
 
 // describe notes which columns were read, unless they all were, in order.

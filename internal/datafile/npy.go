@@ -166,11 +166,11 @@ type converter struct {
 
 func (c *converter) store(from Scalar, bits uint64) error {
 	to, offset := c.Locate(c.next)
-	bits, err := to.convert(from, bits)
+	bits, err := to.Convert(from, bits)
 	if err != nil {
 		return fmt.Errorf("its dtype is %s: %w", c.dtype, c.at(c.next, err))
 	}
-	to.putBits(c.Bytes[offset:], bits)
+	to.PutBits(c.Bytes[offset:], bits)
 	c.next, c.converted = c.next+1, c.converted || from != to
 	return nil
 }
@@ -262,6 +262,6 @@ func (l *Layout) npyHeader(size int) []byte {
 	const alignment = 64
 	text += strings.Repeat(" ", alignment-1-(start+length.Size+len(text))%alignment) + "\n"
 	header = append(header, make([]byte, length.Size)...)
-	length.putBits(header[start:], uint64(len(text)))
+	length.PutBits(header[start:], uint64(len(text)))
 	return append(header, text...)
 }

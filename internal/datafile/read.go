@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/remedy"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -111,7 +112,7 @@ func (l *Layout) readText(source Source, text string) (Data, error) {
 		if s.titles[0] == "" {
 			return Data{}, fmt.Errorf("%w. Or %s", tableErr, p.howToPick(s.titles))
 		}
-		fault, _, _ := strings.Cut(tableErr.Error(), ". Fix: ")
+		fault, _ := remedy.Split(tableErr)
 		return Data{}, fmt.Errorf("%s, and %w", fault, p.errUnpicked(s.titles))
 	}
 	return Data{}, tableErr

@@ -55,7 +55,8 @@ func (s Scalar) Bits(data []byte) uint64 {
 	return binary.LittleEndian.Uint64(word[:])
 }
 
-func (s Scalar) putBits(dst []byte, bits uint64) {
+// PutBits is the reverse of [Scalar.Bits].
+func (s Scalar) PutBits(dst []byte, bits uint64) {
 	var word [8]byte
 	binary.LittleEndian.PutUint64(word[:], bits)
 	copy(dst[:s.Size], word[:])
@@ -159,8 +160,8 @@ func (s Scalar) roundFloat(x float64) uint64 {
 	return math.Float64bits(x)
 }
 
-// convert gives the bits in s of a number of another type.
-func (s Scalar) convert(from Scalar, bits uint64) (converted uint64, err error) {
+// Convert gives the bits in s of a number of another type.
+func (s Scalar) Convert(from Scalar, bits uint64) (converted uint64, err error) {
 	switch {
 	case from == s:
 		return bits, nil
@@ -181,7 +182,7 @@ func (s Scalar) Parse(dst []byte, text string) error {
 	if err != nil {
 		return s.explain(text, err)
 	}
-	s.putBits(dst, bits)
+	s.PutBits(dst, bits)
 	return nil
 }
 

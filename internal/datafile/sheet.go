@@ -73,7 +73,7 @@ func findSheet(p *picker, text string) (best *sheet, err error) {
 		}
 	}
 	if err != nil {
-		err = best.heading.errorf("%w", err)
+		err = best.heading.locate(err)
 	}
 	return best, err
 }
@@ -323,7 +323,7 @@ func (s *sheet) read(l *Layout) (Data, error) {
 	for i, r := range s.records {
 		for j, column := range s.columns {
 			if err := f.parseCell(i*len(s.columns)+j, r.cells[column]); err != nil {
-				return Data{}, r.errorf("%w", err)
+				return Data{}, r.locate(err)
 			}
 		}
 	}

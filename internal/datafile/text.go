@@ -99,7 +99,8 @@ func noNumbers(lines []line) error {
 		if values, _ := ln.census(); values > 0 {
 			all := words(ln.text)
 			word := all[slices.IndexFunc(all, func(word string) bool { return !looksLikeValue(word) })]
-			return ln.errorf("%s is not a number. Fix: keep only numbers below the headings", excerpt(word))
+			return ln.refuse("keep only numbers below the headings",
+				"%s is not a number", excerpt(word))
 		}
 	}
 	return errors.New("it holds no numbers")
@@ -193,8 +194,8 @@ func (t *table) checkHeadings() error {
 		rowLike := len(r.cells) == t.width || t.width == 1 && i > 0 && i == len(t.headings)-1
 		// Spaces also part the words of a title, so there a row has at least as many numbers as words.
 		if numbers > 0 && (rowLike && (t.separator != spaces || values >= others) || numbers > others) {
-			return ln.errorf("%s has both numbers and words, so it could be a heading or data. "+
-				"Fix: correct it, or start it with # if it is a heading", excerpt(ln.text))
+			return ln.refuse("correct it, or start it with # if it is a heading",
+				"%s has both numbers and words, so it could be a heading or data", excerpt(ln.text))
 		}
 	}
 	if len(t.headings) == 0 {
@@ -203,12 +204,14 @@ func (t *table) checkHeadings() error {
 	last := t.headings[len(t.headings)-1].split(t.separator, nil)
 	switch {
 	case len(last.cells) == 0 && last.before == t.first.before+t.width:
-		return last.errorf("a cell is empty. Fix: fill it in, with nan or 0 if there is no value, or remove the row")
+		return last.refuse("fill it in, with nan or 0 if there is no value, or remove the row",
+			"a cell is empty")
 	case last.before > t.first.before && last.before+len(last.cells) == t.first.before+t.width:
-		return last.errorf("the first column has no name, so it may be row numbers rather than data. " +
-			"Fix: remove it (in pandas, save with index=False), or name it")
+		return last.refuse("remove it (in pandas, save with index=False), or name it",
+			"the first column has no name, so it may be row numbers rather than data")
 	case t.first.after > 0 && len(last.cells) == t.width+t.first.after:
-		return t.first.errorf("the column %s is empty. Fix: fill it in or remove it", excerpt(last.cells[t.width]))
+		return t.first.refuse("fill it in or remove it",
+			"the column %s is empty", excerpt(last.cells[t.width]))
 	}
 	return nil
 }
@@ -217,18 +220,19 @@ func (t *table) checkHeadings() error {
 func (t *table) checkCells() error {
 	for r := range t.rows() {
 		if r.before < t.first.before {
-			return t.first.errorf("the first cell is empty. Fix: fill it in; if the first column is row numbers, " +
-				"remove it (in pandas, save with index=False, header=False)")
+			return t.first.refuse("fill it in; if the first column is row numbers, remove it (in pandas, save with index=False, header=False)",
+				"the first cell is empty")
 		}
 		// A wrapped list has a separator at the end of every line, and its last line may be short.
 		wrapped := t.first.after > 0 && r.number == t.body[len(t.body)-1].number && r.after <= t.first.after && len(t.first.cells) == t.width
 		if slices.Contains(r.cells, "") || len(r.cells) == 0 || r.before != t.first.before || r.before > 0 && len(t.body) == 1 ||
 			r.after > 0 && len(r.cells) < t.width && !wrapped {
-			return r.errorf("a cell is empty. Fix: fill it in, with nan or 0 if there is no value, or remove the extra separator")
+			return r.refuse("fill it in, with nan or 0 if there is no value, or remove the extra separator",
+				"a cell is empty")
 		}
 		for _, cell := range r.cells {
 			if err := checkCell(cell); err != nil {
-				return r.errorf("%w", err)
+				return r.locate(err)
 			}
 		}
 	}
@@ -247,7 +251,7 @@ func (t *table) checkRows() error {
 			continue
 		}
 		if err := t.layout.checkRowWidth(len(r.cells)); err != nil {
-			return r.errorf("%w", err)
+			return r.locate(err)
 		}
 		if each := int(t.layout.record().count); t.ragged && t.layout.root.elem != nil && len(r.cells)%each != 0 {
 			return r.errorf("got %s, but %s takes %d", plural(len(r.cells), "number"), t.layout.record().Name, each)
@@ -278,7 +282,7 @@ func (t *table) read() (Data, error) {
 		}
 		for _, cell := range cells {
 			if err := f.parseCell(i, cell); err != nil {
-				return Data{}, r.errorf("%w", err)
+				return Data{}, r.locate(err)
 			}
 			i++
 		}
