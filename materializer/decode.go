@@ -94,13 +94,27 @@ func decodeTarget(data []byte) (*model.Artifact, error) {
 	return artifact, nil
 }
 
-// compile reflects a shader without a device. Its error has the same class as a device's would.
+// compile reflects an artifact's shader without a device. Its error has the same class as a device's would.
 func compile(source string, options spirv.Options) (*spirv.Module, error) {
 	module, err := spirv.Compile(source, options)
 	if err != nil {
 		return nil, &vkerr.Error{Code: vkerr.CodeCompileFailed, Message: err.Error() + "\n", Fix: remedy.ForShader(err), Err: err}
 	}
-	return module, nil
+	return module, refuseTextures(options.File, module.Bindings)
+}
+
+// refuseTextures stops a shader that uses a texture or a sampler, which no format of artifact can describe.
+func refuseTextures(file string, bindings []spirv.Binding) error {
+	for _, binding := range bindings {
+		if binding.Space == spirv.Handle {
+			return &vkerr.Error{
+				Code:    vkerr.CodeUnsupported,
+				Message: fmt.Sprintf("%s uses %q, a %s, and an artifact cannot hold textures or samplers", file, binding.Name, binding.Type.Name),
+				Fix:     "keep the data in buffers, or run the shader itself with vkc run, Device.Compile or the code that vkc gen writes",
+			}
+		}
+	}
+	return nil
 }
 
 // explainRefusal tells a shader that lacks the artifact's entry point from one that does not compile.

@@ -90,6 +90,9 @@ func (in *Instance) addStage(module *model.Module) (err error) {
 	if s.kernel, err = in.compile(module.Source, vkcompute.WithCompilerOptions(module.Options), vkcompute.WithTrapTags(module.TrapTags...)); err != nil {
 		return explainRefusal(module, err)
 	}
+	if err := refuseTextures(module.Options.File, s.kernel.Module().Bindings); err != nil {
+		return err
+	}
 	if size := s.kernel.Module().WorkgroupSize; size != module.WorkgroupSize {
 		return model.PartModule.Refuse(model.CheckEntryPoint, "%s has workgroup size %v, and the artifact says %v",
 			module.Options.File, size, module.WorkgroupSize)
