@@ -117,7 +117,9 @@ func (s *folders) dependency(of packageID, name string) (packageID, error) {
 	}
 	where, found := s.locate(s.packages[of], name)
 	var id packageID
-	if found {
+	if s.home != nil && s.home.name == name {
+		id = firstPackage
+	} else if found {
 		t, err := openTree(where, false)
 		if err != nil {
 			return "", fmt.Errorf("the package %s: %w", name, err)

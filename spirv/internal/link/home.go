@@ -13,6 +13,7 @@ import (
 // home is a supplied package that has the shader among its own files. A Rust crate's shaders are like that: they lie
 // anywhere below its sources, start their paths from there, and have no wesl.toml to say so.
 type home struct {
+	name string
 	tree *tree
 	// file is the shader's path below the root.
 	file string
@@ -35,7 +36,7 @@ func (s *folders) findHome(text string) *home {
 		t, err := openTree(where, false)
 		for file, more := place, err == nil; more; _, file, more = strings.Cut(file, "/") {
 			if theirs, err := t.root.readFile(file, sem.MaxSourceBytes); err == nil && theirs == text {
-				return &home{t, file}
+				return &home{name, t, file}
 			}
 		}
 	}
