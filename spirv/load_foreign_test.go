@@ -8,7 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/internal/testrig/spirvfiles"
+	"github.com/vkcompute/vkcompute/internal/testrig/spirvtest"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -73,4 +76,16 @@ func TestLoadSurvivesMangledForeignCode(t *testing.T) {
 			checkLoad(t, code, entry)
 		}
 	}
+}
+
+func TestLoadRefusesADeclarationInsideAFunction(t *testing.T) {
+	module, err := spirv.Load(spirvfiles.Read(t, "reverse"), "")
+	require.NoError(t, err)
+	for in := range spirvcode.All(module.Code) {
+		if in.Op() == spv.OpStore {
+			copy(in, spirvcode.New(spv.OpSpecConstantOp, in[1:]...))
+		}
+	}
+	_, err = spirv.Load(spirvtest.Bytes(module.Code), "")
+	assert.ErrorContains(t, err, "opcode 52 is out of place")
 }

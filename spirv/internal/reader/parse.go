@@ -219,7 +219,7 @@ func (p *parser) addToFunction(in Instruction) error {
 	case spv.OpLine, spv.OpNoLine, spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
 		inPlace = true
 	default:
-		inPlace, p.inBlock = p.inBlock, !op.EndsBlock()
+		inPlace, p.inBlock = p.inBlock && allowedInBlocks(op), !op.EndsBlock()
 	}
 	if !inPlace {
 		return Malformed("opcode %d is out of place in function %%%d", op, p.function)
@@ -267,15 +267,12 @@ func (p *parser) define(id uint32, in Instruction) error {
 	if id == 0 || id >= p.header[3] || p.definitions[id] != nil {
 		return Malformed("%%%d is defined twice or out of range", id)
 	}
-	if isGlobal := spv.FormOf(in.Op()).Section != 0; p.function != 0 && isGlobal && !allowedInFunctions(in.Op()) {
-		return Malformed("%%%d is declared inside a function", id)
-	}
 	p.definitions[id] = in
 	return nil
 }
 
-func allowedInFunctions(op spv.Op) bool {
-	return op == spv.OpVariable || op == spv.OpUndef || op.IsExtInst()
+func allowedInBlocks(op spv.Op) bool {
+	return spv.FormOf(op).Section == 0 || op == spv.OpVariable || op == spv.OpUndef
 }
 
 func (p *parser) checkDefined(ids []uint32, inType bool) error {
