@@ -79,7 +79,7 @@ func TestLoadSurvivesMangledForeignCode(t *testing.T) {
 }
 
 func TestLoadRefusesADeclarationInsideAFunction(t *testing.T) {
-	module, err := spirv.Load(spirvfiles.Read(t, "reverse"), "")
+	module, err := spirv.Load(spirvfiles.Read(t, "copies"), "")
 	require.NoError(t, err)
 	for in := range spirvcode.All(module.Code) {
 		if in.Op() == spv.OpStore {
