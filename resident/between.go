@@ -9,7 +9,7 @@ import (
 // CopyBetween copies all of from to the start of to, which may be on another device, and waits for that. It follows the
 // work submitted earlier on both devices. As with [Copy], from may have any length and offset, and must fit in to.
 //
-// Between two devices the data passes through their staging memory, a few pieces of at most 4 MiB at a time. Work that
+// Between two devices the data passes through their staging memory, a few pieces of at most 8 MiB at a time. Work that
 // others submit meanwhile may run between the pieces. A context that ends before the first piece is written leaves to
 // as it was, and after that all pieces are sent. If a device is lost or hangs half way, to holds a part of the copy.
 // The error says whether the source or the destination failed.

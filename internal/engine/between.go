@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// piecesAhead is how many pieces each device has under way while the host copies another.
-	piecesAhead   = 2
-	maxPieceBytes = 4 << 20
+	// piecesAhead is how many pieces each device has under way while the host copies another. Two devices on one
+	// GPU take turns on it, and each turn is costly, so fewer or smaller pieces are slower.
+	piecesAhead   = 4
+	maxPieceBytes = 8 << 20
 )
 
 // unfilled gives a read its length. Nothing writes to it, as such a read is only visited, so it takes no memory.
@@ -77,9 +78,9 @@ func (e *end) blame(err error) error {
 	return fmt.Errorf("the copy's %s: %w", e.role, err)
 }
 
-// pieceBytes is small enough for a piece to stay in staging memory, and a whole number of words.
+// pieceBytes keeps all the pieces under way within one job's share of the staging memory.
 func (e *end) pieceBytes() uint64 {
-	return align.Words(min(maxPieceBytes, e.engine.lender.ChunkBytes, e.engine.Tuning.StreamAbove))
+	return align.Words(min(maxPieceBytes, e.engine.lender.ArenaBytes/(piecesAhead+1), e.engine.Tuning.StreamAbove))
 }
 
 func (e *end) start(ctx context.Context, transfers ...plan.Transfer) error {

@@ -22,7 +22,7 @@ import (
 )
 
 // pieceBytes is the size of a piece of a copy under stagingLimit.
-const pieceBytes = 60 * kib
+const pieceBytes = 64 * kib
 
 func bufferOf[T any](t testing.TB, device *vkcompute.Device, data []T) *resident.Buffer[T] {
 	buffer, err := resident.From(t.Context(), device, data)
