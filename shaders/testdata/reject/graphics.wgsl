@@ -39,3 +39,11 @@ requires fragment_depth;
 @fragment fn nearer() -> @builtin(frag_depth, less) f32 { return 0; }
 @fragment fn unknown() -> @builtin(frag_depth, equal) f32 { return 0; } // error: unknown depth mode 'equal'
 @fragment fn mask() -> @builtin(sample_mask, less) u32 { return 0; } // error: only for frag_depth
+// --- strict
+enable clip_distances, dual_source_blending;
+struct Far { @builtin(clip_distances) d: array<f32, 9> } // error: an array of 1 to 8 f32
+struct Alone { @location(0) @blend_src(0) a: vec4f } // error: just two members
+struct Mixed { @location(0) @blend_src(0) a: vec4f, @location(0) @blend_src(1) b: vec4i } // error: one type
+struct Pair { @location(0) @blend_src(0) a: f32, @location(0) @blend_src(1) b: f32 } // error: only for what a fragment entry point returns
+@fragment fn takes(pair: Pair) { }
+@fragment fn blurred(@location(0) n: u32) -> @location(0) u32 { return n; } // error: needs @interpolate(flat)

@@ -48,11 +48,11 @@ func (c *checker) checkBlending(members []ioItem) {
 }
 
 // checkLocated checks an item with @location where an entry point uses it.
-func (c *checker) checkLocated(item ioItem, p port, inStruct bool) {
+func (c *checker) checkLocated(item ioItem, p port) {
 	switch {
 	case !c.strict:
-	case item.blended && (p != fragmentOut || !inStruct):
-		c.errorf(item.span, "@blend_src is only for members of a struct that a fragment entry point returns")
+	case item.blended && p != fragmentOut:
+		c.errorf(item.span, "@blend_src is only for what a fragment entry point returns")
 	case item.typ.Scalar().IsInt() && !item.flat && (p == vertexOut || p == fragmentIn):
 		c.errorf(item.span, "an integer that passes from the vertex to the fragment stage needs @interpolate(flat)")
 	}

@@ -203,7 +203,7 @@ func (c *checker) portItems(list []syntax.Attribute, t *types.Type, span diag.Sp
 		case item.builtin == nil && item.location == "":
 			c.errorf(item.span, "an entry point's input or output needs @builtin or @location")
 		case item.builtin == nil:
-			c.checkLocated(item, p, t.Kind == types.KindStruct)
+			c.checkLocated(item, p)
 		}
 	}
 	return items
