@@ -2,6 +2,7 @@ package spirv_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -59,11 +60,11 @@ var textureCalls = map[string]string{
 func everyTextureCall() string {
 	body := "let i = s[0]; let n = u[0]; let x = f[0]; let p = vec3(f[1], f[2], f[3]);\n"
 	variables := []string{"plain: sampler", "compare: sampler_comparison"}
-	for typeName, calls := range textureCalls {
+	for _, typeName := range slices.Sorted(maps.Keys(textureCalls)) {
 		name := fmt.Sprint("t", len(variables))
 		variables = append(variables, name+": "+typeName)
-		for call := range strings.FieldsSeq(calls + " Dimensions(#)") {
-			statement := "f[4] += f32((vec4(%s)).x);\n"
+		for call := range strings.FieldsSeq(textureCalls[typeName] + " Dimensions(#)") {
+			statement := "f[4] += f32(vec4(%s).x);\n"
 			switch {
 			case strings.HasPrefix(call, "Store"), strings.HasPrefix(call, "Atomic"):
 				statement = "%s;\n"

@@ -23,7 +23,7 @@ type Layout struct {
 	MostGroups uint64
 }
 
-// Buffer is the size of one storage buffer's records.
+// Buffer is the size of one storage buffer's records. A storage texture counts as an array of the texels that are bound.
 type Buffer struct {
 	// Argument is the buffer's position in the module's bindings.
 	Argument int

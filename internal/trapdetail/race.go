@@ -11,12 +11,14 @@ const (
 	RaceIndices         = RaceOtherInvocation + 3
 )
 
-// The tags of the sites that stand for accesses. Their Variable is the way to the place, with Hole for each index.
+// The tags of the sites that stand for accesses. Their Variable is the way to the place, with Hole for each index or coordinate.
 const (
 	WorkgroupRead  = "workgroup read"
 	WorkgroupWrite = "workgroup write"
 	StorageRead    = "storage read"
 	StorageWrite   = "storage write"
+	TextureRead    = "texture read"
+	TextureWrite   = "texture write"
 
 	Hole = "[]"
 )

@@ -98,3 +98,8 @@ func (c *validator) wellTypedImageAccess(v Value) bool {
 	return len(args) > 3 && !image.Storage && c.m.TypeOf(args[2]).Scalar() == F32 &&
 		(operands&spv.ImageConstOffset == 0 || c.m.IsConstant(args[len(args)-1]))
 }
+
+// namesTexel reports whether args are a texture and a u32 for each of its extents.
+func (c *validator) namesTexel(args []Value) bool {
+	return len(args) > 0 && c.m.ImageOf(args[0]) != nil && c.are(args[1:], slices.Repeat([]TypeID{U32}, c.m.ImageOf(args[0]).Extents())...)
+}

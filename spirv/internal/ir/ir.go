@@ -95,7 +95,7 @@ const (
 	Call                                    // calls the FuncID Imm
 	Trap                                    // records the SiteID Imm; args: address, length, then any details (package trapdetail)
 	LoopPass                                // counts a pass of the enclosing loop against the budget, for the SiteID Imm
-	MarkRead                                // tells race checks that the SiteID Imm reads a place; args: variable, indices
+	MarkRead                                // tells race checks that the SiteID Imm reads a place; args: variable, indices or coordinates
 	MarkWrite                               // the same for a write
 	Print                                   // prints its args at Module.Prints[Imm]
 	If                                      // args: condition; blocks: then, else; its value is the taken block's Result

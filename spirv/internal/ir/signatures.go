@@ -40,7 +40,7 @@ func (c *validator) wellTyped(v Value) bool {
 	case LoopPass:
 		return t == Void && inst.Imm < uint64(len(c.m.Sites)) && c.are(args)
 	case MarkRead, MarkWrite:
-		return t == Void && inst.Imm < uint64(len(c.m.Sites)) && c.follow(args) != Void
+		return t == Void && inst.Imm < uint64(len(c.m.Sites)) && (c.follow(args) != Void || c.namesTexel(args))
 	case Print:
 		return t == Void && inst.Imm < uint64(len(c.m.Prints)) && !slices.ContainsFunc(args, c.isVariable)
 	case Builtin:

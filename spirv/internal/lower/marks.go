@@ -24,10 +24,19 @@ func (l *lowerer) mark(op ir.Op, p place, span diag.Span) {
 	}
 }
 
+// markTexel does the same for a texture.
+func (l *lowerer) markTexel(op ir.Op, c *textureCall, a texelAddress) {
+	if l.mayRace(c.image) {
+		l.When(a.inside, func() {
+			l.Emit(op, ir.Void, l.site(trapsidecar.DataRace, c.Span, ""), append([]ir.Value{c.image}, a.coordinates...)...)
+		})
+	}
+}
+
 // mayRace reports whether race checks follow a variable.
 func (l *lowerer) mayRace(root ir.Value) bool {
 	class := l.class(root)
-	return l.options.Races && (class == spv.Workgroup || class == spv.StorageBuffer && !l.Variable(root).ReadOnly)
+	return l.options.Races && (class == spv.Workgroup || (class == spv.StorageBuffer || class == spv.UniformConstant) && !l.Variable(root).ReadOnly)
 }
 
 // markPath marks a flat variable integer by integer, since its views may overlap in any way.

@@ -100,6 +100,7 @@ func (l *lowerer) loadTexel(c *textureCall) ir.Value {
 	default:
 		loaded = l.ReadImage(spv.OpImageFetch, spv.ImageLod, t, c.image, at, l.Bitcast(ir.I32, a.safeLevel))
 	}
+	l.markTexel(ir.MarkRead, c, a)
 	if c.Class == types.DepthTexture {
 		loaded = l.Extract(loaded, 0)
 	}
@@ -121,6 +122,9 @@ func (l *lowerer) changeTexel(c *textureCall) ir.Value {
 			l.Emit(ir.ImageAtomic, ir.Void, uint64(concurrent[c.Builtin].of(l.TypeOf(value))), c.image, at, value)
 		}
 	})
+	if c.Builtin == sem.TextureStore {
+		l.markTexel(ir.MarkWrite, c, a)
+	}
 	return 0
 }
 

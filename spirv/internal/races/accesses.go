@@ -3,6 +3,7 @@ package races
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/trapdetail"
 	"github.com/vkcompute/vkcompute/spirv/internal/ir"
@@ -16,14 +17,16 @@ const mostUnrolledCells = 16
 type variable struct {
 	value       ir.Value
 	inWorkgroup bool
-	cells       *cells
+	// A texture has an image, and any other variable cells.
+	image *ir.Image
+	cells *cells
 	// accesses is sorted by role. sitesBefore counts those of earlier variables.
 	accesses    []*access
 	sitesBefore uint32
 	isRead      bool
 
 	record record
-	// A storage buffer's records begin at the word that the private variable start holds. Those of workgroup memory
+	// A buffer's or a texture's records begin at the word that the private variable start holds. Those of workgroup memory
 	// begin at slotOffset in the workgroup's slot.
 	start      ir.Value
 	slotOffset uint64
@@ -52,14 +55,16 @@ func (d *detector) describeAccesses(marks []ir.Value) {
 	roles, known := d.findRoles(), map[accessKey]*access{}
 	for _, mark := range marks {
 		v, indices := d.watched[d.Args(mark)[0]], d.Args(mark)[1:]
-		v.cells.split(d.Module, d.TypeOf(v.value), indices)
+		if !v.isTexture() {
+			v.cells.split(d.Module, d.TypeOf(v.value), indices)
+		}
 		way, _ := d.spell(v, indices)
 		key := accessKey{v, ir.SiteID(d.Insts[mark].Imm), d.Op(mark) == ir.MarkWrite, way}
 		if known[key] == nil {
 			known[key] = &access{accessKey: key}
 			v.accesses, v.isRead = append(v.accesses, known[key]), v.isRead || !key.write
 		}
-		if d.accessOf[mark] = known[key]; !v.inWorkgroup {
+		if d.accessOf[mark] = known[key]; !v.inWorkgroup && !v.isTexture() {
 			known[key].role |= roles[mark]
 		}
 	}
@@ -83,6 +88,10 @@ func (a *access) tag() string {
 		return trapdetail.WorkgroupWrite
 	case a.variable.inWorkgroup:
 		return trapdetail.WorkgroupRead
+	case a.variable.isTexture() && a.write:
+		return trapdetail.TextureWrite
+	case a.variable.isTexture():
+		return trapdetail.TextureRead
 	case a.write:
 		return trapdetail.StorageWrite
 	default:
@@ -93,6 +102,9 @@ func (a *access) tag() string {
 // spell writes the way that indices take into a variable, and gives what fills its holes.
 func (d *detector) spell(v *variable, indices []ir.Value) (way string, fillings []ir.Value) {
 	way = d.Variable(v.value).Name
+	if v.isTexture() {
+		return way + strings.Repeat(trapdetail.Hole, len(indices)), slices.Clone(indices)
+	}
 	t := d.TypeOf(v.value)
 	for _, index := range indices {
 		key, part := step(d.Module, t, index)
@@ -106,6 +118,14 @@ func (d *detector) spell(v *variable, indices []ir.Value) (way string, fillings 
 	return way, fillings
 }
 
+// locate emits the number of the first cell that an access covers, and gives how many there are.
+func (d *detector) locate(v *variable, indices []ir.Value) (first ir.Value, count uint64) {
+	if v.isTexture() {
+		return d.locateTexel(v, indices), 1
+	}
+	return v.cells.locate(&d.Builder, d.TypeOf(v.value), indices)
+}
+
 // checkAccess calls the variable's check for each cell that an access covers.
 func (d *detector) checkAccess(a *access, indices []ir.Value) {
 	v, check := a.variable, a.variable.checkRead
@@ -117,7 +137,7 @@ func (d *detector) checkAccess(a *access, indices []ir.Value) {
 	reported := d.Emit(ir.Construct, ir.U32.Vector(trapdetail.MaxRaceIndices), 0, fillings[:trapdetail.MaxRaceIndices]...)
 	excusedFrom, excused := a.excused()
 
-	first, count := v.cells.locate(&d.Builder, d.TypeOf(v.value), indices)
+	first, count := d.locate(v, indices)
 	checkCell := func(i ir.Value) {
 		d.Emit(ir.Call, ir.Void, uint64(check), d.Binary(ir.Add, first, i), d.Uint(a.number), d.Uint(excusedFrom), d.Uint(excused), reported)
 	}

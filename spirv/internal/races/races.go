@@ -5,7 +5,7 @@
 // two accesses are unordered if they come from different workgroups, or from different invocations in the same epoch.
 // Neither values nor timing come into that, so a race is found whether or not it does harm.
 //
-// A variable is cut into cells (cells.go), and each cell has a record of a few words in a hidden buffer, the shadow.
+// A variable is cut into cells (cells.go, texels.go), and each has a record of a few words in a hidden buffer, the shadow.
 // An access leaves its stamp there with an atomic operation, and compares it with those of others (records.go). The
 // records of workgroup memory lie in a slot that the workgroup borrows (slots.go). An invocation keeps the first race
 // that it meets, and traps when it ends (report.go). Data that is passed by a flag in an atomic is excused (signals.go).
@@ -52,10 +52,10 @@ type detector struct {
 	layout shadow.Layout
 	shadow ir.Value
 	// group is a private variable: the workgroup's number in the whole grid.
-	group                          ir.Value
-	workgroupEpochs, storageEpochs epochs
-	slots                          slots
-	finding                        finding
+	group                                         ir.Value
+	workgroupEpochs, storageEpochs, textureEpochs epochs
+	slots                                         slots
+	finding                                       finding
 }
 
 // epochs counts the barriers for one kind of memory.
@@ -129,7 +129,7 @@ func (d *detector) survey() (marks []ir.Value) {
 func (d *detector) watch(value ir.Value) {
 	inWorkgroup := d.Variable(value).Class == spv.Workgroup
 	if d.watched[value] == nil && (!inWorkgroup || d.Invocations() > 1) {
-		d.watched[value] = &variable{value: value, inWorkgroup: inWorkgroup, cells: new(cells)}
+		d.watched[value] = &variable{value: value, inWorkgroup: inWorkgroup, image: d.ImageOf(value), cells: new(cells)}
 		d.variables = append(d.variables, d.watched[value])
 	}
 }
@@ -143,12 +143,15 @@ func (d *detector) layOut() error {
 			return err
 		}
 		fixed, element := v.cells.measure(d.Module, d.TypeOf(v.value))
+		offset, stride := d.RuntimeArray(d.TypeOf(v.value))
+		if v.isTexture() {
+			fixed, element, stride = 0, 1, texelBytes(v.image)
+		}
 		if words := uint64(v.record.words); v.inWorkgroup {
 			v.slotOffset = d.layout.SlotWords
 			d.layout.SlotWords += fixed * words
 		} else {
 			v.start = d.private("race_start", ir.U32)
-			offset, stride := d.RuntimeArray(d.TypeOf(v.value))
 			d.layout.Buffers = append(d.layout.Buffers, shadow.Buffer{Argument: slices.Index(d.Arguments, v.value),
 				FixedWords: fixed * words, ElementWords: element * words, Offset: uint64(offset), Stride: uint64(stride)})
 		}
@@ -180,6 +183,7 @@ func (d *detector) rewrite(b *ir.Block) (checks bool) {
 		case inst.Op == ir.Barrier:
 			d.countBarrier(d.workgroupEpochs, orders(inst)&spv.WorkgroupMemory != 0)
 			d.countBarrier(d.storageEpochs, orders(inst)&spv.UniformMemory != 0)
+			d.countBarrier(d.textureEpochs, orders(inst)&spv.ImageMemory != 0)
 		case inst.Op.HasBlocks():
 			inside := false
 			for i := range d.Region(v).Blocks {
@@ -222,14 +226,16 @@ func (d *detector) frameEntry() {
 	})
 }
 
-// placeBuffers finds where each storage buffer's records start, as the host does, and gives their end.
+// placeBuffers finds where each buffer's and texture's records start, as the host does, and gives their end.
 func (d *detector) placeBuffers() ir.Value {
 	end := d.Uint(0)
 	for _, buffer := range d.layout.Buffers {
 		v := d.watched[d.Arguments[buffer.Argument]]
 		d.Store(v.start, end)
 		end = d.BinaryConst(ir.Add, end, buffer.FixedWords)
-		if buffer.ElementWords != 0 {
+		if v.isTexture() {
+			end = d.Binary(ir.Add, end, d.BinaryConst(ir.Mul, d.countTexels(v), buffer.ElementWords))
+		} else if buffer.ElementWords != 0 {
 			end = d.Binary(ir.Add, end, d.BinaryConst(ir.Mul, d.Emit(ir.ArrayLength, ir.U32, 0, v.value), buffer.ElementWords))
 		}
 	}

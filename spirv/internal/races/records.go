@@ -22,7 +22,7 @@ import (
 // Storage uses stamps of the grid in those words, unless the kernel has a storageBarrier. Epochs then matter, but only
 // within a workgroup, and both do not fit in a word. So the first access makes its workgroup the cell's owner, whose
 // invocations use the three words as above. A write from outside races with that first access. A read from outside
-// races with any write, and leaves its stamp in a word of its own.
+// races with any write, and leaves its stamp in a word of its own. A texture is like storage, with textureBarrier.
 
 // The words of a record, from the writer's.
 const (
@@ -58,7 +58,9 @@ func (d *detector) chooseStamps(v *variable) error {
 		if r.epochs = &d.workgroupEpochs; d.bySubgroup {
 			r.partyShift, r.epochShift = r.epochShift, r.epochShift+min(d.laneBits, subgroupBits)
 		}
-	case d.barriers&spv.UniformMemory != 0:
+	case v.isTexture() && d.barriers&spv.ImageMemory != 0:
+		r.epochs, r.owned = &d.textureEpochs, true
+	case !v.isTexture() && d.barriers&spv.UniformMemory != 0:
 		r.epochs, r.owned = &d.storageEpochs, true
 	}
 	if r.epochShift > 32-leastSpareBits {

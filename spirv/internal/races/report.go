@@ -31,7 +31,7 @@ func (d *detector) keepFirst(site, otherSite, otherGroup, otherLane, indices ir.
 // reportFinding traps if the invocation has met a race. A count of barriers that has outgrown its stamps could have
 // made one up, so that goes first, and only an invocation's first trap counts.
 func (d *detector) reportFinding() {
-	for _, e := range []epochs{d.workgroupEpochs, d.storageEpochs} {
+	for _, e := range []epochs{d.workgroupEpochs, d.storageEpochs, d.textureEpochs} {
 		if e.counter != 0 {
 			d.When(d.Compare(ir.Less, d.Uint(e.most), d.Load(e.counter)), func() { d.trapAtLimit("barriers", d.Uint(e.most)) })
 		}
