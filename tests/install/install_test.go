@@ -158,7 +158,7 @@ func TestNewUser(t *testing.T) {
 		user := followREADME(t, ".", fromClone(clone))
 		user.write("add.wgsl", kernel)
 		user.run("go", "run", module+"/cmd/vkc", "gen", "add.wgsl", "-o", "add_wgsl.go")
-		user.run("go", "vet", ".")
+		user.run("go", "build", "-o", os.DevNull, ".")
 		for _, folder := range integrations {
 			t.Run(folder, func(t *testing.T) { followREADME(t, folder, fromClone(clone)) })
 		}

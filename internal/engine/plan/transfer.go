@@ -150,8 +150,8 @@ func (p *Planner) resolveCopy(step int, t *Transfer) error {
 	return p.addDeviceCopy(step, to, from)
 }
 
-// addDeviceCopy moves the bulk of a large, aligned copy with a kernel, which on an NVIDIA GPU is three times as fast
-// as a copy command.
+// addDeviceCopy moves the bulk of a large, aligned copy with a kernel, which on an NVIDIA GPU is much faster
+// than a copy command.
 func (p *Planner) addDeviceCopy(step int, to, from use) error {
 	const vectorBytes = 16
 	bulk := align.Down(min(from.size, uint64(p.limits.Device.MaxStorageBufferRange)), vectorBytes)

@@ -195,7 +195,7 @@ type Transfer struct {
 	element reflect.Type
 }
 
-// The functions below fill a zero Transfer in place, which takes half as long as returning one.
+// The functions below fill a zero Transfer in place, which is faster than returning one.
 
 // Write stores whole words at a byte offset.
 func Write(t *Transfer, element reflect.Type, to *resources.View, offset int64, data []byte) {

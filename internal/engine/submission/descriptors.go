@@ -18,7 +18,7 @@ const (
 )
 
 // descriptorPools holds the descriptor sets of a frame. Push descriptors would save two calls in encoding a dispatch,
-// but they cost an NVIDIA GPU 0.4 microseconds each time that it runs, and most frames run many times.
+// but they cost an NVIDIA GPU some time whenever the dispatch runs, and most frames run many times.
 type descriptorPools struct {
 	// sets has the set of each dispatch.
 	sets []vk.DescriptorSet

@@ -215,7 +215,7 @@ func (q *Queue) submitFlight(f *flight) error {
 }
 
 // worthMerging reports whether to encode the jobs again, as one. A GPU runs command buffers one after the other,
-// at some 6 microseconds each, but independent dispatches within one side by side.
+// at a fixed cost for each, but independent dispatches within one side by side.
 func (f *flight) worthMerging() bool {
 	return len(f.jobs) > 1 && !slices.ContainsFunc(f.jobs, func(j *Job) bool { return len(j.plan.Commands) > maxMergedCommands })
 }

@@ -221,7 +221,7 @@ func (q *Queue) wakeAhead(c *device.Call, j *Job, spin time.Duration) {
 }
 
 // keepSpareCoreAwake polls for a software device's job whose grids are too small to use every core. The driver hands
-// each dispatch from one thread to another, which in a virtual machine takes three times as long if all cores sleep.
+// each dispatch from one thread to another, which in a virtual machine takes much longer if all cores sleep.
 func (q *Queue) keepSpareCoreAwake(c *device.Call, j *Job) {
 	if j.plan.WidestGrid >= uint64(runtime.NumCPU()) {
 		return

@@ -20,7 +20,7 @@ const (
 // Unroll asks the driver to unroll two kinds of counted loop, which it finds too large once they have subgroup
 // matrices or ballots. If the counter indexes a function's array, only unrolling lets that live in registers. If a short
 // loop works on tiles between two barriers, unrolling lets one pass's loads overlap the products of the one before. Each is
-// worth more than a third of a product's speed on an NVIDIA H100. Callers must precede their callees.
+// worth much of a product's speed on NVIDIA's GPUs. Callers must precede their callees.
 func Unroll(m *ir.Module) {
 	u := unroller{m: m, indexes: make([]bool, len(m.Insts)), funcs: make([]weight, len(m.Funcs))}
 	for i, f := range slices.Backward(m.Funcs) {
