@@ -6,7 +6,8 @@
 //
 // The code computes what WGSL defines on every driver. An access out of bounds gives zero or does nothing, integer
 // arithmetic wraps, division by zero is defined, and variables start as zero. Checks that the ranges of values prove
-// needless are left out. With [Options.Checked], a bad index, a zero divisor or a runaway loop also records a trap.
+// needless are left out. With [Options.Checked], a bad index or texel, a zero divisor or a runaway loop
+// also records a trap.
 //
 // The stages are under internal: syntax and check make the typed tree of sem, lower turns that into the IR of ir,
 // passes improve and inspect it, and writer encodes it.

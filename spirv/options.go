@@ -27,7 +27,7 @@ type Options struct {
 	Integers map[string]*big.Int
 	// Strict gives the WGSL specification's verdicts, refusing naga's dialect and the trap builtins.
 	Strict bool
-	// Checked makes a bad index, a zero divisor or a loop past its budget trap.
+	// Checked makes a bad index or texel, a zero divisor or a loop past its budget trap.
 	Checked bool
 	// LoopBudget is how many passes one run of a loop may make in checked mode. The default is 1<<24.
 	LoopBudget uint32

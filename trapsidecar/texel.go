@@ -45,10 +45,11 @@ func (e *Error) Texel() *Texel {
 
 // texelForm is 0 unless the trap has the details of a texel.
 func (e *Error) texelForm() trapdetail.TexelForm {
-	if e.Kind != NaNLoaded && !e.isTexelAccess() {
+	form := trapdetail.TexelForm(e.details[trapdetail.TexelFormWord])
+	if e.Kind != NaNLoaded && !e.isTexelAccess() || form&trapdetail.AtTexel == 0 {
 		return 0
 	}
-	return trapdetail.TexelForm(e.details[trapdetail.TexelFormWord])
+	return form
 }
 
 func (s Site) isTexelAccess() bool {

@@ -102,8 +102,8 @@ func TestValidCasesCompileToValidSPIRV(t *testing.T) {
 			for _, options := range []spirv.Options{{}, {Checked: true, Target: target.Seal(target.Traits{HostLaunch: true, LoopLimit: 65535})}} {
 				options.Entry = match[1]
 				module, err := compileWithAnyOverrides(source, options)
-				// A valid module may use textures. An entry point that was added may call what only a fragment shader can.
-				if err != nil && (source != c.WGSL || strings.Contains(err.Error(), "not supported")) {
+				// An entry point that was added may call what only a fragment shader can.
+				if err != nil && source != c.WGSL {
 					t.Logf("%s: %v", c.Name, err)
 					excused++
 					break

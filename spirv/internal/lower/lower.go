@@ -2,7 +2,7 @@
 //
 // It emits every guard and leaves the needless ones to the passes. A reference or a pointer is a [place], known at
 // compile time up to its indices. A function with pointer parameters is therefore lowered once for each shape of
-// its arguments, and takes their indices as extra parameters.
+// its arguments, and takes their indices as extra parameters. A texture or a sampler is a place too.
 package lower
 
 import (
@@ -30,7 +30,7 @@ const maxVariableText = 80
 
 // Options says which guards to emit.
 type Options struct {
-	// Checked makes bad indices and zero divisors trap, and marks each pass of a loop.
+	// Checked makes bad indices, bad texels and zero divisors trap, and marks each pass of a loop.
 	Checked bool
 	// Finite makes a trap of the first NaN or infinity.
 	Finite bool

@@ -34,7 +34,7 @@ func (l *lowerer) address(c *textureCall) (a texelAddress) {
 		}
 		return l.Bitcast(ir.U32, v)
 	}
-	a.form, a.inside = trapdetail.TexelForm(c.Axes()), l.Truth(true)
+	a.form, a.inside = trapdetail.AtTexel|trapdetail.TexelForm(c.Axes()), l.Truth(true)
 	position, layer, level := c.take(), c.takeIf(c.HasLayers()), c.takeIf(c.HasLevels() || c.Multisampled)
 	var mipLevel ir.Value
 	if level != 0 {

@@ -1,6 +1,6 @@
 package lower
 
-// A texture or a sampler is a [place] without steps, so a function that takes one is lowered once for each variable.
+// A texture or a sampler is a [place] without steps, so a function is lowered once for each variable that it is given.
 // This file declares them and measures them. texels.go loads and stores, and sampling.go samples.
 
 import (
