@@ -1,4 +1,4 @@
-// Package memory makes Vulkan buffers.
+// Package memory makes Vulkan buffers and images.
 //
 // An [Allocator] picks a memory type from a buffer's [Usage] and cuts the buffer from a larger block, because Vulkan
 // allocations are slow and may be limited to 4,096. A [Pool] keeps buffers for reuse, so that steady work makes no
@@ -83,18 +83,31 @@ func (a *Allocator) NewBuffer(size uint64, usage Usage) (*Buffer, error) {
 		return nil, remedy.Errorf("split the data over several buffers", "%w: %d bytes, and the device allows %d (%w)",
 			ErrTooLarge, size, limit, vk.ErrorOutOfDeviceMemory)
 	}
-	buffer, err := a.newBuffer(size, usage, false)
+	buffer, err := a.withLastResort(func(lastResort bool) (*Buffer, error) { return a.newBuffer(size, usage, lastResort) })
+	if err != nil {
+		return nil, explain(err, fmt.Sprintf("a %s buffer of %d bytes", usage, size))
+	}
+	return buffer, nil
+}
+
+func (a *Allocator) withLastResort(try func(lastResort bool) (*Buffer, error)) (*Buffer, error) {
+	buffer, err := try(false)
 	if exhausted(err) {
 		a.Trim()
-		buffer, err = a.newBuffer(size, usage, true)
+		return try(true)
 	}
+	return buffer, err
+}
+
+// explain gives a remedy for a failure to make something.
+func explain(err error, what string) error {
 	switch {
-	case err == nil || errors.Is(err, ErrClosed):
-		return buffer, err
+	case errors.Is(err, ErrClosed):
+		return err
 	case exhausted(err):
-		return nil, remedy.Errorf("free other buffers or use smaller ones", "making a %s buffer of %d bytes: %w", usage, size, err)
+		return remedy.Errorf("free other buffers or use smaller ones", "making %s: %w", what, err)
 	}
-	return nil, remedy.Errorf("close the device and open it again", "making a %s buffer of %d bytes: %w", usage, size, err)
+	return remedy.Errorf("close the device and open it again", "making %s: %w", what, err)
 }
 
 func exhausted(err error) bool {
@@ -102,7 +115,6 @@ func exhausted(err error) bool {
 		errors.Is(err, vk.ErrorTooManyObjects) || errors.Is(err, vk.ErrorMemoryMapFailed)
 }
 
-// newBuffer tries only the best memory type, unless it is the last resort.
 func (a *Allocator) newBuffer(size uint64, usage Usage, lastResort bool) (*Buffer, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -120,23 +132,9 @@ func (a *Allocator) newBuffer(size uint64, usage Usage, lastResort bool) (*Buffe
 	}
 	var needs vk.MemoryRequirements
 	t.GetBufferMemoryRequirements(device, b.handle, &needs)
-
-	err := fmt.Errorf("no memory type suits it: %w", vk.ErrorOutOfDeviceMemory)
-	for _, typeIndex := range a.ranked[usage] {
-		if needs.MemoryTypeBits&(1<<typeIndex) == 0 {
-			continue
-		}
-		if err = a.place(b, usage, typeIndex, needs, lastResort); !lastResort || !exhausted(err) {
-			break
-		}
-	}
-	if err != nil {
-		t.DestroyBuffer(device, b.handle)
+	if err := a.house(b, usage, needs, lastResort); err != nil {
 		return nil, err
 	}
-	b.block.buffers[b] = struct{}{}
-	a.stats.Buffers++
-	a.stats.BufferBytes += b.span.size
 	if r := t.BindBufferMemory(device, b.handle, b.block.memory, b.span.offset); r != vk.Success {
 		a.destroyBuffer(b)
 		return nil, fmt.Errorf("vkBindBufferMemory: %w", r)
@@ -147,10 +145,32 @@ func (a *Allocator) newBuffer(size uint64, usage Usage, lastResort bool) (*Buffe
 	return b, nil
 }
 
+// house gives a new buffer its span, or destroys it. It tries only the best memory type, unless it is the last resort.
+func (a *Allocator) house(b *Buffer, usage Usage, needs vk.MemoryRequirements, lastResort bool) error {
+	err := fmt.Errorf("no memory type suits it: %w", vk.ErrorOutOfDeviceMemory)
+	for _, typeIndex := range a.ranked[usage] {
+		if needs.MemoryTypeBits&(1<<typeIndex) == 0 {
+			continue
+		}
+		if err = a.place(b, usage, typeIndex, needs, lastResort); !lastResort || !exhausted(err) {
+			break
+		}
+	}
+	if err != nil {
+		b.destroyHandle()
+		return err
+	}
+	b.block.buffers[b] = struct{}{}
+	a.stats.Buffers++
+	a.stats.BufferBytes += b.span.size
+	return nil
+}
+
 // place finds the buffer a span in memory of one type.
 func (a *Allocator) place(b *Buffer, usage Usage, typeIndex uint32, needs vk.MemoryRequirements, lastResort bool) error {
 	flags := a.context.Memory.MemoryTypes[typeIndex].PropertyFlags
-	withMapping := mapped(flags, usage)
+	isImage := b.image != nil
+	withMapping := mapped(flags, usage) && !isImage
 	size, alignment := needs.Size, max(needs.Alignment, align.CacheLine)
 	if withMapping && flags&coherent == 0 {
 		// A buffer owns whole atoms, so that rounding its flushes never reaches a neighbour.
@@ -162,7 +182,7 @@ func (a *Allocator) place(b *Buffer, usage Usage, typeIndex uint32, needs vk.Mem
 	if size <= dedicatedSize {
 		held := 0
 		for _, candidate := range a.blocks {
-			if candidate.dedicated || candidate.typeIndex != typeIndex || (candidate.bytes != nil) != withMapping {
+			if candidate.dedicated || candidate.typeIndex != typeIndex || (candidate.bytes != nil) != withMapping || candidate.forImages != isImage {
 				continue
 			}
 			if s, ok := candidate.free.take(size, alignment, lastResort); ok {
@@ -185,7 +205,7 @@ func (a *Allocator) place(b *Buffer, usage Usage, typeIndex uint32, needs vk.Mem
 	if err != nil {
 		return err
 	}
-	fresh.dedicated = fresh.size == size
+	fresh.dedicated, fresh.forImages = fresh.size == size, isImage
 	b.block = fresh
 	b.span, _ = fresh.free.take(size, alignment, true)
 	return nil
@@ -239,7 +259,7 @@ func (a *Allocator) destroyBuffer(b *Buffer) {
 	if _, live := home.buffers[b]; !live {
 		return
 	}
-	a.context.Table.DestroyBuffer(a.context.Device, b.handle)
+	b.destroyHandle()
 	b.bytes = nil
 	delete(home.buffers, b)
 	home.free.give(b.span)
@@ -253,7 +273,7 @@ func (a *Allocator) destroyBuffer(b *Buffer) {
 		return
 	}
 	for _, spare := range a.blocks {
-		if spare != home && spare.typeIndex == home.typeIndex && len(spare.buffers) == 0 {
+		if spare != home && spare.typeIndex == home.typeIndex && spare.forImages == home.forImages && len(spare.buffers) == 0 {
 			if spare.size > home.size {
 				spare = home
 			}

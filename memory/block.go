@@ -20,6 +20,8 @@ type block struct {
 	bytes     []byte // nil unless mapped
 	coherent  bool
 	dedicated bool // made to measure for one buffer
+	// forImages keeps images and buffers apart, so that none of them share a page of bufferImageGranularity bytes.
+	forImages bool
 	free      *gaps
 	buffers   map[*Buffer]struct{}
 }

@@ -11,10 +11,11 @@ import (
 
 var lastSerial atomic.Uint64
 
-// Buffer is a VkBuffer with its memory.
+// Buffer is a VkBuffer with its memory. One from NewImage or GetImage has an [Image] in its place.
 type Buffer struct {
 	allocator *Allocator
 	handle    vk.Buffer
+	image     *Image
 	size      uint64
 	serial    uint64
 	block     *block
@@ -27,7 +28,7 @@ type Buffer struct {
 	links [2]links
 }
 
-// Handle returns the Vulkan buffer, which starts at offset 0 and belongs to this Buffer alone.
+// Handle returns the Vulkan buffer, which starts at offset 0 and belongs to this Buffer alone. It is 0 for an image.
 func (b *Buffer) Handle() vk.Buffer { return b.handle }
 
 // Size returns the size in bytes. That of a buffer from a Pool may be more than was asked for.
@@ -42,7 +43,7 @@ func (b *Buffer) Serial() uint64 { return b.serial }
 
 // Address returns the buffer's device address, or 0 on a device without the feature bufferDeviceAddress.
 func (b *Buffer) Address() uint64 {
-	if a := b.allocator; a.addressable && b.address.Load() == 0 {
+	if a := b.allocator; a.addressable && b.image == nil && b.address.Load() == 0 {
 		b.address.Store(a.context.Table.GetBufferDeviceAddress(a.context.Device,
 			&vk.BufferDeviceAddressInfo{SType: vk.StructureTypeBufferDeviceAddressInfo, Buffer: b.handle}))
 	}
@@ -96,4 +97,12 @@ func (b *Buffer) destroy() {
 	b.allocator.mu.Lock()
 	defer b.allocator.mu.Unlock()
 	b.allocator.destroyBuffer(b)
+}
+
+func (b *Buffer) destroyHandle() {
+	if b.image != nil {
+		b.image.destroy()
+	} else {
+		b.allocator.context.Table.DestroyBuffer(b.allocator.context.Device, b.handle)
+	}
 }

@@ -33,11 +33,13 @@ type Pool struct {
 	allocator *Allocator
 	config    PoolConfig
 
-	mu      sync.Mutex // guards what follows, and the pool fields of its buffers
-	classes map[uint64]*list
-	idle    list
-	stats   PoolStats
-	closed  bool
+	mu         sync.Mutex // guards what follows, and the pool fields of its buffers
+	classes    map[uint64]*list
+	images     map[ImageConfig]*list
+	idle       list
+	idleImages int
+	stats      PoolStats
+	closed     bool
 }
 
 // NewPool returns an empty pool that takes its buffers from a.
@@ -45,7 +47,7 @@ func (a *Allocator) NewPool(config PoolConfig) *Pool {
 	if config.MaxIdleBytes == 0 {
 		config.MaxIdleBytes = 256 << 20
 	}
-	p := &Pool{allocator: a, config: config, classes: map[uint64]*list{}, idle: list{which: byAge}}
+	p := &Pool{allocator: a, config: config, classes: map[uint64]*list{}, images: map[ImageConfig]*list{}, idle: list{which: byAge}}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.pools = append(a.pools, p)
@@ -78,10 +80,22 @@ func (p *Pool) Get(size uint64) (*Buffer, error) {
 		p.stats.InUseBytes -= class
 		return nil, err
 	}
+	return p.adopt(b), nil
+}
+
+// adopt takes a new buffer whose bytes are counted as in use.
+func (p *Pool) adopt(b *Buffer) *Buffer {
 	b.pool = p
 	p.stats.Misses++
 	p.stats.PeakBytes = max(p.stats.PeakBytes, p.stats.InUseBytes+p.stats.IdleBytes)
-	return b, nil
+	return b
+}
+
+func (p *Pool) reuse(peers *list) *Buffer {
+	b := peers.newest // the likeliest to be in a cache
+	p.wake(b)
+	p.stats.Hits++
+	return b
 }
 
 // reuseOrReserve counts class bytes as in use. It returns an idle buffer for them if there is one.
@@ -92,10 +106,7 @@ func (p *Pool) reuseOrReserve(class uint64) (*Buffer, error) {
 		return nil, ErrClosed
 	}
 	if peers := p.classes[class]; peers != nil && peers.newest != nil {
-		b := peers.newest // the likeliest to be in a cache
-		p.wake(b)
-		p.stats.Hits++
-		return b, nil
+		return p.reuse(peers), nil
 	}
 	if most := p.config.MaxBytes; most != 0 {
 		if p.stats.InUseBytes+class > most {
@@ -129,22 +140,40 @@ func (p *Pool) keep(b *Buffer) {
 		p.drop(b)
 		return
 	}
-	peers := p.classes[b.size]
-	if peers == nil {
-		peers = &list{which: byClass}
-		p.classes[b.size] = peers
-	}
-	peers.push(b)
+	p.peersOf(b).push(b)
 	p.idle.push(b)
 	b.state = idle
 	p.stats.InUseBytes -= b.size
 	p.stats.IdleBytes += b.size
+	if b.image != nil {
+		p.idleImages++
+		p.forgetOldImages()
+	}
 	p.shrink(p.config.MaxIdleBytes)
+}
+
+// peersOf gives the list of the idle buffers that can stand in for b.
+func (p *Pool) peersOf(b *Buffer) *list {
+	if b.image != nil {
+		return listAt(p.images, b.image.config)
+	}
+	return listAt(p.classes, b.size)
+}
+
+func listAt[Key comparable](lists map[Key]*list, key Key) *list {
+	peers := lists[key]
+	if peers == nil {
+		peers = &list{which: byClass}
+		lists[key] = peers
+	}
+	return peers
 }
 
 // wake turns an idle buffer into one in use.
 func (p *Pool) wake(b *Buffer) {
-	p.classes[b.size].remove(b)
+	if p.peersOf(b).remove(b); b.image != nil {
+		p.idleImages--
+	}
 	p.idle.remove(b)
 	b.state = inUse
 	p.stats.IdleBytes -= b.size

@@ -98,6 +98,15 @@ type Limits struct {
 	MaxDescriptorSetStorageBuffers      uint32
 	MaxDescriptorSetUniformBuffers      uint32
 
+	MaxImageDimension1D                uint32
+	MaxImageDimension2D                uint32
+	MaxImageDimension3D                uint32
+	MaxImageDimensionCube              uint32
+	MaxImageArrayLayers                uint32
+	MaxPerStageDescriptorSampledImages uint32
+	MaxPerStageDescriptorStorageImages uint32
+	MaxPerStageDescriptorSamplers      uint32
+
 	MaxMemoryAllocationCount uint32
 	MaxMemoryAllocationSize  uint64
 	MaxBufferSize            uint64 // never above MaxMemoryAllocationSize

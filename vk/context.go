@@ -31,9 +31,11 @@ type Config struct {
 type Context struct {
 	Table       *Table
 	Adapter     Adapter
+	Physical    PhysicalDevice
 	Device      Device
 	Queue       Queue
 	QueueFamily uint32
+	QueueFlags  QueueFlags
 	Memory      PhysicalDeviceMemoryProperties
 	// Robust reports that robustBufferAccess2 is on: past a binding's end, loads give zero and stores do nothing.
 	Robust bool
@@ -104,6 +106,7 @@ func (c *Context) openDevice(chosen *candidate, config Config) error {
 		return chosen.failure
 	}
 	c.Table, c.Adapter, c.QueueFamily = c.instance.table, chosen.Adapter, chosen.queueFamily
+	c.Physical, c.QueueFlags = chosen.handle, chosen.queueFlags
 	c.Robust = chosen.Features.Robustness2 && config.Robust != nil && config.Robust(chosen.Adapter)
 	chosen.features.keepWanted(c.Robust)
 	info := DeviceCreateInfo{

@@ -143,14 +143,6 @@ const (
 // MemoryAllocateDeviceAddress is a flag of MemoryAllocateFlagsInfo.
 const MemoryAllocateDeviceAddress Flags = 0x2
 
-// Format is VkFormat.
-type Format int32
-
-// Values of Format.
-const (
-	FormatR32Uint Format = 98
-)
-
 // SharingMode is VkSharingMode.
 type SharingMode int32
 
@@ -186,10 +178,14 @@ type DescriptorType int32
 
 // Values of DescriptorType.
 const (
-	DescriptorTypeUniformTexelBuffer DescriptorType = 4
-	DescriptorTypeStorageTexelBuffer DescriptorType = 5
-	DescriptorTypeUniformBuffer      DescriptorType = 6
-	DescriptorTypeStorageBuffer      DescriptorType = 7
+	DescriptorTypeSampler              DescriptorType = 0
+	DescriptorTypeCombinedImageSampler DescriptorType = 1
+	DescriptorTypeSampledImage         DescriptorType = 2
+	DescriptorTypeStorageImage         DescriptorType = 3
+	DescriptorTypeUniformTexelBuffer   DescriptorType = 4
+	DescriptorTypeStorageTexelBuffer   DescriptorType = 5
+	DescriptorTypeUniformBuffer        DescriptorType = 6
+	DescriptorTypeStorageBuffer        DescriptorType = 7
 )
 
 // PipelineBindPoint is VkPipelineBindPoint.
@@ -205,6 +201,7 @@ type PipelineStageFlags uint32
 
 // Values of PipelineStageFlags.
 const (
+	PipelineStageTopOfPipe     PipelineStageFlags = 0x1
 	PipelineStageDrawIndirect  PipelineStageFlags = 0x2
 	PipelineStageComputeShader PipelineStageFlags = 0x800
 	PipelineStageTransfer      PipelineStageFlags = 0x1000
@@ -262,11 +259,14 @@ const (
 	StructureTypeQueryPoolCreateInfo                               StructureType = 11
 	StructureTypeBufferCreateInfo                                  StructureType = 12
 	StructureTypeBufferViewCreateInfo                              StructureType = 13
+	StructureTypeImageCreateInfo                                   StructureType = 14
+	StructureTypeImageViewCreateInfo                               StructureType = 15
 	StructureTypeShaderModuleCreateInfo                            StructureType = 16
 	StructureTypePipelineCacheCreateInfo                           StructureType = 17
 	StructureTypePipelineShaderStageCreateInfo                     StructureType = 18
 	StructureTypeComputePipelineCreateInfo                         StructureType = 29
 	StructureTypePipelineLayoutCreateInfo                          StructureType = 30
+	StructureTypeSamplerCreateInfo                                 StructureType = 31
 	StructureTypeDescriptorSetLayoutCreateInfo                     StructureType = 32
 	StructureTypeDescriptorPoolCreateInfo                          StructureType = 33
 	StructureTypeDescriptorSetAllocateInfo                         StructureType = 34
@@ -275,6 +275,7 @@ const (
 	StructureTypeCommandBufferAllocateInfo                         StructureType = 40
 	StructureTypeCommandBufferBeginInfo                            StructureType = 42
 	StructureTypeBufferMemoryBarrier                               StructureType = 44
+	StructureTypeImageMemoryBarrier                                StructureType = 45
 	StructureTypeMemoryBarrier                                     StructureType = 46
 	StructureTypePhysicalDeviceFeatures2                           StructureType = 1000059000
 	StructureTypePhysicalDeviceProperties2                         StructureType = 1000059001

@@ -16,6 +16,12 @@ type (
 	Buffer uint64
 	// BufferView is VkBufferView.
 	BufferView uint64
+	// Image is VkImage.
+	Image uint64
+	// ImageView is VkImageView.
+	ImageView uint64
+	// Sampler is VkSampler.
+	Sampler uint64
 	// DeviceMemory is VkDeviceMemory.
 	DeviceMemory uint64
 	// Fence is VkFence.

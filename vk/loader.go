@@ -57,6 +57,7 @@ func FromProcAddr(getInstanceProcAddr uintptr) (*Table, error) {
 	e := &entryPoints{getInstanceProcAddr: getInstanceProcAddr}
 	t := &Table{entries: e}
 	t.bindPlainCalls(e)
+	t.bindImageCalls(e)
 	t.bindListings(e)
 	t.bindMatrices(e)
 	t.bindCreation(e)

@@ -12,6 +12,7 @@ type candidate struct {
 	unusable    string // why it cannot be opened, if it cannot
 	failure     error  // of its probe, which then learnt only what the core properties say
 	queueFamily uint32
+	queueFlags  QueueFlags
 	offered     map[string]bool // extensions
 	extensions  []string        // those to enable
 	features    featureChain
@@ -38,6 +39,7 @@ type featureChain struct {
 	addresses     physicalDeviceBufferDeviceAddressFeatures
 	atomicFloat   physicalDeviceShaderAtomicFloatFeaturesEXT
 	atomicFloat2  physicalDeviceShaderAtomicFloat2FeaturesEXT
+	imageInt64    physicalDeviceShaderImageAtomicInt64FeaturesEXT
 	dotProduct    physicalDeviceShaderIntegerDotProductFeatures
 	zeroed        physicalDeviceZeroInitializeWorkgroupMemoryFeatures
 	rotate        physicalDeviceShaderSubgroupRotateFeaturesKHR
@@ -120,7 +122,7 @@ func extensionSet(extensions []ExtensionProperties) map[string]bool {
 func (c *candidate) chooseQueue(families []QueueFamilyProperties) {
 	for i, family := range families {
 		if family.QueueFlags&QueueCompute != 0 && family.QueueCount > 0 {
-			c.queueFamily = uint32(i)
+			c.queueFamily, c.queueFlags = uint32(i), family.QueueFlags
 			c.Limits.TimestampValidBits = family.TimestampValidBits
 			c.Features.Timestamps = family.TimestampValidBits > 0 && c.Limits.TimestampPeriod > 0
 			return
@@ -153,6 +155,7 @@ func (c *candidate) readFeatures(t *Table) {
 		{extBufferDeviceAddress, APIVersion12, &f.addresses.sType, structureTypePhysicalDeviceBufferDeviceAddressFeatures},
 		{"VK_EXT_shader_atomic_float", neverCore, &f.atomicFloat.sType, structureTypePhysicalDeviceShaderAtomicFloatFeaturesEXT},
 		{"VK_EXT_shader_atomic_float2", neverCore, &f.atomicFloat2.sType, structureTypePhysicalDeviceShaderAtomicFloat2FeaturesEXT},
+		{"VK_EXT_shader_image_atomic_int64", neverCore, &f.imageInt64.sType, structureTypePhysicalDeviceShaderImageAtomicInt64FeaturesEXT},
 		{"VK_KHR_shader_integer_dot_product", APIVersion13, &f.dotProduct.sType, structureTypePhysicalDeviceShaderIntegerDotProductFeatures},
 		{"VK_KHR_zero_initialize_workgroup_memory", APIVersion13, &f.zeroed.sType, structureTypePhysicalDeviceZeroInitializeWorkgroupMemoryFeatures},
 		{"VK_KHR_shader_subgroup_rotate", neverCore, &f.rotate.sType, structureTypePhysicalDeviceShaderSubgroupRotateFeaturesKHR},
@@ -184,12 +187,15 @@ func (f *featureChain) keepWanted(robust bool) {
 	offered := f.head.Features
 	f.head.Features = PhysicalDeviceFeatures{
 		ShaderFloat64: offered.ShaderFloat64, ShaderInt64: offered.ShaderInt64, ShaderInt16: offered.ShaderInt16,
+		ImageCubeArray: offered.ImageCubeArray, ShaderImageGatherExtended: offered.ShaderImageGatherExtended,
+		ShaderStorageImageExtendedFormats:    offered.ShaderStorageImageExtendedFormats,
+		ShaderStorageImageReadWithoutFormat:  offered.ShaderStorageImageReadWithoutFormat,
+		ShaderStorageImageWriteWithoutFormat: offered.ShaderStorageImageWriteWithoutFormat,
 	}
 	f.robustness2.RobustBufferAccess2, f.robustness2.RobustImageAccess2, f.robustness2.NullDescriptor = False, False, False
 	f.addresses.bufferDeviceAddressCaptureReplay, f.addresses.bufferDeviceAddressMultiDevice = False, False
-	f.atomicFloat.shaderImageFloat32Atomics, f.atomicFloat.shaderImageFloat32AtomicAdd = False, False
 	f.atomicFloat.sparseImageFloat32Atomics, f.atomicFloat.sparseImageFloat32AtomicAdd = False, False
-	f.atomicFloat2.shaderImageFloat32AtomicMinMax, f.atomicFloat2.sparseImageFloat32AtomicMinMax = False, False
+	f.imageInt64.sparseImageInt64Atomics, f.atomicFloat2.sparseImageFloat32AtomicMinMax = False, False
 	f.matrices.cooperativeMatrixRobustBufferAccess, f.bfloat16.shaderBFloat16DotProduct = False, False
 	if robust {
 		f.head.Features.RobustBufferAccess, f.robustness2.RobustBufferAccess2 = True, True
@@ -270,6 +276,14 @@ func coreLimits(l *PhysicalDeviceLimits) Limits {
 		MaxPerStageResources:                l.MaxPerStageResources,
 		MaxDescriptorSetStorageBuffers:      l.MaxDescriptorSetStorageBuffers,
 		MaxDescriptorSetUniformBuffers:      l.MaxDescriptorSetUniformBuffers,
+		MaxImageDimension1D:                 l.MaxImageDimension1D,
+		MaxImageDimension2D:                 l.MaxImageDimension2D,
+		MaxImageDimension3D:                 l.MaxImageDimension3D,
+		MaxImageDimensionCube:               l.MaxImageDimensionCube,
+		MaxImageArrayLayers:                 l.MaxImageArrayLayers,
+		MaxPerStageDescriptorSampledImages:  l.MaxPerStageDescriptorSampledImages,
+		MaxPerStageDescriptorStorageImages:  l.MaxPerStageDescriptorStorageImages,
+		MaxPerStageDescriptorSamplers:       l.MaxPerStageDescriptorSamplers,
 		MaxMemoryAllocationCount:            l.MaxMemoryAllocationCount,
 		NonCoherentAtomSize:                 l.NonCoherentAtomSize,
 		TimestampPeriod:                     l.TimestampPeriod,

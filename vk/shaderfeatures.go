@@ -35,6 +35,15 @@ func (f *featureChain) shaderFeatures() (offered shaderfeature.Set) {
 		shaderfeature.BFloat16:                      f.bfloat16.shaderBFloat16Type,
 		shaderfeature.BFloat16Matrices:              f.bfloat16.shaderBFloat16CooperativeMatrix,
 
+		shaderfeature.CubeArrays:               core.ImageCubeArray,
+		shaderfeature.GatherOffsets:            core.ShaderImageGatherExtended,
+		shaderfeature.ReadWithoutFormat:        core.ShaderStorageImageReadWithoutFormat,
+		shaderfeature.WriteWithoutFormat:       core.ShaderStorageImageWriteWithoutFormat,
+		shaderfeature.ImageAtomics64:           f.imageInt64.shaderImageInt64Atomics,
+		shaderfeature.ImageFloat32Atomics:      f.atomicFloat.shaderImageFloat32Atomics,
+		shaderfeature.ImageFloat32AtomicAdd:    f.atomicFloat.shaderImageFloat32AtomicAdd,
+		shaderfeature.ImageFloat32AtomicMinMax: f.atomicFloat2.shaderImageFloat32AtomicMinMax,
+
 		shaderfeature.BufferFloat16Atomics:         f.atomicFloat2.shaderBufferFloat16Atomics,
 		shaderfeature.BufferFloat16AtomicAdd:       f.atomicFloat2.shaderBufferFloat16AtomicAdd,
 		shaderfeature.BufferFloat16AtomicMinMax:    f.atomicFloat2.shaderBufferFloat16AtomicMinMax,

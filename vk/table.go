@@ -119,7 +119,7 @@ type Table struct {
 	BeginCommandBuffer     func(commands CommandBuffer, info *CommandBufferBeginInfo) Result
 	EndCommandBuffer       func(commands CommandBuffer) Result
 
-	// Commands. Dynamic offsets and image barriers are left out.
+	// Commands. Dynamic offsets are left out.
 
 	CmdBindPipeline       func(commands CommandBuffer, point PipelineBindPoint, pipeline Pipeline)
 	CmdBindDescriptorSets func(commands CommandBuffer, point PipelineBindPoint, layout PipelineLayout, firstSet uint32, sets []DescriptorSet)
@@ -131,6 +131,25 @@ type Table struct {
 	CmdPipelineBarrier    func(commands CommandBuffer, src, dst PipelineStageFlags, flags Flags, memory []MemoryBarrier, buffers []BufferMemoryBarrier)
 	CmdResetQueryPool     func(commands CommandBuffer, pool QueryPool, first, count uint32)
 	CmdWriteTimestamp     func(commands CommandBuffer, stage PipelineStageFlags, pool QueryPool, query uint32)
+
+	// Images and samplers. The first two need only CreateInstance.
+
+	GetPhysicalDeviceFormatProperties      func(physical PhysicalDevice, format Format, out *FormatProperties)
+	GetPhysicalDeviceImageFormatProperties func(physical PhysicalDevice, format Format, kind ImageType, tiling ImageTiling, usage ImageUsageFlags, flags ImageCreateFlags, out *ImageFormatProperties) Result
+	CreateImage                            func(device Device, info *ImageCreateInfo, out *Image) Result
+	DestroyImage                           func(device Device, handle Image)
+	GetImageMemoryRequirements             func(device Device, image Image, out *MemoryRequirements)
+	BindImageMemory                        func(device Device, image Image, memory DeviceMemory, offset uint64) Result
+	CreateImageView                        func(device Device, info *ImageViewCreateInfo, out *ImageView) Result
+	DestroyImageView                       func(device Device, handle ImageView)
+	CreateSampler                          func(device Device, info *SamplerCreateInfo, out *Sampler) Result
+	DestroySampler                         func(device Device, handle Sampler)
+	CmdCopyBufferToImage                   func(commands CommandBuffer, src Buffer, dst Image, layout ImageLayout, regions []BufferImageCopy)
+	CmdCopyImageToBuffer                   func(commands CommandBuffer, src Image, layout ImageLayout, dst Buffer, regions []BufferImageCopy)
+	CmdCopyImage                           func(commands CommandBuffer, src Image, srcLayout ImageLayout, dst Image, dstLayout ImageLayout, regions []ImageCopy)
+	CmdClearColorImage                     func(commands CommandBuffer, image Image, layout ImageLayout, color *[4]uint32, ranges []ImageSubresourceRange)
+	// CmdPipelineImageBarrier is vkCmdPipelineBarrier with image barriers alone.
+	CmdPipelineImageBarrier func(commands CommandBuffer, src, dst PipelineStageFlags, images []ImageMemoryBarrier)
 
 	entries *entryPoints
 }

@@ -59,6 +59,7 @@ type Device struct {
 	down             chan struct{}
 	downOnce         sync.Once
 	progress, lastID atomic.Uint64
+	images           images
 }
 
 var lastGeneration atomic.Uint64

@@ -1,4 +1,4 @@
-// Package resources holds the buffers that stay on a device, and knows who is using each.
+// Package resources holds the buffers and textures that stay on a device, and knows who is using each.
 //
 // A buffer's memory lives while its handle is not freed or some plan has it pinned. A mapped buffer is used either
 // by jobs or by the host, never both. Package resident is the public face of this one.
@@ -34,6 +34,8 @@ type Buffer struct {
 	users *users
 	// uncleared marks a temporary that starts with whatever its memory held.
 	uncleared bool
+	// spec is set if the memory holds a texture.
+	spec *Spec
 }
 
 // New makes a buffer that has no memory until Allocate. That is enough to plan work on it.
@@ -65,7 +67,12 @@ func (b *Buffer) Allocate(census *Census) (err error) {
 	if b.IsMapped() {
 		usage = memory.Host
 	}
-	if b.memory, err = b.device.Allocator.NewBuffer(align.Words(b.size), usage); err != nil {
+	if b.spec != nil {
+		b.memory, err = b.device.Allocator.NewImage(b.spec.Image)
+	} else {
+		b.memory, err = b.device.Allocator.NewBuffer(align.Words(b.size), usage)
+	}
+	if err != nil {
 		return b.device.Failure(err)
 	}
 	b.census = census
@@ -94,15 +101,31 @@ func (b *Buffer) Memory() *memory.Buffer { return b.memory }
 // Whole views all of the buffer.
 func (b *Buffer) Whole() *View { return &View{buffer: b, size: b.size} }
 
+// Kind is "buffer" or "texture".
+func (b *Buffer) Kind() string {
+	if b.spec != nil {
+		return "texture"
+	}
+	return "buffer"
+}
+
+func (b *Buffer) free() error {
+	if !b.freed.CompareAndSwap(false, true) {
+		return b.refusal(vkerr.Freed)
+	}
+	b.Unpin()
+	return b.device.Err()
+}
+
 func (b *Buffer) refusal(reason vkerr.Reason) error {
-	return &vkerr.HandleError{Kind: "buffer", Owner: b.device.Generation, ID: b.id, Reason: reason}
+	return &vkerr.HandleError{Kind: b.Kind(), Owner: b.device.Generation, ID: b.id, Reason: reason}
 }
 
 // UsableOn refuses a resident buffer that is freed or belongs to another generation.
 func (b *Buffer) UsableOn(generation uint64) error {
 	switch {
 	case b.device.Generation != generation:
-		return b.device.Foreign("buffer", b.id)
+		return b.device.Foreign(b.Kind(), b.id)
 	case b.freed.Load():
 		return b.refusal(vkerr.Freed)
 	}

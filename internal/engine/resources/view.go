@@ -120,13 +120,8 @@ var errTemp = &vkerr.ArgumentError{Name: "buffer", Problem: "a Temp exists only 
 
 // Free ends the handle. The memory goes once no plan has it pinned.
 func (v *View) Free() error {
-	d, err := v.Device()
-	if err != nil {
+	if _, err := v.Device(); err != nil {
 		return err
 	}
-	if !v.buffer.freed.CompareAndSwap(false, true) {
-		return v.buffer.refusal(vkerr.Freed)
-	}
-	v.buffer.Unpin()
-	return d.Err()
+	return v.buffer.free()
 }
