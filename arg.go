@@ -79,7 +79,7 @@ func reachedArg[T any](mode plan.Mode, buffer *resident.Buffer[T]) Arg {
 	return arg
 }
 
-// Zeroed makes a [Resident] argument start as zeros, as an [Out] does.
+// Zeroed makes a [Resident] or a [Texture] argument start as zeros, as an [Out] does.
 func (a Arg) Zeroed() Arg {
 	a.open().Zeroed = true
 	return a

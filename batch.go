@@ -11,10 +11,11 @@ import (
 
 // Batch is a list of dispatches and transfers that run in order, in one submit.
 //
-// Each step sees what earlier steps wrote: to a resident buffer, to a resident.Temp, or to the very same slice.
+// Each step sees what earlier steps wrote: to a resident buffer or texture, to a temporary one, or to the very same
+// slice or image.
 // Steps that share nothing may run at the same time. Slices are read when the batch runs, not when a step is added,
 // and a batch may run many times. A mistake in a step is reported then too, as a *[vkerr.StepError], and nothing runs.
-// If steps trap, the error is that of the first, with its Step, and no slice is written.
+// If steps trap, the error is that of the first, with its Step, and no slice or image is written.
 //
 // A Batch must not be changed while another goroutine uses it.
 type Batch struct {
@@ -35,7 +36,7 @@ func WithOutputBudget(bytes int64) BatchOption {
 	return BatchOption{func(w *plan.Work) { w.Budget, w.HasBudget = bytes, true }}
 }
 
-// WithRollBack leaves resident buffers as they were if any step traps. Without it, what kernels wrote stays.
+// WithRollBack leaves resident buffers and textures as they were if any step traps. Without it, what kernels wrote stays.
 // If a kernel can trap, this costs a device copy of what the batch may write.
 func WithRollBack() BatchOption { return BatchOption{func(w *plan.Work) { w.RollBack = true }} }
 

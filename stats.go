@@ -32,6 +32,9 @@ type Stats struct {
 	ResidentBuffers int
 	// ResidentBytes is their total size.
 	ResidentBytes uint64
+	// ResidentTextures and ResidentTextureBytes count the same for textures. The bytes are those of their texels, packed.
+	ResidentTextures     int
+	ResidentTextureBytes uint64
 	// AllocatedBytes is all memory held from the driver.
 	AllocatedBytes uint64
 

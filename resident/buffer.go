@@ -4,6 +4,8 @@
 // is the same move as a value, for many in one submit with [Run], or between the dispatches of a batch.
 // A Buffer[byte] is raw, and binds to any type.
 //
+// A [Texture] is the same for texels. It is made with [NewTexture] or [TextureFromImage], and bound with vkcompute.Texture.
+//
 // Offsets and lengths count elements; those in errors count bytes. Every range is checked before anything moves.
 // Buffers are safe for concurrent use, and work on them happens in the order of its submission.
 package resident
@@ -34,8 +36,10 @@ func (b *Buffer[T]) view() *resources.View { return (*resources.View)(b) }
 // checkElement runs at every use, since a conversion can give a buffer any element type.
 func checkElement[T any]() error { return layout.Plain(reflect.TypeFor[T]()) }
 
+func isNil(device Device) bool { return device == nil || reflect.ValueOf(device).IsZero() }
+
 func allocate[T any](ctx context.Context, device Device, n int, usage memory.Usage, contents []T) (*Buffer[T], error) {
-	if device == nil || reflect.ValueOf(device).IsZero() {
+	if isNil(device) {
 		return nil, engine.ErrNoEngine
 	}
 	if err := checkElement[T](); err != nil {

@@ -22,6 +22,7 @@ const (
 	ErrorFeatureNotPresent    Result = -8
 	ErrorIncompatibleDriver   Result = -9
 	ErrorTooManyObjects       Result = -10
+	ErrorFormatNotSupported   Result = -11
 	ErrorFragmentedPool       Result = -12
 	ErrorUnknown              Result = -13
 	ErrorOutOfPoolMemory      Result = -1000069000
@@ -44,6 +45,7 @@ var resultNames = map[Result]string{
 	ErrorFeatureNotPresent:    "VK_ERROR_FEATURE_NOT_PRESENT",
 	ErrorIncompatibleDriver:   "VK_ERROR_INCOMPATIBLE_DRIVER",
 	ErrorTooManyObjects:       "VK_ERROR_TOO_MANY_OBJECTS",
+	ErrorFormatNotSupported:   "VK_ERROR_FORMAT_NOT_SUPPORTED",
 	ErrorFragmentedPool:       "VK_ERROR_FRAGMENTED_POOL",
 	ErrorUnknown:              "VK_ERROR_UNKNOWN",
 	ErrorOutOfPoolMemory:      "VK_ERROR_OUT_OF_POOL_MEMORY",

@@ -86,7 +86,7 @@ func (e *BudgetError) Error() string {
 
 // HandleError is a buffer or kernel that cannot be used here.
 type HandleError struct {
-	// Kind is "buffer" or "kernel".
+	// Kind is "buffer", "texture" or "kernel".
 	Kind string
 	// Owner is the generation of the device that made the handle. ID is its number there. Neither is ever reused.
 	Owner, ID uint64

@@ -49,8 +49,8 @@ type Engine struct {
 	queue      *submission.Queue
 	results    *results.Keeper
 	printBytes uint64
-	// residents counts the caller's buffers, and tables those of programs.
-	residents, tables resources.Census
+	// residents counts the caller's buffers, tables those of programs, and textures the caller's textures.
+	residents, tables, textures resources.Census
 	// swept is how many programs had been destroyed at the last sweep.
 	swept atomic.Uint64
 
@@ -142,6 +142,7 @@ func (e *Engine) destroy(callsEnded <-chan struct{}) {
 	<-callsEnded
 	e.queue.Close()
 	e.programs.Close()
+	e.device.DestroySamplers()
 	e.lender.Close()
 	e.copier.Close()
 	if callbacksEnded := e.device.Callbacks(); coord.Ready(callbacksEnded) {

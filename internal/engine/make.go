@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"image"
 	"reflect"
 
 	"github.com/vkcompute/vkcompute/internal/align"
@@ -10,8 +11,10 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/profiling"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/memory"
 	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/texture"
 )
 
 // sweepEvery is how many programs may be destroyed between two sweeps.
@@ -85,28 +88,56 @@ func (e *Engine) newBuffer(c *device.Call, size int64, usage memory.Usage, conte
 	if err != nil {
 		return nil, err
 	}
-	if err := e.lender.Allocate(c, func() error { return buffer.Allocate(census) }); err != nil {
-		return nil, err
-	}
 	view := buffer.Whole()
-	if err := e.initialise(c, view, contents); err != nil {
-		buffer.Unpin()
+	var fill [1]plan.Transfer
+	plan.Replace(&fill[0], reflect.TypeFor[byte](), view, contents)
+	if err := e.initialise(c, buffer, census, fill[:]); err != nil {
 		return nil, err
 	}
 	return view, nil
 }
 
-// initialise does not wait, since whatever uses the buffer follows in the queue.
-func (e *Engine) initialise(c *device.Call, view *resources.View, contents []byte) error {
-	var fill plan.Transfer
-	plan.Replace(&fill, reflect.TypeFor[byte](), view, contents)
+// NewTexture makes a resident texture that starts as zeros, or with an image if that is not nil.
+func (e *Engine) NewTexture(ctx context.Context, shape texture.Shape, contents image.Image) (resources.Texture, error) {
+	c, err := e.begin(ctx)
+	if err != nil {
+		return resources.Texture{}, err
+	}
+	defer c.End()
+	view, err := resources.NewTexture(e.device, shape)
+	if err != nil {
+		return view, err
+	}
+	steps := make([]plan.Transfer, 1, 2)
+	if plan.StartTexture(&steps[0], &view); contents != nil {
+		plan.WriteImage(reuse.Append(&steps), &view, contents)
+	}
+	return view, e.initialise(&c, view.Buffer(), &e.textures, steps)
+}
+
+// initialise gives a buffer its memory and its first contents, or neither. It does not wait, since whatever uses the
+// buffer follows in the queue.
+func (e *Engine) initialise(c *device.Call, buffer *resources.Buffer, census *resources.Census, steps []plan.Transfer) error {
+	if err := e.lender.Allocate(c, func() error { return buffer.Allocate(census) }); err != nil {
+		return err
+	}
+	sent := false
+	defer func() {
+		if !sent { // even if an image of the caller's has panicked
+			buffer.Unpin()
+		}
+	}()
 	work := plan.BorrowWork()
 	defer work.GiveBack()
-	work.Transfer(&fill)
+	for i := range steps {
+		work.Transfer(&steps[i])
+	}
 	j, err := e.newJob(c, work, plan.ForRun)
 	if err != nil {
 		return err
 	}
 	defer j.Abandon()
-	return j.Send(c)
+	err = j.Send(c)
+	sent = err == nil
+	return err
 }

@@ -7,13 +7,16 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/engine/plan"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/engine/submission"
+	"github.com/vkcompute/vkcompute/texture"
 )
 
 // planning is a planner with the library that it asks for programs.
 type planning struct {
 	planner plan.Planner
 	cache   *programs.Cache
+	device  *device.Device
 	// call bounds the wait for those programs. It is a copy, which keeps the original off the heap.
 	call device.Call
 }
@@ -32,6 +35,10 @@ func (p *planning) Variant(of *programs.Program) (*programs.Program, error) {
 	return of.Variant(&p.call)
 }
 
+func (p *planning) Specify(shape texture.Shape) (resources.Spec, error) {
+	return resources.Specify(p.device, shape)
+}
+
 func (e *Engine) makePlan(c *device.Call, into *plan.Plan, work *plan.Work, why plan.Purpose) error {
 	adapter, t := e.device.Adapter, e.Tuning
 	limits := plan.Limits{Device: &adapter.Limits, Generation: e.device.Generation, ArenaBytes: e.lender.ArenaBytes,
@@ -41,9 +48,9 @@ func (e *Engine) makePlan(c *device.Call, into *plan.Plan, work *plan.Work, why 
 		limits.BrokenLengthsFrom = brokenArrayLengthFrom
 	}
 	p := plannings.Get().(*planning)
-	p.cache, p.call = e.programs, *c
+	p.cache, p.device, p.call = e.programs, e.device, *c
 	err := p.planner.Make(into, work, why, &limits, p)
-	p.cache, p.call = nil, device.Call{}
+	p.cache, p.device, p.call = nil, nil, device.Call{}
 	plannings.Put(p)
 	return err
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -77,7 +78,7 @@ func only(pendings []*results.Pending, err error) (*results.Pending, error) {
 	return pendings[0], nil
 }
 
-// RunTransfers runs transfers as one job, on the engine of the first resident buffer among them.
+// RunTransfers runs transfers as one job, on the engine of the first resident buffer or texture among them.
 func RunTransfers(ctx context.Context, count int, transfer func(int) *plan.Transfer) error {
 	if count == 0 {
 		return nil
@@ -85,16 +86,35 @@ func RunTransfers(ctx context.Context, count int, transfer func(int) *plan.Trans
 	work := plan.BorrowWork()
 	defer work.GiveBack()
 	var d *device.Device
+	var refusal error // if there is no device, the first transfer says why
 	for i := range count {
 		t := transfer(i)
-		work.Transfer(t)
-		for side := 0; d == nil && side < 2; side++ {
-			d, _ = plan.Views(t)[side].Device() // if there is none, the first transfer says why
+		if work.Transfer(t); d == nil {
+			var err error
+			d, err = deviceOf(t)
+			refusal = cmp.Or(refusal, err)
 		}
 	}
 	if d == nil {
-		_, err := plan.Views(transfer(0))[0].Device()
-		return err
+		return refusal
 	}
 	return engineOf(d).Run(ctx, work)
+}
+
+// deviceOf finds a transfer's device, or else what is wrong with the first thing that it names.
+func deviceOf(t *plan.Transfer) (*device.Device, error) {
+	views := plan.Views(t)
+	first, second := views[0].Device, views[1].Device
+	if textures, movesTexels := plan.Textures(t); movesTexels {
+		if first, second = textures[0].Device, views[0].Device; textures[1] != nil {
+			second = textures[1].Device
+		}
+	}
+	d, err := first()
+	if err != nil {
+		if other, _ := second(); other != nil {
+			return other, nil
+		}
+	}
+	return d, err
 }

@@ -16,6 +16,8 @@ type Stats struct {
 	PoolBytesInUse        uint64
 	ResidentBuffers       int
 	ResidentBytes         uint64
+	ResidentTextures      int
+	ResidentTextureBytes  uint64
 	AllocatedBytes        uint64
 
 	Kernels                                   int
@@ -39,6 +41,7 @@ func (e *Engine) Stats() Stats {
 		PoolHits: staging.Pool.Hits + scratch.Hits, PoolMisses: staging.Pool.Misses + scratch.Misses,
 		PoolBytesInUse:  staging.Pool.InUseBytes + scratch.InUseBytes,
 		ResidentBuffers: int(e.residents.Buffers.Load()), ResidentBytes: uint64(e.residents.Bytes.Load()),
+		ResidentTextures: int(e.textures.Buffers.Load()), ResidentTextureBytes: uint64(e.textures.Bytes.Load()),
 		AllocatedBytes: e.device.Allocator.Stats().AllocatedBytes,
 		Kernels:        kernels.Live, KernelHits: kernels.Hits, KernelMisses: kernels.Misses, KernelEvictions: kernels.Evictions,
 		DiskHits: kernels.DiskHits, DiskMisses: kernels.DiskMisses, Compilations: kernels.Compilations,

@@ -64,6 +64,9 @@ type Pool struct {
 	started int
 	ops     []Op
 	bounds  []int // piece i is ops[bounds[i]:bounds[i+1]]
+	// task takes the place of those while Share runs.
+	task   Task
+	pieces int
 
 	// Idle helpers poll unclaimed, which must not share a cache line with what the caller is writing.
 	_          cpu.CacheLinePad
@@ -98,7 +101,32 @@ func (p *Pool) Run(ops []Op) {
 	}
 	defer p.sharing.Unlock()
 
-	pieces := p.cut(ops)
+	p.spread(p.cut(ops), total)
+	clear(p.ops)
+}
+
+// Task is work like a copy, in pieces that may be done at once.
+type Task interface {
+	Do(piece int)
+}
+
+// Share is Run for a task that moves about so many bytes in all.
+func (p *Pool) Share(task Task, pieces, bytes int) {
+	if bytes < p.threshold || !p.sharing.TryLock() {
+		for piece := range pieces {
+			task.Do(piece)
+		}
+		return
+	}
+	defer p.sharing.Unlock()
+	p.task = task
+	p.spread(int32(pieces), bytes)
+	p.task = nil
+}
+
+// spread returns once the caller and the helpers have done all pieces.
+func (p *Pool) spread(pieces int32, total int) {
+	p.pieces = int(pieces)
 	p.unfinished.Store(pieces)
 	p.unclaimed.Store(pieces)
 	p.rouse(min(total/helperShare, maxHelpers, runtime.GOMAXPROCS(0)*3/4))
@@ -108,7 +136,6 @@ func (p *Pool) Run(ops []Op) {
 			runtime.Gosched()
 		}
 	}
-	clear(p.ops)
 }
 
 // cut regroups ops into pieces of about pieceBytes, and counts them.
@@ -168,9 +195,12 @@ func (p *Pool) work() (worked bool) {
 		if !p.unclaimed.CompareAndSwap(left, left-1) {
 			continue
 		}
-		piece := len(p.bounds) - 1 - int(left)
-		for _, op := range p.ops[p.bounds[piece]:p.bounds[piece+1]] {
-			op.run()
+		if piece := p.pieces - int(left); p.task != nil {
+			p.task.Do(piece)
+		} else {
+			for _, op := range p.ops[p.bounds[piece]:p.bounds[piece+1]] {
+				op.run()
+			}
 		}
 		p.unfinished.Add(-1)
 		worked = true

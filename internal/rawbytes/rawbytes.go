@@ -63,3 +63,10 @@ func TypeAddress(t reflect.Type) uintptr {
 	}
 	return reflect.ValueOf(t).Pointer()
 }
+
+// Shallow copies the bytes of a value without following its pointers, to tell values apart that == would panic on.
+func Shallow(value reflect.Value) string {
+	held := reflect.New(value.Type())
+	held.Elem().Set(value)
+	return string(unsafe.Slice((*byte)(held.UnsafePointer()), value.Type().Size()))
+}

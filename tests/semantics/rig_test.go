@@ -143,7 +143,7 @@ func sharedRig(t *testing.T, p *path) rig {
 		assert.Empty(t, shared.takeComplaints())
 		s := b.device.Stats()
 		assert.Equal(t, vkc.Stats{}, vkc.Stats{InFlight: s.InFlight, RingInUse: s.RingInUse, PoolBytesInUse: s.PoolBytesInUse,
-			ResidentBuffers: s.ResidentBuffers, ResidentBytes: s.ResidentBytes}, "still held after the test")
+			ResidentBuffers: s.ResidentBuffers, ResidentBytes: s.ResidentBytes, ResidentTextures: s.ResidentTextures}, "still held after the test")
 		if t.Failed() {
 			delete(shared.benches, p) // so that one fault fails one test
 		}

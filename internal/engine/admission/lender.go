@@ -31,6 +31,7 @@ type Need struct {
 	Arena, Window uint64
 	// Scratch lists sizes of device memory.
 	Scratch []uint64
+	Images  []memory.ImageConfig
 	// IsResult says that the arena may stay unread for long.
 	IsResult bool
 }
@@ -38,7 +39,8 @@ type Need struct {
 // Loan is the memory for a Need. Its contents are undefined. The zero Loan holds nothing.
 type Loan struct {
 	Arena, Window ring.Ticket
-	Scratch       []*memory.Buffer
+	// Scratch has the buffers, and then the images.
+	Scratch []*memory.Buffer
 	// forArena is what the ledger gets back with the arena, and forRest what it gets with the rest.
 	forArena, forRest Amounts
 }
@@ -173,6 +175,12 @@ func (l *Lender) allocate(need *Need, loan *Loan) (err error) {
 			break
 		}
 		loan.Scratch = append(loan.Scratch, buffer)
+	}
+	for i := 0; i < len(need.Images) && err == nil; i++ {
+		var image *memory.Buffer
+		if image, err = l.scratch.GetImage(need.Images[i]); err == nil {
+			loan.Scratch = append(loan.Scratch, image)
+		}
 	}
 	if err == nil && need.Arena > 0 {
 		loan.Arena, err = l.staging.Take(need.Arena)

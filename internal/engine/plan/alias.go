@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/vkcompute/vkcompute/internal/rawbytes"
+	"github.com/vkcompute/vkcompute/texture"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -22,11 +23,17 @@ type aliases struct {
 	minima []int32
 	// looks counts the pairs of writes or minima that reads have been compared with, which a test bounds.
 	looks int
+
+	hasImages bool
+	images    imageAliases
 }
 
 // chain is the state of one host slice as the steps go by.
 type chain struct {
 	value valueID
+	// texture holds the same texels as value, if some step has needed them so. For an image, format is that of both.
+	texture valueID
+	format  texture.Format
 	// result is the position of the result that goes into the slice, or -1.
 	result int
 }
@@ -97,6 +104,9 @@ func (a *aliases) find(work *Work) (int, error) {
 			return int(r.step), overlapError(work, r, fmt.Sprintf("an output of step %d", step))
 		}
 	}
+	if a.hasImages {
+		return a.findImages(work)
+	}
 	return 0, nil
 }
 
@@ -124,20 +134,23 @@ func (a *aliases) earliestWrite(tail []hostRange, end uintptr) int32 {
 
 func (a *aliases) collect(work *Work) {
 	a.reads, a.writes, a.chainOf, a.chains = a.reads[:0], a.writes[:0], a.chainOf[:0], a.chains[:0]
+	a.hasImages = false
 	for i := range work.steps {
 		s := &work.steps[i]
 		if s.isTransfer {
 			t := &work.transfers[s.args.First]
-			a.note(t.host, i, -1, t.kind != transferRead, t.kind == transferRead)
+			a.note(t.host, i, -1, !t.fillsHost(), t.fillsHost())
+			a.hasImages = a.hasImages || t.hasImage()
 			continue
 		}
 		for j := s.args.First; j < s.args.First+s.args.Count; j++ {
-			a.chainOf, a.chains = append(a.chainOf, j), append(a.chains, chain{noValue, -1})
+			a.chainOf, a.chains = append(a.chainOf, j), append(a.chains, chain{value: noValue, texture: noValue, result: -1})
 			arg, chained := &work.args[j], j
 			if arg.Windowed {
 				chained = -1
 			}
 			a.note(arg.Host, i, chained, arg.Mode != Out, arg.Mode != In)
+			a.hasImages = a.hasImages || arg.kind == argImage
 		}
 	}
 }

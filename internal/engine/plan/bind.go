@@ -23,6 +23,13 @@ func (p *Planner) bindArgs(d *dispatch) error {
 		if arg == nil {
 			continue
 		}
+		if binding.Space == spirv.Handle || !arg.IsBuffer() {
+			var err error
+			if p.bound[i], err = p.bindHandle(d, i, arg, from); err != nil {
+				return err
+			}
+			continue
+		}
 		err := p.checkArg(d.program, i, arg)
 		switch {
 		case err != nil:
@@ -43,8 +50,15 @@ func (p *Planner) bindArgs(d *dispatch) error {
 	// Only now, so that an input in the same slice as an output still has the earlier contents.
 	for i := range bindings {
 		if arg := p.supplied[i]; arg != nil && arg.returned() {
-			p.returnArg(arg, p.bound[i].value, p.origins[i])
+			if arg.IsBuffer() {
+				p.returnArg(arg, p.bound[i].value, p.origins[i])
+			} else {
+				p.returnTexels(i, arg)
+			}
 		}
+	}
+	if err := p.checkSamplings(d.program); err != nil {
+		return err
 	}
 	return p.checkAliasing(bindings)
 }
@@ -197,7 +211,7 @@ func (p *Planner) returnArg(arg *Arg, id valueID, into origin) {
 	if slice.result >= 0 {
 		p.results[slice.result].into = 0
 	}
-	slice.value, slice.result = id, len(p.results)
+	slice.value, slice.texture, slice.result = id, noValue, len(p.results)
 	if arg.Mode == Kept {
 		into = 0
 	}
@@ -261,15 +275,22 @@ func (p *Planner) checkAliasing(bindings []spirv.Binding) error {
 	for i := range p.bound {
 		for j := range i {
 			a, b := &p.bound[i], &p.bound[j]
-			if !a.overlaps(*b) {
+			if !a.overlaps(*b) || bindings[i].Space == spirv.Handle && !p.textures[i].part.Overlaps(&p.textures[j].part) {
 				continue
 			}
 			used := bindings[i].Usage != 0 && bindings[j].Usage != 0
 			if used && (a.write || b.write) || p.supplied[i].Zeroed || p.supplied[j].Zeroed {
 				return argError(&bindings[i], fmt.Sprintf("it shares memory with %q, and the dispatch writes one of them", bindings[j].Name),
-					"give each its own buffer, or read and write through one binding")
+					aliasingFix(&bindings[i]))
 			}
 		}
 	}
 	return nil
+}
+
+func aliasingFix(binding *spirv.Binding) string {
+	if binding.Space == spirv.Handle {
+		return "give each its own texture, Level or Layer, or read and write through one read_write binding"
+	}
+	return "give each its own buffer, or read and write through one binding"
 }

@@ -9,7 +9,9 @@ import (
 // its part of a window of staging memory, which stands in for the arena, and the spaces of the whole plan.
 type Chunker struct {
 	// Moves is what is left to do.
-	Moves   []Move
+	Moves []Move
+	// Whole has the pictures of the moves.
+	Whole   *Plan
 	Inwards bool
 	// done is how many bytes of Moves[0] are in chunks already.
 	done uint64
@@ -34,11 +36,16 @@ func (c *Chunker) Next(into *Plan, slot Region) {
 		if m.Host != nil {
 			m.Host = m.Host[c.done : c.done+size]
 		}
+		if m.picture != 0 {
+			part := *c.Whole.PictureOf(&m)
+			part.Skip = c.done
+			m.picture = into.addPicture(part)
+		}
 		if c.Inwards {
-			into.Fills = append(into.Fills, Move{Region: staged, Host: m.Host})
+			into.Fills = append(into.Fills, Move{Region: staged, Host: m.Host, picture: m.picture})
 			into.Commands = append(into.Commands, Command{Kind: CommandCopy, Errand: Errand{m.step, TaskUpload}, To: device, From: staged})
 		} else {
-			into.Outputs = append(into.Outputs, Move{Region: staged, Host: m.Host})
+			into.Outputs = append(into.Outputs, Move{Region: staged, Host: m.Host, picture: m.picture})
 			into.Commands = append(into.Commands, Command{Kind: CommandCopy, Errand: Errand{m.step, TaskDownload}, To: staged, From: device})
 			into.HostAwaits = hazard.Transfer.Set()
 		}

@@ -28,6 +28,8 @@ type dispatch struct {
 	push     Span
 	tags     []string
 	timed    bool
+	// returnsTexels says that some texture goes back to the host.
+	returnsTexels bool
 }
 
 func (d *dispatch) isEmpty() bool { return d.groups[0] == 0 || d.groups[1] == 0 || d.groups[2] == 0 }
@@ -48,8 +50,8 @@ func (p *Planner) resolveDispatch(index int, s *step) error {
 	d.step, d.program, d.tags, d.timed = index, kernel.Program, kernel.Tags, true
 	module := d.program.Module
 	if !d.program.HasEffect && len(module.Bindings) > 0 {
-		return &vkerr.Error{Code: vkerr.CodeInvalidProgram, Message: "the kernel has no writable buffer and no trap, so it can have no effect",
-			Fix: "declare an output as var<storage, read_write>"}
+		return &vkerr.Error{Code: vkerr.CodeInvalidProgram, Message: "the kernel has no writable buffer or texture and no trap, so it can have no effect",
+			Fix: "declare an output as var<storage, read_write>, or as a storage texture"}
 	}
 	if err := p.matchArgs(d.program, s.args); err != nil {
 		return err
@@ -69,7 +71,11 @@ func (p *Planner) resolveDispatch(index int, s *step) error {
 	if !d.program.HasEffect {
 		return nil
 	}
-	return p.addDispatch(&d, p.bound)
+	err := p.addDispatch(&d, p.bound)
+	if d.returnsTexels {
+		p.packReturned()
+	}
+	return err
 }
 
 // listProgram looks back only a few steps, which keeps the list short without a map. A repeat does no harm.
@@ -90,7 +96,7 @@ func (p *Planner) addBuiltin(which programs.Builtin, step int, groups uint64, bo
 
 // prepareBinding gives a binding its zeros, and notes what placing needs to know of the kernel.
 func (p *Planner) prepareBinding(d *dispatch, binding *spirv.Binding, arg *Arg, u use) {
-	if u.value == noValue {
+	if u.value == noValue || binding.Space == spirv.Handle {
 		return
 	}
 	v := &p.values[u.value]
@@ -178,7 +184,7 @@ func (p *Planner) addDispatch(d *dispatch, bound []use) error {
 		}
 		p.uses = append(p.uses, d.reached...)
 		op := p.add(kind, first)
-		op.timed, op.push, op.program = d.timed, d.push, program
+		op.timed, op.extra, op.program = d.timed, d.push, program
 		for axis := range op.groups {
 			_, op.groups[axis] = p.piece(d, piece, axis)
 		}

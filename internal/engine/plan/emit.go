@@ -13,6 +13,7 @@ const MaxTimestamps = 64
 // their barriers.
 func (p *Planner) emit() {
 	p.tracker = hazard.Tracker{}
+	p.emitBirths()
 	for id := range p.values {
 		if v := &p.values[id]; v.size > 0 && !v.unset {
 			p.initialise(v)
@@ -41,8 +42,8 @@ func (p *Planner) initialise(v *value) {
 	p.errand = p.errandFor(v, TaskUpload)
 	// [from, to) are the words that the source reaches, or else those that need no zeros.
 	from, to := uint64(0), v.overwritten
-	if len(v.source) > 0 {
-		from, to = align.Down(v.sourceAt, align.Word), align.Up(v.sourceAt+uint64(len(v.source)), align.Word)
+	if v.sourceSize() > 0 {
+		from, to = align.Down(v.sourceAt, align.Word), align.Up(v.sourceAt+v.sourceSize(), align.Word)
 		staged, ok := Region{}, false
 		if to-from <= p.limits.StreamAbove {
 			staged, ok = p.inArena(to - from)
@@ -64,16 +65,16 @@ func (p *Planner) initialise(v *value) {
 
 // appendPadded fills a region with zeros, but for a value's source at an offset in it.
 func appendPadded(moves []Move, to Region, v *value, offset uint64) []Move {
-	source := v.source
-	if len(source) == 0 {
+	size := v.sourceSize()
+	if size == 0 {
 		offset = 0
 	}
-	end := offset + uint64(len(source))
+	end := offset + size
 	if offset > 0 {
 		moves = append(moves, Move{Region: to.Part(0, offset), step: v.step})
 	}
-	if len(source) > 0 {
-		moves = append(moves, Move{to.Part(offset, end-offset), source, v.origin, v.step})
+	if size > 0 {
+		moves = append(moves, Move{to.Part(offset, size), v.source, v.origin, v.step, v.picture})
 	}
 	if end < to.Size {
 		moves = append(moves, Move{Region: to.Part(end, to.Size-end), step: v.step})
@@ -112,8 +113,16 @@ func (p *Planner) emitOperation(op *operation) {
 		return
 	}
 	p.order(op, uses)
-	if op.kind == operationCopy {
+	switch op.kind {
+	case operationCopy:
 		p.emitCopy(p.regionOf(uses[0]), p.regionOf(uses[1]))
+		return
+	case operationCopyTexels:
+		c := p.emitCommand(CommandCopyTexels)
+		c.To, c.From, c.Bindings = p.regionOf(uses[0]), p.regionOf(uses[1]), op.extra
+		return
+	case operationClearTexels:
+		p.emitCommand(CommandClearTexels).To = p.regionOf(uses[0])
 		return
 	}
 	if p.plan.Timestamps%2 == 0 && op.timed && p.work.Timed && p.limits.Timestamps {
@@ -122,7 +131,7 @@ func (p *Planner) emitOperation(op *operation) {
 	p.plan.Dispatches++
 	p.plan.WidestGrid = max(p.plan.WidestGrid, uint64(op.groups[0])*uint64(op.groups[1])*uint64(op.groups[2]))
 	c := p.emitCommand(CommandDispatch)
-	c.Groups, c.Push, c.Program = op.groups, op.push, op.program
+	c.Groups, c.Push, c.Program = op.groups, op.extra, op.program
 	bindings := len(op.program.Bindings)
 	if op.kind == operationDispatchIndirect {
 		c.Kind, c.From = CommandDispatchIndirect, p.regionOf(uses[bindings])
@@ -193,7 +202,7 @@ func (p *Planner) emitReadback() {
 		}
 		out := reuse.Append(&p.plan.Outputs)
 		if out.Region, out.origin, out.step = at, r.into, r.step; r.into != 0 {
-			out.Host = p.work.host(r.into)
+			out.Host, out.picture = p.work.host(r.into), r.picture
 		}
 	}
 }

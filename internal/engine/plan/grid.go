@@ -35,10 +35,14 @@ func (p *Planner) resolveGrid(d *dispatch, grid *Grid) error {
 
 	size, workgroup := &grid.Size, &d.program.Module.WorkgroupSize
 	if grid.Kind == FitOutputs {
-		if workgroup[1] > 1 || workgroup[2] > 1 {
-			return gridError(fmt.Sprintf("it cannot be inferred for the workgroup size %v", *workgroup), "use Threads or Groups")
+		fitted, toTexels := p.writableTexels(d.program)
+		if !toTexels {
+			if workgroup[1] > 1 || workgroup[2] > 1 {
+				return gridError(fmt.Sprintf("it cannot be inferred for the workgroup size %v", *workgroup), "use Threads or Groups")
+			}
+			fitted = [3]int64{p.largestOutputWords(d), 1, 1}
 		}
-		size = &[3]int64{p.largestOutputWords(d), 1, 1}
+		size = &fitted
 	}
 	for axis, n := range size {
 		if n < 0 {

@@ -30,7 +30,7 @@ func (p *Planner) matchArgs(program *programs.Program, span Span) error {
 			at = bindingAtSlot(bindings, arg.Name)
 		}
 		if at < 0 {
-			return unknownName(bindings, arg.Name)
+			return unknownName(bindings, arg)
 		}
 		if p.supplied[at] != nil {
 			return &vkerr.ArgumentError{Name: arg.Name, Problem: "it is given twice",
@@ -49,7 +49,7 @@ func (p *Planner) matchArgs(program *programs.Program, span Span) error {
 		p.supplied[at], p.origins[at] = &args[i], origin(int(span.First)+i+1)
 	}
 	for i := range bindings {
-		if b := &bindings[i]; p.supplied[i] == nil && b.Usage != 0 {
+		if b := &bindings[i]; p.supplied[i] == nil && (b.Usage != 0 || b.Space == spirv.Handle) {
 			return &vkerr.ArgumentError{Name: b.Name, Problem: "it is missing, and the kernel uses it as " + b.Type.Name,
 				Fix: fmt.Sprintf("add %s(%q, ...)", constructorFor(b), b.Name)}
 		}
@@ -95,6 +95,14 @@ func (p *Planner) lowestFreeSlot(bindings []spirv.Binding) int {
 
 func constructorFor(b *spirv.Binding) string {
 	switch {
+	case isSampler(b):
+		return "Sampler"
+	case b.Space == spirv.Handle && b.Usage&spirv.Writes == 0:
+		return "InImage"
+	case b.Space == spirv.Handle && b.Usage&spirv.Reads == 0:
+		return "OutImage"
+	case b.Space == spirv.Handle:
+		return "InOutImage"
 	case b.Space != spirv.Storage:
 		return "Value"
 	case b.Usage&spirv.Writes == 0:
@@ -116,11 +124,14 @@ func names(bindings []spirv.Binding) string {
 	return strings.Join(quoted, ", ")
 }
 
-func unknownName(bindings []spirv.Binding, name string) error {
+func unknownName(bindings []spirv.Binding, arg *Arg) error {
 	candidates := make([]string, len(bindings))
 	for i := range bindings {
 		candidates[i] = bindings[i].Name
 	}
-	return &vkerr.ArgumentError{Name: name, Problem: "the kernel has no such binding" + suggest.Hint(name, candidates),
-		Fix: "pass only " + names(bindings)}
+	fix := "pass only " + names(bindings)
+	if !arg.IsBuffer() {
+		fix += "; a texture or a sampler that the entry point never uses takes no argument"
+	}
+	return &vkerr.ArgumentError{Name: arg.Name, Problem: "the kernel has no such binding" + suggest.Hint(arg.Name, candidates), Fix: fix}
 }

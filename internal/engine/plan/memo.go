@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/vkcompute/vkcompute/internal/hostimage"
 	"github.com/vkcompute/vkcompute/internal/rawbytes"
 )
 
@@ -66,6 +67,9 @@ func (m *memo) moveToFront(at int) *memoEntry {
 func (e *memoEntry) keep(p *Plan) {
 	e.plan, p.Serial = new(Plan), lastSerial.Add(1)
 	e.plan.copyOf(p)
+	for i := range e.plan.Pictures {
+		e.plan.Pictures[i].Image = hostimage.Image{}
+	}
 	for _, moves := range e.plan.moves() {
 		for i := range moves {
 			if m := &moves[i]; m.origin != 0 {
@@ -80,9 +84,13 @@ func (e *memoEntry) keep(p *Plan) {
 // recall fills an empty plan for work of the entry's shape.
 func (e *memoEntry) recall(into *Plan, work *Work) {
 	into.copyOf(e.plan)
+	for i := range into.Pictures {
+		picture := &into.Pictures[i]
+		picture.Image, _ = hostimage.Of("", work.image(picture.origin)) // work with a bad image has no shape
+	}
 	for _, moves := range into.moves() {
 		for i := range moves {
-			if m := &moves[i]; m.origin != 0 {
+			if m := &moves[i]; m.origin != 0 && m.picture == 0 {
 				m.Host = work.host(m.origin)[:m.Size]
 			}
 		}
@@ -98,6 +106,8 @@ func (p *Plan) copyOf(other *Plan) {
 	p.Bindings, p.Programs = append(own.Bindings, other.Bindings...), append(own.Programs, other.Programs...)
 	p.Pushes, p.Fills = append(own.Pushes, other.Pushes...), append(own.Fills, other.Fills...)
 	p.StreamsIn, p.Outputs = append(own.StreamsIn, other.StreamsIn...), append(own.Outputs, other.Outputs...)
+	p.Images, p.Boxes = append(own.Images, other.Images...), append(own.Boxes, other.Boxes...)
+	p.Pictures = append(own.Pictures, other.Pictures...)
 	p.sidecars, p.constants = append(own.sidecars, other.sidecars...), own.constants
 }
 

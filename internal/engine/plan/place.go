@@ -14,6 +14,7 @@ const (
 // place gives every value its memory: the arena if kernels can use it there cheaply and it fits, else scratch.
 func (p *Planner) place() {
 	p.dropSnapshots()
+	p.placeTextures()
 	// The sidecars and the print log come first, so that they always find room.
 	if p.sidecars != noValue {
 		p.plan.Spaces[Arena].Size = p.values[p.sidecars].size
@@ -31,7 +32,7 @@ func (p *Planner) place() {
 			}
 			if v.resident != nil {
 				p.plan.Spaces[v.at.Space].written = v.lastWrite >= 0 || len(v.source) > 0
-			} else if v.size > 0 && (len(v.source) > 0) == inputs && !p.placeInArena(v) {
+			} else if v.size > 0 && (v.sourceSize() > 0) == inputs && !p.placeInArena(v) {
 				p.inScratch = append(p.inScratch, v.id)
 			}
 		}

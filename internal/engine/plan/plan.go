@@ -13,17 +13,22 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/internal/hazard"
+	"github.com/vkcompute/vkcompute/memory"
 )
 
 // Plan is checked work, ready to run any number of times. It does not change once made.
 //
 // It addresses memory by space. The arena, space 0, is one block of staging memory that holds the inputs, the outputs
-// and whatever kernels use in place. The other spaces are resident buffers and scratch device memory. Each job borrows
+// and whatever kernels use in place. The other spaces are resident buffers and textures, scratch device memory and
+// scratch images. Each job borrows
 // its own arena and scratch, so that jobs of one plan can overlap.
 type Plan struct {
 	Spaces   []Space
 	Commands []Command
 	Bindings []Region // the descriptors of all dispatches
+	// Images describes the images that a job borrows, and Boxes has the texels that commands copy.
+	Images []memory.ImageConfig
+	Boxes  []Box
 	// Programs lists the caller's programs, which must outlast the plan's jobs, as its resident buffers must.
 	Programs []*programs.Program
 
@@ -33,6 +38,8 @@ type Plan struct {
 	StreamsIn []Move // host bytes into device memory, in chunks ahead of the commands
 	// Outputs are what the caller gets back. One has no slice if it was given none, or if a later step writes the same.
 	Outputs []Move
+	// Pictures are the Go images at the host's end of those moves.
+	Pictures []Picture
 
 	// HostAwaits holds the stages that write memory which the host reads. A fence alone does not make that visible.
 	HostAwaits hazard.Stages
@@ -62,15 +69,17 @@ type Plan struct {
 // Arena is the space of a job's staging memory.
 const Arena = 0
 
-// Space is a resident buffer, or else memory of the given size that a job borrows.
+// Space is a resident buffer or texture, or else an image, or memory of the given size, that a job borrows.
 type Space struct {
 	Buffer *resources.Buffer
 	Size   uint64
+	// Image counts the plan's Images from 1, or is 0.
+	Image int32
 	// written says that the plan may change the resident buffer, and reached that a kernel finds it by its address.
 	written, reached bool
 }
 
-// Region is a byte range of a space.
+// Region is a byte range of a space. For a texture see [Subresources], and for a sampler [SamplerAt].
 type Region struct {
 	Space        int32
 	Offset, Size uint64
@@ -78,13 +87,14 @@ type Region struct {
 
 func (r Region) Part(offset, size uint64) Region { return Region{r.Space, r.Offset + offset, size} }
 
-// Move pairs a region with host bytes. Towards the device, nil stands for zeros.
+// Move pairs a region with host bytes. Towards the device, nil stands for zeros, unless it has a picture.
 type Move struct {
 	Region
 	Host   []byte
 	origin origin
 	// step is whose time the move takes, if it goes in chunks.
-	step int32
+	step    int32
+	picture pictureID
 }
 
 type CommandKind uint8
@@ -96,6 +106,10 @@ const (
 	CommandFill
 	CommandBarrier
 	CommandTimestamp
+	// CommandStartImage gives up the texels of an image, and brings it into the general layout.
+	CommandStartImage
+	CommandCopyTexels
+	CommandClearTexels
 )
 
 // Command is one Vulkan command, or a dispatch with the state that it needs. Commands are compared to find a command
@@ -108,6 +122,8 @@ type Command struct {
 	Isolates bool
 	Groups   [3]uint32
 	Errand   Errand
+	// Bindings is a dispatch's part of the plan's. A copy of texels has its Boxes here: that of To, then that of From, as
+	// far as those are textures.
 	Bindings Span
 	Push     Span
 	Program  *programs.Program
@@ -129,5 +145,6 @@ func (p *Plan) StreamsIntoResidents() bool {
 func (p *Plan) Reset() {
 	*p = Plan{Spaces: reuse.Emptied(p.Spaces), Commands: reuse.Emptied(p.Commands), Bindings: p.Bindings[:0], Programs: reuse.Emptied(p.Programs),
 		Pushes: reuse.Emptied(p.Pushes), Fills: reuse.Emptied(p.Fills), StreamsIn: reuse.Emptied(p.StreamsIn), Outputs: reuse.Emptied(p.Outputs),
+		Images: p.Images[:0], Boxes: p.Boxes[:0], Pictures: reuse.Emptied(p.Pictures),
 		marks: reuse.Emptied(p.marks), constants: p.constants[:0], sidecars: reuse.Emptied(p.sidecars)}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/internal/hazard"
+	"github.com/vkcompute/vkcompute/texture"
 	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
@@ -44,11 +45,13 @@ type Limits struct {
 	BrokenLengthsFrom uint64
 }
 
-// Library supplies the programs that a plan needs besides the caller's.
+// Library supplies the programs that a plan needs besides the caller's, and knows the device's textures.
 type Library interface {
 	Builtin(which programs.Builtin) (*programs.Program, error)
 	// Variant gives the form of a program that takes its ids and lengths from the host.
 	Variant(of *programs.Program) (*programs.Program, error)
+	// Specify refuses a complete shape that the device lacks.
+	Specify(shape texture.Shape) (resources.Spec, error)
 }
 
 // Planner makes plans, one at a time, and keeps its memory between them. The zero value is ready.
@@ -67,6 +70,7 @@ type Planner struct {
 	operations []operation
 	uses       []use
 	results    []result
+	specs      []resources.Spec // of the values that are textures
 	valueOf    map[*resources.Buffer]valueID
 	// recent answers most look-ups in valueOf.
 	recent   [4]knownBuffer
@@ -80,10 +84,11 @@ type Planner struct {
 	shaper  shaper
 	memo    memo
 	aliases aliases
-	// These three are by binding of the dispatch in hand.
+	// These four are by binding of the dispatch in hand.
 	supplied []*Arg
 	origins  []origin
 	bound    []use
+	textures []boundTexture
 	// reached holds what that dispatch finds by address.
 	reached []use
 
@@ -109,6 +114,9 @@ type value struct {
 	origin    origin
 	sourceAt  uint64
 	constants Span
+	// The texels of a picture, of pictureSize bytes, may take the place of source.
+	pictureSize uint64
+	picture     pictureID
 	// overwritten is how many leading bytes the first operation replaces without reading, which need no zeros.
 	overwritten uint64
 
@@ -129,7 +137,13 @@ type value struct {
 	home valueID
 	// unset says that the value's zeros wait for its first operation, because its memory is in use until then.
 	unset bool
+
+	// unborn says that the image of a texture has no layout yet. spec counts the planner's specs from 1, or is 0.
+	unborn        bool
+	spec, lastUse int32
 }
+
+func (v *value) sourceSize() uint64 { return uint64(len(v.source)) + v.pictureSize }
 
 // use is an operation's access to a part of a value.
 type use struct {
@@ -152,6 +166,9 @@ const (
 	// operationCopy has the destination as its first use and the source as its second.
 	operationCopy
 	operationClear
+	// These two are like those before, with a texture at one end or both.
+	operationCopyTexels
+	operationClearTexels
 	// operationDropped was replaced by a streamed transfer.
 	operationDropped
 )
@@ -159,11 +176,12 @@ const (
 type operation struct {
 	kind operationKind
 	// timed is set for the caller's kernels, as opposed to ours.
-	timed   bool
-	errand  Errand
-	groups  [3]uint32
-	uses    Span
-	push    Span
+	timed  bool
+	errand Errand
+	groups [3]uint32
+	uses   Span
+	// extra is the push constants of a dispatch, or the boxes of a copy of texels.
+	extra   Span
 	program *programs.Program
 }
 
@@ -171,8 +189,9 @@ type operation struct {
 type result struct {
 	use
 	// into is the caller's slice, if that is where the result goes.
-	into origin
-	step int32
+	into    origin
+	step    int32
+	picture pictureID
 	// copiedBy is the operation that made the value as a snapshot of a buffer, or -1.
 	copiedBy int
 }
@@ -226,6 +245,7 @@ func (p *Planner) reset() {
 	}
 	p.values, p.uses = reuse.Emptied(p.values), p.uses[:0]
 	p.operations, p.results = reuse.Emptied(p.operations), reuse.Emptied(p.results)
+	p.specs = p.specs[:0]
 	clear(p.supplied[:cap(p.supplied)])
 	clear(p.valueOf)
 	clear(p.recent[:])
@@ -324,10 +344,7 @@ func (p *Planner) viewValue(view *resources.View) (valueID, error) {
 		return noValue, err
 	}
 	id := p.newValue(buffer.Size())
-	if p.valueOf == nil {
-		p.valueOf = map[*resources.Buffer]valueID{}
-	}
-	p.valueOf[buffer] = id
+	p.remember(buffer, id)
 	v := &p.values[id]
 	v.placement = OnDevice
 	if buffer.IsUncleared() {
@@ -338,6 +355,20 @@ func (p *Planner) viewValue(view *resources.View) (valueID, error) {
 		p.plan.Spaces = append(p.plan.Spaces, Space{Buffer: buffer})
 	}
 	return id, nil
+}
+
+func (p *Planner) remember(buffer *resources.Buffer, id valueID) {
+	if p.valueOf == nil {
+		p.valueOf = map[*resources.Buffer]valueID{}
+	}
+	p.valueOf[buffer] = id
+}
+
+// hostValue makes a value that starts with the caller's bytes.
+func (p *Planner) hostValue(host []byte, from origin) valueID {
+	v := &p.values[p.newValue(uint64(len(host)))]
+	v.source, v.origin = host, from
+	return v.id
 }
 
 // add appends an operation on the uses from first on.

@@ -38,7 +38,10 @@ func (p *Planner) errandOf(step int) Errand {
 	task := TaskSetUp
 	if t := p.transferAt(step); t != nil {
 		task = [...]Task{transferWrite: TaskUpload, transferReplace: TaskUpload, transferRead: TaskDownload,
-			transferCopy: TaskCopy, transferClear: TaskClear}[t.kind]
+			transferCopy: TaskCopy, transferClear: TaskClear,
+			transferWriteTexels: TaskUpload, transferWriteImage: TaskUpload, transferReadTexels: TaskDownload, transferReadImage: TaskDownload,
+			transferCopyToTexture: TaskCopy, transferCopyFromTexture: TaskCopy, transferCopyTexture: TaskCopy,
+			transferClearTexture: TaskClear, transferStartTexture: TaskClear}[t.kind]
 	}
 	return Errand{int32(step), task}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/memory"
 	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/texture"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
@@ -77,6 +78,10 @@ func (r *rig) Builtin(which programs.Builtin) (*programs.Program, error) {
 
 func (*rig) Variant(*programs.Program) (*programs.Program, error) { return nil, errNoProgram }
 
+func (r *rig) Specify(shape texture.Shape) (resources.Spec, error) {
+	return resources.Specify(r.device, shape)
+}
+
 func (r *rig) buffer(size int64) *resources.View {
 	buffer, err := resources.New(r.device, size, memory.Device)
 	require.NoError(r, err)
@@ -124,7 +129,7 @@ func (r *rig) plan(why Purpose) *Plan {
 func outline(p *Plan) string {
 	var words []string
 	for _, c := range p.Commands {
-		words = append(words, [...]string{"dispatch", "indirect", "copy", "fill", "barrier", "timestamp"}[c.Kind])
+		words = append(words, [...]string{"dispatch", "indirect", "copy", "fill", "barrier", "timestamp", "start", "texels", "clear"}[c.Kind])
 	}
 	return strings.Join(words, " ")
 }

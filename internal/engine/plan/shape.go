@@ -1,10 +1,14 @@
 package plan
 
 import (
+	"image"
 	"math"
+	"reflect"
 
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/hostimage"
 	"github.com/vkcompute/vkcompute/internal/rawbytes"
+	"github.com/vkcompute/vkcompute/texture"
 )
 
 // shaper writes down all that decides the plan of some work, as words that are equal only for work with the same plan.
@@ -48,10 +52,15 @@ func (s *shaper) shapeOf(work *Work, why Purpose, chainOf []int32, generation ui
 	return s.words
 }
 
+const transferMark, repeatMark = 1, 2 // a dispatch has 0 in the same byte
+
 // addTransfer adds the last of a list. One that differs from the one before only in its range is written short.
 func (s *shaper) addTransfer(list []Transfer) {
-	const transferMark, repeatMark = 1, 2 // a dispatch has 0 in the same byte
 	t := &list[len(list)-1]
+	if t.ends != nil {
+		s.addTexelTransfer(t)
+		return
+	}
 	if len(list) > 1 {
 		if before := &list[len(list)-2]; t.kind == before.kind && t.view == before.view && t.source == before.source && t.element == before.element {
 			s.words = append(s.words, repeatMark|uint64(len(t.host))<<8, uint64(t.offset))
@@ -78,13 +87,15 @@ func (s *shaper) addDispatch(d *kernelAndGrid, args int32) {
 }
 
 func (s *shaper) addArg(a *Arg, chain int32) {
-	s.words = append(s.words, uint64(a.Mode)|uint64(a.Placement)<<8|bit(a.Zeroed)<<16|bit(a.Windowed)<<17|uint64(chain)<<32,
+	s.words = append(s.words, uint64(a.Mode)|uint64(a.Placement)<<8|bit(a.Zeroed)<<16|bit(a.Windowed)<<17|bit(a.misshapen)<<18|uint64(a.kind)<<24|uint64(chain)<<32,
 		uint64(a.Length), uint64(rawbytes.TypeAddress(a.Element)))
 	s.addName(a.Name)
 	if a.Windowed {
 		s.words = append(s.words, uint64(a.WindowOffset), uint64(a.WindowSize))
 	}
-	if a.Mode == Resident || a.isReached() {
+	if !a.IsBuffer() {
+		s.addHandle(a)
+	} else if a.Mode == Resident || a.isReached() {
 		s.addView(a.View)
 	}
 }
@@ -111,6 +122,10 @@ func (s *shaper) addView(view *resources.View) {
 		s.words = append(s.words, buffer.ID(), view.Offset(), view.Size())
 		return
 	}
+	s.words = append(s.words, 0, s.tempNumber(buffer)<<1|bit(buffer.IsUncleared()), buffer.Size(), view.Offset(), view.Size()) // no buffer has the ID 0
+}
+
+func (s *shaper) tempNumber(buffer *resources.Buffer) uint64 {
 	number, seen := s.temps[buffer]
 	if !seen {
 		if s.temps == nil {
@@ -119,5 +134,62 @@ func (s *shaper) addView(view *resources.View) {
 		number = uint64(len(s.temps))
 		s.temps[buffer] = number
 	}
-	s.words = append(s.words, 0, number<<1|bit(buffer.IsUncleared()), buffer.Size(), view.Offset(), view.Size()) // no buffer has the ID 0
+	return number
+}
+
+func (s *shaper) addHandle(a *Arg) {
+	switch a.kind {
+	case argTexels:
+		s.addShape(a.shape())
+	case argImage:
+		s.addImage(a.image(), a.Mode != Out, a.Mode != In)
+	case argTexture:
+		s.addTexture(a.texture())
+	default:
+		s.words = append(s.words, packSampler(a.sampler()))
+	}
+}
+
+func (s *shaper) addTexelTransfer(t *Transfer) {
+	s.words = append(s.words, transferMark|uint64(t.kind)<<8, uint64(rawbytes.TypeAddress(t.element)), uint64(len(t.host)))
+	switch s.addTexture(t.ends.texture); t.kind {
+	case transferWriteImage, transferReadImage:
+		s.addImage(t.ends.image, !t.fillsHost(), t.fillsHost())
+	case transferCopyToTexture, transferCopyFromTexture:
+		s.addView(t.view)
+	case transferCopyTexture:
+		s.addTexture(t.ends.source)
+	}
+}
+
+func (s *shaper) addShape(shape texture.Shape) {
+	s.words = append(s.words, uint64(shape.Format)|uint64(shape.Dimension)<<8,
+		uint64(shape.Width), uint64(shape.Height), uint64(shape.Depth), uint64(shape.Layers), uint64(shape.Levels))
+}
+
+func (s *shaper) addTexture(view *resources.Texture) {
+	if view.Check() != nil {
+		s.faulty = true
+		return
+	}
+	if buffer := view.Buffer(); buffer.IsTemp() {
+		s.words = append(s.words, 0, s.tempNumber(buffer))
+		s.addShape(buffer.Spec().Shape)
+	} else {
+		s.faulty = s.faulty || buffer.UsableOn(s.generation) != nil
+		s.words = append(s.words, buffer.ID())
+	}
+	part := view.Part()
+	s.words = append(s.words, uint64(part.Level)<<1|bit(view.IsRegion()), uint64(part.X), uint64(part.Y), uint64(part.Z))
+	s.addShape(part.Shape)
+}
+
+// addImage also checks what depends on more than the words: a palette, and the pixels that index it.
+func (s *shaper) addImage(source image.Image, read, written bool) {
+	im, err := hostimage.Of("", source)
+	if err != nil || read && im.CheckSource(texture.RGBA8Unorm) != nil || written && im.CheckTarget() != nil {
+		s.faulty = true
+		return
+	}
+	s.words = append(s.words, uint64(rawbytes.TypeAddress(reflect.TypeOf(source))), uint64(im.Width), uint64(im.Height), bit(im.Deep())|bit(im.Grey())<<1)
 }

@@ -65,7 +65,7 @@ func (p *Planner) shareScratch() {
 }
 
 func (p *Planner) moveIn(v *value, free *vacancies) bool {
-	if len(v.source) > 0 { // which arrives before the first step
+	if v.sourceSize() > 0 { // which arrives before the first step
 		return false
 	}
 	home, found := free.take(v.size)

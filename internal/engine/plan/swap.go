@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"image"
 	"slices"
 	"sort"
 
@@ -12,11 +13,14 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-// Swap puts a slice or a buffer in the place of another, for one replay. The zero Swap is refused.
+// Swap puts a slice, a buffer, an image or a texture in the place of another, for one replay. The zero Swap is refused.
 type Swap struct {
 	isSlice, isBuffer bool
 	oldHost, newHost  []byte
 	oldView, newView  *resources.View
+	// textures and images hold the old one and the new, if they are what is swapped.
+	textures *[2]*resources.Texture
+	images   *[2]image.Image
 	// err is what was wrong when the swap was made.
 	err error
 }
@@ -75,6 +79,9 @@ type Replay struct {
 	slices  []Swap // in order of their old addresses
 	extents []extent
 	spaces  []Space
+	// moved marks the pictures that were swapped.
+	moved   []bool
+	numbers footprints
 }
 
 // Make checks that the swaps leave the barriers and copies of a plan made ForReplay right, and applies them.
@@ -83,6 +90,7 @@ func (r *Replay) Make(of *Plan, swaps Swaps, generation uint64) error {
 	r.Plan = *of
 	r.Spaces, r.Pushes, r.Fills = append(own.Spaces, of.Spaces...), append(own.Pushes, of.Pushes...), append(own.Fills, of.Fills...)
 	r.StreamsIn, r.Outputs = append(own.StreamsIn, of.StreamsIn...), append(own.Outputs, of.Outputs...)
+	r.Pictures, r.moved = append(own.Pictures, of.Pictures...), append(r.moved[:0], make([]bool, len(of.Pictures))...)
 	for i := range swaps.Len {
 		var err error
 		switch s := swaps.At(i); {
@@ -90,14 +98,18 @@ func (r *Replay) Make(of *Plan, swaps Swaps, generation uint64) error {
 			err = r.addSlice(&s)
 		case s.isBuffer:
 			err = r.swapBuffer(of, &s, generation)
+		case s.textures != nil:
+			err = r.swapTexture(of, s.textures, generation)
+		case s.images != nil:
+			err = r.swapImage(of, s.images)
 		default:
-			err = swapError("make it with SwapSlice or SwapBuffer", "it is the zero Swap")
+			err = swapError("make it with SwapSlice, SwapBuffer, SwapImage or SwapTexture", "it is the zero Swap")
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if err := cmp.Or(r.checkBuffers(), r.checkSlices(of.extents)); err != nil {
+	if err := cmp.Or(r.checkBuffers(), r.checkSlices(of.extents), r.checkImages(of)); err != nil {
 		return err
 	}
 	for _, moves := range r.moves() {
@@ -111,7 +123,8 @@ func (r *Replay) Make(of *Plan, swaps Swaps, generation uint64) error {
 // Reset drops every reference to the caller's memory.
 func (r *Replay) Reset() {
 	r.Plan = Plan{Spaces: reuse.Emptied(r.Spaces), Pushes: reuse.Emptied(r.Pushes), Fills: reuse.Emptied(r.Fills),
-		StreamsIn: reuse.Emptied(r.StreamsIn), Outputs: reuse.Emptied(r.Outputs)}
+		StreamsIn: reuse.Emptied(r.StreamsIn), Outputs: reuse.Emptied(r.Outputs), Pictures: reuse.Emptied(r.Pictures)}
+	clear(r.numbers)
 	r.slices, r.spaces = reuse.Emptied(r.slices), reuse.Emptied(r.spaces)
 }
 
@@ -138,18 +151,22 @@ func (r *Replay) swapBuffer(of *Plan, s *Swap, generation uint64) error {
 			return swapError("swap whole buffers; the recording's slices of them follow", "it names a part of a buffer")
 		}
 	}
-	old, other := s.oldView.Buffer(), s.newView.Buffer()
+	return r.swapSpace(of, s.oldView.Buffer(), s.newView.Buffer(), generation)
+}
+
+func (r *Replay) swapSpace(of *Plan, old, other *resources.Buffer, generation uint64) error {
+	kind := old.Kind()
 	at := slices.IndexFunc(of.Spaces, func(space Space) bool { return space.Buffer == old })
 	switch err := other.UsableOn(generation); {
 	case err != nil:
 		return err
 	case at < 0:
-		return swapError("name the recorded buffer first, and then the one to use", "the recording does not use the buffer that it replaces")
+		return swapError("name the recorded "+kind+" first, and then the one to use", "the recording does not use the %s that it replaces", kind)
 	case of.Spaces[at].reached && other != old:
 		return swapError("record the batch again with the other buffer and its address",
 			"a kernel reaches the recorded buffer by its address, which would not follow the swap")
 	case r.Spaces[at].Buffer != old:
-		return swapError("swap each buffer once", "one buffer is replaced twice")
+		return swapError("swap each "+kind+" once", "one %s is replaced twice", kind)
 	case other.Size() != old.Size():
 		return swapError(sameSizeFix, "the buffer has %d bytes, and the recorded one has %d", other.Size(), old.Size())
 	case other.IsMapped() != old.IsMapped():
@@ -169,7 +186,7 @@ func (r *Replay) checkBuffers() error {
 	slices.SortFunc(r.spaces, func(a, b Space) int { return cmp.Compare(a.Buffer.ID(), b.Buffer.ID()) })
 	for i := 1; i < len(r.spaces); i++ {
 		if a, b := r.spaces[i-1], r.spaces[i]; a.Buffer == b.Buffer && (a.written || b.written) {
-			return swapError("give each its own buffer", "one buffer would stand for two, and the recording writes one of them")
+			return swapError("give each its own "+a.Buffer.Kind(), "one %s would stand for two, and the recording writes one of them", a.Buffer.Kind())
 		}
 	}
 	return nil

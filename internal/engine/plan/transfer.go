@@ -42,6 +42,9 @@ func (p *Planner) resolveTransfers(step int) (int, error) {
 	if err := t.checkElement(); err != nil {
 		return step, err
 	}
+	if t.ends != nil {
+		return step, p.resolveTexels(t, p.originAt(step))
+	}
 	switch t.kind {
 	case transferRead:
 		return p.resolveReads(step)
@@ -117,9 +120,7 @@ func (p *Planner) resolveWrite(t *Transfer, data origin) error {
 	case (v.resident == nil && 2*to.size >= v.size || to.size > p.limits.StreamAbove) && p.canStartWith(v):
 		v.source, v.origin, v.sourceAt, v.touched = t.host, data, to.offset, true
 	default:
-		from := use{value: p.newValue(to.size), size: to.size}
-		p.values[from.value].source, p.values[from.value].origin = t.host, data
-		p.addCopy(to, from)
+		p.addCopy(to, use{value: p.hostValue(t.host, data), size: to.size})
 	}
 	if t.kind == transferReplace {
 		return p.clearView(id, t.view, to.size)

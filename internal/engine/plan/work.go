@@ -137,6 +137,9 @@ type Arg struct {
 	IsValue bool
 	// Zeroed clears a Resident argument first.
 	Zeroed bool
+	kind   argKind
+	// misshapen says that AsTexture was called on what is no slice.
+	misshapen bool
 	// Windowed says that Host stands at WindowOffset in a zeroed buffer of WindowSize bytes.
 	Windowed                 bool
 	WindowOffset, WindowSize int64
@@ -146,6 +149,8 @@ type Arg struct {
 	Length int64
 	Host   []byte
 	View   *resources.View
+	// handle is one field for every kind but argBuffer, since arguments are copied often.
+	handle any
 }
 
 func (a *Arg) returned() bool { return a.Mode == Out || a.Mode == InOut || a.Mode == Kept }
@@ -182,9 +187,19 @@ const (
 	transferRead
 	transferCopy
 	transferClear
+	// The rest move texels.
+	transferWriteTexels
+	transferReadTexels
+	transferWriteImage
+	transferReadImage
+	transferCopyToTexture
+	transferCopyFromTexture
+	transferCopyTexture
+	transferClearTexture
+	transferStartTexture
 )
 
-// Transfer moves bytes to, from or between buffers. Its fields are private because resident.Transfer shares them.
+// Transfer moves bytes to, from or between buffers and textures. Its fields are private because resident.Transfer shares them.
 type Transfer struct {
 	kind   transferKind
 	view   *resources.View
@@ -193,6 +208,13 @@ type Transfer struct {
 	host   []byte
 	// element is the Go type of the data, which planning checks.
 	element reflect.Type
+	// ends is nil unless the transfer moves texels.
+	ends *textureEnds
+}
+
+// fillsHost reports whether the transfer is an output of its work.
+func (t *Transfer) fillsHost() bool {
+	return t.kind == transferRead || t.kind == transferReadTexels || t.kind == transferReadImage
 }
 
 // The functions below fill a zero Transfer in place, which is faster than returning one.

@@ -41,7 +41,7 @@ func checkFits(adapter *vk.Adapter, module *spirv.Module, table BindingTable) er
 		{"maxPushConstantsSize", pushBytes(module), limits.MaxPushConstantsSize, "pass the values in a uniform buffer"},
 		{"maxPerStageDescriptorStorageBuffers", table.count(storageBuffer), MostStorageBuffers(limits), fewer},
 		{"maxPerStageDescriptorUniformBuffers", table.count(uniformBuffer), mostUniformBuffers(limits), fewer},
-		{"maxPerStageResources", uint64(len(table)), limits.MaxPerStageResources, fewer + "; traps, printing and split grids take one each"},
+		{"maxPerStageResources", uint64(len(table)) - table.count(sampler) - table.count(combinedSampler), limits.MaxPerStageResources, fewer + "; traps, printing and split grids take one each"},
 	} {
 		if limit.need > uint64(limit.most) {
 			return &vkerr.LimitError{Limit: limit.name, Need: limit.need, Max: uint64(limit.most), Fix: limit.fix}

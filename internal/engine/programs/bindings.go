@@ -36,6 +36,12 @@ const (
 	// The texel kinds are arrays of words that count against the device's limits on images, not on buffers.
 	storageTexels
 	uniformTexels
+	sampledImage
+	storageImage
+	sampler
+	// A combinedImage is followed by its combinedSampler, which has no descriptor of its own.
+	combinedImage
+	combinedSampler
 	KindCount
 )
 
@@ -43,10 +49,15 @@ var kinds = [KindCount]struct {
 	descriptor vk.DescriptorType
 	stage      hazard.Stage
 }{
-	storageBuffer: {vk.DescriptorTypeStorageBuffer, hazard.Compute},
-	uniformBuffer: {vk.DescriptorTypeUniformBuffer, hazard.Uniform},
-	storageTexels: {vk.DescriptorTypeStorageTexelBuffer, hazard.Compute},
-	uniformTexels: {vk.DescriptorTypeUniformTexelBuffer, hazard.Compute},
+	storageBuffer:   {vk.DescriptorTypeStorageBuffer, hazard.Compute},
+	uniformBuffer:   {vk.DescriptorTypeUniformBuffer, hazard.Uniform},
+	storageTexels:   {vk.DescriptorTypeStorageTexelBuffer, hazard.Compute},
+	uniformTexels:   {vk.DescriptorTypeUniformTexelBuffer, hazard.Compute},
+	sampledImage:    {vk.DescriptorTypeSampledImage, hazard.Compute},
+	storageImage:    {vk.DescriptorTypeStorageImage, hazard.Compute},
+	sampler:         {vk.DescriptorTypeSampler, hazard.Compute},
+	combinedImage:   {vk.DescriptorTypeCombinedImageSampler, hazard.Compute},
+	combinedSampler: {stage: hazard.Compute},
 }
 
 func (k Kind) Descriptor() vk.DescriptorType { return kinds[k].descriptor }
@@ -55,6 +66,13 @@ func (k Kind) Descriptor() vk.DescriptorType { return kinds[k].descriptor }
 func (k Kind) Stage() hazard.Stage { return kinds[k].stage }
 
 func (k Kind) IsTexels() bool { return k == storageTexels || k == uniformTexels }
+
+// IsHandle reports whether the resource is a texture or a sampler.
+func (k Kind) IsHandle() bool { return k >= sampledImage }
+
+func (k Kind) IsSampler() bool { return k == sampler || k == combinedSampler }
+
+func (k Kind) HasDescriptor() bool { return k != combinedSampler }
 
 // Binding is one descriptor of a pipeline.
 type Binding struct {
@@ -70,10 +88,12 @@ type Binding struct {
 // set, which is bound fastest and fits every device.
 type BindingTable []Binding
 
-// bindingsOf lists the buffers that a module uses, and then its hidden bindings.
+// bindingsOf lists the buffers, textures and samplers that a module uses, and then its hidden bindings.
 func bindingsOf(module *spirv.Module, log *spirvslots.PrintLog) (table BindingTable) {
 	for i := range module.Bindings {
 		switch b := &module.Bindings[i]; {
+		case b.Space == spirv.Handle:
+			table = append(table, Binding{RoleArgument, handleKind(module.Bindings, i), b.Slot, i})
 		case b.Usage == 0:
 		case b.Space == spirv.Storage:
 			table = append(table, Binding{RoleArgument, storageBuffer, b.Slot, i})

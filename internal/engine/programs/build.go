@@ -95,6 +95,9 @@ func (c *Cache) build(r recipe) (*Program, error) {
 		// Constants in the code may be slow to compile, but need no binding.
 		return c.build(c.changedRecipe(r.source, r.options, func(t *target.Traits) { t.HostTablesAbove = 0 }))
 	}
+	if err := p.checkTextures(); err != nil {
+		return nil, err
+	}
 	if err := checkFits(adapter, entry.Module, p.Bindings); err != nil {
 		return nil, err
 	}

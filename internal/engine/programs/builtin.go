@@ -20,6 +20,7 @@ const (
 	GuardKernel
 	AnyTrapKernel
 	RestoreKernel
+	ClampDepthKernel
 	builtinCount
 )
 
@@ -37,6 +38,8 @@ var (
 	anyTrapSource string
 	//go:embed kernels/restore.wgsl
 	restoreSource string
+	//go:embed kernels/clampdepth.wgsl
+	clampDepthSource string
 )
 
 // Builtin compiles a kernel on first need. It lives as long as the cache.
@@ -56,6 +59,8 @@ func (c *Cache) Builtin(call *device.Call, which Builtin) (*Program, error) {
 		constants = map[string]float64{"limit_x": float64(limit[0]), "limit_y": float64(limit[1]), "limit_z": float64(limit[2])}
 	case AnyTrapKernel:
 		source, constants = anyTrapSource, map[string]float64{"sidecar_words": float64(SidecarStride(&c.device.Adapter.Limits) / align.Word)}
+	case ClampDepthKernel:
+		source = clampDepthSource
 	default:
 		source = restoreSource
 	}

@@ -52,10 +52,12 @@ func (p *Program) realise(code []uint32, stage vk.PipelineShaderStageCreateInfo,
 
 func (p *Program) createLayouts() error {
 	d := p.device
-	bindings := make([]vk.DescriptorSetLayoutBinding, len(p.Bindings), len(p.Bindings)+1)
+	bindings := make([]vk.DescriptorSetLayoutBinding, 0, len(p.Bindings)+1)
 	for i, b := range p.Bindings {
-		bindings[i] = vk.DescriptorSetLayoutBinding{Binding: uint32(i), DescriptorType: b.Kind.Descriptor(),
-			DescriptorCount: 1, StageFlags: vk.ShaderStageCompute}
+		if b.Kind.HasDescriptor() {
+			bindings = append(bindings, vk.DescriptorSetLayoutBinding{Binding: uint32(i), DescriptorType: b.Kind.Descriptor(),
+				DescriptorCount: 1, StageFlags: vk.ShaderStageCompute})
+		}
 	}
 	setInfo := vk.DescriptorSetLayoutCreateInfo{SType: vk.StructureTypeDescriptorSetLayoutCreateInfo,
 		BindingCount: uint32(len(bindings)), PBindings: &bindings[:1][0]}

@@ -41,6 +41,9 @@ type Program struct {
 	// UsesMatrices says that the code has subgroup matrices.
 	UsesMatrices bool
 	tileRooms    tile.Rooms
+	// HasHandles says that the kernel uses textures or samplers.
+	HasHandles bool
+	Samplings  []Sampling
 	// HasEffect says that the kernel has a writable buffer, can trap or print, or follows addresses.
 	HasEffect bool
 	Addresses shaderfeature.AddressUse
@@ -73,6 +76,7 @@ func Describe(d *device.Device, module *spirv.Module) (p *Program, code []uint32
 		Addresses: shaderfeature.AddressUseOf(module.Code), SidecarBytes: uint64(trapsidecar.SizeFor(module.TrapSites))}
 	p.HasEffect = module.Sidecar != nil || p.Addresses.Any || slices.ContainsFunc(module.Bindings, func(b spirv.Binding) bool { return b.Writable })
 	p.UsesMatrices, p.tileRooms = tile.UsedBy(module.Code), tile.RoomsOf(module.Code)
+	p.HasHandles, p.Samplings = slices.ContainsFunc(p.Bindings, func(b Binding) bool { return b.Kind.IsHandle() }), samplingsOf(module)
 	p.warned = make([]atomic.Bool, len(module.Bindings))
 	if log != nil {
 		p.Prints, p.HasEffect = log.Sites, true

@@ -40,11 +40,11 @@ func Specify(d *device.Device, shape texture.Shape) (Spec, error) {
 	case err != nil:
 		return Spec{}, err
 	case support.Usage == 0:
-		return Spec{}, Lacks(d, "%v textures of the format %v", shape.Dimension, shape.Format)
+		return Spec{}, Lacks(d.Adapter, "%v textures of the format %v", shape.Dimension, shape.Format)
 	case layout.Depth && d.Vulkan.QueueFlags&vk.QueueGraphics == 0:
-		return Spec{}, Lacks(d, "the graphics queue that it takes to fill a texture of the format %v", shape.Format)
+		return Spec{}, Lacks(d.Adapter, "the graphics queue that it takes to fill a texture of the format %v", shape.Format)
 	case shape.Dimension == texture.DimCubeArray && !d.Adapter.ShaderFeatures.Has(shaderfeature.CubeArrays):
-		return Spec{}, Lacks(d, "%v", shaderfeature.CubeArrays)
+		return Spec{}, Lacks(d.Adapter, "%v", shaderfeature.CubeArrays)
 	}
 	if err := checkExtent(shape, sideName, side, limits, &support.Limits); err != nil {
 		return Spec{}, err
@@ -87,8 +87,8 @@ func checkExtent(s texture.Shape, sideName string, side uint32, limits *vk.Limit
 }
 
 // Lacks is the refusal of something about textures that a device does not have.
-func Lacks(d *device.Device, format string, args ...any) error {
-	return &vkerr.Error{Code: vkerr.CodeUnsupported, Message: d.Adapter.Name + " lacks " + fmt.Sprintf(format, args...),
+func Lacks(adapter *vk.Adapter, format string, args ...any) error {
+	return &vkerr.Error{Code: vkerr.CodeUnsupported, Message: adapter.Name + " lacks " + fmt.Sprintf(format, args...),
 		Fix: "use another format, or pick another device", Err: vkerr.ErrUnsupported}
 }
 

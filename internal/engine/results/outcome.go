@@ -17,6 +17,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/admission"
 	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/plan"
 	"github.com/vkcompute/vkcompute/internal/engine/printing"
 	"github.com/vkcompute/vkcompute/internal/engine/submission"
 	"github.com/vkcompute/vkcompute/internal/hostcopy"
@@ -77,6 +78,8 @@ type outcome struct {
 	printed printing.Ticket
 	// slices holds the caller's slice for each output, and saved its bytes, once the job has gone without filling those.
 	slices, saved [][]byte
+	// pictures holds the images among those, by output.
+	pictures map[int]plan.Picture
 }
 
 // Keep takes over a job that has been sent by a call that began at the given time.
@@ -139,7 +142,7 @@ func (o *outcome) discard() {
 
 func (o *outcome) letGo() {
 	o.dropJob()
-	o.slices, o.saved = nil, nil
+	o.slices, o.saved, o.pictures = nil, nil, nil
 }
 
 func (o *outcome) dropJob() {
@@ -187,6 +190,12 @@ func (o *outcome) save(c *device.Call) error {
 	callers, saved := make([][]byte, len(outputs)), make([][]byte, len(outputs))
 	for i := range outputs {
 		callers[i], saved[i] = outputs[i].Host, make([]byte, outputs[i].Size)
+		if picture := o.job.Plan().PictureOf(&outputs[i]); picture != nil {
+			if o.pictures == nil {
+				o.pictures = map[int]plan.Picture{}
+			}
+			o.pictures[i] = *picture
+		}
 	}
 	if err := o.deliver(c, func(i int) []byte { return saved[i] }); err != nil {
 		return err
@@ -225,6 +234,9 @@ func (o *outcome) deliver(c *device.Call, to submission.Destination) error {
 	}
 	if to == nil {
 		to = func(i int) []byte { return o.slices[i] }
+		for i, picture := range o.pictures {
+			new(submission.Conversion).Run(o.keeper.copier, &picture, o.saved[i], false)
+		}
 	}
 	var copies []hostcopy.Op
 	for i, saved := range o.saved {

@@ -11,15 +11,8 @@ import (
 )
 
 // Destination gives the memory that an output goes to. Empty memory skips the output.
-// The nil Destination gives the slices that the work named.
+// The nil Destination gives the slices and images that the work named.
 type Destination func(output int) []byte
-
-func (to Destination) of(i int, output *plan.Move) []byte {
-	if to == nil {
-		return output.Host
-	}
-	return to(i)
-}
 
 // Verdict says whether a finished job's outputs may be read, and makes them visible to the host.
 func (j *Job) Verdict() error {
@@ -60,8 +53,17 @@ func (j *Job) CopyStaged(to Destination) {
 	arena := j.memory[plan.Arena].Bytes()
 	for i := range j.plan.Outputs {
 		output := &j.plan.Outputs[i]
-		if into := to.of(i, output); output.Space == plan.Arena && len(into) > 0 {
-			j.copies = hostcopy.Append(j.copies, into, arena[output.Offset:output.Offset+output.Size])
+		if output.Space != plan.Arena {
+			continue
+		}
+		into, picture := output.Host, j.plan.PictureOf(output)
+		if to != nil {
+			into, picture = to(i), nil
+		}
+		if staged := arena[output.Offset : output.Offset+output.Size]; picture != nil {
+			j.conversion.Run(j.queue.copier, picture, staged, false)
+		} else if len(into) > 0 {
+			j.copies = hostcopy.Append(j.copies, into, staged)
 		}
 	}
 	j.runCopies()

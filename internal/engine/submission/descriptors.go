@@ -34,6 +34,7 @@ type descriptorPools struct {
 	info     vk.DescriptorSetAllocateInfo
 	set      [1]vk.DescriptorSet
 	infos    []vk.DescriptorBufferInfo
+	images   []vk.DescriptorImageInfo
 	writes   []vk.WriteDescriptorSet
 }
 
@@ -74,11 +75,24 @@ func (d *descriptorPools) writeSet(j *Job, p *programs.Program, regions []plan.R
 		return err
 	}
 	d.infos, d.writes = slices.Grow(d.infos[:0], len(regions))[:len(regions)], d.writes[:0]
+	if p.HasHandles {
+		d.images = slices.Grow(reuse.Emptied(d.images), len(regions))
+	}
 	for i, at := range regions {
-		d.infos[i] = vk.DescriptorBufferInfo{Buffer: j.memory[at.Space].Handle(), Offset: at.Offset, Range: at.Size}
 		kind := p.Bindings[i].Kind
 		write := vk.WriteDescriptorSet{SType: vk.StructureTypeWriteDescriptorSet,
 			DstSet: d.set[0], DstBinding: uint32(i), DescriptorCount: 1, DescriptorType: kind.Descriptor()}
+		if kind.IsHandle() {
+			if kind.HasDescriptor() {
+				write.PImageInfo = rawbytes.Pointer(rawbytes.OfValue(reuse.Append(&d.images)))
+				d.writes = append(d.writes, write)
+			}
+			if err := describeHandle(&d.images[len(d.images)-1], j, p, &p.Bindings[i], at); err != nil {
+				return err
+			}
+			continue
+		}
+		d.infos[i] = vk.DescriptorBufferInfo{Buffer: j.memory[at.Space].Handle(), Offset: at.Offset, Range: at.Size}
 		if kind.IsTexels() {
 			if err := d.addView(j.queue.device, &d.infos[i]); err != nil {
 				return err
@@ -114,18 +128,20 @@ type descriptorPool struct {
 	handle vk.DescriptorPool
 	// size is the pool's room for each type of descriptor; sets and descriptors count what it holds.
 	size, sets, descriptors int
+	// forHandles says that textures and samplers are among those types.
+	forHandles bool
 }
 
 func (d *descriptorPools) allocate(dev *device.Device, p *programs.Program) error {
 	for ; ; d.current++ {
 		fresh := d.current == len(d.pools)
 		if fresh {
-			if err := d.grow(dev, max(poolDescriptors, len(p.Bindings))); err != nil {
+			if err := d.grow(dev, max(poolDescriptors, len(p.Bindings)), p.HasHandles); err != nil {
 				return err
 			}
 		}
 		pool := &d.pools[d.current]
-		if pool.sets == poolSets || pool.descriptors+len(p.Bindings) > pool.size {
+		if pool.sets == poolSets || pool.descriptors+len(p.Bindings) > pool.size || p.HasHandles && !pool.forHandles {
 			continue
 		}
 		d.info = vk.DescriptorSetAllocateInfo{SType: vk.StructureTypeDescriptorSetAllocateInfo,
@@ -139,10 +155,12 @@ func (d *descriptorPools) allocate(dev *device.Device, p *programs.Program) erro
 	}
 }
 
-func (d *descriptorPools) grow(dev *device.Device, size int) error {
-	var sizes [programs.KindCount]vk.DescriptorPoolSize
+func (d *descriptorPools) grow(dev *device.Device, size int, forHandles bool) error {
+	sizes := make([]vk.DescriptorPoolSize, 0, programs.KindCount)
 	for kind := range programs.KindCount {
-		sizes[kind] = vk.DescriptorPoolSize{Type: kind.Descriptor(), DescriptorCount: uint32(size)}
+		if kind.HasDescriptor() && (forHandles || !kind.IsHandle()) {
+			sizes = append(sizes, vk.DescriptorPoolSize{Type: kind.Descriptor(), DescriptorCount: uint32(size)})
+		}
 	}
 	info := vk.DescriptorPoolCreateInfo{SType: vk.StructureTypeDescriptorPoolCreateInfo,
 		MaxSets: poolSets, PoolSizeCount: uint32(len(sizes)), PPoolSizes: &sizes[0]}
@@ -150,7 +168,7 @@ func (d *descriptorPools) grow(dev *device.Device, size int) error {
 	if err := dev.Check("vkCreateDescriptorPool", dev.Table.CreateDescriptorPool(dev.Vulkan.Device, &info, &handle)); err != nil {
 		return err
 	}
-	d.pools = append(d.pools, descriptorPool{handle: handle, size: size})
+	d.pools = append(d.pools, descriptorPool{handle: handle, size: size, forHandles: forHandles})
 	return nil
 }
 

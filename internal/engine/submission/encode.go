@@ -45,6 +45,7 @@ type encoder struct {
 	beginInfo vk.CommandBufferBeginInfo
 	barrier   [1]vk.MemoryBarrier
 	copies    []vk.BufferCopy
+	images    *imageCommands
 }
 
 // encode replaces the buffer's commands with those of the jobs, whose frames have their descriptor sets.
@@ -113,6 +114,8 @@ func (e *encoder) encodeJob() {
 			commands = commands[e.encodeCopies(commands)-1:]
 		case plan.CommandFill:
 			e.encodeFill(c.To)
+		case plan.CommandStartImage, plan.CommandCopyTexels, plan.CommandClearTexels:
+			commands = commands[e.encodeImageCommands(commands)-1:]
 		case plan.CommandTimestamp:
 			if c.Isolates {
 				e.encodeBarrier(deviceStages, deviceStages)

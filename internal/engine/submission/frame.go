@@ -34,6 +34,7 @@ type frame struct {
 	key      uint64
 	commands []plan.Command
 	bindings []plan.Region
+	boxes    []plan.Box
 	serials  []uint64
 	push     []byte
 	follows  bool
@@ -81,7 +82,7 @@ func (f *frame) holds(j *Job, key uint64) bool {
 		}
 	}
 	return bytes.Equal(f.push, j.push) && (f.planSerial != 0 && f.planSerial == j.plan.Serial ||
-		slices.Equal(f.commands, j.plan.Commands) && slices.Equal(f.bindings, j.plan.Bindings))
+		slices.Equal(f.commands, j.plan.Commands) && slices.Equal(f.bindings, j.plan.Bindings) && slices.Equal(f.boxes, j.plan.Boxes))
 }
 
 // load gets a job's commands into the frame.
@@ -112,7 +113,7 @@ func (f *frame) load(j *Job, key uint64) error {
 	}
 	f.key, f.follows, f.planSerial, f.push = key, j.follows, j.plan.Serial, append(f.push[:0], j.push...)
 	f.commands, f.bindings = append(reuse.Emptied(f.commands), j.plan.Commands...), append(f.bindings[:0], j.plan.Bindings...)
-	f.serials = f.serials[:0]
+	f.boxes, f.serials = append(f.boxes[:0], j.plan.Boxes...), f.serials[:0]
 	for _, buffer := range j.memory {
 		var serial uint64
 		if buffer != nil {

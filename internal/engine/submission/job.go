@@ -39,10 +39,11 @@ type Job struct {
 	loan   admission.Loan
 	memory []*memory.Buffer // by space
 	// staged is the part of memory[plan.Arena] that the job uses.
-	staged plan.Region
-	frame  *frame
-	push   []byte
-	copies []hostcopy.Op
+	staged     plan.Region
+	frame      *frame
+	push       []byte
+	copies     []hostcopy.Op
+	conversion Conversion
 	// follows says that earlier jobs may still be using the memory. Their order alone orders nothing, so the job then
 	// begins with a barrier.
 	follows bool
@@ -187,6 +188,7 @@ func (j *Job) recycle() {
 		j.own.Reset()
 	}
 	j.queue, j.plan, j.memory, j.need = nil, nil, reuse.Emptied(j.memory), admission.Need{Scratch: j.need.Scratch[:0]}
+	j.copies = reuse.Emptied(j.copies) // an image of the caller's may have panicked
 	j.sendErr, j.err, j.done, j.printed = nil, nil, nil, nil
 	j.flight, j.lastChunk, j.deviceTime, j.expected, j.awaitedAtOnce = 0, 0, 0, 0, false
 	coord.Ready(j.wake)

@@ -14,9 +14,9 @@ import (
 // measure works out all that the job will hold, chunks included, so that it never asks for more once it has begun.
 func (j *Job) measure() {
 	p, need, chunkBytes := j.plan, &j.need, j.queue.lender.ChunkBytes
-	need.Arena = p.Spaces[plan.Arena].Size
+	need.Arena, need.Images = p.Spaces[plan.Arena].Size, p.Images
 	for _, s := range p.Spaces[plan.Arena+1:] {
-		if s.Buffer == nil {
+		if s.Buffer == nil && s.Image == 0 {
 			need.Scratch = append(need.Scratch, s.Size)
 		}
 	}
@@ -49,6 +49,8 @@ func (j *Job) moveIn() error {
 	for _, s := range j.plan.Spaces[plan.Arena+1:] {
 		if s.Buffer != nil {
 			j.memory = append(j.memory, s.Buffer.Memory())
+		} else if s.Image != 0 {
+			j.memory = append(j.memory, j.loan.Scratch[len(j.need.Scratch)+int(s.Image)-1])
 		} else {
 			j.memory, scratch = append(j.memory, scratch[0]), scratch[1:]
 		}
@@ -83,7 +85,11 @@ func (j *Job) fill() error {
 	arena := j.memory[plan.Arena].Bytes()
 	for i := range j.plan.Fills {
 		m := &j.plan.Fills[i]
-		j.copies = hostcopy.Append(j.copies, arena[m.Offset:m.Offset+m.Size], m.Host)
+		if picture := j.plan.PictureOf(m); picture != nil {
+			j.conversion.Run(j.queue.copier, picture, arena[m.Offset:m.Offset+m.Size], true)
+		} else {
+			j.copies = hostcopy.Append(j.copies, arena[m.Offset:m.Offset+m.Size], m.Host)
+		}
 	}
 	j.runCopies()
 	return j.FlushArena()

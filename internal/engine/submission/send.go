@@ -94,6 +94,10 @@ func (q *Queue) rehearse(c *device.Call, jobs []*Job) error {
 		for _, size := range need.Scratch {
 			total += size
 		}
+		for _, image := range need.Images {
+			const usualTexelBytes = 4
+			total += usualTexelBytes * uint64(image.Extent.Width) * uint64(image.Extent.Height) * uint64(image.Extent.Depth*image.Layers)
+		}
 		return total
 	}
 	staging := func(need *admission.Need) uint64 { return need.Arena + need.Window }

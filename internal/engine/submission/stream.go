@@ -37,14 +37,14 @@ func (j *Job) streamIn(c *device.Call) error {
 		}
 		c.Commit()
 	}
-	s := stream{job: j, Chunker: plan.Chunker{Moves: j.plan.StreamsIn, Inwards: true}}
+	s := stream{job: j, Chunker: plan.Chunker{Moves: j.plan.StreamsIn, Whole: j.plan, Inwards: true}}
 	return s.pump(c)
 }
 
 // probe reads one word of the job's memory. So the call waits for a busy or hung device while giving up costs nothing.
 func (j *Job) probe(c *device.Call) error {
-	word := j.plan.StreamsIn[0]
-	word.Region, word.Host = word.Part(0, align.Word), make([]byte, align.Word)
+	word := j.plan.StreamsIn[0].To(make([]byte, align.Word))
+	word.Region = word.Part(0, align.Word)
 	s := stream{job: j, Chunker: plan.Chunker{Moves: []plan.Move{word}}}
 	return s.pump(c)
 }
@@ -62,12 +62,15 @@ func (j *Job) Fetch(c *device.Call, to Destination) error {
 	defer func() { j.fetches = reuse.Emptied(j.fetches) }()
 	for i, output := range j.plan.Outputs {
 		if output.Space != plan.Arena {
-			if output.Host = to.of(i, &output); len(output.Host) > 0 {
+			if to != nil {
+				output = output.To(to(i))
+			}
+			if len(output.Host) > 0 || j.plan.PictureOf(&output) != nil {
 				j.fetches = append(j.fetches, output)
 			}
 		}
 	}
-	s := stream{job: j, Chunker: plan.Chunker{Moves: j.fetches}}
+	s := stream{job: j, Chunker: plan.Chunker{Moves: j.fetches, Whole: j.plan}}
 	return s.pump(c)
 }
 

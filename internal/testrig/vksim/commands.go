@@ -13,16 +13,18 @@ type queueWatcher struct {
 	report  func(message string)
 	reaches func(pushConstants []byte) []Reach
 
-	mu        sync.Mutex
-	timeline  timeline
-	fences    map[vk.Fence]uint64 // the time at which each was submitted
-	buffers   map[vk.Buffer]*watchedBuffer
-	views     map[vk.BufferView]vk.DescriptorBufferInfo
-	modules   map[vk.ShaderModule]map[slot]bool
-	pipelines map[vk.Pipeline]map[slot]bool // the slots that each writes
-	sets      map[vk.DescriptorSet][]descriptor
-	setPools  map[vk.DescriptorPool][]vk.DescriptorSet
-	recorded  map[vk.CommandBuffer]*recording
+	mu         sync.Mutex
+	timeline   timeline
+	fences     map[vk.Fence]uint64 // the time at which each was submitted
+	buffers    map[vk.Buffer]*watchedBuffer
+	views      map[vk.BufferView]vk.DescriptorBufferInfo
+	images     map[vk.Image]*watchedImage
+	imageViews map[vk.ImageView]imagePart
+	modules    map[vk.ShaderModule]map[slot]bool
+	pipelines  map[vk.Pipeline]map[slot]bool // the slots that each writes
+	sets       map[vk.DescriptorSet][]descriptor
+	setPools   map[vk.DescriptorPool][]vk.DescriptorSet
+	recorded   map[vk.CommandBuffer]*recording
 }
 
 type watchedBuffer struct {
@@ -37,6 +39,8 @@ type descriptor struct {
 	slot    slot
 	uniform bool
 	vk.DescriptorBufferInfo
+	// texture takes the place of the buffer. A sampler has neither.
+	texture imagePart
 }
 
 type recording struct {
@@ -50,6 +54,7 @@ type recording struct {
 type event struct {
 	barrier barrier
 	buffer  vk.Buffer
+	image   vk.Image
 	access  access
 	first   bool // of its command
 	// byAddress says that the access has addresses in place of a buffer and offsets.
@@ -62,10 +67,12 @@ func watchQueue(t *vk.Table, reaches func([]byte) []Reach, report func(string)) 
 		modules: map[vk.ShaderModule]map[slot]bool{}, pipelines: map[vk.Pipeline]map[slot]bool{},
 		sets: map[vk.DescriptorSet][]descriptor{}, setPools: map[vk.DescriptorPool][]vk.DescriptorSet{},
 		views: map[vk.BufferView]vk.DescriptorBufferInfo{}, recorded: map[vk.CommandBuffer]*recording{},
+		images: map[vk.Image]*watchedImage{}, imageViews: map[vk.ImageView]imagePart{},
 	}
 	w.watchObjects(t)
 	w.watchDescriptors(t)
 	w.watchCommands(t)
+	w.watchImages(t)
 	w.watchAddresses(t)
 	w.watchSubmits(t)
 }
@@ -132,10 +139,16 @@ func assign(list []descriptor, d descriptor) []descriptor {
 
 // described leaves the set's number to be filled in when it is bound.
 func (w *queueWatcher) described(write vk.WriteDescriptorSet) descriptor {
-	if write.PTexelBufferView != nil {
-		return descriptor{slot{binding: write.DstBinding}, false, w.views[*(*vk.BufferView)(write.PTexelBufferView)]}
+	d := descriptor{slot: slot{binding: write.DstBinding}, uniform: write.DescriptorType == vk.DescriptorTypeUniformBuffer}
+	switch {
+	case write.PImageInfo != nil:
+		d.texture = w.imageViews[(*vk.DescriptorImageInfo)(write.PImageInfo).ImageView]
+	case write.PTexelBufferView != nil:
+		d.DescriptorBufferInfo = w.views[*(*vk.BufferView)(write.PTexelBufferView)]
+	default:
+		d.DescriptorBufferInfo = *write.PBufferInfo
 	}
-	return descriptor{slot{binding: write.DstBinding}, write.DescriptorType == vk.DescriptorTypeUniformBuffer, *write.PBufferInfo}
+	return d
 }
 
 func (w *queueWatcher) watchDescriptors(t *vk.Table) {
@@ -191,6 +204,10 @@ func (r *recording) dispatch() {
 	for _, d := range r.bound {
 		switch writes, declared := r.writes[d.slot]; {
 		case !declared: // left over from an earlier pipeline
+		case d.Buffer == 0 && writes:
+			r.touchImage(d.texture, shaderWrite)
+		case d.Buffer == 0:
+			r.touchImage(d.texture, shaderRead)
 		case d.uniform:
 			r.touch(d.Buffer, uniformRead, d.Offset, d.Range)
 		case writes:
@@ -308,20 +325,24 @@ func (w *queueWatcher) play(events []event) {
 		if e.byAddress && !w.locate(&e) {
 			continue
 		}
-		if e.buffer == 0 {
+		if e.buffer == 0 && e.image == 0 {
 			w.timeline.barrier(e.barrier)
 			continue
 		}
-		buffer := w.buffers[e.buffer]
-		if buffer == nil {
-			w.report("submitted work uses a destroyed buffer")
+		var history *[]access
+		if buffer := w.buffers[e.buffer]; buffer != nil {
+			history = &buffer.history
+		} else if image := w.images[e.image]; image != nil && e.image != 0 {
+			history = &image.history
+		} else {
+			w.report("submitted work uses a destroyed buffer or image")
 			continue
 		}
 		e.access.time = w.timeline.now
-		if hazard := w.timeline.hazard(buffer.history, e.access); hazard != "" {
+		if hazard := w.timeline.hazard(*history, e.access); hazard != "" {
 			w.report(hazard)
 		}
-		buffer.history = remember(buffer.history, e.access)
+		*history = remember(*history, e.access)
 	}
 }
 

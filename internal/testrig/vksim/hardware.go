@@ -10,8 +10,8 @@ import (
 	"github.com/vkcompute/vkcompute/vk"
 )
 
-// Hardware is a Layer that presents another device. Whatever its fields, it fills each new buffer with non-zero
-// bytes, and reports calls that break the limits it presents and accesses that no barrier orders.
+// Hardware is a Layer that presents another device. Whatever its fields, it fills each new buffer and image with
+// non-zero bytes, and reports calls that break the limits it presents and accesses that no barrier orders.
 type Hardware struct {
 	// SeparateMemory is a discrete GPU: device memory that cannot be mapped, write-combined host memory listed before
 	// the cached kind, and a 256 MiB window that is both local and visible.
@@ -146,6 +146,9 @@ func (h Hardware) alter(p *vk.PhysicalDeviceProperties) {
 		l.MaxPerStageDescriptorStorageBuffers, l.MaxPerStageDescriptorUniformBuffers = 4, 12
 		l.MaxDescriptorSetStorageBuffers, l.MaxDescriptorSetUniformBuffers = 24, 72
 		l.MaxMemoryAllocationCount, l.MaxTexelBufferElements = 4096, 65536
+		l.MaxImageDimension1D, l.MaxImageDimension2D, l.MaxImageDimensionCube = 4096, 4096, 4096
+		l.MaxImageDimension3D, l.MaxImageArrayLayers, l.BufferImageGranularity = 256, 256, 128<<10
+		l.MaxPerStageDescriptorSampledImages, l.MaxPerStageDescriptorStorageImages, l.MaxPerStageDescriptorSamplers = 16, 4, 16
 	}
 }
 

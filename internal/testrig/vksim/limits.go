@@ -18,7 +18,14 @@ type enforcer struct {
 	setLayouts  map[vk.DescriptorSetLayout]descriptorCounts
 }
 
-type descriptorCounts struct{ storage, uniform, all uint64 }
+type descriptorCounts [vk.DescriptorTypeStorageBuffer + 1]uint64
+
+func (c *descriptorCounts) of(types ...vk.DescriptorType) (total uint64) {
+	for _, t := range types {
+		total += c[t]
+	}
+	return total
+}
 
 // enforceLimits returns the limits, which are filled in when the device is created.
 func enforceLimits(t *vk.Table, h Hardware, report func(string)) *vk.PhysicalDeviceLimits {
@@ -47,6 +54,7 @@ func enforceLimits(t *vk.Table, h Hardware, report func(string)) *vk.PhysicalDev
 	}
 	e.watchLayouts(t)
 	e.watchBindings(t)
+	e.watchImages(t)
 	return &e.limits
 }
 
@@ -77,13 +85,7 @@ func (e *enforcer) watchLayouts(t *vk.Table) {
 	t.CreateDescriptorSetLayout = func(d vk.Device, info *vk.DescriptorSetLayoutCreateInfo, out *vk.DescriptorSetLayout) vk.Result {
 		var counts descriptorCounts
 		for _, binding := range unsafe.Slice(info.PBindings, info.BindingCount) {
-			counts.all += uint64(binding.DescriptorCount)
-			switch binding.DescriptorType {
-			case vk.DescriptorTypeUniformBuffer:
-				counts.uniform += uint64(binding.DescriptorCount)
-			case vk.DescriptorTypeStorageBuffer:
-				counts.storage += uint64(binding.DescriptorCount)
-			}
+			counts[binding.DescriptorType] += uint64(binding.DescriptorCount)
 		}
 		r := inner.CreateDescriptorSetLayout(d, info, out)
 		e.mu.Lock()
@@ -99,17 +101,22 @@ func (e *enforcer) watchLayouts(t *vk.Table) {
 	}
 	t.CreatePipelineLayout = func(d vk.Device, info *vk.PipelineLayoutCreateInfo, out *vk.PipelineLayout) vk.Result {
 		var total descriptorCounts
+		var all uint64
 		e.mu.Lock()
 		for _, layout := range unsafe.Slice(info.PSetLayouts, info.SetLayoutCount) {
-			total.storage += e.setLayouts[layout].storage
-			total.uniform += e.setLayouts[layout].uniform
-			total.all += e.setLayouts[layout].all
+			for kind, n := range e.setLayouts[layout] {
+				total[kind], all = total[kind]+n, all+n
+			}
 		}
 		e.mu.Unlock()
 		e.atMost("descriptor sets", uint64(info.SetLayoutCount), e.limits.MaxBoundDescriptorSets)
-		e.atMost("storage buffers", total.storage, e.limits.MaxPerStageDescriptorStorageBuffers)
-		e.atMost("uniform buffers", total.uniform, e.limits.MaxPerStageDescriptorUniformBuffers)
-		e.atMost("resources", total.all, e.limits.MaxPerStageResources)
+		e.atMost("storage buffers", total[vk.DescriptorTypeStorageBuffer], e.limits.MaxPerStageDescriptorStorageBuffers)
+		e.atMost("uniform buffers", total[vk.DescriptorTypeUniformBuffer], e.limits.MaxPerStageDescriptorUniformBuffers)
+		e.atMost("sampled images", total.of(vk.DescriptorTypeSampledImage, vk.DescriptorTypeCombinedImageSampler, vk.DescriptorTypeUniformTexelBuffer),
+			e.limits.MaxPerStageDescriptorSampledImages)
+		e.atMost("storage images", total.of(vk.DescriptorTypeStorageImage, vk.DescriptorTypeStorageTexelBuffer), e.limits.MaxPerStageDescriptorStorageImages)
+		e.atMost("samplers", total.of(vk.DescriptorTypeSampler, vk.DescriptorTypeCombinedImageSampler), e.limits.MaxPerStageDescriptorSamplers)
+		e.atMost("resources", all-total[vk.DescriptorTypeSampler], e.limits.MaxPerStageResources)
 		for _, constants := range unsafe.Slice(info.PPushConstantRanges, info.PushConstantRangeCount) {
 			e.atMost("bytes of push constants", uint64(constants.Offset)+uint64(constants.Size), e.limits.MaxPushConstantsSize)
 		}
@@ -148,7 +155,7 @@ func (e *enforcer) checkWrites(writes []vk.WriteDescriptorSet) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, write := range writes {
-		if write.PBufferInfo == nil { // a texel buffer, whose view has been checked
+		if write.PBufferInfo == nil { // an image, a sampler, or a texel buffer whose view has been checked
 			continue
 		}
 		most, alignment := e.limits.MaxStorageBufferRange, e.limits.MinStorageBufferOffsetAlignment

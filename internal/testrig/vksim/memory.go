@@ -32,6 +32,7 @@ type memorySim struct {
 
 	mu          sync.Mutex
 	allocations map[vk.DeviceMemory]*allocation
+	tenants     map[tenant]tenancy
 }
 
 type allocation struct {
@@ -41,17 +42,19 @@ type allocation struct {
 	hostMemory vk.DeviceMemory
 	host       []byte
 	mapped     bool
+	hadImages  bool
 }
 
 func simulateMemory(t *vk.Table, h Hardware, limits *vk.PhysicalDeviceLimits, report func(string)) {
 	m := &memorySim{
 		inner: *t, hardware: h, limits: limits, report: report, presented: h.memoryProperties(),
-		allocations: map[vk.DeviceMemory]*allocation{},
+		allocations: map[vk.DeviceMemory]*allocation{}, tenants: map[tenant]tenancy{},
 	}
 	t.GetPhysicalDeviceMemoryProperties = func(_ vk.PhysicalDevice, out *vk.PhysicalDeviceMemoryProperties) { *out = m.presented }
 	t.CreateDevice, t.GetBufferMemoryRequirements = m.createDevice, m.requirements
 	t.AllocateMemory, t.FreeMemory, t.BindBufferMemory = m.allocate, m.free, m.bind
 	t.MapMemory = m.mapMemory
+	m.simulateImageMemory(t)
 	t.FlushMappedMemoryRanges = func(_ vk.Device, ranges []vk.MappedMemoryRange) vk.Result { return m.move(ranges, true) }
 	t.InvalidateMappedMemoryRanges = func(_ vk.Device, ranges []vk.MappedMemoryRange) vk.Result { return m.move(ranges, false) }
 }
@@ -172,6 +175,7 @@ func (m *memorySim) bind(d vk.Device, buffer vk.Buffer, memory vk.DeviceMemory, 
 		fill(a.host[offset:][:needs.Size], HostPoison)
 	}
 	fill(a.device[offset:][:needs.Size], DevicePoison)
+	m.moveIn(tenant{handle: uint64(buffer)}, tenancy{memory: memory, start: offset, end: offset + needs.Size})
 	return m.inner.BindBufferMemory(d, buffer, memory, offset)
 }
 

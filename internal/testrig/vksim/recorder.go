@@ -59,6 +59,8 @@ func snapshot(arg reflect.Value) any {
 		for i := range writes {
 			if w := &writes[i]; w.PBufferInfo != nil {
 				w.PBufferInfo = cloneArray(w.PBufferInfo, w.DescriptorCount)
+			} else if w.PImageInfo != nil {
+				w.PImageInfo = unsafe.Pointer(cloneArray((*vk.DescriptorImageInfo)(w.PImageInfo), w.DescriptorCount))
 			} else {
 				w.PTexelBufferView = unsafe.Pointer(cloneArray((*vk.BufferView)(w.PTexelBufferView), w.DescriptorCount))
 			}

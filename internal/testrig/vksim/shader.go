@@ -10,7 +10,7 @@ import (
 type shader struct {
 	workgroupSize  [3]uint32
 	workgroupBytes uint64 // without padding, so never more than a driver would count
-	// writes holds every buffer that it declares, and says whether it stores to it other than through a function's parameter.
+	// writes holds every buffer and image that it declares, and says whether it stores to it other than through a function's parameter.
 	writes map[slot]bool
 }
 
@@ -25,16 +25,19 @@ const (
 	opTypeFloat           = 22
 	opTypeVector          = 23
 	opTypeMatrix          = 24
+	opTypeImage           = 25
 	opTypeArray           = 28
 	opTypeStruct          = 30
 	opTypePointer         = 32
 	opConstant            = 43
 	opVariable            = 59
 	opImageTexelPointer   = 60
+	opLoad                = 61
 	opStore               = 62
 	opAccessChain         = 65
 	opInBoundsAccessChain = 66
 	opDecorate            = 71
+	opImageWrite          = 99
 	opAtomicStore         = 228
 	opAtomicExchange      = 229 // the first of the atomics that read and write
 	opAtomicXor           = 242 // and the last
@@ -49,7 +52,8 @@ const (
 // inspectShader needs a valid module.
 func inspectShader(words []uint32) shader {
 	s := shader{writes: map[slot]bool{}}
-	slots := map[uint32]slot{} // of buffer variables, and of pointers into them
+	slots := map[uint32]slot{}  // of variables, of pointers into them, and of loaded images
+	images := map[uint32]bool{} // types
 	store := func(pointer uint32) {
 		if at, ok := slots[pointer]; ok {
 			s.writes[at] = true
@@ -69,7 +73,13 @@ func inspectShader(words []uint32) shader {
 			if at, ok := slots[operands[2]]; ok {
 				slots[operands[1]] = at
 			}
-		case opStore, opAtomicStore, opMatrixStore:
+		case opLoad:
+			if at, ok := slots[operands[2]]; ok && images[operands[0]] {
+				slots[operands[1]] = at
+			}
+		case opTypeImage:
+			images[operands[0]] = true
+		case opStore, opAtomicStore, opMatrixStore, opImageWrite:
 			store(operands[0])
 		case opExecutionMode:
 			if operands[1] == modeLocalSize {

@@ -1,0 +1,153 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/vkcompute/vkcompute/internal/engine/resources"
+	"github.com/vkcompute/vkcompute/internal/hostimage"
+	"github.com/vkcompute/vkcompute/internal/texel"
+	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/texture"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// Picture is a Go image that takes the place of a move's host bytes. It is converted as the bytes move.
+type Picture struct {
+	Image  hostimage.Image
+	Format texture.Format
+	// Skip is how many bytes of the image's texels come before the move's. Only a chunk has any.
+	Skip    uint64
+	origin  origin
+	written bool
+}
+
+// pictureID counts a plan's Pictures from 1. 0 is none.
+type pictureID int32
+
+// PictureOf gives the image at the host's end of one of the plan's moves, or nil.
+func (p *Plan) PictureOf(m *Move) *Picture {
+	if m.picture == 0 {
+		return nil
+	}
+	return &p.Pictures[m.picture-1]
+}
+
+// To gives the move with other bytes at the host's end.
+func (m Move) To(host []byte) Move {
+	m.Host, m.picture = host, 0
+	return m
+}
+
+func (p *Plan) addPicture(picture Picture) pictureID {
+	p.Pictures = append(p.Pictures, picture)
+	return pictureID(len(p.Pictures))
+}
+
+func (picture *Picture) check() error {
+	if picture.written {
+		return picture.Image.CheckTarget()
+	}
+	return picture.Image.CheckSource(picture.Format)
+}
+
+func (p *Planner) newPicture(picture Picture) (pictureID, error) {
+	return p.plan.addPicture(picture), picture.check()
+}
+
+// pictureValue makes a value that starts with an image's texels.
+func (p *Planner) pictureValue(im hostimage.Image, spec *resources.Spec, from origin) (valueID, error) {
+	picture, err := p.newPicture(Picture{Image: im, Format: spec.Shape.Format, origin: from})
+	size := uint64(im.Width) * uint64(im.Height) * uint64(spec.Layout.Size())
+	v := &p.values[p.newValue(size)]
+	v.picture, v.pictureSize = picture, size
+	return v.id, err
+}
+
+func (p *Planner) bindImage(d *dispatch, binding *spirv.Binding, arg *Arg, from origin, bound *boundTexture) (valueID, error) {
+	im, err := hostimage.Of(binding.Name, arg.image())
+	if err != nil {
+		return noValue, err
+	}
+	if dimension := binding.Type.Image.Dimension; dimension != texture.Dim2D {
+		return noValue, argError(binding, "it is an image, and the kernel declares "+binding.Type.Name,
+			fmt.Sprintf("pass a slice with AsTexture, or write the image into a resident %v texture", dimension))
+	}
+	slice, isRead := p.chainOf(from), arg.Mode != Out
+	var spec resources.Spec
+	if isRead && slice.result >= 0 {
+		spec, err = p.specifyHandedOver(binding, im, slice.format)
+	} else {
+		spec, err = p.specifyImage(binding, im)
+	}
+	if err == nil && isRead && slice.format != spec.Shape.Format {
+		slice.format = spec.Shape.Format
+		slice.value, err = p.pictureValue(im, &spec, from)
+	}
+	if err == nil && arg.returned() {
+		bound.picture, err = p.newPicture(Picture{Image: im, Format: spec.Shape.Format, origin: from, written: true})
+	}
+	if err != nil {
+		return noValue, err
+	}
+	return p.bindPacked(d, &spec, arg, slice)
+}
+
+// specifyImage picks the binding's format, or else the smallest that holds the image.
+func (p *Planner) specifyImage(binding *spirv.Binding, im hostimage.Image) (resources.Spec, error) {
+	format, declared := im.Format(texel.Unorm), &binding.Type.Image
+	switch {
+	case declared.Format != 0:
+		format = declared.Format
+	case declared.Depth:
+		format = texture.Depth16Unorm
+	case binding.Type.Elem.Kind == spirv.Uint:
+		format = im.Format(texel.Uint)
+	case binding.Type.Elem.Kind == spirv.Int:
+		format = im.Format(texel.Sint)
+	case binding.Type.Kind == spirv.Texture && im.Grey() && im.Deep():
+		format = texture.R16Unorm
+	case binding.Type.Kind == spirv.Texture && im.Grey():
+		format = texture.R8Unorm
+	}
+	spec, err := p.specifyImageAs(binding, im, format)
+	// Vulkan does not promise the normalised formats of 16 bits.
+	if declared.Format == 0 && (format == texture.R16Unorm || format == texture.RGBA16Unorm) && errors.Is(err, vkerr.ErrUnsupported) {
+		return p.specifyImageAs(binding, im, texture.RGBA32Float)
+	}
+	return spec, err
+}
+
+func (p *Planner) specifyImageAs(binding *spirv.Binding, im hostimage.Image, format texture.Format) (resources.Spec, error) {
+	spec, err := p.specifyFor(binding, texture.Shape{Format: format, Width: im.Width, Height: im.Height})
+	if err == nil && binding.Type.Kind == spirv.Texture && spec.Layout.Channels() == 1 && !spec.Layout.Depth {
+		spec.ShowAsGrey()
+	}
+	return spec, err
+}
+
+// specifyHandedOver is for an image that an earlier step has written in a format. The texels pass between the steps
+// on the device, which gives what two runs would only if the image holds them as they are.
+func (p *Planner) specifyHandedOver(binding *spirv.Binding, im hostimage.Image, written texture.Format) (resources.Spec, error) {
+	if !holds(im, written) || cmp.Or(binding.Type.Image.Format, written) != written {
+		return resources.Spec{}, argError(binding, fmt.Sprintf("an earlier step writes the %T as %v, and it would have to be converted for this one", im.Source(), written),
+			"pass the texels between the steps in a resident.TempTexture, or run the steps one by one")
+	}
+	return p.specifyImageAs(binding, im, written)
+}
+
+// holds reports whether an image gives back the texels of a format that it was filled with, premultiplying aside.
+func holds(im hostimage.Image, format texture.Format) bool {
+	switch im.Source().(type) {
+	case *image.NRGBA, *image.RGBA, *image.NRGBA64, *image.RGBA64:
+		if format == texture.RGBA8Unorm || format == texture.BGRA8Unorm || format == im.Format(texel.Unorm) || format == im.Format(texel.Uint) {
+			return true
+		}
+	case *image.Gray, *image.Gray16:
+	default:
+		return false
+	}
+	return format == texture.R8Unorm || format == texture.R16Unorm && im.Deep()
+}

@@ -1,0 +1,221 @@
+package semantics
+
+import (
+	"image"
+	"image/color"
+	"image/color/palette"
+	"image/draw"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	vkc "github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/resident"
+	"github.com/vkcompute/vkcompute/texture"
+	"github.com/vkcompute/vkcompute/trapsidecar"
+	"github.com/vkcompute/vkcompute/vkerr"
+)
+
+// The sizes reach the arena, and chunks that end inside rows.
+func TestSubImagesGoThroughEveryEntry(t *testing.T) {
+	onEveryPath(t, func(r rig) {
+		for _, size := range []image.Point{{1, 1}, {7, 5}, {331, 211}} {
+			whole := picture(size.X+5, size.Y+3, 1)
+			src, canvas := cut(whole, 2, 1, 2+size.X, 1+size.Y), picture(size.X+4, size.Y+4, 2)
+			dst, want := cut(canvas, 1, 3, 1+size.X, 3+size.Y), picture(size.X+4, size.Y+4, 2)
+			for y := range size.Y {
+				copy(want.Pix[want.PixOffset(1, 3+y):][:4*size.X], src.Pix[y*src.Stride:])
+			}
+			batch := r.single(r.kernel(copyImageSource), vkc.FitOutputs(), vkc.InImage("src", src), vkc.OutImage("dst", dst))
+			for name, run := range r.everyEntry(batch) {
+				copy(canvas.Pix, randomBytes(len(canvas.Pix), 2))
+				require.NoError(r, run(), name)
+				require.True(r, slices.Equal(want.Pix, canvas.Pix), "%s at %v", name, size)
+			}
+		}
+	})
+}
+
+// foreign hides an image's type, and counts on being used by one goroutine.
+type foreign struct {
+	draw.Image
+	calls []int
+}
+
+func (f foreign) At(x, y int) color.Color {
+	f.calls[0]++
+	return f.Image.At(x, y)
+}
+
+func TestKernelsSeeStraightAlphaWhateverTheImage(t *testing.T) {
+	one := image.Rect(-3, 5, -2, 6)
+	filled := func(im draw.Image, c color.Color) draw.Image {
+		im.Set(-3, 5, c)
+		return im
+	}
+	onEveryPath(t, func(r rig) {
+		for _, c := range []struct {
+			image image.Image
+			want  []float32
+		}{
+			{filled(image.NewNRGBA(one), color.NRGBA{255, 51, 0, 0}), []float32{1, 0.2, 0, 0}},
+			{filled(image.NewRGBA(one), color.RGBA{51, 0, 0, 51}), []float32{1, 0, 0, 0.2}},
+			{filled(image.NewGray(one), color.Gray{102}), []float32{0.4, 0.4, 0.4, 1}},
+			{filled(image.NewGray16(one), color.Gray16{100}), []float32{100. / 65535, 100. / 65535, 100. / 65535, 1}},
+			{filled(image.NewNRGBA64(one), color.NRGBA64{1, 2, 65535, 300}), []float32{1. / 65535, 2. / 65535, 1, 300. / 65535}},
+			{filled(image.NewPaletted(one, palette.WebSafe), color.RGBA{51, 102, 0, 255}), []float32{0.2, 0.4, 0, 1}},
+			{foreign{filled(image.NewNRGBA(one), color.NRGBA{0, 51, 0, 102}), []int{0}}, []float32{0, 0.2, 0, 0.4}},
+		} {
+			got := make([]float32, 4)
+			r.run(sampleSource, once, vkc.InImage("src", c.image), vkc.Sampler("how", texture.Sampler{}), vkc.In("at", make([]float32, 4)), vkc.Out("dst", got))
+			assert.InDeltaSlice(r, c.want, got, 2e-6, "%T", c.image)
+		}
+		src := filled(image.NewNRGBA(one), color.NRGBA{255, 0, 0, 51})
+		for _, dst := range []draw.Image{image.NewRGBA(one), image.NewGray(one), image.NewNRGBA64(one), foreign{image.NewNRGBA(one), []int{0}}} {
+			r.run(copyImageSource, once, vkc.InImage("src", src), vkc.OutImage("dst", dst))
+			assert.Equal(r, dst.ColorModel().Convert(src.At(-3, 5)), dst.At(-3, 5), "%T", dst)
+		}
+	})
+}
+
+type panicking struct{ *image.NRGBA }
+
+func (panicking) At(int, int) color.Color   { panic("At") }
+func (panicking) Set(int, int, color.Color) { panic("Set") }
+
+func TestAPanicInAnImageReachesTheCallerAndLeavesNothingHeld(t *testing.T) {
+	onEveryPath(t, func(r rig) {
+		kernel, good := r.kernel(copyImageSource), picture(8, 8, 1)
+		assert.PanicsWithValue(r, "At", func() { _ = kernel.Run(r.ctx, once, vkc.InImage("src", panicking{good}), vkc.OutImage("dst", good)) })
+		assert.PanicsWithValue(r, "Set", func() { _ = kernel.Run(r.ctx, once, vkc.InImage("src", good), vkc.OutImage("dst", panicking{good})) })
+		assert.PanicsWithValue(r, "At", func() { _, _ = resident.TextureFromImage(r.ctx, r.device, panicking{good}) })
+		r.works()
+	})
+}
+
+func TestAnOutputImageStartsAsZeros(t *testing.T) {
+	onEveryPath(t, func(r rig) {
+		src, dst := picture(8, 4, 1), picture(8, 4, 2)
+		r.run(copyImageSource, vkc.FitOutputs(), vkc.InImage("src", src), vkc.OutImage("dst", dst))
+		r.run(copyImageSource, vkc.Groups(1), vkc.InImage("src", src), vkc.OutImage("dst", dst))
+		for y := range 4 {
+			assert.Equal(r, slices.Concat(src.Pix[32*y:][:16], make([]byte, 16)), dst.Pix[32*y:][:32])
+		}
+		r.run(copyImageSource, vkc.Groups(0), vkc.InImage("src", src), vkc.OutImage("dst", dst))
+		assert.Equal(r, make([]byte, 128), dst.Pix)
+	})
+}
+
+func TestLaterStepsSeeTheVerySameImage(t *testing.T) {
+	onEveryPath(t, func(r rig) {
+		rotate := r.kernel(rotateSource)
+		for round := range uint64(3) { // the third comes from the memo
+			src, middle, last := picture(6, 5, round), picture(6, 5, 10), picture(6, 5, 11)
+			hidden := foreign{picture(6, 5, 12), []int{0}}
+			batch := r.single(rotate, vkc.FitOutputs(), vkc.InImage("src", src), vkc.OutImage("dst", middle))
+			for range 6 {
+				batch.Dispatch(rotate, vkc.FitOutputs(), vkc.InImage("src", cut(middle, 0, 0, 6, 5)), vkc.OutImage("dst", middle))
+			}
+			batch.Dispatch(rotate, vkc.FitOutputs(), vkc.InImage("src", middle), vkc.OutImage("dst", last))
+			batch.Dispatch(rotate, vkc.FitOutputs(), vkc.InImage("src", last), vkc.OutImage("dst", hidden))
+			require.NoError(r, batch.Run(r.ctx))
+			assert.Equal(r, []image.Image{rotated(src, 7), rotated(src, 8), src}, []image.Image{middle, last, hidden.Image})
+
+			batch.Dispatch(rotate, vkc.FitOutputs(), vkc.InImage("src", hidden), vkc.OutImage("dst", last))
+			assert.ErrorContains(r, refused[*vkerr.ArgumentError](r, func() error { return batch.Run(r.ctx) }), "TempTexture")
+		}
+	})
+}
+
+func TestTilesOfOneImageAreSeparateOutputs(t *testing.T) {
+	onEveryPath(t, func(r rig) {
+		rotate, src, dst := r.kernel(rotateSource), picture(8, 6, 1), picture(8, 6, 2)
+		batch := r.device.NewBatch()
+		for i := range 4 {
+			x, y := i%2*4, i/2*3
+			batch.Dispatch(rotate, vkc.FitOutputs(), vkc.InImage("src", cut(src, x, y, x+4, y+3)), vkc.OutImage("dst", cut(dst, x, y, x+4, y+3)))
+		}
+		require.NoError(r, batch.Run(r.ctx))
+		assert.Equal(r, rotated(src, 1), dst)
+
+		for _, overlapping := range [][]vkc.Arg{
+			{vkc.InImage("src", src), vkc.OutImage("dst", cut(dst, 3, 2, 5, 4))},
+			{vkc.InImage("src", dst), vkc.OutImage("dst", picture(8, 6, 3))},
+			{vkc.In("src", dst.Pix).AsTexture(plane(texture.RGBA8Unorm, 8, 6)), vkc.OutImage("dst", picture(8, 6, 3))},
+		} {
+			batch = r.single(rotate, once, vkc.InImage("src", src), vkc.OutImage("dst", cut(dst, 0, 0, 4, 3)))
+			batch.Dispatch(rotate, once, overlapping...)
+			assert.ErrorContains(r, refused[*vkerr.ArgumentError](r, func() error { return batch.Run(r.ctx) }), "overlaps an output of step 0")
+		}
+	})
+}
+
+func TestReplaysReadImagesAfreshAndSwapThem(t *testing.T) {
+	onEveryPath(t, func(r rig) {
+		shape := plane(texture.RGBA8Unorm, 6, 5)
+		rotate, src, dst, kept, other := r.kernel(rotateSource), picture(6, 5, 1), picture(6, 5, 2), r.texture(shape), r.texture(shape)
+		temp := resident.TempTexture(shape)
+		batch := r.single(rotate, vkc.FitOutputs(), vkc.InImage("src", src), vkc.Texture("dst", temp))
+		batch.Dispatch(rotate, vkc.FitOutputs(), vkc.Texture("src", temp), vkc.Texture("dst", kept))
+		batch.Transfer(resident.ReadImage(kept, dst))
+		recording := r.record(batch)
+		for seed := range uint64(2) {
+			copy(src.Pix, picture(6, 5, 3+seed).Pix)
+			require.NoError(r, recording.Run(r.ctx))
+			assert.Equal(r, rotated(src, 2), dst)
+		}
+		in, out := picture(6, 5, 5), cut(picture(9, 9, 6), 1, 1, 7, 6)
+		require.NoError(r, recording.RunWith(r.ctx, vkc.SwapImage(src, in), vkc.SwapImage(dst, out), vkc.SwapTexture(kept, other)))
+		assert.Equal(r, rotated(in, 2).Pix, r.texels(other))
+		assert.Equal(r, rotated(in, 2).Pix[24:48], out.Pix[out.Stride:][:24])
+		assert.Equal(r, rotated(src, 2), dst, "what was recorded is left alone")
+		assert.Equal(r, dst.Pix, r.texels(kept))
+
+		for want, swap := range map[string]vkc.Swap{
+			"would overlap":   vkc.SwapImage(dst, src),
+			"does not use":    vkc.SwapImage(in, src),
+			"same type":       vkc.SwapImage(src, image.NewRGBA(src.Rect)),
+			"is nil":          vkc.SwapImage(src, nil),
+			"same shape":      vkc.SwapTexture(kept, r.texture(plane(texture.R32Uint, 6, 5))),
+			"part of":         vkc.SwapTexture(kept, other.Region(texture.Region{Width: 1})),
+			"use the texture": vkc.SwapTexture(other, kept),
+		} {
+			assert.ErrorContains(r, refused[*vkerr.ArgumentError](r, func() error { return recording.RunWith(r.ctx, swap) }), want)
+		}
+	})
+}
+
+func TestPendingImages(t *testing.T) {
+	onEveryPath(t, func(r rig) {
+		src, dst := picture(6, 5, 1), image.NewGray(image.Rect(0, 0, 6, 5))
+		start := func() *vkc.Batch {
+			return r.single(r.kernel(rotateSource), vkc.FitOutputs(), vkc.InImage("src", src), vkc.OutImage("dst", dst))
+		}
+		assert.Equal(r, [][]byte{rotated(src, 1).Pix}, r.outputs(r.started(start().Start(r.ctx))))
+		assert.Equal(r, make([]byte, 30), dst.Pix)
+
+		tight := r.device.NewBatch(vkc.WithOutputBudget(119))
+		tight.Dispatch(r.kernel(rotateSource), once, vkc.InImage("src", src), vkc.OutImage("dst", dst))
+		assert.EqualValues(r, 120, refused[*vkerr.BudgetError](r, func() error { return tight.Run(r.ctx) }).Need)
+	})
+	r := sharedRig(t, streamed)
+	src, dst, moved := picture(400, 300, 1), picture(400, 300, 2), r.device.Stats().ResultsMovedToHeap
+	pending := r.start(rotateSource, vkc.FitOutputs(), vkc.InImage("src", src), vkc.OutImage("dst", dst))
+	<-pending.Done()
+	assert.Equal(r, moved+1, r.device.Stats().ResultsMovedToHeap)
+	require.NoError(r, pending.Wait(r.ctx))
+	assert.True(r, slices.Equal(rotated(src, 1).Pix, dst.Pix))
+}
+
+func TestATrapLeavesImagesUntouched(t *testing.T) {
+	onEveryPath(t, func(r rig) {
+		dst := picture(7, 4, 2)
+		batch := r.single(r.kernel(copyImageSource, vkc.WithChecks()), vkc.FitOutputs(), vkc.InImage("src", picture(7, 4, 1)), vkc.OutImage("dst", dst))
+		for name, run := range r.everyEntry(batch) {
+			errorAs[*trapsidecar.Error](r, run())
+			assert.Equal(r, picture(7, 4, 2), dst, name)
+		}
+	})
+}
