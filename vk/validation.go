@@ -27,12 +27,18 @@ var (
 var messageCallback = sync.OnceValue(func() uintptr {
 	return purego.NewCallback(func(_, _ uintptr, data *DebugUtilsMessengerCallbackDataEXT, id uintptr) uintptr {
 		message := goString(data.PMessage)
-		if listener, ok := listeners.Load(id); ok && !isFalseHazard(message) {
+		if listener, ok := listeners.Load(id); ok && !isFalseHazard(message) && !isLayoutAdvice(message) {
 			listener.(func(string))(message)
 		}
 		return uintptr(False) // True would abort the call
 	})
 })
+
+// isLayoutAdvice recognises the warning that a copy or a clear might be faster outside the general layout. Images are
+// kept in that layout on purpose, since every change of it would be a barrier.
+func isLayoutAdvice(message string) bool {
+	return strings.Contains(message, "Performance Warning") && strings.Contains(message, "instead of GENERAL")
+}
 
 // environmentValidates reports whether the user has told Vulkan's loader to add the layer to every instance.
 func environmentValidates() bool {

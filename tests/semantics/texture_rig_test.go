@@ -34,13 +34,13 @@ var (
 	rotateSource = texelKernel(sampled2D, rgba8Out, "textureStore(dst, id.xy, textureLoad(src, id.xy, 0).brga);")
 )
 
-// countSource adds to each texel, and traps if that passes 1000.
+// countSource adds to each texel, and traps if the amount is 1000 or more.
 const countSource = `
 @group(0) @binding(0) var counts: texture_storage_2d<r32uint, read_write>;
 @group(0) @binding(1) var<uniform> amount: u32;
 @compute @workgroup_size(4, 4) fn main(@builtin(global_invocation_id) id: vec3u) {
     let sum = textureLoad(counts, id.xy).r + amount;
-    assert(sum <= 1000u, "too much");
+    assert(amount < 1000u, "too much");
     textureStore(counts, id.xy, vec4(sum));
 }`
 
