@@ -158,8 +158,8 @@ func TestTheMemoHoldsNoSliceAndExcusesNoMistake(t *testing.T) {
 
 // A field that the shaper does not know of would let different work share a plan.
 func TestTheShaperKnowsEveryFieldOfWork(t *testing.T) {
-	for kind, fields := range map[reflect.Type]int{reflect.TypeFor[Work](): 9, reflect.TypeFor[step](): 3, reflect.TypeFor[kernelAndGrid](): 2, reflect.TypeFor[Arg](): 12,
-		reflect.TypeFor[Grid](): 5, reflect.TypeFor[Transfer](): 6} {
+	for kind, fields := range map[reflect.Type]int{reflect.TypeFor[Work](): 9, reflect.TypeFor[step](): 3, reflect.TypeFor[kernelAndGrid](): 2, reflect.TypeFor[Arg](): 15,
+		reflect.TypeFor[Grid](): 5, reflect.TypeFor[Transfer](): 7} {
 		assert.Equal(t, fields, kind.NumField(), "add the new field of %v to shape.go", kind)
 	}
 }

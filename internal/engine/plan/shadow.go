@@ -36,7 +36,7 @@ func (p *Planner) addShadow(d *dispatch, program *programs.Program, bound []use)
 		}
 	}
 	most, fix := p.shadowLimit(program)
-	records, perSlot := bufferRecordWords(layout, bound), shadow.LockWords+layout.SlotWords
+	records, perSlot := p.bufferRecordWords(layout, bound), shadow.LockWords+layout.SlotWords
 	var slots uint64
 	if layout.SlotWords > 0 {
 		slots = p.countSlots(groups, most-min(most, records), perSlot)
@@ -54,11 +54,16 @@ func (p *Planner) addShadow(d *dispatch, program *programs.Program, bound []use)
 	return whole, nil
 }
 
-func bufferRecordWords(layout *shadow.Layout, bound []use) (words uint64) {
+// bufferRecordWords takes a texture for an array of the bound texels.
+func (p *Planner) bufferRecordWords(layout *shadow.Layout, bound []use) (words uint64) {
 	for _, buffer := range layout.Buffers {
 		words += buffer.FixedWords
 		if buffer.ElementWords != 0 {
-			words += (bound[buffer.Argument].size - buffer.Offset) / buffer.Stride * buffer.ElementWords
+			u := bound[buffer.Argument]
+			if p.values[u.value].spec != 0 {
+				u.size = p.packedBytes(u.value, &p.textures[buffer.Argument].part)
+			}
+			words += (u.size - buffer.Offset) / buffer.Stride * buffer.ElementWords
 		}
 	}
 	return words
