@@ -97,13 +97,14 @@ func layoutOfRange(whole *spirv.Type, part *[2]uint64) *spirv.Type {
 
 func (p *artifactProgram) ports() []port { return p.values }
 
-func (p *artifactProgram) run(ctx context.Context, inv *invocation, data map[string][]byte) (map[string][]byte, error) {
+func (p *artifactProgram) run(ctx context.Context, inv *invocation, data values) (values, error) {
 	bindings := p.artifact.NewBindings()
 	if p.groups != nil {
 		bindings.SetGroups(p.groups[0], p.groups[1], p.groups[2])
 	}
 	for _, value := range p.artifact.Values() {
-		contents, given := data[value.Name]
+		first, given := data[value.Name]
+		contents := first.bytes
 		if value.Required {
 			bindings.Set(value.Name, materializer.Host(contents))
 		} else if given && (int64(len(contents)) != value.Size || slices.ContainsFunc(contents, func(b byte) bool { return b != 0 })) {
@@ -124,5 +125,9 @@ func (p *artifactProgram) run(ctx context.Context, inv *invocation, data map[str
 		return nil, err
 	}
 	maps.Copy(completion.Outputs, completion.Retained)
-	return completion.Outputs, nil
+	results := values{}
+	for name, contents := range completion.Outputs {
+		results[name] = value{bytes: contents}
+	}
+	return results, nil
 }

@@ -43,6 +43,7 @@ A case is skipped only if the device lacks a feature that it requires. Verdict c
 			flags.BoolVarP(&c.verbose, "verbose", "v", false, "name the cases that pass or are skipped too")
 			flags.Uint16Var(&c.parallel, "parallel", 0, "run `N` cases at once (default: one for each CPU)")
 			flags.Func("timeout", "fail a case that the device has not finished after `D`; 0 is never (default 30s)", durationFlag(&c.timeout))
+			declarePrintLimit(flags, &c.printBytes)
 			c.link.declare(flags)
 			return c.run
 		},
@@ -56,6 +57,7 @@ type testCommand struct {
 	only, exclude *regexp.Regexp
 	parallel      uint16
 	timeout       time.Duration
+	printBytes    int64
 }
 
 func regexpFlag(pattern **regexp.Regexp) func(string) error {
@@ -123,6 +125,7 @@ func (c *testCommand) run(ctx context.Context, inv *invocation, paths []string) 
 	runner := casefile.Runner{Modes: c.modes}
 	if slices.ContainsFunc(cases, (*casefile.Case).NeedsDevice) {
 		inv.setTimeout(c.timeout)
+		inv.setPrintLimit(c.printBytes)
 		if runner.Device, err = inv.openDevice(ctx); err != nil {
 			return err
 		}

@@ -50,7 +50,11 @@ func (c *compileCommand) run(ctx context.Context, inv *invocation, args []string
 		return err
 	}
 	options.Strict = c.strict
-	_, module, err := inv.compileFile(path, options)
+	source, err := inv.readWGSL(path)
+	if err != nil {
+		return err
+	}
+	module, err := inv.compile([]byte(source), options)
 	if err != nil {
 		return err
 	}
@@ -61,20 +65,20 @@ func (c *compileCommand) run(ctx context.Context, inv *invocation, args []string
 	return inv.writeFile(ctx, c.output, code)
 }
 
-func (inv *invocation) compileFile(path string, options spirv.Options) (source string, module *spirv.Module, err error) {
-	if source, err = inv.readWGSL(path); err != nil {
-		return "", nil, err
-	}
-	module, err = inv.compile(source, options)
-	return source, module, err
-}
-
-// compile compiles for any device, and shows the warnings.
-func (inv *invocation) compile(source string, options spirv.Options) (*spirv.Module, error) {
+// compile is [moduleOf] with progress and warnings shown.
+func (inv *invocation) compile(code []byte, options spirv.Options) (*spirv.Module, error) {
 	defer inv.startProgress("compiling " + options.File).stop()
-	module, err := spirv.Compile(source, options)
+	module, err := moduleOf(code, options)
 	if err == nil {
 		inv.showDiagnostics(module.Warnings)
 	}
 	return module, err
+}
+
+// moduleOf compiles WGSL or loads SPIR-V, for any device.
+func moduleOf(code []byte, options spirv.Options) (*spirv.Module, error) {
+	if isSPIRV(code) {
+		return spirv.LoadWith(code, options)
+	}
+	return spirv.Compile(string(code), options)
 }

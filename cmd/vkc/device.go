@@ -42,6 +42,13 @@ func (inv *invocation) setTimeout(timeout time.Duration) {
 	inv.deviceOptions = append(inv.deviceOptions, vkcompute.WithTimeout(cmp.Or(timeout, math.MaxInt64/2)))
 }
 
+// setPrintLimit sizes the print buffer of a device that is yet to be opened. 0 is the default.
+func (inv *invocation) setPrintLimit(bytes int64) {
+	if bytes > 0 {
+		inv.deviceOptions = append(inv.deviceOptions, vkcompute.WithPrintLimit(bytes))
+	}
+}
+
 // closeAfterFailure is how long a command that has failed waits for the device to close.
 const closeAfterFailure = time.Second
 

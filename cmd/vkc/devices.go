@@ -111,6 +111,14 @@ func limitsOf(l vk.Limits) []named[any] {
 		{"max_storage_bindings", l.MaxPerStageDescriptorStorageBuffers},
 		{"max_uniform_bindings", l.MaxPerStageDescriptorUniformBuffers},
 		{"max_groups", l.MaxBoundDescriptorSets},
+		{"max_texture_side_1d", l.MaxImageDimension1D},
+		{"max_texture_side_2d", l.MaxImageDimension2D},
+		{"max_texture_side_3d", l.MaxImageDimension3D},
+		{"max_texture_side_cube", l.MaxImageDimensionCube},
+		{"max_texture_layers", l.MaxImageArrayLayers},
+		{"max_sampled_textures", l.MaxPerStageDescriptorSampledImages},
+		{"max_storage_textures", l.MaxPerStageDescriptorStorageImages},
+		{"max_samplers", l.MaxPerStageDescriptorSamplers},
 	}
 }
 

@@ -155,12 +155,7 @@ func (r *shaderReader) describe(code []byte, options spirv.Options, lone bool) (
 	}
 	options.Constants, options.Integers = override.Split(kernel.Set)
 
-	var module *spirv.Module
-	if isSPIRV(code) {
-		module, err = spirv.LoadWith(code, options)
-	} else {
-		module, err = spirv.Compile(string(code), options)
-	}
+	module, err := moduleOf(code, options)
 	if err != nil && slices.ContainsFunc(kernel.Overrides, func(o spirv.Override) bool { return o.Required }) {
 		kernel.Bindings, err = bindingsWithoutValues(code, options, kernel)
 		return kernel, err

@@ -56,14 +56,7 @@ func describeEntry(inv *invocation, table io.Writer, code []byte, options spirv.
 	values, assumed := describeConstants(table, constants, values)
 	options.Constants, options.Integers = override.Split(values)
 
-	var module *spirv.Module
-	if isSPIRV(code) {
-		if module, err = spirv.LoadWith(code, options); err == nil {
-			inv.showDiagnostics(module.Warnings)
-		}
-	} else {
-		module, err = inv.compile(string(code), options)
-	}
+	module, err := inv.compile(code, options)
 	if len(assumed) > 0 {
 		names := strings.Join(assumed, ", ")
 		if err != nil {
@@ -134,6 +127,8 @@ func describeBindings(table io.Writer, bindings []spirv.Binding) {
 			space = "uniform"
 		case spirv.PushConstant:
 			slot, space = "-", "push"
+		case spirv.Handle:
+			space = "handle"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", shown(b.Name), slot, space, describeUsage(b.Usage), shown(b.Type.Name))
 		// The members are what a host has to lay out.

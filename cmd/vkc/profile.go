@@ -47,7 +47,7 @@ func (f *profileFlags) check(source string, data *dataFlags) error {
 }
 
 // run runs a program, under a profile if one is wanted. A run that traps has one too.
-func (f *profileFlags) run(ctx context.Context, inv *invocation, prog program, data map[string][]byte) (map[string][]byte, error) {
+func (f *profileFlags) run(ctx context.Context, inv *invocation, prog program, data values) (values, error) {
 	if !f.table && f.trace == "" {
 		return prog.run(ctx, inv, data)
 	}

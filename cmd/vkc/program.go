@@ -3,22 +3,34 @@ package main
 import (
 	"context"
 
+	"github.com/vkcompute/vkcompute/cmd/vkc/internal/texturefile"
 	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/texture"
 )
 
 // program is what "vkc run" runs: a shader or an artifact. The command reads the inputs and writes the outputs.
 type program interface {
 	// ports lists the values that --in, --size and --out may name. Outputs are printed in this order.
 	ports() []port
-	// run opens the device and runs once. data holds the bytes of each port that has --in or --size, and zeros for
-	// any other fixed-size port that needsSize. It returns the bytes of every output port.
-	run(ctx context.Context, inv *invocation, data map[string][]byte) (map[string][]byte, error)
+	// run opens the device and runs once. data holds each port that has --in or --size, and zeros for
+	// any other fixed-size port that needsSize. It returns every output port.
+	run(ctx context.Context, inv *invocation, data values) (values, error)
+}
+
+// values holds the contents of ports, by name.
+type values map[string]value
+
+// value has the one field that suits its port.
+type value struct {
+	bytes   []byte
+	texture texturefile.Texture
+	sampler texture.Sampler
 }
 
 // port is a named value of a program.
 type port struct {
 	name string
-	// layout says how numbers map to bytes.
+	// layout says how numbers map to bytes, or is the type of a texture or a sampler.
 	layout *spirv.Type
 	// outputLayout, if not nil, takes its place for the result, which may be only a part of the value.
 	outputLayout *spirv.Type

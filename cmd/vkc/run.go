@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
-
-	"github.com/vkcompute/vkcompute"
 )
 
 func init() {
@@ -18,31 +16,37 @@ func init() {
 		name:     "run",
 		rank:     40,
 		summary:  "Run a WGSL or SPIR-V shader, or an artifact",
-		synopsis: "FILE (--threads X[,Y,Z] | --groups X[,Y,Z]) [--in NAME=DATA]... [--size NAME=ELEMENTS]... [--out NAME=FILE]...",
-		details: `NAME is a buffer's name in the shader. DATA is a list like 1,2,3, or @FILE. Files go by their extension:
+		synopsis: "FILE [--threads X[,Y,Z] | --groups X[,Y,Z]] [--in NAME=DATA]... [--size NAME=ELEMENTS]... [--out NAME=FILE]...",
+		details: `NAME is a binding's name in the shader. DATA is a list like 1,2,3, or @FILE. Files go by their extension:
 .npy is NumPy's format, .txt, .csv and .tsv are numbers in text, and anything else is raw bytes.
 Columns that are named after the buffer or its members are picked out; @FILE#COLUMN picks another. @- is standard input.
 Numbers fill structs, vectors and matrices (by columns) in order; padding takes none.
 
-A writable buffer without --in starts as zeros, and one without --out prints as "name: 1 2 3".
-An artifact has its own grid. After a trap, the exit status is 3 and nothing is written.`,
+A texture also takes and gives PNG and JPEG, of up to 134217728 pixels. Its size is like 640x480 or 64x64x8.
+A sampler takes words: nearest or linear; clamp, repeat or mirror; and a test such as less if it compares.
+
+What is writable starts as zeros without --in, and prints as "name: 1 2 3" without --out.
+The default grid is an invocation for each texel that may be written. An artifact has its own grid.
+After a trap, the exit status is 3 and nothing is written.`,
 		examples: []string{
 			"vkc run add.wgsl --threads 3 --in a=1,2,3 --in b=10,20,30 --size sum=3",
 			"vkc run add.wgsl --threads 3 --in a=@a.csv --in b=@a.csv --size sum=3 --out sum=sum.npy --checked",
+			"vkc run resize.wgsl --in src=@photo.png --size dst=640x480 --out dst=out.png --in how=linear,clamp",
 		},
 		usesDevice: true,
 		setup: func(flags *pflag.FlagSet) action {
 			c := runCommand{timeout: defaultTimeout}
 			flags.Func("threads", "run at least `X[,Y,Z]` invocations, rounded up to whole workgroups", gridFlag(&c.threads))
 			flags.Func("groups", "run `X[,Y,Z]` workgroups", gridFlag(&c.groups))
-			flags.StringArrayVar(&c.in, "in", nil, "give a buffer its contents, as `NAME=DATA`")
-			flags.StringArrayVar(&c.size, "size", nil, "give a runtime-sized array its length, as `NAME=ELEMENTS`")
-			flags.StringArrayVar(&c.out, "out", nil, "write a buffer to a file, as `NAME=FILE`")
+			flags.StringArrayVar(&c.in, "in", nil, "give a buffer or a texture its contents, or a sampler its settings, as `NAME=DATA`")
+			flags.StringArrayVar(&c.size, "size", nil, "give a runtime-sized array its length, as `NAME=ELEMENTS`, or a texture its size, as NAME=640x480")
+			flags.StringArrayVar(&c.format, "format", nil, "give a texture its format where the shader does not, as `NAME=FORMAT`")
+			flags.StringArrayVar(&c.out, "out", nil, "write a buffer or a texture to a file, as `NAME=FILE`")
 			c.declare(flags)
 			c.link.declare(flags)
 			c.declareChecked(flags)
 			c.profile.declare(flags)
-			flags.Func("print-limit", "give debugPrintf a buffer of `N` MiB, from 1 to 32 (default 1)", printLimitFlag(&c.printBytes))
+			declarePrintLimit(flags, &c.printBytes)
 			flags.Func("timeout", "stop waiting for the device after `D`, such as 500ms or 2m; 0 is never (default 30s)", durationFlag(&c.timeout))
 			return c.run
 		},
@@ -53,6 +57,7 @@ type runCommand struct {
 	compileFlags
 	threads, groups *[3]uint32
 	in, size, out   []string
+	format          []string
 	timeout         time.Duration
 	printBytes      int64 // 0 for the default
 	profile         profileFlags
@@ -81,16 +86,16 @@ func durationFlag(duration *time.Duration) func(string) error {
 	}
 }
 
-func printLimitFlag(bytes *int64) func(string) error {
+func declarePrintLimit(flags *pflag.FlagSet, bytes *int64) {
 	const mostMiB = 32 // an eighth of the default staging limit
-	return func(text string) error {
+	flags.Func("print-limit", "give debugPrintf a buffer of `N` MiB, from 1 to 32 (default 1)", func(text string) error {
 		n, err := strconv.ParseInt(text, 10, 64)
 		if err != nil || n < 1 || n > mostMiB {
 			return fmt.Errorf("it takes a whole number of MiB, from 1 to %d", mostMiB)
 		}
 		*bytes = n << 20
 		return nil
-	}
+	})
 }
 
 func (c *runCommand) run(ctx context.Context, inv *invocation, args []string) error {
@@ -98,7 +103,7 @@ func (c *runCommand) run(ctx context.Context, inv *invocation, args []string) er
 	if err != nil {
 		return err
 	}
-	flags, err := parseDataFlags(c.in, c.size, c.out)
+	flags, err := parseDataFlags(c.in, c.size, c.format, c.out)
 	if err != nil {
 		return err
 	}
@@ -148,12 +153,10 @@ func (c *runCommand) load(inv *invocation, path string) (prog program, err error
 	return loadShader(inv, request)
 }
 
-func (c *runCommand) execute(ctx context.Context, inv *invocation, prog program, data map[string][]byte) (map[string][]byte, error) {
+func (c *runCommand) execute(ctx context.Context, inv *invocation, prog program, data values) (values, error) {
 	defer inv.startProgress("running").stop()
 	inv.setTimeout(c.timeout)
-	if c.printBytes > 0 {
-		inv.deviceOptions = append(inv.deviceOptions, vkcompute.WithPrintLimit(c.printBytes))
-	}
+	inv.setPrintLimit(c.printBytes)
 	results, err := c.profile.run(ctx, inv, prog, data)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("timed out after %v waiting for the kernel to compile and run. "+

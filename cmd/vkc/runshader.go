@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
@@ -13,37 +14,43 @@ import (
 // mistake in it or in the flags is found even where there is no Vulkan.
 type shader struct {
 	runRequest
-	// source is the WGSL with its imports.
-	source string
 	module *spirv.Module
 }
 
 func loadShader(inv *invocation, request runRequest) (program, error) {
-	if request.threads == nil && request.groups == nil {
-		return nil, usagef("no grid is given. Fix: add --threads with the number of invocations, or --groups with that of workgroups")
-	}
 	s := &shader{runRequest: request}
 	var err error
 	switch {
 	case !isSPIRV(s.contents):
 		// Linked once, the shader cannot change between the two compiles.
-		if s.source, err = spirv.Link(string(s.contents), s.options); err == nil {
-			s.module, err = inv.compile(s.source, s.options)
+		linked, err := spirv.Link(string(s.contents), s.options)
+		if s.contents = []byte(linked); err != nil {
+			return nil, err
 		}
 	case s.options.Checked || s.options.Finite || s.options.Races || links(s.options):
-		err = usagef("--checked, --finite, --races, --package and --define need WGSL, and %s is SPIR-V", s.options.File)
+		return nil, usagef("--checked, --finite, --races, --package and --define need WGSL, and %s is SPIR-V", s.options.File)
 	case s.options.Precise:
-		err = usagef("--precise needs WGSL, and %s is SPIR-V. Fix: give it to vkc compile", s.options.File)
-	default:
-		if s.module, err = spirv.LoadWith(s.contents, s.options); err != nil {
-			return s, fmt.Errorf("%s: %w", s.options.File, err)
-		}
-		inv.showDiagnostics(s.module.Warnings)
-		if shaderfeature.AddressUseOf(s.module.Code).Any {
-			err = fmt.Errorf("%s follows buffer addresses, which vkc run cannot give it. Fix: run it from Go, with resident buffers and their Address", s.options.File)
+		return nil, usagef("--precise needs WGSL, and %s is SPIR-V. Fix: give it to vkc compile", s.options.File)
+	}
+	if s.module, err = inv.compile(s.contents, s.options); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.options.File, err)
+	}
+	return s, s.checkRunnable()
+}
+
+func (s *shader) checkRunnable() error {
+	if isSPIRV(s.contents) && shaderfeature.AddressUseOf(s.module.Code).Any {
+		return fmt.Errorf("%s follows buffer addresses, which vkc run cannot give it. Fix: run it from Go, with resident buffers and their Address", s.options.File)
+	}
+	for _, b := range s.module.Bindings {
+		if image := b.Type.Image; image.Multisampled || image.External {
+			return fmt.Errorf("%s is a %s, and multisampled and external textures cannot be run. Fix: declare a texture_2d", b.Name, b.Type.Name)
 		}
 	}
-	return s, err
+	if s.threads == nil && s.groups == nil && !slices.ContainsFunc(s.ports(), func(p port) bool { return p.output && p.isTexture() }) {
+		return usagef("no grid is given. Fix: add --threads with the number of invocations, or --groups with that of workgroups")
+	}
+	return nil
 }
 
 func (s *shader) ports() []port {
@@ -55,7 +62,7 @@ func (s *shader) ports() []port {
 	return ports
 }
 
-func (s *shader) run(ctx context.Context, inv *invocation, data map[string][]byte) (map[string][]byte, error) {
+func (s *shader) run(ctx context.Context, inv *invocation, data values) (values, error) {
 	device, err := inv.openDevice(ctx)
 	if err != nil {
 		return nil, err
@@ -64,7 +71,7 @@ func (s *shader) run(ctx context.Context, inv *invocation, data map[string][]byt
 	if isSPIRV(s.contents) {
 		kernel, err = device.Load(s.contents, vkcompute.WithCompilerOptions(s.options))
 	} else {
-		kernel, err = device.Compile(s.source, vkcompute.WithCompilerOptions(s.options))
+		kernel, err = device.Compile(string(s.contents), vkcompute.WithCompilerOptions(s.options))
 	}
 	if err != nil {
 		return nil, err
@@ -72,15 +79,37 @@ func (s *shader) run(ctx context.Context, inv *invocation, data map[string][]byt
 	defer kernel.Close()
 	var args []vkcompute.Arg
 	for _, p := range s.ports() {
+		bind, v := vkcompute.In[byte], data[p.name]
 		if p.output {
-			args = append(args, vkcompute.InOut(p.name, data[p.name]))
-		} else if p.needsData {
-			args = append(args, vkcompute.In(p.name, data[p.name]))
+			bind = vkcompute.InOut[byte]
+		}
+		switch {
+		case p.isSampler():
+			args = append(args, vkcompute.Sampler(p.name, v.sampler))
+		case p.isTexture():
+			args = append(args, bind(p.name, v.texture.Texels).AsTexture(v.texture.Shape))
+		case p.output || p.needsData:
+			args = append(args, bind(p.name, v.bytes))
 		}
 	}
-	grid, axes := vkcompute.Threads, s.threads
-	if axes == nil {
-		grid, axes = vkcompute.Groups, s.groups
+	return data, kernel.Run(ctx, s.grid(data), args...)
+}
+
+// grid is that of the flags, or else covers every texture that may be written.
+func (s *shader) grid(data values) vkcompute.Grid {
+	if g := s.groups; g != nil {
+		return vkcompute.Groups(int(g[0]), int(g[1]), int(g[2]))
 	}
-	return data, kernel.Run(ctx, grid(int(axes[0]), int(axes[1]), int(axes[2])), args...)
+	if t := s.threads; t != nil {
+		return vkcompute.Threads(int(t[0]), int(t[1]), int(t[2]))
+	}
+	var most [3]int
+	for _, p := range s.ports() {
+		if p.output && p.isTexture() {
+			for axis, count := range data[p.name].texture.Size() {
+				most[axis] = max(most[axis], count)
+			}
+		}
+	}
+	return vkcompute.Threads(most[0], most[1], most[2])
 }
