@@ -25,7 +25,9 @@ const largestByValue = 4096
 type argument struct {
 	spirv.Binding
 	field, residentField, constant string
-	goType                         *goType
+	// texelsField and shapeField are for a texture. It and a sampler have no goType.
+	texelsField, shapeField string
+	goType                  *goType
 	// shape is for a step, and runShape for Run.
 	shape, runShape shape
 	// bind is the function of package vkcompute that passes a slice, as long as the overrides keep their values.
@@ -57,6 +59,12 @@ func (g *generator) describeArguments(k *kernel) error {
 		}
 		a.varies = a.Writable && a.bind != "InOut" && len(k.Overrides) > 0
 
+		if a.Space == spirv.Handle {
+			if err := a.describeHandle(fields); err != nil {
+				return fmt.Errorf("%s: %w", k.shader.File, err)
+			}
+			continue
+		}
 		held := a.Type
 		switch array, offset := a.Type.RuntimeArray(); {
 		case array != nil && offset == 0:
@@ -95,8 +103,16 @@ func (a *argument) comment() string {
 }
 
 func (g *generator) writeArgs(k *kernel) {
-	g.printf("// %s holds the buffers of one run. No slice or pointer may be nil.\ntype %[1]s struct {\n", k.argsType)
+	rule := "No slice or pointer may be nil."
+	if k.hasHandles() {
+		rule = "Each must be given, and a texture in only one way."
+	}
+	g.printf("// %s holds the %s of one run. %s\ntype %[1]s struct {\n", k.argsType, k.noun(), rule)
 	for _, a := range k.args {
+		if a.Space == spirv.Handle {
+			g.writeHandleFields(a)
+			continue
+		}
 		pointer := ""
 		if a.runShape == byPointer || a.runShape == packed {
 			pointer = "*"
@@ -162,8 +178,13 @@ func %[1]s[T any](kernel *vkcompute.Kernel, name string, data []T, mayOverwrite 
 }
 
 func (g *generator) writeRun(k *kernel) {
-	var checks, packing, list, unpacking strings.Builder
+	var checks, packing, list, handles, unpacking strings.Builder
 	for i, a := range k.args {
+		if a.Space == spirv.Handle {
+			checks.WriteString(g.handleCheck(k, a))
+			handles.WriteString(g.appendHandle(a, "handles", "args"))
+			continue
+		}
 		data := "args." + a.field
 		if a.runShape != byValue {
 			// The library would take a forgotten slice for an empty one, and compute with zeros.
@@ -187,6 +208,12 @@ func (g *generator) writeRun(k *kernel) {
 	g.printf("// Run dispatches the kernel, waits for it and fills the outputs. After a trap they are untouched.\n"+
 		"func (k *%s) Run(ctx context.Context, grid vkcompute.Grid, args %s) error {\n%s%s", k.name, k.argsType, &checks, &packing)
 	call := fmt.Sprintf("k.Kernel.Run(ctx, grid,\n%s)", &list)
+	if k.hasHandles() {
+		g.printf("handles := make([]vkcompute.Arg, 0, %d)\n%s", len(k.args), &handles)
+		if call = "k.Kernel.Run(ctx, grid, handles...)"; list.Len() > 0 {
+			call = fmt.Sprintf("k.Kernel.Run(ctx, grid, append(handles,\n%s)...)", &list)
+		}
+	}
 	if unpacking.Len() == 0 {
 		g.printf("return %s\n}\n\n", call)
 	} else {
@@ -197,4 +224,16 @@ func (g *generator) writeRun(k *kernel) {
 // varies says whether the way to pass any slice depends on the compiled kernel.
 func (k *kernel) varies() bool {
 	return slices.ContainsFunc(k.args, func(a *argument) bool { return a.varies })
+}
+
+func (k *kernel) hasHandles() bool {
+	return slices.ContainsFunc(k.args, func(a *argument) bool { return a.Space == spirv.Handle })
+}
+
+// noun is what comments call the kernel's arguments.
+func (k *kernel) noun() string {
+	if k.hasHandles() {
+		return "bindings"
+	}
+	return "buffers"
 }

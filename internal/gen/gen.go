@@ -157,14 +157,15 @@ func (g *generator) use(paths ...string) {
 	}
 }
 
-// library imports a package of the library, and gives a name for it that nothing in the user's package has.
-func (g *generator) library(name string) string {
-	imported := libraryPath + "/" + name
-	if g.imports[imported] == "" {
-		g.imports[imported] = g.names.claim(name)
+// imported imports a package, and gives a name for it that nothing in the user's package has.
+func (g *generator) imported(importPath string) string {
+	if g.imports[importPath] == "" {
+		g.imports[importPath] = g.names.claim(path.Base(importPath))
 	}
-	return g.imports[imported]
+	return g.imports[importPath]
 }
+
+func (g *generator) library(name string) string { return g.imported(libraryPath + "/" + name) }
 
 func (g *generator) header() string {
 	var files []string

@@ -49,7 +49,9 @@ func (g *generator) nameAll() error {
 	for _, k := range g.kernels {
 		for _, a := range k.args {
 			a.constant = g.names.claim(k.name + "Binding" + a.field)
-			g.nameStructs(a.goType, k.shader)
+			if a.goType != nil {
+				g.nameStructs(a.goType, k.shader)
+			}
 		}
 	}
 	// A lone kernel's names up to here are fixed, since programs refer to them. The rest yield to the program's own.

@@ -9,9 +9,19 @@ import (
 // writeSteps writes the type that takes each binding from host memory or from a resident buffer, and the methods that
 // use it. They check nothing: a binding with neither, or with both, is one that the library reports by its name.
 func (g *generator) writeSteps(k *kernel) {
-	g.printf("// %s holds the buffers of one step. Set one field for each binding: host memory, or a resident buffer,\n"+
-		"// which may be a Temp and is used in place.\ntype %[1]s struct {\n", k.buffersType)
+	kind := "buffer"
+	if k.hasHandles() {
+		kind = "buffer or texture"
+	}
+	g.printf("// %s holds the %s of one step. Set one field for each binding: host memory, or a resident %s,\n"+
+		"// which may be a Temp and is used in place.\ntype %[1]s struct {\n", k.buffersType, k.noun(), kind)
 	for _, a := range k.args {
+		if a.Space == spirv.Handle {
+			if g.writeHandleFields(a); !a.isSampler() {
+				g.printf("%s *%s.Texture\n", a.residentField, g.library("resident"))
+			}
+			continue
+		}
 		host, element := a.stepTypes()
 		g.printf("%s%s %s\n", a.comment(), a.field, host)
 		if a.Space != spirv.PushConstant {
@@ -68,6 +78,12 @@ func (a *argument) stepTypes() (host, element string) {
 
 func (g *generator) writeAppend(a *argument) {
 	data, buffer := "b."+a.field, "b."+a.residentField
+	if a.Space == spirv.Handle {
+		if g.printf("%s", g.appendHandle(a, "args", "b")); !a.isSampler() {
+			g.printf("if %s != nil {\nargs = append(args, vkcompute.Texture(%s, %[1]s))\n}\n", buffer, a.constant)
+		}
+		return
+	}
 	host := "args = append(args, " + g.hostArg(a, a.shape, "kernel", data) + ")\n"
 	if a.Space == spirv.PushConstant && a.shape == byValue {
 		g.printf("%s", host)

@@ -2,6 +2,7 @@
 package program
 
 import (
+	"image"
 	"math"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/resident"
+	"github.com/vkcompute/vkcompute/texture"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -156,4 +158,24 @@ func TestOpaqueBuffersAreWordsOrAnyData(t *testing.T) {
 	require.NoError(t, views.RunWith(t.Context(), grid, ViewsBuffers{Header: header, Result: &result},
 		vkcompute.In(ViewsBindingBlob, []float32{1, 2, 3, 4})))
 	assert.Equal(t, [2]uint32{7, math.Float32bits(19)}, result)
+}
+
+func TestTexturesAreImagesSlicesOrResident(t *testing.T) {
+	device := gputest.Open(t)
+	shade, grid := must(NewShade(device)), vkcompute.Groups(1)
+	picture, canvas := image.NewGray(image.Rect(0, 0, 2, 1)), image.NewGray(image.Rect(0, 0, 2, 1))
+	picture.Pix, canvas.Pix = []byte{10, 20}, []byte{0, 7}
+	args := ShadeArgs{Image: picture, How: texture.Sampler{U: texture.Repeat}, Gain: 2, Canvas: canvas}
+	require.ErrorContains(t, shade.Run(t.Context(), grid, args), "ShadeArgs.Volume is nil")
+	args.Volume, args.VolumeShape = []uint32{0, 3}, texture.Shape{Format: texture.R32Uint, Width: 1, Depth: 2}
+	require.NoError(t, shade.Run(t.Context(), grid, args))
+	assert.Equal(t, []byte{60, 7}, canvas.Pix)
+
+	texels := []float32{0, -1}
+	buffers := ShadeBuffers{ImageResident: must(resident.TextureFromImage(t.Context(), device, picture)), Gain: 255,
+		Volume: args.Volume, VolumeShape: args.VolumeShape, CanvasTexels: texels, CanvasShape: texture.Shape{Width: 2}}
+	require.NoError(t, shade.RunWith(t.Context(), grid, buffers))
+	assert.InDeltaSlice(t, []float32{60, -1}, texels, 0.01)
+	buffers.Image = picture
+	assert.ErrorAs(t, shade.RunWith(t.Context(), grid, buffers), new(*vkerr.ArgumentError))
 }
