@@ -12,7 +12,7 @@ import (
 )
 
 //go:embed docs/semantics.md docs/imports.md example_test.go imports_test.go resident/example_test.go readback/example_test.go
-//go:embed docs/wgsl.md docs/gen.md examples/bounce/main.go
+//go:embed docs/wgsl.md docs/gen.md examples/bounce/main.go examples/resize/main.go
 //go:embed docs/devices.md devices_example_test.go
 //go:embed docs/spirv.md tests/loading/example_test.go
 //go:embed docs/matrices.md tests/matrices/example_test.go
@@ -27,7 +27,7 @@ func TestTheManualQuotesExamplesThatRun(t *testing.T) {
 		return strings.Join(strings.Fields(string(text)), " ")
 	}
 	examples := flat("example_test.go") + flat("profile_example_test.go") + flat("imports_test.go") + flat("resident/example_test.go") + flat("readback/example_test.go") +
-		flat("examples/bounce/main.go") + flat("tests/loading/example_test.go") + flat("tests/matrices/example_test.go") +
+		flat("examples/bounce/main.go") + flat("examples/resize/main.go") + flat("tests/loading/example_test.go") + flat("tests/matrices/example_test.go") +
 		flat("devices_example_test.go") + flat("shaders/map_example_test.go") + flat("shaders/warmup_example_test.go")
 	blocks := regexp.MustCompile("```go (.*?) ```").FindAllStringSubmatch(flat("docs/semantics.md")+flat("docs/profiling.md")+flat("docs/imports.md")+flat("docs/gen.md")+flat("docs/devices.md")+flat("docs/spirv.md")+flat("docs/matrices.md")+flat("docs/kernels.md"), -1)
 	require.NotEmpty(t, blocks)
