@@ -42,9 +42,9 @@ func TestVKC(t *testing.T) {
 	t.Run("spirv", func(t *testing.T) {
 		const saved = "../../internal/testrig/spirvfiles/testdata"
 		dir := t.TempDir()
-		require.Empty(t, shell(t, saved, fmt.Sprintf("cp reverse.spv '%s'", dir)))
+		require.Empty(t, shell(t, saved, fmt.Sprintf("cp reverse.spv resize.spv '%s'", dir)))
 		followManual(t, "spirv.md", dir)
-		assert.Empty(t, shell(t, saved, fmt.Sprintf("diff reverse.comp '%s'", dir)), "the listing is the module's source")
+		assert.Empty(t, shell(t, saved, fmt.Sprintf("diff reverse.comp '%s' && diff resize.comp '%[1]s'", dir)), "the listings are the modules' sources")
 	})
 	t.Run("help", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("1\n2\n3\n"), 0o666))
