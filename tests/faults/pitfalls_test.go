@@ -160,7 +160,7 @@ func TestHugeBindingsTakeTheirLengthFromTheHost(t *testing.T) {
 	device := gputest.OpenOver(t, []vksim.Layer{vksim.LayerFunc(func(table *vk.Table) {
 		create := table.CreateShaderModule
 		table.CreateShaderModule = func(d vk.Device, info *vk.ShaderModuleCreateInfo, out *vk.ShaderModule) vk.Result {
-			asksTheDevice = append(asksTheDevice, vksim.HasOpcode(info, uint32(spv.OpArrayLength)))
+			asksTheDevice = append(asksTheDevice, vksim.HasOpcode(info, spv.OpArrayLength))
 			return create(d, info, out)
 		}
 	})})

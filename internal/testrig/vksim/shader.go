@@ -3,10 +3,12 @@ package vksim
 import (
 	"unsafe"
 
+	"github.com/vkcompute/vkcompute/internal/spirvcode"
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/vk"
 )
 
-// shader is what the simulation reads from SPIR-V. It shares no code with the compiler that it checks.
+// shader is what the simulation reads from SPIR-V. It uses none of the compiler's reflection, which it checks.
 type shader struct {
 	workgroupSize  [3]uint32
 	workgroupBytes uint64 // without padding, so never more than a driver would count
@@ -15,39 +17,6 @@ type shader struct {
 }
 
 type slot struct{ set, binding uint32 }
-
-const (
-	spirvHeaderWords = 5
-
-	opExecutionMode       = 16
-	opTypeBool            = 20
-	opTypeInt             = 21
-	opTypeFloat           = 22
-	opTypeVector          = 23
-	opTypeMatrix          = 24
-	opTypeImage           = 25
-	opTypeArray           = 28
-	opTypeStruct          = 30
-	opTypePointer         = 32
-	opConstant            = 43
-	opVariable            = 59
-	opImageTexelPointer   = 60
-	opLoad                = 61
-	opStore               = 62
-	opAccessChain         = 65
-	opInBoundsAccessChain = 66
-	opDecorate            = 71
-	opImageWrite          = 99
-	opAtomicStore         = 228
-	opAtomicExchange      = 229 // the first of the atomics that read and write
-	opAtomicXor           = 242 // and the last
-	opMatrixStore         = 4458
-
-	modeLocalSize     = 17
-	classWorkgroup    = 4
-	decorationBinding = 33
-	decorationSet     = 34
-)
 
 // inspectShader needs a valid module.
 func inspectShader(words []uint32) shader {
@@ -60,56 +29,56 @@ func inspectShader(words []uint32) shader {
 		}
 	}
 	sizes, constants := map[uint32]uint64{}, map[uint32]uint64{}
-	for words = words[spirvHeaderWords:]; len(words) > 0; words = words[words[0]>>16:] {
-		operands := words[1 : words[0]>>16]
-		switch op := words[0] & 0xffff; op {
-		case opDecorate:
-			if at := slots[operands[0]]; operands[1] == decorationSet {
+	for in := range spirvcode.All(words) {
+		operands := in[1:]
+		switch op := in.Op(); op {
+		case spv.OpDecorate:
+			if at, kind := slots[operands[0]], spv.Decoration(operands[1]); kind == spv.DecorateDescriptorSet {
 				slots[operands[0]] = slot{operands[2], at.binding}
-			} else if operands[1] == decorationBinding {
+			} else if kind == spv.DecorateBinding {
 				slots[operands[0]] = slot{at.set, operands[2]}
 			}
-		case opAccessChain, opInBoundsAccessChain, opImageTexelPointer:
+		case spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpImageTexelPointer:
 			if at, ok := slots[operands[2]]; ok {
 				slots[operands[1]] = at
 			}
-		case opLoad:
+		case spv.OpLoad:
 			if at, ok := slots[operands[2]]; ok && images[operands[0]] {
 				slots[operands[1]] = at
 			}
-		case opTypeImage:
+		case spv.OpTypeImage:
 			images[operands[0]] = true
-		case opStore, opAtomicStore, opMatrixStore, opImageWrite:
+		case spv.OpStore, spv.OpAtomicStore, spv.OpCooperativeMatrixStoreKHR, spv.OpImageWrite:
 			store(operands[0])
-		case opExecutionMode:
-			if operands[1] == modeLocalSize {
+		case spv.OpExecutionMode:
+			if operands[1] == spv.ModeLocalSize {
 				s.workgroupSize = [3]uint32(operands[2:])
 			}
-		case opConstant:
+		case spv.OpConstant:
 			constants[operands[1]] = uint64(operands[2])
-		case opTypeBool:
+		case spv.OpTypeBool:
 			sizes[operands[0]] = 4
-		case opTypeInt, opTypeFloat:
+		case spv.OpTypeInt, spv.OpTypeFloat:
 			sizes[operands[0]] = uint64(operands[1] / 8)
-		case opTypeVector, opTypeMatrix:
+		case spv.OpTypeVector, spv.OpTypeMatrix:
 			sizes[operands[0]] = sizes[operands[1]] * uint64(operands[2])
-		case opTypeArray:
+		case spv.OpTypeArray:
 			sizes[operands[0]] = sizes[operands[1]] * constants[operands[2]]
-		case opTypeStruct:
+		case spv.OpTypeStruct:
 			for _, member := range operands[1:] {
 				sizes[operands[0]] += sizes[member]
 			}
-		case opTypePointer:
+		case spv.OpTypePointer:
 			sizes[operands[0]] = sizes[operands[2]] // of what it points at
-		case opVariable:
+		case spv.OpVariable:
 			if at, ok := slots[operands[1]]; ok && !s.writes[at] {
 				s.writes[at] = false
 			}
-			if operands[2] == classWorkgroup {
+			if spv.StorageClass(operands[2]) == spv.Workgroup {
 				s.workgroupBytes += sizes[operands[0]]
 			}
 		default:
-			if opAtomicExchange <= op && op <= opAtomicXor {
+			if op.IsAtomic() && op != spv.OpAtomicLoad {
 				store(operands[2])
 			}
 		}
@@ -118,9 +87,9 @@ func inspectShader(words []uint32) shader {
 }
 
 // HasOpcode reports whether a valid module holds an instruction of the given kind.
-func HasOpcode(module *vk.ShaderModuleCreateInfo, opcode uint32) bool {
-	for words := unsafe.Slice(module.PCode, module.CodeSize/4)[spirvHeaderWords:]; len(words) > 0; words = words[words[0]>>16:] {
-		if words[0]&0xffff == opcode {
+func HasOpcode(module *vk.ShaderModuleCreateInfo, opcode spv.Op) bool {
+	for in := range spirvcode.All(unsafe.Slice(module.PCode, module.CodeSize/4)) {
+		if in.Op() == opcode {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vkcompute/vkcompute/internal/spv"
 	"github.com/vkcompute/vkcompute/memory"
 	"github.com/vkcompute/vkcompute/vk"
 )
@@ -152,12 +153,12 @@ func TestBreachesAreReported(t *testing.T) {
 	table.UpdateDescriptorSets(d, []vk.WriteDescriptorSet{{DescriptorCount: 1, DescriptorType: vk.DescriptorTypeUniformBuffer,
 		PBufferInfo: &vk.DescriptorBufferInfo{Buffer: b.buffer.Handle(), Offset: 64, Range: vk.WholeSize}}})
 	code := []uint32{0, 0, 0, 0, 0,
-		6<<16 | opExecutionMode, 1, modeLocalSize, 16, 16, 1,
-		4<<16 | opTypeInt, 2, 32, 0,
-		4<<16 | opConstant, 2, 3, 5000,
-		4<<16 | opTypeArray, 4, 2, 3,
-		4<<16 | opTypePointer, 5, classWorkgroup, 4,
-		4<<16 | opVariable, 5, 6, classWorkgroup,
+		6<<16 | uint32(spv.OpExecutionMode), 1, spv.ModeLocalSize, 16, 16, 1,
+		4<<16 | uint32(spv.OpTypeInt), 2, 32, 0,
+		4<<16 | uint32(spv.OpConstant), 2, 3, 5000,
+		4<<16 | uint32(spv.OpTypeArray), 4, 2, 3,
+		4<<16 | uint32(spv.OpTypePointer), 5, uint32(spv.Workgroup), 4,
+		4<<16 | uint32(spv.OpVariable), 5, 6, uint32(spv.Workgroup),
 	}
 	_ = table.CreateShaderModule(d, &vk.ShaderModuleCreateInfo{CodeSize: uintptr(4 * len(code)), PCode: &code[0]}, new(vk.ShaderModule))
 	var layout vk.DescriptorSetLayout
