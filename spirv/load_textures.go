@@ -137,6 +137,8 @@ func (l *loader) textureBinding(at *handleSlot) (Binding, error) {
 		}
 	case binding.Usage&(Writes|Atomics) != 0:
 		return binding, reader.Malformed("the sampled image %s is written", l.describe(at.images[0]))
+	case slices.Contains(l.Strings, typenote.External(at.Group, at.Binding)):
+		whole.Class = types.ExternalTexture
 	case isDepth && whole.Channel == types.F32:
 		whole.Class = types.DepthTexture
 	}

@@ -106,6 +106,7 @@ func TestSavedTexturesLoadAsTheyWereCompiled(t *testing.T) {
 @group(0) @binding(4) var heights: texture_depth_2d;
 @group(0) @binding(5) var labels: texture_3d<i32>;
 @group(0) @binding(6) var samples: texture_multisampled_2d<u32>;
+@group(0) @binding(7) var video: texture_external;
 @group(1) @binding(0) var screen: texture_storage_2d<bgra8unorm, write>;
 @group(1) @binding(1) var plain: texture_storage_2d_array<rgba8unorm, read_write>;
 @group(1) @binding(2) var given: texture_storage_1d<rg16sint, read>;
@@ -113,7 +114,7 @@ func TestSavedTexturesLoadAsTheyWereCompiled(t *testing.T) {
 @group(1) @binding(4) var idle: texture_2d<f32>;
 @compute @workgroup_size(2, 2) fn main(@builtin(global_invocation_id) id: vec3u) {
 	let lit = textureSampleCompareLevel(depths, nearer, vec3f(id), 0, textureLoad(heights, id.xy, 0));
-	textureStore(screen, id.xy, lit * textureSampleLevel(photo, how, vec2f(id.xy), 0));
+	textureStore(screen, id.xy, lit * textureSampleLevel(photo, how, vec2f(id.xy), 0) + textureLoad(video, id.xy));
 	textureStore(plain, id.xy, textureNumLevels(labels), vec4f(textureLoad(given, textureNumSamples(samples))));
 	textureAtomicMax(nearest, id.xy, u64(id.z));
 }`

@@ -192,6 +192,8 @@ type Variable struct {
 	ReadOnly       bool
 	// WriteOnly is set only for a texture, and BGRA for one whose red and blue the code swaps.
 	WriteOnly, BGRA bool
+	// External marks a texture_external, which the code declares as a 2D texture.
+	External bool
 	// Coherent and Volatile are SPIR-V's decorations.
 	Coherent, Volatile bool
 	// TypeNote is from package typenote, for a buffer that is no struct.

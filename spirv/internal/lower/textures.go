@@ -35,6 +35,7 @@ func (l *lowerer) handle(v *sem.Var) ir.Value {
 	return l.NewGlobal(l.typeOf(v.Type), ir.Variable{
 		Name: v.Name, Class: spv.UniformConstant, Group: v.Group, Binding: v.Binding,
 		ReadOnly: r.Access&types.Write == 0, WriteOnly: r.Access == types.Write, BGRA: r.Format == texture.BGRA8Unorm,
+		External: r.Class == types.ExternalTexture,
 	})
 }
 

@@ -39,3 +39,8 @@ func Split(debugName string) (note, name string) {
 func BGRA(group, binding uint32) string {
 	return fmt.Sprintf("vkcompute.bgra8unorm %d %d", group, binding)
 }
+
+// External is the text of the OpString that marks a 2D texture as a texture_external.
+func External(group, binding uint32) string {
+	return fmt.Sprintf("vkcompute.external %d %d", group, binding)
+}

@@ -213,6 +213,9 @@ func (w *writer) assemble() {
 		if variable.TileRoom != 0 {
 			head.putText(spv.OpString, []uint32{w.newID()}, tile.Room{Group: variable.Group, Binding: variable.Binding, Bytes: variable.TileRoom}.String())
 		}
+		if variable.External {
+			head.putText(spv.OpString, []uint32{w.newID()}, typenote.External(variable.Group, variable.Binding))
+		}
 		if variable.BGRA {
 			head.putText(spv.OpString, []uint32{w.newID()}, typenote.BGRA(variable.Group, variable.Binding))
 		}
