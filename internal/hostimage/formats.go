@@ -2,6 +2,7 @@ package hostimage
 
 import (
 	"math"
+	"sync"
 
 	"github.com/vkcompute/vkcompute/internal/half"
 	"github.com/vkcompute/vkcompute/internal/texel"
@@ -18,8 +19,37 @@ func (c *converter) order() [4]int {
 	return [4]int{0, 1, 2, 3}
 }
 
+// Shaders most often write rgba16float, so tables lie between that and an image of 8 bits.
+var (
+	halfOfByte = sync.OnceValue(func() *[256]uint16 {
+		var table [256]uint16
+		for v := range table {
+			table[v] = half.FromFloat(float64(v) / 0xff)
+		}
+		return &table
+	})
+	byteOfHalf = sync.OnceValue(func() *[1 << 16]uint8 {
+		var table [1 << 16]uint8
+		for h := range table {
+			table[h] = uint8(nearest(float64(half.ToFloat32(uint16(h)))*0xff, 0xff))
+		}
+		return &table
+	})
+)
+
+func (c *converter) usesHalfTables() bool {
+	return !c.model.deep && c.layout.Number == texel.Float && c.layout.Bits[3] == 16
+}
+
 // encode turns at most a chunk of plain pixels into texels.
 func (c *converter) encode(texels, plain []byte) {
+	if c.usesHalfTables() {
+		table := halfOfByte()
+		for i, v := range plain {
+			little.PutUint16(texels[2*i:], table[v])
+		}
+		return
+	}
 	var room [chunk * 4]uint16
 	order, channels, n := c.order(), c.layout.Channels(), len(plain)/c.plainSize()
 	for channel, from := range order[:channels] {
@@ -52,10 +82,6 @@ func (c *converter) encodeNumbers(texels []byte, numbers []uint16) {
 		for i, v := range numbers {
 			little.PutUint32(texels[4*i:], math.Float32bits(float32(v)/float32(most)))
 		}
-	case layout.Number == texel.Float && !c.model.deep: // 16 bits would be rounded twice
-		for i, v := range numbers {
-			little.PutUint16(texels[2*i:], half.FromFloat32(float32(v)/0xff))
-		}
 	default:
 		size, channels, one := layout.Size(), layout.Channels(), c.one()
 		for i := range len(texels) / size {
@@ -78,6 +104,13 @@ func (c *converter) one() float64 {
 
 // decode turns at most a chunk of texels into plain pixels.
 func (c *converter) decode(plain, texels []byte) {
+	if c.usesHalfTables() {
+		table := byteOfHalf()
+		for i := range plain {
+			plain[i] = table[little.Uint16(texels[2*i:])]
+		}
+		return
+	}
 	var room [chunk * 4]uint16
 	channels, n, most := c.layout.Channels(), len(plain)/c.plainSize(), uint16(c.most())
 	c.decodeNumbers(room[:n*channels], texels)
