@@ -102,6 +102,18 @@ func TestTextureFilesAreRead(t *testing.T) {
 	}
 }
 
+func TestATextureWithOnlyASizeIsZerosInEveryChannel(t *testing.T) {
+	for wgslType, want := range map[string]string{"texture_2d<f32>": "t: 0 0 0 0\n", "texture_1d<i32>": "t: 0 0 0 0\n", "texture_depth_2d": "t: 0\n"} {
+		target := targetOf(t, wgslType)
+		target.Size = texturefile.Size{1, 1, 1}
+		zeros, err := target.Zeros()
+		require.NoError(t, err)
+		var got strings.Builder
+		require.NoError(t, zeros.Print(&got, "t"))
+		assert.Equal(t, want, got.String())
+	}
+}
+
 func TestEveryFormatSurvivesItsFiles(t *testing.T) {
 	for _, format := range texel.Formats() {
 		layout, _ := texel.LayoutOf(format)

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/datafile"
@@ -140,9 +139,8 @@ func (t Target) blank(format texture.Format, size Size) (Texture, error) {
 
 // Zeros makes the texture of a binding that has only a size.
 func (t Target) Zeros() (Texture, error) {
-	formats := texel.Formats()
-	plain := formats[slices.IndexFunc(formats, t.Fits)]
-	return t.blank(cmp.Or(t.Format, plain), t.Size)
+	allChannels := t.formatFor(datafile.Array{Scalar: datafile.Scalar{Kind: spirv.Uint, Size: 1}}, 4)
+	return t.blank(cmp.Or(t.Format, allChannels), t.Size)
 }
 
 // Decode reads the contents of a file, whose memory the result may share. An image or a .npy file is known by how it
