@@ -1,8 +1,12 @@
 package randprog
 
-import "math"
+import (
+	"math"
 
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+	"github.com/vkcompute/vkcompute/internal/align"
+)
+
+func roundUp(n, multiple int) int { return int(align.Up(uint64(n), uint64(multiple))) }
 
 // alignment is WGSL's, in 32-bit words.
 func (t *dataType) alignment() (words int) {
