@@ -4,6 +4,7 @@ import (
 	_ "embed" // for the kernels
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -63,7 +64,7 @@ func workloads() []Workload {
 	}
 	placed("matmul-slices-512", sliceMatmul)
 	placed("histogram-1m", histogram)
-	return append(all, readyMade(1)...)
+	return slices.Concat(all, imageWorkloads("image-256", 256, 256), imageWorkloads("image-1080p", 1920, 1080), imageWorkloads("image-4k", 3840, 2160), readyMade(1))
 }
 
 func randomWords(n int) []uint32 {
