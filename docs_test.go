@@ -18,6 +18,7 @@ import (
 //go:embed docs/matrices.md tests/matrices/example_test.go
 //go:embed docs/kernels.md shaders/map_example_test.go shaders/warmup_example_test.go
 //go:embed docs/profiling.md profile_example_test.go
+//go:embed docs/textures.md texture_example_test.go
 var documented embed.FS
 
 func TestTheManualQuotesExamplesThatRun(t *testing.T) {
@@ -28,8 +29,8 @@ func TestTheManualQuotesExamplesThatRun(t *testing.T) {
 	}
 	examples := flat("example_test.go") + flat("profile_example_test.go") + flat("imports_test.go") + flat("resident/example_test.go") + flat("readback/example_test.go") +
 		flat("examples/bounce/main.go") + flat("examples/resize/main.go") + flat("tests/loading/example_test.go") + flat("tests/matrices/example_test.go") +
-		flat("devices_example_test.go") + flat("shaders/map_example_test.go") + flat("shaders/warmup_example_test.go")
-	blocks := regexp.MustCompile("```go (.*?) ```").FindAllStringSubmatch(flat("docs/semantics.md")+flat("docs/profiling.md")+flat("docs/imports.md")+flat("docs/gen.md")+flat("docs/devices.md")+flat("docs/spirv.md")+flat("docs/matrices.md")+flat("docs/kernels.md"), -1)
+		flat("devices_example_test.go") + flat("texture_example_test.go") + flat("shaders/map_example_test.go") + flat("shaders/warmup_example_test.go")
+	blocks := regexp.MustCompile("```go (.*?) ```").FindAllStringSubmatch(flat("docs/semantics.md")+flat("docs/profiling.md")+flat("docs/imports.md")+flat("docs/gen.md")+flat("docs/devices.md")+flat("docs/spirv.md")+flat("docs/matrices.md")+flat("docs/kernels.md")+flat("docs/textures.md"), -1)
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {
 		require.True(t, strings.Contains(examples, block[1]), "no example holds: %s", block[1])

@@ -163,7 +163,9 @@ func newRack(t *testing.T, n int, options ...vkcompute.Option) *rack {
 func newBareRack(t *testing.T, n int, options ...vkcompute.Option) *rack {
 	return rackOf(t, n, func(layers []vksim.Layer, which vkcompute.Option) *vkcompute.Device {
 		var objects vksim.Counter
-		t.Cleanup(func() { eventually(t, "every Vulkan object is destroyed", func() bool { return objects.Leaks() == nil }) })
+		t.Cleanup(func() {
+			eventually(t, "every Vulkan object is destroyed", func() bool { return objects.Leaks() == nil })
+		})
 		return openBareWith(t, append(layers, &objects), append(options, which)...)
 	})
 }

@@ -67,7 +67,7 @@ func requireIdle(t *testing.T, device *vkcompute.Device) {
 	}()
 	eventually(t, "the device holds nothing", func() bool {
 		s = device.Stats()
-		return s.InFlight == 0 && s.RingInUse == 0 && s.PoolBytesInUse == 0 && s.ResidentBuffers == 0
+		return s.InFlight == 0 && s.RingInUse == 0 && s.PoolBytesInUse == 0 && s.ResidentBuffers == 0 && s.ResidentTextures == 0
 	})
 }
 

@@ -162,6 +162,7 @@ var scenario = []feature{
 	{"split grid", user.splitGrid},
 	{"roll back", user.rollBack},
 	{"hidden bindings", user.hiddenBindings},
+	{"textures", user.textures},
 }
 
 func (u user) transfers() {

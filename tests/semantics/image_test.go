@@ -129,6 +129,44 @@ func TestLaterStepsSeeTheVerySameImage(t *testing.T) {
 	})
 }
 
+func TestAnImageBetweenStepsIsRoundedAsBetweenRuns(t *testing.T) {
+	const width, height = 37, 9
+	r, box := sharedRig(t, discrete), image.Rect(0, 0, width, height)
+	values := make([]float32, 4*width*height)
+	for i, b := range randomBytes(len(values), 1) {
+		values[i] = [...]float32{(float32(b) + 0.5) / 255, float32(b)/200 - 0.1, float32(b) / 65535, (float32(b)*257 + 0.5) / 65535, float32(b % 2)}[i%5]
+	}
+	src := vkc.In("src", values).AsTexture(plane(texture.RGBA32Float, width, height))
+	writers, readers := []string{"rgba32float", "r32float", "rgba8unorm"}, []string{"rgba32float", "rgba16float", "r32float", "rgba8unorm", "bgra8unorm"}
+	if testing.Short() {
+		writers, readers = writers[:1], readers[:1]
+	}
+	const floatsOut = "texture_storage_2d<rgba32float, write>"
+	reads := []*vkc.Kernel{r.kernel(texelKernel(sampled2D, floatsOut, copyBody))}
+	for _, format := range readers {
+		reads = append(reads, r.kernel(texelKernel("texture_storage_2d<"+format+", read>", floatsOut, "textureStore(dst, id.xy, textureLoad(src, id.xy));")))
+	}
+	for _, format := range writers {
+		write := r.kernel(texelKernel(sampled2D, "texture_storage_2d<"+format+", write>", copyBody))
+		for _, between := range []draw.Image{image.NewNRGBA(box), image.NewRGBA(box), image.NewNRGBA64(box), image.NewRGBA64(box), image.NewGray(box), image.NewGray16(box)} {
+			batch, together := r.single(write, vkc.FitOutputs(), src, vkc.OutImage("dst", between)), make([][]float32, len(reads))
+			args := func(into []float32) []vkc.Arg {
+				return []vkc.Arg{vkc.InImage("src", between), vkc.Out("dst", into).AsTexture(plane(0, width, height))}
+			}
+			for i, read := range reads {
+				together[i] = make([]float32, len(values))
+				batch.Dispatch(read, vkc.FitOutputs(), args(together[i])...)
+			}
+			require.NoError(r, batch.Run(r.ctx))
+			for i, read := range reads {
+				alone := make([]float32, len(values))
+				require.NoError(r, read.Run(r.ctx, vkc.FitOutputs(), args(alone)...))
+				require.True(r, slices.Equal(alone, together[i]), "%s through %T to reader %d", format, between, i)
+			}
+		}
+	}
+}
+
 func TestTilesOfOneImageAreSeparateOutputs(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		rotate, src, dst := r.kernel(rotateSource), picture(8, 6, 1), picture(8, 6, 2)

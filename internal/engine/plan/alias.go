@@ -31,8 +31,10 @@ type aliases struct {
 // chain is the state of one host slice as the steps go by.
 type chain struct {
 	value valueID
-	// texture holds the same texels as value, if some step has needed them so. For an image, format is that of both.
+	// texture holds the same texels as value, if some step has needed them so.
 	texture valueID
+	// An image has the texture that last wrote it, and the format in which value and texture hold its pixels, or 0.
+	written valueID
 	format  texture.Format
 	// result is the position of the result that goes into the slice, or -1.
 	result int

@@ -1,10 +1,8 @@
 package plan
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"image"
 
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/hostimage"
@@ -75,16 +73,14 @@ func (p *Planner) bindImage(d *dispatch, binding *spirv.Binding, arg *Arg, from 
 		return noValue, argError(binding, "it is an image, and the kernel declares "+binding.Type.Name,
 			fmt.Sprintf("pass a slice with AsTexture, or write the image into a resident %v texture", dimension))
 	}
-	slice, isRead := p.chainOf(from), arg.Mode != Out
-	var spec resources.Spec
-	if isRead && slice.result >= 0 {
-		spec, err = p.specifyHandedOver(binding, im, slice.format)
-	} else {
-		spec, err = p.specifyImage(binding, im)
-	}
-	if err == nil && isRead && slice.format != spec.Shape.Format {
-		slice.format = spec.Shape.Format
-		slice.value, err = p.pictureValue(im, &spec, from)
+	slice := p.chainOf(from)
+	spec, err := p.specifyImage(binding, im)
+	if err == nil && arg.Mode != Out && slice.format != spec.Shape.Format {
+		if slice.format, slice.texture = spec.Shape.Format, noValue; slice.result < 0 {
+			slice.value, err = p.pictureValue(im, &spec, from)
+		} else {
+			slice.value, err = p.handOver(binding, im, slice.written, &spec)
+		}
 	}
 	if err == nil && arg.returned() {
 		bound.picture, err = p.newPicture(Picture{Image: im, Format: spec.Shape.Format, origin: from, written: true})
@@ -126,28 +122,4 @@ func (p *Planner) specifyImageAs(binding *spirv.Binding, im hostimage.Image, for
 		spec.ShowAsGrey()
 	}
 	return spec, err
-}
-
-// specifyHandedOver is for an image that an earlier step has written in a format. The texels pass between the steps
-// on the device, which gives what two runs would only if the image holds them as they are.
-func (p *Planner) specifyHandedOver(binding *spirv.Binding, im hostimage.Image, written texture.Format) (resources.Spec, error) {
-	if !holds(im, written) || cmp.Or(binding.Type.Image.Format, written) != written {
-		return resources.Spec{}, argError(binding, fmt.Sprintf("an earlier step writes the %T as %v, and it would have to be converted for this one", im.Source(), written),
-			"pass the texels between the steps in a resident.TempTexture, or run the steps one by one")
-	}
-	return p.specifyImageAs(binding, im, written)
-}
-
-// holds reports whether an image gives back the texels of a format that it was filled with, premultiplying aside.
-func holds(im hostimage.Image, format texture.Format) bool {
-	switch im.Source().(type) {
-	case *image.NRGBA, *image.RGBA, *image.NRGBA64, *image.RGBA64:
-		if format == texture.RGBA8Unorm || format == texture.BGRA8Unorm || format == im.Format(texel.Unorm) || format == im.Format(texel.Uint) {
-			return true
-		}
-	case *image.Gray, *image.Gray16:
-	default:
-		return false
-	}
-	return format == texture.R8Unorm || format == texture.R16Unorm && im.Deep()
 }

@@ -24,7 +24,7 @@ const copySource = `
 @group(0) @binding(1) var<storage, read_write> dst: array<u32>;
 @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = src[id.x]; }`
 
-// rig plans for a discrete GPU that exists only as its limits. Any Vulkan call would panic.
+// rig plans for a discrete GPU that exists only as its limits. Any Vulkan call but those of formatTable would panic.
 type rig struct {
 	testing.TB
 	device  *device.Device
@@ -41,7 +41,8 @@ func newRig(t testing.TB) *rig {
 	d := device.New(&vk.Context{Adapter: vk.Adapter{ShaderFeatures: shaderfeature.BufferAddresses, Limits: vk.Limits{
 		MaxBufferSize: 1 << 32, MaxStorageBufferRange: 1 << 30, MaxUniformBufferRange: 1 << 16, MinStorageBufferOffsetAlignment: 16,
 		MaxComputeWorkGroupCount: [3]uint32{65535, 65535, 65535}, MaxPerStageDescriptorStorageBuffers: 16, MaxDescriptorSetStorageBuffers: 16,
-	}}}, time.Second, nil)
+		MaxImageDimension2D: 1 << 14, MaxImageArrayLayers: 256, MaxMemoryAllocationSize: 1 << 32,
+	}}, Table: formatTable}, time.Second, nil)
 	r := &rig{TB: t, device: d, limits: Limits{Device: &d.Adapter.Limits, Generation: d.Generation, ArenaBytes: 80 << 20,
 		StreamAbove: 8 << 20, ShareAbove: 8 << 20, HostLengthsFrom: 1 << 31}}
 	r.copier = &programs.Kernel{ID: d.NewID(), Program: r.program(copySource)}

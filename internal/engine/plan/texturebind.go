@@ -210,7 +210,10 @@ func (p *Planner) returnTexels(index int, arg *Arg) {
 	p.returnArg(arg, bound.packed.value, from)
 	r, slice := &p.results[len(p.results)-1], p.chainOf(from)
 	r.size, r.picture = size, bound.picture
-	slice.texture, slice.format = id, bound.part.Shape.Format
+	slice.texture, slice.written, slice.format = id, id, 0
+	if format := bound.part.Shape.Format; bound.picture != 0 && holds(p.plan.Pictures[bound.picture-1].Image, format) {
+		slice.format = format
+	}
 }
 
 func (p *Planner) packReturned() {

@@ -11,7 +11,7 @@ import (
 	"github.com/vkcompute/vkcompute/vk"
 )
 
-// Builtin names a kernel that the planner adds to the caller's. None has a loop, so no driver's loop limit applies.
+// Builtin names a kernel that the planner adds to the caller's. None has a long loop, so no driver's loop limit applies.
 type Builtin uint8
 
 const (
@@ -21,6 +21,7 @@ const (
 	AnyTrapKernel
 	RestoreKernel
 	ClampDepthKernel
+	ThroughImageKernel
 	builtinCount
 )
 
@@ -40,6 +41,8 @@ var (
 	restoreSource string
 	//go:embed kernels/clampdepth.wgsl
 	clampDepthSource string
+	//go:embed kernels/throughimage.wgsl
+	throughImageSource string
 )
 
 // Builtin compiles a kernel on first need. It lives as long as the cache.
@@ -61,6 +64,8 @@ func (c *Cache) Builtin(call *device.Call, which Builtin) (*Program, error) {
 		source, constants = anyTrapSource, map[string]float64{"sidecar_words": float64(SidecarStride(&c.device.Adapter.Limits) / align.Word)}
 	case ClampDepthKernel:
 		source = clampDepthSource
+	case ThroughImageKernel:
+		source = throughImageSource
 	default:
 		source = restoreSource
 	}
