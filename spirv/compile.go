@@ -81,7 +81,7 @@ func (c *compilation) run() {
 		Checked: c.options.Checked, Finite: c.options.Finite, Races: c.options.Races, Precise: c.options.Precise,
 		RobustBuffers:      traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked && !c.options.Races,
 		BufferFloatAtomics: traits.BufferFloatAtomics, WorkgroupFloatAtomics: traits.WorkgroupFloatAtomics,
-		MatrixSubgroupSize: traits.MatrixSubgroupSize, MaxWorkgroupBytes: traits.MaxWorkgroupBytes,
+		MatrixSubgroupSize: traits.MatrixSubgroupSize, MaxWorkgroupBytes: traits.MaxWorkgroupBytes, DeriveCubeLevels: traits.DeriveCubeLevels,
 	}, c.list)
 	if c.code == nil {
 		return

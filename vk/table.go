@@ -147,6 +147,7 @@ type Table struct {
 	CmdCopyBufferToImage                   func(commands CommandBuffer, src Buffer, dst Image, layout ImageLayout, regions []BufferImageCopy)
 	CmdCopyImageToBuffer                   func(commands CommandBuffer, src Image, layout ImageLayout, dst Buffer, regions []BufferImageCopy)
 	CmdCopyImage                           func(commands CommandBuffer, src Image, srcLayout ImageLayout, dst Image, dstLayout ImageLayout, regions []ImageCopy)
+	CmdBlitImage                           func(commands CommandBuffer, src Image, srcLayout ImageLayout, dst Image, dstLayout ImageLayout, regions []ImageBlit, filter Filter)
 	CmdClearColorImage                     func(commands CommandBuffer, image Image, layout ImageLayout, color *[4]uint32, ranges []ImageSubresourceRange)
 	// CmdPipelineImageBarrier is vkCmdPipelineBarrier with image barriers alone.
 	CmdPipelineImageBarrier func(commands CommandBuffer, src, dst PipelineStageFlags, images []ImageMemoryBarrier)

@@ -60,8 +60,9 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 		}
 	case isSoftware(adapter): // SwiftShader
 		t.MergeLoopValues, t.MaxLocalBytes = true, swiftShaderLocalBytes
+		t.StaleCubeEdges, t.RepeatsOffsets, t.DeriveCubeLevels = true, true, true
 	case adapter.VendorID == VendorNVIDIA && !strings.HasPrefix(adapter.DriverInfo, "Mesa"):
-		t.HideFoldings = true
+		t.HideFoldings, t.DeriveCubeLevels = true, true
 	case strings.HasPrefix(adapter.DriverInfo, "Mesa"):
 		t.StoreBackwards, t.WidenByHalves = true, mesaBefore(adapter, 26, 0)
 		t.NoTilesInStructs = adapter.VendorID == VendorIntel

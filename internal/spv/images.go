@@ -28,6 +28,7 @@ const (
 	ImageLod         ImageOperands = 0x2
 	ImageGrad        ImageOperands = 0x4
 	ImageConstOffset ImageOperands = 0x8
+	ImageOffset      ImageOperands = 0x10
 	ImageSample      ImageOperands = 0x40
 	// These need the Vulkan memory model. The first two take a scope.
 	ImageMakeAvailable ImageOperands = 0x100

@@ -53,6 +53,13 @@ type Traits struct {
 	StoreBackwards bool
 	// NoTilesInStructs is for drivers that crash on a subgroup matrix in a struct. Such code is refused.
 	NoTilesInStructs bool
+	// DeriveCubeLevels is for drivers that find the wrong level of a cube from gradients. The code then finds it.
+	DeriveCubeLevels bool
+	// StaleCubeEdges is for drivers that keep copies of the texels around each face of a cube, and renew them for a blit
+	// but not for a dispatch. The host then blits first, or refuses the dispatch if it cannot.
+	StaleCubeEdges bool
+	// RepeatsOffsets is for drivers that add a sample's offset once more for the second of two levels. That is refused.
+	RepeatsOffsets bool
 	// HostTablesAbove, if not 0, moves each constant of more scalars than that, which is indexed at run time, to a
 	// buffer that the host fills and binds: Module.Tables.
 	HostTablesAbove uint32

@@ -12,13 +12,13 @@ import (
 
 const cubeFaces = 6
 
-func isCube(d texture.Dimension) bool { return d == texture.DimCube || d == texture.DimCubeArray }
+func IsCube(d texture.Dimension) bool { return d == texture.DimCube || d == texture.DimCubeArray }
 
-func hasLayers(d texture.Dimension) bool { return d == texture.Dim2DArray || isCube(d) }
+func hasLayers(d texture.Dimension) bool { return d == texture.Dim2DArray || IsCube(d) }
 
 // CompleteShape fills in the counts that were left 0, and refuses a shape that no device has. Name is the argument's.
 func CompleteShape(name string, s texture.Shape) (texture.Shape, error) {
-	if isCube(s.Dimension) {
+	if IsCube(s.Dimension) {
 		s.Layers = cmp.Or(s.Layers, cubeFaces)
 	}
 	s.Height, s.Depth, s.Layers, s.Levels = cmp.Or(s.Height, 1), cmp.Or(s.Depth, 1), cmp.Or(s.Layers, 1), cmp.Or(s.Levels, 1)
@@ -43,9 +43,9 @@ func faultOf(s texture.Shape) (problem, fix string) {
 		return fmt.Sprintf("a %v texture cannot have a depth of %d", s.Dimension, s.Depth), "set Dimension to Dim3D, or count an array's images in Layers"
 	case !hasLayers(s.Dimension) && s.Layers > 1:
 		return fmt.Sprintf("a %v texture cannot have %d layers", s.Dimension, s.Layers), "set Dimension to Dim2DArray, or leave Layers out"
-	case isCube(s.Dimension) && s.Width != s.Height:
+	case IsCube(s.Dimension) && s.Width != s.Height:
 		return fmt.Sprintf("a cube's faces cannot be %dx%d", s.Width, s.Height), "give it the same Width and Height"
-	case isCube(s.Dimension) && s.Layers%cubeFaces != 0 || s.Dimension == texture.DimCube && s.Layers != cubeFaces:
+	case IsCube(s.Dimension) && s.Layers%cubeFaces != 0 || s.Dimension == texture.DimCube && s.Layers != cubeFaces:
 		return fmt.Sprintf("a %v texture cannot have %d layers", s.Dimension, s.Layers), "give it six for each cube, and use DimCubeArray for several"
 	case layout.Depth && (s.Dimension == texture.Dim1D || s.Dimension == texture.Dim3D):
 		return fmt.Sprintf("a %v texture cannot have the format %v", s.Dimension, s.Format), "use r16unorm or r32float"

@@ -31,7 +31,7 @@ func Specify(d *device.Device, shape texture.Shape) (Spec, error) {
 		kind.Type, sideName, side = vk.ImageType1D, "maxImageDimension1D", limits.MaxImageDimension1D
 	case shape.Dimension == texture.Dim3D:
 		kind.Type, sideName, side = vk.ImageType3D, "maxImageDimension3D", limits.MaxImageDimension3D
-	case isCube(shape.Dimension):
+	case IsCube(shape.Dimension):
 		kind.Flags, sideName, side = vk.ImageCreateCubeCompatible, "maxImageDimensionCube", limits.MaxImageDimensionCube
 	}
 	layout, _ := texel.LayoutOf(shape.Format)
@@ -55,6 +55,11 @@ func Specify(d *device.Device, shape texture.Shape) (Spec, error) {
 		Levels: uint32(shape.Levels), Layers: uint32(shape.Layers)}}
 	if most := min(support.Limits.MaxResourceSize, limits.MaxMemoryAllocationSize); spec.Bytes() > most {
 		return Spec{}, &vkerr.LimitError{Limit: "bytes in a texture", Need: spec.Bytes(), Max: most, Fix: smallerTextureFix}
+	}
+	const blits = vk.FormatFeatureBlitSrc | vk.FormatFeatureBlitDst
+	if d.Tuning.Target.StaleCubeEdges && IsCube(shape.Dimension) && support.Features&blits == blits &&
+		spec.Image.Layers+cubeFaces <= min(limits.MaxImageArrayLayers, support.Limits.MaxArrayLayers) {
+		spec.Image.SpareLayers = cubeFaces // for the blit that renews the edges
 	}
 	if layout.Depth {
 		spec.Image.Aspect = vk.ImageAspectDepth

@@ -173,6 +173,9 @@ func (e *encoder) encodeFill(at plan.Region) {
 
 func (e *encoder) encodeDispatch(c *plan.Command, set []vk.DescriptorSet) {
 	p := c.Program
+	if p.Samplings != nil {
+		e.renewCubeEdges(c)
+	}
 	if p != e.bound {
 		e.table.CmdBindPipeline(e.buffer, vk.PipelineBindPointCompute, p.Pipeline.Handle)
 		e.bound = p

@@ -44,6 +44,8 @@ type Options struct {
 	BufferFloatAtomics, WorkgroupFloatAtomics bool
 	// MatrixSubgroupSize and MaxWorkgroupBytes are the device's, or 0 if they are not known.
 	MatrixSubgroupSize, MaxWorkgroupBytes uint32
+	// DeriveCubeLevels has the code, and not the driver, turn a cube's gradients into a level.
+	DeriveCubeLevels bool
 }
 
 type lowerer struct {

@@ -22,7 +22,11 @@ func (l *lowerer) sample(c *textureCall) ir.Value {
 	case sem.TextureSampleBaseClampToEdge:
 		args = append(args, l.Zero(ir.F32))
 	case sem.TextureSampleGrad:
-		operands, args = spv.ImageGrad, append(args, c.take(), c.take())
+		if dx, dy := c.take(), c.take(); l.options.DeriveCubeLevels && c.Axes() == 2 && l.TypeOf(dx).Lanes() == 3 {
+			args = append(args, l.cubeLevel(c, args[2], dx, dy))
+		} else {
+			operands, args = spv.ImageGrad, append(args, dx, dy)
+		}
 	case sem.TextureSampleCompareLevel:
 		op, t, args = spv.OpImageSampleDrefExplicitLod, ir.F32, append(args, c.take(), l.Zero(ir.F32))
 	case sem.TextureGatherCompare:
@@ -38,6 +42,24 @@ func (l *lowerer) sample(c *textureCall) ir.Value {
 		return l.Extract(sampled, 0)
 	}
 	return sampled
+}
+
+// cubeLevel finds the level for a direction's gradients, from how fast they move it on its face.
+func (l *lowerer) cubeLevel(c *textureCall, point, dx, dy ir.Value) ir.Value {
+	p := l.scalars(point)[:3]
+	x, y, z := l.Math(spv.FAbs, ir.F32, p[0]), l.Math(spv.FAbs, ir.F32, p[1]), l.Math(spv.FAbs, ir.F32, p[2])
+	onX, onZ := l.Compare(ir.Less, y, x), l.Compare(ir.LessEqual, l.extremum(ir.Max, x, y), z)
+	major := func(v []ir.Value) ir.Value { return l.Splat(l.Select(onZ, v[2], l.Select(onX, v[0], v[1])), l.TypeOf(dx)) }
+	distance := major(p)
+	onFace := l.divide(l.vectorOf(p), distance)
+	square := l.float(ir.F32, 1e-30) // 0 has no logarithm
+	for _, gradient := range []ir.Value{dx, dy} {
+		step := l.divide(l.Binary(ir.Sub, gradient, l.Binary(ir.Mul, onFace, major(l.scalars(gradient)))), distance)
+		square = l.extremum(ir.Max, square, l.dot(step, step))
+	}
+	half := l.float(ir.F32, 0.5)
+	texels := l.Binary(ir.Mul, half, l.convert(ir.F32, l.extent(c, 0, 0))) // a face runs from -1 to 1
+	return l.Binary(ir.Mul, half, l.Math(spv.Log2, ir.F32, l.Binary(ir.Mul, square, l.Binary(ir.Mul, texels, texels))))
 }
 
 // point takes a call's coordinates and layer, and joins them.
