@@ -19,17 +19,26 @@ type buffer struct {
 	data    []byte
 }
 
-// locate finds the variable that c is about. The label is the same however c names it.
-func (c *contents) locate(module *spirv.Module) (binding *spirv.Binding, label string, err error) {
+func (c *variable) names(b *spirv.Binding) bool {
+	if c.Binding != nil {
+		return b.Space != spirv.PushConstant && b.Slot == spirv.Slot{Group: c.Group, Binding: *c.Binding}
+	}
+	return b.Name == c.Name
+}
+
+// locate finds the buffer that c is about. The label is the same however c names it.
+func (c *variable) locate(module *spirv.Module) (binding *spirv.Binding, label string, err error) {
 	var names []string
 	for i := range module.Bindings {
 		b := &module.Bindings[i]
-		names = append(names, b.Name)
-		matches := b.Name == c.Name
-		if c.Binding != nil {
-			matches = b.Space != spirv.PushConstant && b.Slot == spirv.Slot{Group: c.Group, Binding: *c.Binding}
+		if b.Space == spirv.Handle {
+			if c.names(b) {
+				return nil, "", fmt.Errorf(`%s is a %s. Fix: list it in %q`, b.Name, b.Type.Name, listOf(b))
+			}
+			continue
 		}
-		if matches && (binding == nil || b.Usage != 0) { // of the variables at one slot, at most one is used
+		names = append(names, b.Name)
+		if c.names(b) && (binding == nil || b.Usage != 0) { // of the variables at one slot, at most one is used
 			binding = b
 		}
 	}
@@ -159,7 +168,7 @@ func (s *spec) buildBuffers(module *spirv.Module) ([]*buffer, error) {
 		buffers = append(buffers, b)
 	}
 	for _, binding := range module.Bindings {
-		if binding.Usage != 0 && findBuffer(buffers, binding.Name) == nil {
+		if binding.Usage != 0 && binding.Space != spirv.Handle && findBuffer(buffers, binding.Name) == nil {
 			return nil, fmt.Errorf(`"buffers" lacks %s, which the entry point uses`, binding.Name)
 		}
 	}

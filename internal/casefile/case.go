@@ -72,30 +72,37 @@ type spec struct {
 	ExpectError string `json:"expect_error"`
 	Line        any    `json:"line"` // advisory
 
-	Workgroups []uint32       `json:"workgroups"`
-	Threads    []uint32       `json:"threads"`
-	Entry      string         `json:"entry"`
-	Constants  map[string]any `json:"constants"`
-	Checked    *bool          `json:"checked"`
-	Finite     *bool          `json:"finite"`
-	Races      *bool          `json:"races"`
-	Precise    *bool          `json:"precise"`
-	LoopBudget uint32         `json:"loop_budget"`
-	Buffers    []bufferSpec   `json:"buffers"`
-	Expect     []expectSpec   `json:"expect"`
-	ExpectTrap *trapSpec      `json:"expect_trap"`
+	Workgroups []uint32             `json:"workgroups"`
+	Threads    []uint32             `json:"threads"`
+	Entry      string               `json:"entry"`
+	Constants  map[string]any       `json:"constants"`
+	Checked    *bool                `json:"checked"`
+	Finite     *bool                `json:"finite"`
+	Races      *bool                `json:"races"`
+	Precise    *bool                `json:"precise"`
+	LoopBudget uint32               `json:"loop_budget"`
+	Buffers    []bufferSpec         `json:"buffers"`
+	Textures   later[[]textureSpec] `json:"textures"`
+	Samplers   later[[]samplerSpec] `json:"samplers"`
+	Expect     []expectSpec         `json:"expect"`
+	ExpectTrap *trapSpec            `json:"expect_trap"`
 }
 
 func (s *spec) executes() bool { return s.Workgroups != nil || s.Threads != nil }
 
-// contents names a buffer and gives bytes or numbers for it.
-type contents struct {
+// variable names one of the shader's bindings.
+type variable struct {
 	Group   uint32  `json:"group"`
 	Binding *uint32 `json:"binding"`
 	Name    string  `json:"name"`
-	Base64  *string `json:"base64"`
-	Type    string  `json:"type"`
-	Values  []any   `json:"values"`
+}
+
+// contents names a buffer or a texture, and gives bytes or numbers for it.
+type contents struct {
+	variable
+	Base64 *string `json:"base64"`
+	Type   string  `json:"type"`
+	Values []any   `json:"values"`
 }
 
 type bufferSpec struct {
@@ -106,8 +113,9 @@ type bufferSpec struct {
 
 type expectSpec struct {
 	contents
-	Abs float64 `json:"abs"`
-	Rel float64 `json:"rel"`
+	Abs   float64        `json:"abs"`
+	Rel   float64        `json:"rel"`
+	Level later[*uint32] `json:"level"`
 }
 
 // parse fills in c from a line. read fetches the shader file that the line may name.
@@ -117,10 +125,8 @@ func (c *Case) parse(line string, read func(name string) (source, path string, e
 		return explainJSON(err)
 	}
 	var r reviewer
-	decoder := json.NewDecoder(bytes.NewReader(r.review(value, reflect.TypeFor[spec](), "")))
-	decoder.UseNumber() // float64 would spoil 64-bit integers
 	s := &c.spec
-	err := decoder.Decode(s)
+	err := decodeExactly(r.review(value, reflect.TypeFor[spec](), ""), s)
 	if s.executes() && s.Expect != nil && len(s.Expect) == 0 && s.ExpectTrap == nil {
 		r.warnf(`"expect" is empty, so the case checks no result. Fix: list a buffer and its values`)
 	}
@@ -165,6 +171,12 @@ func (c *Case) parse(line string, read func(name string) (source, path string, e
 	return nil
 }
 
+func decodeExactly(value []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	decoder.UseNumber() // float64 would spoil 64-bit integers
+	return decoder.Decode(into)
+}
+
 // settleForSPIRV refuses the fields that would have no effect.
 func (c *Case) settleForSPIRV() error {
 	o := &c.Options
@@ -195,6 +207,9 @@ func either(field *bool, otherwise bool) bool {
 	return *field
 }
 
+// embeddedNames are in the decoder's paths to fields, and not in the file.
+var embeddedNames = strings.NewReplacer("contents.", "", "variable.", "")
+
 func explainJSON(err error) error {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok || mismatch.Field == "" {
@@ -210,10 +225,12 @@ func explainJSON(err error) error {
 		reflect.String: "a string", reflect.Bool: "true or false", reflect.Float64: "a number", reflect.Slice: "a list",
 		reflect.Struct: "an object", reflect.Map: "an object",
 	}[mismatch.Type.Kind()]
-	if want == "" {
+	if mismatch.Type.Kind() == reflect.Int64 {
+		want = "a whole number"
+	} else if want == "" {
 		want = fmt.Sprintf("a whole number of at most %d bits, not below 0", mismatch.Type.Bits())
 	}
-	return fmt.Errorf("%q takes %s, and has the JSON %s", strings.ReplaceAll(mismatch.Field, "contents.", ""), want, mismatch.Value)
+	return fmt.Errorf("%q takes %s, and has the JSON %s", embeddedNames.Replace(mismatch.Field), want, mismatch.Value)
 }
 
 func (s *spec) validate() error {

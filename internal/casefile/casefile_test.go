@@ -46,11 +46,13 @@ func load(t *testing.T, text string) []*Case {
 	return cases
 }
 
+var oneLine = strings.NewReplacer("\n", " ", "\t", " ")
+
 // judged runs each case, given as fields after the name. It must fail with the text beside it, or pass if that is "".
 func judged(t *testing.T, runner *Runner, cases [][2]string) {
 	t.Helper()
 	for _, c := range cases {
-		result := runner.Run(t.Context(), load(t, `{"name": "n", `+strings.ReplaceAll(c[0], "\n", " ")+"}")[0])
+		result := runner.Run(t.Context(), load(t, `{"name": "n", `+oneLine.Replace(c[0])+"}")[0])
 		assert.Empty(t, result.Lacks, c[0])
 		if c[1] == "" {
 			assert.NoError(t, result.Err, c[0])
@@ -104,7 +106,7 @@ func TestComparison(t *testing.T) {
 
 func TestNaNResultFailsAnyTolerance(t *testing.T) {
 	f32, _ := datafile.ScalarNamed("f32")
-	e := expectation{abs: 1e30, rel: 1e30}
+	e := tolerance{abs: 1e30, rel: 1e30}
 	assert.False(t, e.accepts(f32, 0x7fc00000, 0x3f800000))
 	assert.True(t, e.accepts(f32, 0x7fc00000, 0xffc00001))
 }

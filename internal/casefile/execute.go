@@ -28,13 +28,21 @@ func (r *Runner) execute(ctx context.Context, c *Case) error {
 	if err != nil {
 		return fmt.Errorf("malformed case: %w", err)
 	}
-	expectations := make([]*expectation, len(c.spec.Expect))
+	textures, err := buildHandles(kernel.Module(), "textures", c.spec.Textures, (*textureSpec).build)
+	if err != nil {
+		return fmt.Errorf("malformed case: %w", err)
+	}
+	args, err := buildHandles(kernel.Module(), "samplers", c.spec.Samplers, (*samplerSpec).build)
+	if err != nil {
+		return fmt.Errorf("malformed case: %w", err)
+	}
+	expectations := make([]checker, len(c.spec.Expect))
 	for i := range expectations {
-		if expectations[i], err = c.spec.Expect[i].build(kernel.Module(), buffers); err != nil {
+		if expectations[i], err = c.spec.Expect[i].build(kernel.Module(), buffers, textures); err != nil {
 			return fmt.Errorf("malformed case: expect[%d]: %w", i, err)
 		}
 	}
-	err = r.dispatch(ctx, kernel, c.spec.grid(), buffers)
+	err = r.dispatch(ctx, kernel, c.spec.grid(), args, buffers, textures)
 	if c.spec.ExpectTrap != nil {
 		return c.spec.ExpectTrap.check(err)
 	} else if err != nil {
@@ -58,10 +66,29 @@ func (s *spec) grid() vkcompute.Grid {
 	return grid(axes[0], axes[1], axes[2])
 }
 
-// dispatch runs the kernel, and leaves the results in the buffers.
-func (r *Runner) dispatch(ctx context.Context, kernel *vkcompute.Kernel, grid vkcompute.Grid, buffers []*buffer) error {
-	var args []vkcompute.Arg
+// dispatch runs the kernel with its samplers as args, and leaves the results in the buffers and the textures.
+func (r *Runner) dispatch(ctx context.Context, kernel *vkcompute.Kernel, grid vkcompute.Grid, args []vkcompute.Arg, buffers []*buffer, textures []*image) error {
 	var reads []resident.Transfer
+	for _, t := range textures {
+		switch name := t.binding.Name; {
+		case t.bound != nil:
+			// Only a resident texture has views.
+			onDevice, err := resident.NewTexture(r.Device, t.shape)
+			if err != nil {
+				return err
+			}
+			defer func() { _ = onDevice.Free() }()
+			if err := resident.Run(ctx, resident.WriteTexels(onDevice, t.data)); err != nil {
+				return err
+			}
+			args = append(args, vkcompute.Texture(name, onDevice.Level(int(*t.bound))))
+			reads = append(reads, resident.ReadTexels(onDevice, t.data))
+		case t.binding.Writable:
+			args = append(args, vkcompute.InOut(name, t.data).AsTexture(t.shape))
+		default:
+			args = append(args, vkcompute.In(name, t.data).AsTexture(t.shape))
+		}
+	}
 	for _, b := range buffers {
 		if b.binding == nil || b.binding.Usage == 0 {
 			continue // nothing can see it or change it

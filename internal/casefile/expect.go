@@ -12,26 +12,41 @@ import (
 
 // expectation is what the first count numbers of a buffer must be after the run.
 type expectation struct {
-	buffer   *buffer
-	layout   *datafile.Layout
-	want     []byte
-	count    int
-	abs, rel float64
+	buffer *buffer
+	layout *datafile.Layout
+	want   []byte
+	count  int
+	tolerance
 }
 
-func (s *expectSpec) build(module *spirv.Module, buffers []*buffer) (*expectation, error) {
-	binding, label, err := s.locate(module)
-	if err != nil {
-		return nil, err
-	}
-	e := &expectation{buffer: findBuffer(buffers, label), abs: s.Abs, rel: s.Rel}
+type tolerance struct{ abs, rel float64 }
+
+// checker is an expectation about a buffer or a texture.
+type checker interface{ check() error }
+
+func (s *expectSpec) build(module *spirv.Module, buffers []*buffer, textures []*image) (checker, error) {
 	switch {
-	case e.buffer == nil:
-		return nil, fmt.Errorf(`%s is not in "buffers"`, label)
 	case s.Base64 == nil && s.Values == nil:
 		return nil, errors.New(`it needs "base64" or "values"`)
 	case s.Abs < 0 || s.Rel < 0:
 		return nil, errors.New(`"abs" and "rel" cannot be negative`)
+	}
+	for _, t := range textures {
+		if s.names(t.binding) {
+			return s.ofTexture(t)
+		}
+	}
+	return s.ofBuffer(module, buffers)
+}
+
+func (s *expectSpec) ofBuffer(module *spirv.Module, buffers []*buffer) (checker, error) {
+	binding, label, err := s.locate(module)
+	if err != nil {
+		return nil, err
+	}
+	e := &expectation{buffer: findBuffer(buffers, label), tolerance: tolerance{s.Abs, s.Rel}}
+	if e.buffer == nil {
+		return nil, fmt.Errorf(`%s is not in "buffers"`, label)
 	}
 	if e.layout, err = s.layout(binding); err != nil {
 		return nil, err
@@ -69,18 +84,21 @@ func (e *expectation) check() error {
 			}
 		}
 	}
+	return e.verdict(e.buffer.label, wrong, fmt.Sprint(e.count, " numbers"), shown.String())
+}
+
+func (e tolerance) verdict(label string, wrong int, total, shown string) error {
 	if wrong == 0 {
 		return nil
 	}
-	tolerance := ""
 	if e.abs > 0 || e.rel > 0 {
-		tolerance = fmt.Sprintf(" by more than abs %g and rel %g", e.abs, e.rel)
+		total += fmt.Sprintf(" by more than abs %g and rel %g", e.abs, e.rel)
 	}
-	return fmt.Errorf("%s differs in %d of %d numbers%s%s", e.buffer.label, wrong, e.count, tolerance, &shown)
+	return fmt.Errorf("%s differs in %d of %s%s", label, wrong, total, shown)
 }
 
 // accepts is |got - want| <= abs + rel * |want|. An infinity needs the same infinity, and a NaN any NaN.
-func (e *expectation) accepts(s datafile.Scalar, gotBits, wantBits uint64) bool {
+func (e tolerance) accepts(s datafile.Scalar, gotBits, wantBits uint64) bool {
 	got, want := s.Float(gotBits), s.Float(wantBits)
 	switch {
 	case gotBits == wantBits:

@@ -1,10 +1,14 @@
 package casefile
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
+	"github.com/vkcompute/vkcompute/internal/texel"
 	"github.com/vkcompute/vkcompute/vk"
+	"github.com/vkcompute/vkcompute/vkerr"
 )
 
 // matrixNames are the spellings of the directive for subgroup matrices.
@@ -52,6 +56,24 @@ func lacking(adapter vk.Adapter, groups func(vk.Adapter) map[string]bool, requir
 	has16Bits := slices.Contains(requires, "f16") || slices.Contains(requires, "i16")
 	if has16Bits && slices.Contains(requires, "subgroups") && !has["subgroup_extended_types"] {
 		return "subgroup_extended_types"
+	}
+	return ""
+}
+
+// lackingFormat says what the device lacks, if it refused a required format. Only a run can tell, as a device may
+// have a format for one dimension or one use and not for another.
+func lackingFormat(outcome error, requires []string) string {
+	refusal, ok := errors.AsType[*vkerr.Error](outcome)
+	if !ok || !errors.Is(refusal, vkerr.ErrUnsupported) {
+		return ""
+	}
+	_, lacked, _ := strings.Cut(refusal.Message, " lacks ")
+	for word := range strings.FieldsSeq(lacked) {
+		word = strings.Trim(word, ",.:()")
+		if _, isFormat := texel.Parse(word); isFormat && slices.Contains(requires, word) {
+			lacked, _, _ = strings.Cut(lacked, ", which") // without the binding, so that skips can be counted
+			return lacked
+		}
 	}
 	return ""
 }

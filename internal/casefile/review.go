@@ -47,6 +47,9 @@ func (r *reviewer) review(value json.RawMessage, t reflect.Type, place string) j
 		}
 		return enclose("[", parts, "]")
 	case reflect.Struct:
+		if t.Implements(reflect.TypeFor[laterField]()) {
+			return r.review(value, t.Field(0).Type, place)
+		}
 		return r.reviewObject(value, t, place)
 	default:
 	}

@@ -55,6 +55,9 @@ func (r *Runner) Run(ctx context.Context, c *Case) Result {
 	if feature := lacking(adapter, inFull, c.spec.Requires); feature != "" && errors.Is(err, vkerr.ErrUnsupported) {
 		return Result{Lacks: feature}
 	}
+	if format := lackingFormat(err, c.spec.Requires); format != "" {
+		return Result{Lacks: format}
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		r.stuck.Store(true)
 	}

@@ -20,6 +20,8 @@ type trapSpec struct {
 	Line       *int     `json:"line"`
 	Column     *int     `json:"column"`
 	Invocation []uint32 `json:"invocation"`
+	Texel      []int64  `json:"texel"`
+	Level      *int64   `json:"level"`
 }
 
 var trapKinds = map[string]trapsidecar.Kind{
@@ -35,6 +37,9 @@ func (want *trapSpec) validate() error {
 	}
 	if len(want.Invocation) > 3 {
 		return errors.New(`the trap's "invocation" takes at most three numbers`)
+	}
+	if len(want.Texel) > 3 {
+		return errors.New(`the trap's "texel" takes at most three numbers: x, y, and z or the layer`)
 	}
 	return nil
 }
@@ -54,6 +59,11 @@ func (want *trapSpec) check(outcome error) error {
 	}
 	if !slices.Equal(want.Invocation, got.Invocation[:len(want.Invocation)]) {
 		wrong = append(wrong, differs("invocation", &want.Invocation, got.Invocation))
+	}
+	if texel := got.Texel(); texel != nil {
+		wrong = append(wrong, differs("texel", &want.Texel, texel.Coordinates[:len(want.Texel)]), differs("level", want.Level, texel.Level))
+	} else if want.Texel != nil {
+		wrong = append(wrong, errors.New("want a trap in a texture"))
 	}
 	err := errors.Join(append(wrong,
 		differs("tag", want.Tag, got.Tag), differs("address", want.Address, got.Address),
