@@ -29,9 +29,14 @@ type corpusCase struct {
 	Constants         map[string]any
 }
 
-func load(t *testing.T, kind string) (cases []corpusCase) {
-	files, err := filepath.Glob(filepath.Join(cmp.Or(os.Getenv("VKC_TEST_CORPUS"), "../../../shared/corpus"), kind, "*.jsonl"))
-	require.NoError(t, err)
+// load reads the files that match any of the patterns, which start from the corpus's folder.
+func load(t *testing.T, patterns ...string) (cases []corpusCase) {
+	var files []string
+	for _, pattern := range patterns {
+		matches, err := filepath.Glob(filepath.Join(cmp.Or(os.Getenv("VKC_TEST_CORPUS"), "../../../shared/corpus"), pattern))
+		require.NoError(t, err)
+		files = append(files, matches...)
+	}
 	require.NotEmpty(t, files, "set VKC_TEST_CORPUS to the corpus's folder")
 	for _, file := range files {
 		data, err := os.ReadFile(file)
@@ -90,7 +95,7 @@ func withEntry(source string) string {
 
 func TestValidCasesCompileToValidSPIRV(t *testing.T) {
 	compiled, excused := 0, 0
-	for _, c := range load(t, "validate") {
+	for _, c := range load(t, "validate/*.jsonl", "../cases/textures-validate.jsonl") {
 		source := c.WGSL
 		if !strings.Contains(source, "compute") {
 			source = withEntry(source)
@@ -128,7 +133,7 @@ func TestExecutionCasesCompileToValidSPIRV(t *testing.T) {
 		{Precise: true, Target: target.Seal(target.Traits{RobustBuffers: true, AvoidFloatSignOps: true})},
 		{Checked: true, Target: target.Seal(target.Traits{HostLaunch: true, LoopLimit: 65535})},
 	}
-	for _, c := range load(t, "execute") {
+	for _, c := range load(t, "execute/*.jsonl") {
 		constants := map[string]float64{}
 		for name, value := range c.Constants {
 			if constants[name], _ = value.(float64); value == true {
