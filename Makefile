@@ -36,7 +36,7 @@ device_packages = $(or $(PACKAGES),$(shell scripts/device-packages))
 # The go command cannot see which driver a result came from, so none is cached.
 go_test = scripts/on-lavapipe go test -count=1
 
-.PHONY: help demo vkc test race checkptr profiles test-mesa26 test-swiftshader test-compile-only test-windows test-glfw \
+.PHONY: help demo vkc test race checkptr profiles test-mesa26 test-swiftshader test-compile-only test-dawn test-windows test-glfw \
 	test-install test-gomlx test-model pin api corpus fuzz fuzz-binary soak lint cross dist bench bench-peers clean test-needs all-needs swiftshader
 
 help: ## List the targets
@@ -85,6 +85,11 @@ test-swiftshader: test-needs ## Run the execution cases and some generated progr
 test-compile-only: test-needs ## Have Mesa's AMD and Intel drivers compile every kernel, without the hardware (needs Debian 12)
 	@scripts/need $(SHIM_NEEDS)
 	VKC_TEST_CORPUS=$(realpath $(SHARED)/corpus) scripts/test-compile-only '$(HARDWARE_MODELS)' $(TESTFLAGS)
+
+test-dawn: ## Run the texture cases on Dawn, on Mesa 26 (needs npm and micromamba)
+	npm install --silent --ignore-scripts --prefix .cache/dawn webgpu@0.6.2
+	cp peers/dawn_cases.mjs .cache/dawn
+	scripts/on-driver mesa26 node .cache/dawn/dawn_cases.mjs shaders/testdata/execute/textures.jsonl
 
 test-windows: test-needs ## Run the short tests as Windows programs, under Wine
 	@scripts/need $(WINE_NEEDS)

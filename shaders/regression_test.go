@@ -22,6 +22,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/trapsidecar"
+	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -58,10 +59,12 @@ var codeVariants = []struct {
 }
 
 // sample picks the cases for a variant. Those about guards and traps run in all, and the wide selection is shared out.
-func sample(cases []*casefile.Case, variant int) (picked []*casefile.Case) {
+// So are the texture cases on lavapipe, which is slow to compile them.
+func sample(cases []*casefile.Case, variant int, adapter vk.Adapter) (picked []*casefile.Case) {
+	slow := engine.IsLavapipe(&adapter) && os.Getenv("VKC_TEST_SOAK") == ""
 	for i, c := range cases {
 		every := 1
-		if strings.Contains(c.File, "/selected/") && *casePath == "" {
+		if (strings.Contains(c.File, "/selected/") || slow && strings.HasSuffix(c.File, "/textures.jsonl")) && *casePath == "" {
 			every = len(codeVariants)
 		}
 		if testing.Short() {
@@ -77,11 +80,11 @@ func sample(cases []*casefile.Case, variant int) (picked []*casefile.Case) {
 func TestExecutionCases(t *testing.T) {
 	for i, variant := range codeVariants {
 		t.Run(variant.name, func(t *testing.T) {
-			cases := sample(executionCases(t), i)
+			runner := casefile.Runner{Device: gputest.Open(t), Modes: casefile.Modes{Checked: variant.checked}}
+			cases := sample(executionCases(t), i, runner.Device.Adapter())
 			for _, c := range cases {
 				c.Options.Precise = c.Options.Precise || variant.precise
 			}
-			runner := casefile.Runner{Device: gputest.Open(t), Modes: casefile.Modes{Checked: variant.checked}}
 			gputest.Tune(runner.Device, variant.tune)
 			skipped := map[string]int{}
 			for c, result := range runner.RunAll(t.Context(), cases, 0) {
