@@ -49,7 +49,9 @@ func (l *lowerer) cubeLevel(c *textureCall, point, dx, dy ir.Value) ir.Value {
 	p := l.scalars(point)[:3]
 	x, y, z := l.Math(spv.FAbs, ir.F32, p[0]), l.Math(spv.FAbs, ir.F32, p[1]), l.Math(spv.FAbs, ir.F32, p[2])
 	onX, onZ := l.Compare(ir.Less, y, x), l.Compare(ir.LessEqual, l.extremum(ir.Max, x, y), z)
-	major := func(v []ir.Value) ir.Value { return l.Splat(l.Select(onZ, v[2], l.Select(onX, v[0], v[1])), l.TypeOf(dx)) }
+	major := func(v []ir.Value) ir.Value {
+		return l.Splat(l.Select(onZ, v[2], l.Select(onX, v[0], v[1])), l.TypeOf(dx))
+	}
 	distance := major(p)
 	onFace := l.divide(l.vectorOf(p), distance)
 	square := l.float(ir.F32, 1e-30) // 0 has no logarithm
