@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"sync"
@@ -36,7 +37,9 @@ type Image struct {
 
 // ImageView says how a kernel sees a part of an image.
 type ImageView struct {
-	Type               vk.ImageViewType
+	Type vk.ImageViewType
+	// Format is 0 for the image's own. Any other needs an image with a mutable format.
+	Format             vk.Format
 	FirstLevel, Levels uint32
 	FirstLayer, Layers uint32
 	Storage            bool
@@ -93,7 +96,7 @@ func (i *Image) View(view ImageView) (vk.ImageView, error) {
 	if known, ok := i.views[view]; ok {
 		return known, nil
 	}
-	info := vk.ImageViewCreateInfo{SType: vk.StructureTypeImageViewCreateInfo, Image: i.handle, ViewType: view.Type, Format: i.config.Format,
+	info := vk.ImageViewCreateInfo{SType: vk.StructureTypeImageViewCreateInfo, Image: i.handle, ViewType: view.Type, Format: cmp.Or(view.Format, i.config.Format),
 		SubresourceRange: vk.ImageSubresourceRange{AspectMask: i.config.Aspect, BaseMipLevel: view.FirstLevel, LevelCount: view.Levels,
 			BaseArrayLayer: view.FirstLayer, LayerCount: view.Layers}}
 	if !view.Storage {

@@ -88,6 +88,7 @@ type ImageCreateFlags uint32
 
 // Values of ImageCreateFlags.
 const (
+	ImageCreateMutableFormat  ImageCreateFlags = 0x8
 	ImageCreateCubeCompatible ImageCreateFlags = 0x10
 )
 

@@ -42,7 +42,7 @@ func (p *planning) Specify(shape texture.Shape) (resources.Spec, error) {
 func (e *Engine) makePlan(c *device.Call, into *plan.Plan, work *plan.Work, why plan.Purpose) error {
 	adapter, t := e.device.Adapter, e.Tuning
 	limits := plan.Limits{Device: &adapter.Limits, Generation: e.device.Generation, ArenaBytes: e.lender.ArenaBytes,
-		StreamAbove: t.StreamAbove, ShareAbove: t.ShareAbove, HostLengthsFrom: t.HostLengthsFrom,
+		StreamAbove: t.StreamAbove, ShareAbove: t.ShareAbove, HostLengthsFrom: t.HostLengthsFrom, TexelKernelsAbove: t.TexelKernelsAbove,
 		UnifiedMemory: t.UnifiedMemory, Timestamps: adapter.Features.Timestamps, PrintBytes: e.printBytes}
 	if adapter.VendorID == VendorNVIDIA {
 		limits.BrokenLengthsFrom = brokenArrayLengthFrom

@@ -43,6 +43,9 @@ func tuningFor(vulkan *vk.Context) Tuning {
 	if !isSoftware(adapter) { // whose kernels need the core that would spin
 		t.Spin = 200 * time.Microsecond
 	}
+	if !t.UnifiedMemory {
+		t.TexelKernelsAbove = 64 << 10
+	}
 	return t
 }
 

@@ -40,6 +40,7 @@ var (
 	discrete = &path{"discrete", nil, func(t *engine.Tuning) { t.UnifiedMemory = false }}
 	streamed = &path{"streamed", []vkc.Option{vkc.WithStagingLimit(tinyStaging)}, func(t *engine.Tuning) {
 		t.UnifiedMemory, t.StreamAbove, t.ShareAbove, t.HostLengthsFrom = false, tinyStream, 0, 4
+		t.TexelKernelsAbove = tinyStream
 	}}
 	paths = []*path{unified, discrete, streamed}
 )

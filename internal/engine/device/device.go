@@ -28,6 +28,8 @@ type Tuning struct {
 	StreamAbove uint64
 	// ShareAbove is how much scratch memory a plan takes before its temporaries reuse each other's.
 	ShareAbove uint64
+	// TexelKernelsAbove is the size of a level beyond which kernels copy and clear it, or 0 if commands always do.
+	TexelKernelsAbove uint64
 	// HostLengthsFrom is the binding size from which a kernel gets its array lengths from the host.
 	HostLengthsFrom uint64
 	// Target is what the compiler may assume, and the driver's quirks. It is part of every cache key.

@@ -71,11 +71,10 @@ func (p *Planner) resolveDispatch(index int, s *step) error {
 	if !d.program.HasEffect {
 		return nil
 	}
-	err := p.addDispatch(&d, p.bound)
-	if d.returnsTexels {
-		p.packReturned()
+	if err := p.addDispatch(&d, p.bound); err != nil || !d.returnsTexels {
+		return err
 	}
-	return err
+	return p.packReturned()
 }
 
 // listProgram looks back only a few steps, which keeps the list short without a map. A repeat does no harm.

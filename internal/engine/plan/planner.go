@@ -37,8 +37,9 @@ type Limits struct {
 	ArenaBytes uint64
 	// PrintBytes is the size of the log of a plan that prints.
 	PrintBytes uint64
-	// These four are explained at device.Tuning.
+	// These five are explained at device.Tuning.
 	StreamAbove, ShareAbove, HostLengthsFrom uint64
+	TexelKernelsAbove                        uint64
 	UnifiedMemory                            bool
 	Timestamps                               bool
 	// BrokenLengthsFrom is the binding size from which the driver misreports array lengths, or 0.

@@ -30,10 +30,9 @@ func (p *Planner) newTexture(spec *resources.Spec) valueID {
 }
 
 // newZeroTexture is newTexture with zeros.
-func (p *Planner) newZeroTexture(spec *resources.Spec) valueID {
+func (p *Planner) newZeroTexture(spec *resources.Spec) (valueID, error) {
 	id := p.newTexture(spec)
-	p.clearTexels(id, &resources.Part{Shape: spec.Shape})
-	return id
+	return id, p.clearTexels(id, &resources.Part{Shape: spec.Shape})
 }
 
 // textureValue finds the value behind a view.
@@ -48,10 +47,12 @@ func (p *Planner) textureValue(view *resources.Texture) (valueID, error) {
 		return id, nil
 	case buffer.IsTemp():
 		spec, err := p.library.Specify(buffer.Spec().Shape)
+		if err == nil {
+			id, err = p.newZeroTexture(&spec)
+		}
 		if err != nil {
 			return noValue, err
 		}
-		id = p.newZeroTexture(&spec)
 	default:
 		if err := buffer.UsableOn(p.limits.Generation); err != nil {
 			return noValue, err
@@ -128,22 +129,25 @@ func (p *Planner) unpack(id valueID, part *resources.Part, packed use) error {
 				return err
 			}
 		}
-		p.addTexelCopy(p.boxUse(id, box, true), level, box)
+		if err := p.unpackBox(id, box, level); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
 // pack copies a part of a texture to packed texels, and touches no byte beyond them.
-func (p *Planner) pack(packed use, id valueID, part *resources.Part) {
+func (p *Planner) pack(packed use, id valueID, part *resources.Part) error {
 	p.overwrites(packed)
 	for i := range part.Shape.Levels {
 		box := part.Box(i)
-		if level, aligned := p.packedLevel(id, box, &packed); aligned {
-			p.addTexelCopy(level, p.boxUse(id, box, false), box)
-		} else {
+		if level, aligned := p.packedLevel(id, box, &packed); !aligned {
 			p.addCopy(level, p.packAside(id, box))
+		} else if err := p.packBox(level, id, box); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 // packAside copies a box to a new value.
@@ -161,15 +165,16 @@ func (p *Planner) roomForBox(id valueID, box Box) use {
 }
 
 // clearTexels zeroes a part of a texture. Vulkan clears only whole subresources, and depth only as graphics work.
-func (p *Planner) clearTexels(id valueID, part *resources.Part) {
+func (p *Planner) clearTexels(id valueID, part *resources.Part) error {
 	spec := p.specOf(id)
 	whole := resources.Part{Shape: spec.Shape}
 	zeros := use{value: noValue}
 	for i := range part.Shape.Levels {
 		box, all := part.Box(i), whole.Box(part.Level+i)
 		if !spec.Layout.Depth && box.Width == all.Width && box.Height == all.Height && (box.Depth == all.Depth || spec.Shape.Dimension != texture.Dim3D) {
-			p.uses = append(p.uses, p.boxUse(id, box, true))
-			p.add(operationClearTexels, len(p.uses)-1)
+			if err := p.clearLayers(id, box); err != nil {
+				return err
+			}
 			continue
 		}
 		if zeros.value == noValue { // the first level is the largest
@@ -177,6 +182,7 @@ func (p *Planner) clearTexels(id valueID, part *resources.Part) {
 		}
 		p.addTexelCopy(p.boxUse(id, box, true), zeros, box)
 	}
+	return nil
 }
 
 // placeTextures gives each texture that lives for one job an image. Once the plan has taken ShareAbove bytes of those, a

@@ -149,7 +149,7 @@ func (p *Planner) bindTexture(binding *spirv.Binding, arg *Arg, bound *boundText
 		return noValue, argError(binding, "a Region is for transfers, and cannot be bound", "copy it to a resident.TempTexture, or bind a Level or a Layer")
 	}
 	if bound.part = *view.Part(); arg.Zeroed {
-		p.clearTexels(id, &bound.part)
+		return id, p.clearTexels(id, &bound.part)
 	}
 	return id, nil
 }
@@ -191,7 +191,7 @@ func (p *Planner) bindPacked(d *dispatch, spec *resources.Spec, arg *Arg, slice 
 	d.returnsTexels = d.returnsTexels || arg.returned()
 	switch {
 	case arg.Mode == Out || arg.Mode == Kept:
-		return p.newZeroTexture(spec), nil
+		return p.newZeroTexture(spec)
 	case arg.Mode == In && slice.texture != noValue && *p.specOf(slice.texture) == *spec:
 		return slice.texture, nil
 	}
@@ -216,12 +216,15 @@ func (p *Planner) returnTexels(index int, arg *Arg) {
 	}
 }
 
-func (p *Planner) packReturned() {
+func (p *Planner) packReturned() error {
 	for i, arg := range p.supplied {
 		if arg != nil && arg.returned() && !arg.IsBuffer() {
-			p.pack(p.textures[i].packed, p.bound[i].value, &p.textures[i].part)
+			if err := p.pack(p.textures[i].packed, p.bound[i].value, &p.textures[i].part); err != nil {
+				return err
+			}
 		}
 	}
+	return nil
 }
 
 // bindSampler makes a value without memory, whose region holds the sampler for SamplerAt.

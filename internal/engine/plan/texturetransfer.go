@@ -21,7 +21,7 @@ func (p *Planner) resolveTexels(t *Transfer, host origin) error {
 		if t.kind == transferWriteTexels {
 			return p.unpack(id, part, use{value: p.hostValue(t.host, host)})
 		}
-		p.readTexels(id, part, host, 0)
+		return p.readTexels(id, part, host, 0)
 	case transferWriteImage, transferReadImage:
 		return p.resolveImage(t, id, part, host)
 	case transferCopyToTexture, transferCopyFromTexture:
@@ -30,17 +30,16 @@ func (p *Planner) resolveTexels(t *Transfer, host origin) error {
 		return p.resolveTextureCopy(id, part, t.ends.source)
 	default:
 		p.values[id].unborn = p.values[id].unborn || t.kind == transferStartTexture
-		p.clearTexels(id, part)
+		return p.clearTexels(id, part)
 	}
-	return nil
 }
 
-func (p *Planner) readTexels(id valueID, part *resources.Part, into origin, picture pictureID) {
+func (p *Planner) readTexels(id valueID, part *resources.Part, into origin, picture pictureID) error {
 	size := p.packedBytes(id, part)
 	snapshot := use{value: p.newValue(size), size: size}
-	p.pack(snapshot, id, part)
 	p.addResult(snapshot.value, 0, size, into)
 	p.results[len(p.results)-1].picture = picture
+	return p.pack(snapshot, id, part)
 }
 
 func (p *Planner) resolveImage(t *Transfer, id valueID, part *resources.Part, host origin) error {
@@ -62,8 +61,10 @@ func (p *Planner) resolveImage(t *Transfer, id valueID, part *resources.Part, ho
 		return p.unpack(id, part, use{value: packed})
 	}
 	picture, err := p.newPicture(Picture{Image: im, Format: part.Shape.Format, origin: host, written: true})
-	p.readTexels(id, part, host, picture)
-	return err
+	if err != nil {
+		return err
+	}
+	return p.readTexels(id, part, host, picture)
 }
 
 func (p *Planner) resolveBufferCopy(t *Transfer, id valueID, part *resources.Part) error {
@@ -84,8 +85,7 @@ func (p *Planner) resolveBufferCopy(t *Transfer, id valueID, part *resources.Par
 	if t.kind == transferCopyToTexture {
 		return p.unpack(id, part, packed)
 	}
-	p.pack(packed, id, part)
-	return nil
+	return p.pack(packed, id, part)
 }
 
 func (p *Planner) resolveTextureCopy(id valueID, to *resources.Part, source *resources.Texture) error {

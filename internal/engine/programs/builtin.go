@@ -22,7 +22,9 @@ const (
 	RestoreKernel
 	ClampDepthKernel
 	ThroughImageKernel
-	builtinCount
+	// firstTexelKernel is followed by the others that TexelKernel names.
+	firstTexelKernel
+	builtinCount = firstTexelKernel + Builtin(texelTasks)*Builtin(len(texelWidths))
 )
 
 // BuiltinWorkgroup is the workgroup size of the kernels that need more than one invocation.
@@ -50,7 +52,7 @@ func (c *Cache) Builtin(call *device.Call, which Builtin) (*Program, error) {
 	if ready := c.builtins[which].Load(); ready != nil {
 		return ready, nil
 	}
-	var source string
+	var source, entry string
 	var constants map[string]float64
 	switch limit := c.device.Adapter.Limits.MaxComputeWorkGroupCount; which {
 	case GatherKernel:
@@ -66,10 +68,12 @@ func (c *Cache) Builtin(call *device.Call, which Builtin) (*Program, error) {
 		source = clampDepthSource
 	case ThroughImageKernel:
 		source = throughImageSource
-	default:
+	case RestoreKernel:
 		source = restoreSource
+	default:
+		source, entry = texelSource(which)
 	}
-	compiled, err := c.program(call, c.deviceRecipe(source, spirv.Options{Constants: constants}))
+	compiled, err := c.program(call, c.deviceRecipe(source, spirv.Options{Entry: entry, Constants: constants}))
 	if err != nil {
 		return nil, err
 	}

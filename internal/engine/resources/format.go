@@ -54,3 +54,6 @@ var vulkanFormats = map[texture.Format]vk.Format{
 	texture.Depth16Unorm:   vk.FormatD16Unorm,
 	texture.Depth32Float:   vk.FormatD32Sfloat,
 }
+
+// VulkanFormat gives the format of the image that holds texels of a format, and 0 for none.
+func VulkanFormat(format texture.Format) vk.Format { return vulkanFormats[format] }

@@ -3,6 +3,7 @@ package resources
 import (
 	"fmt"
 
+	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/texel"
@@ -61,6 +62,9 @@ func Specify(d *device.Device, shape texture.Shape) (Spec, error) {
 		spec.Image.Layers+cubeFaces <= min(limits.MaxImageArrayLayers, support.Limits.MaxArrayLayers) {
 		spec.Image.SpareLayers = cubeFaces // for the blit that renews the edges
 	}
+	if above := d.Tuning.TexelKernelsAbove; above != 0 && spec.Bytes() > above && spec.suitsTexelKernels() {
+		spec.Image.Flags |= vk.ImageCreateMutableFormat
+	}
 	if layout.Depth {
 		spec.Image.Aspect = vk.ImageAspectDepth
 	}
@@ -68,6 +72,11 @@ func Specify(d *device.Device, shape texture.Shape) (Spec, error) {
 		spec.Image.Components = vk.ComponentMapping{R: vk.ComponentSwizzleB, B: vk.ComponentSwizzleR}
 	}
 	return spec, nil
+}
+
+// suitsTexelKernels reports whether the built-in kernels can see the texture as an array of 2D images of words.
+func (s *Spec) suitsTexelKernels() bool {
+	return s.Image.Type == vk.ImageType2D && s.Image.Usage&vk.ImageUsageStorage != 0 && s.Layout.Size() >= align.Word && s.Layout.Bits[0] < 64 && !s.Layout.Depth
 }
 
 const smallerTextureFix = "use a smaller texture, or work on it in tiles"

@@ -101,9 +101,9 @@ func describeHandle(info *vk.DescriptorImageInfo, j *Job, p *programs.Program, b
 	}
 	image := j.memory[at.Space].Image()
 	config := image.Config()
-	part := plan.Subresources(at, &config)
+	part, declared := plan.Subresources(at, &config), &p.Module.Bindings[binding.Argument].Type.Image
 	info.ImageLayout = vk.ImageLayoutGeneral
-	info.ImageView, err = image.View(memory.ImageView{Type: viewTypes[p.Module.Bindings[binding.Argument].Type.Image.Dimension],
+	info.ImageView, err = image.View(memory.ImageView{Type: viewTypes[declared.Dimension], Format: resources.VulkanFormat(declared.Format),
 		FirstLevel: part.BaseMipLevel, Levels: part.LevelCount, FirstLayer: part.BaseArrayLayer, Layers: part.LayerCount,
 		Storage: binding.Kind.Descriptor() == vk.DescriptorTypeStorageImage})
 	return d.Failure(err)
