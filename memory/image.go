@@ -126,8 +126,8 @@ func (i *Image) destroy() {
 // maxIdleImages bounds a pool's idle images, each of which may have a size that never comes again.
 const maxIdleImages = 256
 
-// GetImage is Get for a buffer that holds an image. Only one with the same config is reused. Images do not wait for
-// room under MaxBytes.
+// GetImage is Get for a buffer that holds an image. Only one with the same config is reused. An image counts
+// towards MaxBytes, but is never refused for it.
 func (p *Pool) GetImage(config ImageConfig) (*Buffer, error) {
 	p.mu.Lock()
 	if peers := p.images[config]; peers != nil && peers.newest != nil {

@@ -46,6 +46,12 @@ func (p *Planner) errandOf(step int) Errand {
 	return Errand{int32(step), task}
 }
 
+// setTask gives the operations that follow another task, and returns the one before.
+func (p *Planner) setTask(task Task) (before Task) {
+	before, p.errand.Task = p.errand.Task, task
+	return before
+}
+
 // errandFor is that of filling or fetching a value.
 func (p *Planner) errandFor(v *value, task Task) Errand {
 	if int(v.step) == len(p.work.steps) {

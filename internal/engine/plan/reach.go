@@ -57,6 +57,9 @@ func (p *Planner) reach(arg *Arg) (use, error) {
 	if arg.Zeroed || arg.Windowed || arg.Placement != Automatic {
 		return use{}, reachError("Zeroed, Window and Place are for bindings", "declare a Slice of the buffer, or zero it with a resident.Clear step")
 	}
+	if arg.misshapen {
+		return use{}, reachError("AsTexture is for slices", "leave it out")
+	}
 	u, err := p.viewUse(arg.View, 0, arg.Length)
 	if err != nil {
 		return use{}, err

@@ -199,6 +199,7 @@ func (p *Planner) bindPacked(d *dispatch, spec *resources.Spec, arg *Arg, slice 
 	if arg.Mode == In {
 		slice.texture = id
 	}
+	defer p.setTask(p.setTask(TaskUpload))
 	return id, p.unpack(id, &resources.Part{Shape: spec.Shape}, use{value: slice.value})
 }
 
@@ -217,6 +218,7 @@ func (p *Planner) returnTexels(index int, arg *Arg) {
 }
 
 func (p *Planner) packReturned() error {
+	defer p.setTask(p.setTask(TaskDownload))
 	for i, arg := range p.supplied {
 		if arg != nil && arg.returned() && !arg.IsBuffer() {
 			if err := p.pack(p.textures[i].packed, p.bound[i].value, &p.textures[i].part); err != nil {
