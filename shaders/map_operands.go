@@ -85,7 +85,7 @@ func (p *plan) acceptOperand(arg *engineplan.Arg) operand {
 		o.role, o.isSlice = valueRole, false
 	}
 	switch {
-	case arg.Mode != engineplan.In && arg.Mode != engineplan.Resident || arg.Zeroed || arg.Windowed || arg.Placement != engineplan.Automatic:
+	case arg.Mode != engineplan.In && arg.Mode != engineplan.Resident || !arg.IsBuffer() || arg.Zeroed || arg.Windowed || arg.Placement != engineplan.Automatic:
 		p.refuse(arg.Name, "an expression takes only plain inputs", "make it with vkcompute.In, Resident or Value, and nothing more")
 		return o
 	case !isWord(arg.Name):

@@ -44,7 +44,7 @@ func tuningFor(vulkan *vk.Context) Tuning {
 		t.Spin = 200 * time.Microsecond
 	}
 	if !t.UnifiedMemory {
-		t.TexelKernelsAbove = 64 << 10
+		t.TexelKernelsAbove = 64 << 10 // below which the microseconds saved do not pay for compiling the kernels
 	}
 	return t
 }

@@ -68,6 +68,11 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 			fault:   dropBarriers(func(src, dst vk.PipelineStageFlags) bool { return src|dst == vk.PipelineStageComputeShader }),
 			use:     user.replay, want: "shader read after shader write",
 		},
+		"no barrier between clearing a texture and writing it": {
+			profile: "separate-memory",
+			fault:   dropBarriers(func(_, dst vk.PipelineStageFlags) bool { return dst == vk.PipelineStageComputeShader }),
+			use:     user.textures, want: "shader write after ",
+		},
 		"no barrier between submits": {
 			profile: "separate-memory",
 			fault:   dropBarriers(func(_, dst vk.PipelineStageFlags) bool { return dst != vk.PipelineStageHost }),

@@ -1,7 +1,6 @@
 package semantics
 
 import (
-	"bytes"
 	"image"
 	"image/color"
 	"math"
@@ -22,7 +21,7 @@ import (
 func TestEveryFormatStartsAsZerosAndKeepsItsTexels(t *testing.T) {
 	for i, format := range texel.Formats() {
 		t.Run(format.String(), func(t *testing.T) {
-			r := sharedRig(t, paths[i%len(paths)])
+			r := sharedRig(t, streamed) // where kernels move the larger levels, and commands the smallest
 			shape := texture.Shape{Format: format, Dimension: texture.Dim2DArray, Width: 7, Height: 3, Layers: 3, Levels: 3}
 			a, b := r.texture(shape), r.texture(shape)
 			data := randomBytes(packedSize(a.Shape()), uint64(i))
@@ -175,8 +174,8 @@ func TestTexturesAreFreedOnlyAfterTheirWork(t *testing.T) {
 
 func TestRollBackRestoresTextures(t *testing.T) {
 	onEveryPath(t, func(r rig) {
-		counts := r.texture(texture.Shape{Format: texture.R32Uint, Dimension: texture.Dim2DArray, Width: 4, Height: 4, Layers: 3, Levels: 2})
-		odd, before := r.texture(plane(texture.R8Unorm, 3, 3)), ramp(60)
+		counts := r.texture(texture.Shape{Format: texture.R32Uint, Dimension: texture.Dim2DArray, Width: 8, Height: 4, Layers: 3, Levels: 2})
+		odd, before := r.texture(plane(texture.R8Unorm, 3, 3)), ramp(120)
 		r.transfer(resident.WriteTexels(counts, before), resident.WriteTexels(odd, randomBytes(9, 1)))
 		amount := []uint32{1000}
 		batch := r.device.NewBatch(vkc.WithRollBack())
@@ -188,11 +187,11 @@ func TestRollBackRestoresTextures(t *testing.T) {
 
 		amount[0] = 5
 		require.NoError(r, batch.Run(r.ctx))
-		clear(before[32:48])
-		for i := 52; i < 56; i++ {
+		clear(before[64:96])
+		for i := 104; i < 112; i++ {
 			before[i] += 5
 		}
 		assert.Equal(r, rawbytes.Of(before), r.texels(counts))
-		assert.Equal(r, bytes.Repeat([]byte{0}, 9), r.texels(odd))
+		assert.Equal(r, make([]byte, 9), r.texels(odd))
 	})
 }

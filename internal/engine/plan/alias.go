@@ -141,8 +141,10 @@ func (a *aliases) collect(work *Work) {
 		s := &work.steps[i]
 		if s.isTransfer {
 			t := &work.transfers[s.args.First]
-			a.note(t.host, i, -1, !t.fillsHost(), t.fillsHost())
-			a.hasImages = a.hasImages || t.hasImage()
+			written := t.fillsHost()
+			if a.note(t.host, i, -1, !written, written); t.hasImage() {
+				a.hasImages = true
+			}
 			continue
 		}
 		for j := s.args.First; j < s.args.First+s.args.Count; j++ {
@@ -152,7 +154,9 @@ func (a *aliases) collect(work *Work) {
 				chained = -1
 			}
 			a.note(arg.Host, i, chained, arg.Mode != Out, arg.Mode != In)
-			a.hasImages = a.hasImages || arg.kind == argImage
+			if arg.kind == argImage {
+				a.hasImages = true
+			}
 		}
 	}
 }

@@ -36,16 +36,16 @@ func (c *Chunker) Next(into *Plan, slot Region) {
 		if m.Host != nil {
 			m.Host = m.Host[c.done : c.done+size]
 		}
-		if m.picture != 0 {
+		if m.origin >= firstPicture {
 			part := *c.Whole.PictureOf(&m)
 			part.Skip = c.done
-			m.picture = into.addPicture(part)
+			m.origin = into.addPicture(part)
 		}
 		if c.Inwards {
-			into.Fills = append(into.Fills, Move{Region: staged, Host: m.Host, picture: m.picture})
+			into.Fills = append(into.Fills, Move{Region: staged, Host: m.Host, origin: m.origin})
 			into.Commands = append(into.Commands, Command{Kind: CommandCopy, Errand: Errand{m.step, TaskUpload}, To: device, From: staged})
 		} else {
-			into.Outputs = append(into.Outputs, Move{Region: staged, Host: m.Host, picture: m.picture})
+			into.Outputs = append(into.Outputs, Move{Region: staged, Host: m.Host, origin: m.origin})
 			into.Commands = append(into.Commands, Command{Kind: CommandCopy, Errand: Errand{m.step, TaskDownload}, To: staged, From: device})
 			into.HostAwaits = hazard.Transfer.Set()
 		}

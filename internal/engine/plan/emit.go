@@ -74,7 +74,7 @@ func appendPadded(moves []Move, to Region, v *value, offset uint64) []Move {
 		moves = append(moves, Move{Region: to.Part(0, offset), step: v.step})
 	}
 	if size > 0 {
-		moves = append(moves, Move{to.Part(offset, size), v.source, v.origin, v.step, v.picture})
+		moves = append(moves, Move{to.Part(offset, size), v.source, v.origin, v.step})
 	}
 	if end < to.Size {
 		moves = append(moves, Move{Region: to.Part(end, to.Size-end), step: v.step})
@@ -201,8 +201,8 @@ func (p *Planner) emitReadback() {
 			}
 		}
 		out := reuse.Append(&p.plan.Outputs)
-		if out.Region, out.origin, out.step = at, r.into, r.step; r.into != 0 {
-			out.Host, out.picture = p.work.host(r.into), r.picture
+		if out.Region, out.origin, out.step = at, r.into, r.step; r.into.isSlice() {
+			out.Host = p.work.host(r.into)
 		}
 	}
 }

@@ -18,8 +18,13 @@ const (
 )
 
 // origin says which of the work's slices some host bytes are: that of argument n-1 for a positive n, and of transfer
-// -n-1 for a negative one. It is 0 for zeros and for the plan's own constants.
+// -n-1 for a negative one. It is 0 for zeros and for the plan's own constants. From firstPicture on, it
+// is one of the plan's Pictures instead.
 type origin int32
+
+const firstPicture origin = 1 << 30
+
+func (o origin) isSlice() bool { return o != 0 && o < firstPicture }
 
 func (w *Work) host(o origin) []byte {
 	if o > 0 {
@@ -90,7 +95,7 @@ func (e *memoEntry) recall(into *Plan, work *Work) {
 	}
 	for _, moves := range into.moves() {
 		for i := range moves {
-			if m := &moves[i]; m.origin != 0 && m.picture == 0 {
+			if m := &moves[i]; m.origin.isSlice() {
 				m.Host = work.host(m.origin)[:m.Size]
 			}
 		}

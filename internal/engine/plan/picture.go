@@ -17,31 +17,29 @@ type Picture struct {
 	Image  hostimage.Image
 	Format texture.Format
 	// Skip is how many bytes of the image's texels come before the move's. Only a chunk has any.
-	Skip    uint64
+	Skip uint64
+	// origin is the argument or transfer that has the image.
 	origin  origin
 	written bool
 }
 
-// pictureID counts a plan's Pictures from 1. 0 is none.
-type pictureID int32
-
 // PictureOf gives the image at the host's end of one of the plan's moves, or nil.
 func (p *Plan) PictureOf(m *Move) *Picture {
-	if m.picture == 0 {
+	if m.origin < firstPicture {
 		return nil
 	}
-	return &p.Pictures[m.picture-1]
+	return &p.Pictures[m.origin-firstPicture]
 }
 
 // To gives the move with other bytes at the host's end.
 func (m Move) To(host []byte) Move {
-	m.Host, m.picture = host, 0
+	m.Host, m.origin = host, 0
 	return m
 }
 
-func (p *Plan) addPicture(picture Picture) pictureID {
+func (p *Plan) addPicture(picture Picture) origin {
 	p.Pictures = append(p.Pictures, picture)
-	return pictureID(len(p.Pictures))
+	return firstPicture + origin(len(p.Pictures)-1)
 }
 
 func (picture *Picture) check() error {
@@ -51,7 +49,7 @@ func (picture *Picture) check() error {
 	return picture.Image.CheckSource(picture.Format)
 }
 
-func (p *Planner) newPicture(picture Picture) (pictureID, error) {
+func (p *Planner) newPicture(picture Picture) (origin, error) {
 	return p.plan.addPicture(picture), picture.check()
 }
 
@@ -60,7 +58,7 @@ func (p *Planner) pictureValue(im hostimage.Image, spec *resources.Spec, from or
 	picture, err := p.newPicture(Picture{Image: im, Format: spec.Shape.Format, origin: from})
 	size := uint64(im.Width) * uint64(im.Height) * uint64(spec.Layout.Size())
 	v := &p.values[p.newValue(size)]
-	v.picture, v.pictureSize = picture, size
+	v.origin, v.pictureSize = picture, size
 	return v.id, err
 }
 

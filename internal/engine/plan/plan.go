@@ -93,8 +93,7 @@ type Move struct {
 	Host   []byte
 	origin origin
 	// step is whose time the move takes, if it goes in chunks.
-	step    int32
-	picture pictureID
+	step int32
 }
 
 type CommandKind uint8

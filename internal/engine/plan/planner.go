@@ -117,7 +117,6 @@ type value struct {
 	constants Span
 	// The texels of a picture, of pictureSize bytes, may take the place of source.
 	pictureSize uint64
-	picture     pictureID
 	// overwritten is how many leading bytes the first operation replaces without reading, which need no zeros.
 	overwritten uint64
 
@@ -189,10 +188,9 @@ type operation struct {
 // result is a part of a value that the caller gets back.
 type result struct {
 	use
-	// into is the caller's slice, if that is where the result goes.
-	into    origin
-	step    int32
-	picture pictureID
+	// into is the caller's slice or image, if that is where the result goes.
+	into origin
+	step int32
 	// copiedBy is the operation that made the value as a snapshot of a buffer, or -1.
 	copiedBy int
 }

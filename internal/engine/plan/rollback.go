@@ -58,7 +58,9 @@ func (p *Planner) addRollBack() error {
 	}
 	first := len(p.operations)
 	for _, t := range textures {
-		p.addTexelCopy(t.saved, p.boxUse(t.texture, t.box, false), t.box)
+		if err := p.packBox(t.saved, t.texture, t.box); err != nil {
+			return err
+		}
 	}
 	for i, target := range written {
 		if err := p.addDeviceCopy(step, saved[i], target); err != nil {
@@ -93,7 +95,10 @@ func (p *Planner) appendWrittenBoxes(boxes []savedBox, v *value) []savedBox {
 // addTextureRestore packs the texels, restores them as a buffer, and copies them back, since no copy can be conditional.
 func (p *Planner) addTextureRestore(step int, trapped use, t *savedBox) error {
 	t.saved = p.roomForBox(t.texture, t.box)
-	current := p.packAside(t.texture, t.box)
+	current, err := p.packAside(t.texture, t.box)
+	if err != nil {
+		return err
+	}
 	for at, end := uint64(0), align.Words(current.size); at < end; at += bindablePiece {
 		size := min(end-at, bindablePiece)
 		err := p.addBuiltin(programs.RestoreKernel, step, wordGroups(size), trapped, use{t.saved.value, at, size, false}, use{current.value, at, size, true})
@@ -101,8 +106,7 @@ func (p *Planner) addTextureRestore(step int, trapped use, t *savedBox) error {
 			return err
 		}
 	}
-	p.addTexelCopy(p.boxUse(t.texture, t.box, true), current, t.box)
-	return nil
+	return p.unpackBox(t.texture, t.box, current)
 }
 
 // wordGroups is the grid of a built-in kernel that has an invocation for each word of so many bytes.

@@ -8,17 +8,23 @@ import (
 	"github.com/vkcompute/vkcompute/vk"
 )
 
-// addTexelKernel does a task with a kernel in place of a command, if the texture was made for that and the box is
-// whole layers. It reports whether it did. Clearing has no packed texels.
-func (p *Planner) addTexelKernel(task programs.TexelTask, id valueID, box Box, packed use) (bool, error) {
+// Kernels move the texels of large textures, which on an H100 is nine times as fast as the copy commands.
+
+// suitsTexelKernels reports whether the texture was made for that, and the box is whole layers that one binding can hold.
+func (p *Planner) suitsTexelKernels(id valueID, box Box) bool {
 	spec := p.specOf(id)
 	all := (&resources.Part{Shape: spec.Shape}).Box(int(box.Level))
 	size := box.Texels() * uint64(spec.Layout.Size())
-	if spec.Image.Flags&vk.ImageCreateMutableFormat == 0 || box.Width != all.Width || box.Height != all.Height || size <= p.limits.TexelKernelsAbove ||
-		packed.offset%p.alignment != 0 || size > uint64(p.limits.Device.MaxStorageBufferRange) {
+	return spec.Image.Flags&vk.ImageCreateMutableFormat != 0 && box.Width == all.Width && box.Height == all.Height &&
+		size > p.limits.TexelKernelsAbove && size <= uint64(p.limits.Device.MaxStorageBufferRange)
+}
+
+// addTexelKernel does a task with a kernel if it can, and reports whether it did. Clearing has no packed texels.
+func (p *Planner) addTexelKernel(task programs.TexelTask, id valueID, box Box, packed use) (bool, error) {
+	if !p.suitsTexelKernels(id, box) || packed.offset%p.alignment != 0 {
 		return false, nil
 	}
-	program, err := p.library.Builtin(programs.TexelKernel(task, spec.Layout.Size()))
+	program, err := p.library.Builtin(programs.TexelKernel(task, p.specOf(id).Layout.Size()))
 	if err != nil {
 		return false, err
 	}
@@ -50,6 +56,19 @@ func (p *Planner) packBox(packed use, id valueID, box Box) error {
 		p.addTexelCopy(packed, p.boxUse(id, box, false), box)
 	}
 	return err
+}
+
+// copyBox copies between textures: with one command, or through packed texels where that is faster or the only way.
+func (p *Planner) copyBox(to valueID, toBox Box, from valueID, fromBox Box) error {
+	if p.specOf(to).Image.Type == p.specOf(from).Image.Type && (!p.suitsTexelKernels(to, toBox) || !p.suitsTexelKernels(from, fromBox)) {
+		p.addTexelCopy(p.boxUse(to, toBox, true), p.boxUse(from, fromBox, false), toBox, fromBox)
+		return nil
+	}
+	aside, err := p.packAside(from, fromBox)
+	if err != nil {
+		return err
+	}
+	return p.unpackBox(to, toBox, aside)
 }
 
 // clearLayers zeroes a box that is whole subresources of a colour format.

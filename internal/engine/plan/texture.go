@@ -141,20 +141,25 @@ func (p *Planner) pack(packed use, id valueID, part *resources.Part) error {
 	p.overwrites(packed)
 	for i := range part.Shape.Levels {
 		box := part.Box(i)
-		if level, aligned := p.packedLevel(id, box, &packed); !aligned {
-			p.addCopy(level, p.packAside(id, box))
-		} else if err := p.packBox(level, id, box); err != nil {
+		level, aligned := p.packedLevel(id, box, &packed)
+		into := level
+		if !aligned {
+			into = p.roomForBox(id, box)
+		}
+		if err := p.packBox(into, id, box); err != nil {
 			return err
+		}
+		if !aligned {
+			p.addCopy(level, into)
 		}
 	}
 	return nil
 }
 
 // packAside copies a box to a new value.
-func (p *Planner) packAside(id valueID, box Box) use {
+func (p *Planner) packAside(id valueID, box Box) (use, error) {
 	aside := p.roomForBox(id, box)
-	p.addTexelCopy(aside, p.boxUse(id, box, false), box)
-	return aside
+	return aside, p.packBox(aside, id, box)
 }
 
 // roomForBox makes a value that a box's texels are going to fill.

@@ -19,7 +19,7 @@ import (
 type boundTexture struct {
 	part resources.Part
 	// picture is the plan's for an image that is returned, or 0.
-	picture pictureID
+	picture origin
 	// packed takes the texels after the dispatch, if they are returned.
 	packed use
 }
@@ -210,9 +210,11 @@ func (p *Planner) returnTexels(index int, arg *Arg) {
 	bound.packed = use{value: p.newValue(size), size: size}
 	p.returnArg(arg, bound.packed.value, from)
 	r, slice := &p.results[len(p.results)-1], p.chainOf(from)
-	r.size, r.picture = size, bound.picture
+	if r.size = size; bound.picture != 0 {
+		r.into = bound.picture
+	}
 	slice.texture, slice.written, slice.format = id, id, 0
-	if format := bound.part.Shape.Format; bound.picture != 0 && holds(p.plan.Pictures[bound.picture-1].Image, format) {
+	if format := bound.part.Shape.Format; bound.picture != 0 && holds(p.plan.Pictures[bound.picture-firstPicture].Image, format) {
 		slice.format = format
 	}
 }

@@ -21,7 +21,7 @@ func (p *Planner) resolveTexels(t *Transfer, host origin) error {
 		if t.kind == transferWriteTexels {
 			return p.unpack(id, part, use{value: p.hostValue(t.host, host)})
 		}
-		return p.readTexels(id, part, host, 0)
+		return p.readTexels(id, part, host)
 	case transferWriteImage, transferReadImage:
 		return p.resolveImage(t, id, part, host)
 	case transferCopyToTexture, transferCopyFromTexture:
@@ -34,11 +34,10 @@ func (p *Planner) resolveTexels(t *Transfer, host origin) error {
 	}
 }
 
-func (p *Planner) readTexels(id valueID, part *resources.Part, into origin, picture pictureID) error {
+func (p *Planner) readTexels(id valueID, part *resources.Part, into origin) error {
 	size := p.packedBytes(id, part)
 	snapshot := use{value: p.newValue(size), size: size}
 	p.addResult(snapshot.value, 0, size, into)
-	p.results[len(p.results)-1].picture = picture
 	return p.pack(snapshot, id, part)
 }
 
@@ -64,7 +63,7 @@ func (p *Planner) resolveImage(t *Transfer, id valueID, part *resources.Part, ho
 	if err != nil {
 		return err
 	}
-	return p.readTexels(id, part, host, picture)
+	return p.readTexels(id, part, picture)
 }
 
 func (p *Planner) resolveBufferCopy(t *Transfer, id valueID, part *resources.Part) error {
@@ -104,14 +103,12 @@ func (p *Planner) resolveTextureCopy(id valueID, to *resources.Part, source *res
 	}
 	for level := range to.Shape.Levels {
 		a, b := to.Box(level), from.Box(level)
-		switch {
-		case a.Width != b.Width || a.Height != b.Height || a.Depth != b.Depth:
+		if a.Width != b.Width || a.Height != b.Height || a.Depth != b.Depth {
 			return transferError(fmt.Sprintf("it copies %dx%dx%d texels to %dx%dx%d", b.Width, b.Height, b.Depth, a.Width, a.Height, a.Depth),
 				"take a Region or a Level of the larger texture")
-		case p.specOf(id).Image.Type == p.specOf(sourceID).Image.Type:
-			p.addTexelCopy(p.boxUse(id, a, true), p.boxUse(sourceID, b, false), a, b)
-		default:
-			p.addTexelCopy(p.boxUse(id, a, true), p.packAside(sourceID, b), a)
+		}
+		if err := p.copyBox(id, a, sourceID, b); err != nil {
+			return err
 		}
 	}
 	return nil
