@@ -66,7 +66,7 @@ type Allocator struct {
 
 // NewAllocator returns an allocator that holds no memory yet. Close it before the context.
 func NewAllocator(context *vk.Context) *Allocator {
-	return &Allocator{context: context, addressable: context.Adapter.ShaderFeatures.Has(shaderfeature.BufferAddresses), ranked: [...][]uint32{
+	return &Allocator{context: context, addressable: shaderfeature.Of(context.Adapter).Has(shaderfeature.BufferAddresses), ranked: [...][]uint32{
 		Device: rankTypes(&context.Memory, Device),
 		Host:   rankTypes(&context.Memory, Host),
 	}}

@@ -52,17 +52,19 @@ type Adapter struct {
 	DeviceUUID        [16]byte // tells two cards of one model apart; zero before Vulkan 1.1
 	Limits            Limits
 	Features          Features
-	// ShaderFeatures holds each Vulkan feature that kernels may use, where Features only says which whole groups are
-	// there. Read it with its method Names, which returns Vulkan's names, such as "shaderInt16". Its bits are private,
-	// and may change.
-	ShaderFeatures shaderfeature.Set
-	FloatControls  FloatControls
-	// FloatModes holds each float control that loaded SPIR-V may ask for by itself, where FloatControls has those that
-	// can all be asked for together. Read it with its method Names, which returns Vulkan's names.
-	FloatModes shaderfeature.FloatModes
+	FloatControls     FloatControls
 
+	offer
 	// matrixShapes has a line for each. A slice would not be comparable.
 	matrixShapes string
+}
+
+type offer = shaderfeature.Offer
+
+// ShaderFeatures lists each Vulkan feature and float control that kernels may use, by Vulkan's name, such as
+// "shaderInt16" or "shaderDenormPreserveFloat32". Features and FloatControls only say which whole groups are there.
+func (a Adapter) ShaderFeatures() []string {
+	return append(shaderfeature.Of(a).Names(), shaderfeature.FloatModesOf(a).Names()...)
 }
 
 // String returns the adapter as "0: NAME (discrete, Vulkan 1.3.230)".

@@ -85,8 +85,7 @@ func TestVulkan11GetsItsFeaturesThroughExtensions(t *testing.T) {
 	assert.Equal(t, "1.1.0", c.Adapter.APIVersion.String())
 	core := validated(t, vk.Load).Adapter
 	assert.Equal(t, core.Features, c.Adapter.Features)
-	assert.Equal(t, core.ShaderFeatures.Names(), c.Adapter.ShaderFeatures.Names())
-	assert.Equal(t, core.FloatModes, c.Adapter.FloatModes)
+	assert.Equal(t, core.ShaderFeatures(), c.Adapter.ShaderFeatures())
 	assert.Equal(t, core.Limits.MaxSubgroupSize, c.Adapter.Limits.MaxSubgroupSize)
 	newRig(t, c).roundTrip()
 }
@@ -142,7 +141,7 @@ func TestNoFeatureIsEnabledAtOtherKernelsCost(t *testing.T) {
 	assert.Equal(t, [3]vk.Bool32{vk.True}, enabled[addresses], "capture and replay would constrain every allocation")
 	adapters, err := vk.Adapters(config)
 	require.NoError(t, err)
-	assert.False(t, adapters[0].ShaderFeatures.Has(shaderfeature.MemoryModel))
+	assert.False(t, shaderfeature.Of(adapters[0]).Has(shaderfeature.MemoryModel))
 }
 
 func TestAnExtensionIsLeftOffUnderALayerThatDoesNotKnowIt(t *testing.T) {
@@ -183,8 +182,7 @@ func TestABareDeviceOffersNoOptionalFeature(t *testing.T) {
 	loader, err := vksim.Profile("no-extensions")
 	require.NoError(t, err)
 	bare := validated(t, loader).Adapter
-	assert.Equal(t, shaderfeature.SubgroupBasic.Names(), bare.ShaderFeatures.Names())
-	assert.Empty(t, bare.FloatModes.Names())
+	assert.Equal(t, shaderfeature.SubgroupBasic.Names(), bare.ShaderFeatures())
 	assert.Zero(t, bare.Limits.MaxSubgroupSize)
 }
 

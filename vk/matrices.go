@@ -147,8 +147,8 @@ var matrixComponents = map[ComponentTypeKHR]struct {
 // readMatrixShapes keeps the shapes that WGSL can use. stages are those in which the device has matrices.
 func (c *candidate) readMatrixShapes(t *Table, stages ShaderStageFlags) {
 	const needs = shaderfeature.Matrices | shaderfeature.MemoryModel | shaderfeature.MemoryModelDeviceScope
-	if !c.ShaderFeatures.Has(needs) || stages&ShaderStageCompute == 0 || c.features.sizeControl.ComputeFullSubgroups == False {
-		c.ShaderFeatures &^= shaderfeature.Matrices | shaderfeature.BFloat16Matrices
+	if !shaderfeature.Of(c).Has(needs) || stages&ShaderStageCompute == 0 || c.features.sizeControl.ComputeFullSubgroups == False {
+		shaderfeature.SetFeatures(c, shaderfeature.Of(c)&^(shaderfeature.Matrices|shaderfeature.BFloat16Matrices))
 		return
 	}
 	listed, _ := t.GetPhysicalDeviceCooperativeMatrixPropertiesKHR(c.handle) // a device that fails to list any has none
@@ -157,7 +157,7 @@ func (c *candidate) readMatrixShapes(t *Table, stages ShaderStageFlags) {
 		input, result := matrixComponents[p.AType], matrixComponents[p.ResultType]
 		plain := p.Scope == ScopeSubgroupKHR && p.SaturatingAccumulation == False && p.AType == p.BType && p.CType == p.ResultType
 		line := MatrixShape{p.MSize, p.NSize, p.KSize, input.name, result.name}.String()
-		if plain && input.name != "" && result.name != "" && c.ShaderFeatures.Has(input.needs|result.needs) && !slices.Contains(lines, line) {
+		if plain && input.name != "" && result.name != "" && shaderfeature.Of(c).Has(input.needs|result.needs) && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}

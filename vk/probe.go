@@ -3,6 +3,8 @@ package vk
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 )
 
 // A candidate is an adapter together with what it takes to open it.
@@ -238,7 +240,8 @@ func (c *candidate) readProperties(t *Table) {
 	}
 	t.GetPhysicalDeviceProperties2(c.handle, &head)
 	c.DeviceUUID = ids.deviceUUID
-	c.FloatControls, c.FloatModes = floats.offered(), floats.modes()
+	c.FloatControls = floats.offered()
+	shaderfeature.SetFloatModes(c, floats.modes())
 
 	c.setShaderFeatures(c.features.shaderFeatures() | subgroupFeatures(&subgroup))
 	c.readMatrixShapes(t, matrices.cooperativeMatrixSupportedStages)

@@ -90,7 +90,7 @@ func subgroupFeatures(p *PhysicalDeviceSubgroupProperties) (offered shaderfeatur
 
 // setShaderFeatures also sets the groups in Features.
 func (a *Adapter) setShaderFeatures(offered shaderfeature.Set) {
-	a.ShaderFeatures = offered
+	shaderfeature.SetFeatures(a, offered)
 	f := &a.Features
 	f.Float16, f.Float64 = offered.Has(shaderfeature.F16), offered.Has(shaderfeature.Float64)
 	f.Int8, f.Int16 = offered.Has(shaderfeature.I8), offered.Has(shaderfeature.Int16)

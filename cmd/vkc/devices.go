@@ -138,7 +138,7 @@ func listDevices(inv *invocation, asJSON bool) error {
 		report := deviceReport{
 			Index: a.Index, Name: a.Name, Type: a.Type.String(), Selected: a.Index == selected, VendorID: a.VendorID, DeviceID: a.DeviceID,
 			Driver: strings.TrimSpace(a.DriverName + " " + a.DriverInfo), Vulkan: a.APIVersion.String(),
-			Features: featuresOf(a), ShaderFeatures: a.ShaderFeatures.Names(), MatrixShapes: matrixShapesOf(a), Limits: map[string]any{},
+			Features: featuresOf(a), ShaderFeatures: shaderfeature.Of(a).Names(), MatrixShapes: matrixShapesOf(a), Limits: map[string]any{},
 		}
 		for _, limit := range limitsOf(a.Limits) {
 			report.Limits[limit.name] = limit.value
@@ -164,7 +164,7 @@ func printDevice(inv *invocation, adapter vk.Adapter, report deviceReport) {
 	}
 	inv.printf("%s%s\n", adapter, mark)
 	rows := []named[any]{{"driver", report.Driver}, {"features", strings.Join(report.Features, " ")}}
-	if parts := partsOfGroups(adapter.ShaderFeatures); parts != 0 {
+	if parts := partsOfGroups(shaderfeature.Of(adapter)); parts != 0 {
 		rows = append(rows, named[any]{"partial_features", strings.Join(parts.Names(), " ")})
 	}
 	for _, shape := range adapter.MatrixShapes() {

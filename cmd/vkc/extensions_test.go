@@ -42,7 +42,7 @@ func TestAtomicFloatsStayFloatsInSavedCode(t *testing.T) {
 }
 
 func TestSixteenBitIntegersPassThroughDataFiles(t *testing.T) {
-	if !gputest.Open(t).Adapter().ShaderFeatures.Has(shaderfeature.Int16 | shaderfeature.Storage16) {
+	if !shaderfeature.Of(gputest.Open(t).Adapter()).Has(shaderfeature.Int16 | shaderfeature.Storage16) {
 		t.Skip("the device lacks 16-bit integers")
 	}
 	amongArtifacts(t, map[string]string{

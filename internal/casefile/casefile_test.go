@@ -212,7 +212,8 @@ func TestRunAllStopsWithItsContext(t *testing.T) {
 }
 
 func TestOnlyWhatTheDeviceLacksSkips(t *testing.T) {
-	adapter := vk.Adapter{Features: vk.Features{Subgroups: true}, ShaderFeatures: shaderfeature.MemoryModel}
+	adapter := vk.Adapter{Features: vk.Features{Subgroups: true}}
+	shaderfeature.SetFeatures(&adapter, shaderfeature.MemoryModel)
 	assert.Equal(t, "f16", lacking(adapter, inFull, []string{"subgroups", "f16"}))
 	assert.Empty(t, lacking(adapter, inFull, []string{"subgroups", "pointer_composite_access", "vulkanMemoryModel"}))
 	assert.Equal(t, "scalarBlockLayout", lacking(adapter, inFull, []string{"vulkanMemoryModel", "scalarBlockLayout"}))

@@ -19,7 +19,7 @@ func inFull(adapter vk.Adapter) map[string]bool {
 	f := adapter.Features
 	has := map[string]bool{
 		"f16": f.Float16, "f64": f.Float64, "i64": f.Int64, "i64_atomics": f.Int64Atomics,
-		"i16":       adapter.ShaderFeatures.Has(shaderfeature.Int16 | shaderfeature.Storage16 | shaderfeature.Uniform16),
+		"i16":       shaderfeature.Of(adapter).Has(shaderfeature.Int16 | shaderfeature.Storage16 | shaderfeature.Uniform16),
 		"subgroups": f.Subgroups, "subgroup_extended_types": f.SubgroupExtendedTypes, "subgroup_size_control": f.SubgroupSizeControl,
 	}
 	for _, name := range matrixNames {
@@ -30,7 +30,7 @@ func inFull(adapter vk.Adapter) map[string]bool {
 
 // inPart is inFull for a device that need only have enough of a group for some WGSL to use it.
 func inPart(adapter vk.Adapter) map[string]bool {
-	has, offered := inFull(adapter), adapter.ShaderFeatures
+	has, offered := inFull(adapter), shaderfeature.Of(adapter)
 	has["f16"], has["i16"] = offered.Has(shaderfeature.Float16), offered.Has(shaderfeature.Int16)
 	has["subgroups"] = offered.Has(shaderfeature.SubgroupBallot)
 	has["i64_atomics"] = has["i64"] && offered&shaderfeature.Atomics64 != 0
@@ -46,7 +46,7 @@ func lacking(adapter vk.Adapter, groups func(vk.Adapter) map[string]bool, requir
 	if len(requires) == 0 {
 		return ""
 	}
-	has, absent := groups(adapter), (^adapter.ShaderFeatures).Names()
+	has, absent := groups(adapter), (^shaderfeature.Of(adapter)).Names()
 	for _, name := range requires {
 		if present, known := has[name]; known && !present || slices.Contains(absent, name) {
 			return name

@@ -15,7 +15,7 @@ import (
 func TestACaseRunsIfThePartOfAFeatureThatItUsesIsThere(t *testing.T) {
 	device := gputest.OpenOver(t, []vksim.Layer{vksim.ChangeFeatures(vk.StructureTypePhysicalDevice16BitStorageFeatures,
 		func(f *vk.PhysicalDevice16BitStorageFeatures) { f.UniformAndStorageBuffer16BitAccess = vk.False })})
-	if !device.Adapter().ShaderFeatures.Has(shaderfeature.Float16 | shaderfeature.Storage16) {
+	if !shaderfeature.Of(device.Adapter()).Has(shaderfeature.Float16 | shaderfeature.Storage16) {
 		t.Skip("the device lacks f16")
 	}
 	run := func(space, requires string) Result {

@@ -38,8 +38,8 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 
 		MatrixSubgroupSize:    adapter.Limits.SubgroupSize,
 		MaxWorkgroupBytes:     adapter.Limits.MaxComputeSharedMemorySize,
-		BufferFloatAtomics:    adapter.ShaderFeatures.Has(shaderfeature.BufferFloat32Atomics | shaderfeature.BufferFloat32AtomicAdd),
-		WorkgroupFloatAtomics: adapter.ShaderFeatures.Has(shaderfeature.WorkgroupFloat32Atomics | shaderfeature.WorkgroupFloat32AtomicAdd),
+		BufferFloatAtomics:    shaderfeature.Of(adapter).Has(shaderfeature.BufferFloat32Atomics | shaderfeature.BufferFloat32AtomicAdd),
+		WorkgroupFloatAtomics: shaderfeature.Of(adapter).Has(shaderfeature.WorkgroupFloat32Atomics | shaderfeature.WorkgroupFloat32AtomicAdd),
 	}
 	if isSoftware(adapter) {
 		t.HostTablesAbove = softwareTableScalars

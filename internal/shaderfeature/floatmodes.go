@@ -9,8 +9,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/spv"
 )
 
-// FloatModes holds the execution modes of SPV_KHR_float_controls that a device offers. Users reach it through
-// vk.Adapter, so whatever it exports is a promise.
+// FloatModes holds the execution modes of SPV_KHR_float_controls that a device offers.
 type FloatModes struct{ properties FloatProperties }
 
 // FloatProperties is what a device says of its float controls. Each array is for 16, 32 and 64 bits.

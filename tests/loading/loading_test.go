@@ -23,7 +23,7 @@ import (
 func load(t *testing.T, device *vkc.Device, name string, needs []string, options ...vkc.KernelOption) *vkc.Kernel {
 	t.Helper()
 	kernel, err := device.Load(spirvfiles.Read(t, name), options...)
-	offered := slices.Concat(device.Adapter().ShaderFeatures.Names(), device.Adapter().FloatModes.Names())
+	offered := device.Adapter().ShaderFeatures()
 	for _, feature := range needs {
 		if !slices.Contains(offered, feature) {
 			require.ErrorIs(t, err, vkerr.ErrUnsupported)
@@ -52,7 +52,7 @@ func TestCases(t *testing.T) {
 			}
 			_, err := runner.Device.Load([]byte(c.Source), vkc.WithCompilerOptions(c.Options))
 			// Scalar layout allows all that the standard layout does.
-			if result.Lacks != "uniformBufferStandardLayout" || !runner.Device.Adapter().ShaderFeatures.Has(shaderfeature.ScalarBlockLayout) {
+			if result.Lacks != "uniformBufferStandardLayout" || !shaderfeature.Of(runner.Device.Adapter()).Has(shaderfeature.ScalarBlockLayout) {
 				require.ErrorIs(t, err, vkerr.ErrUnsupported)
 				require.ErrorContains(t, err, result.Lacks)
 			}

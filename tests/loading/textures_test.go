@@ -45,7 +45,7 @@ func TestLoadedImages(t *testing.T) {
 	})
 	t.Run("cube", func(t *testing.T) { testAStorageCube(t, device, "faces") })
 	t.Run("float atomics", func(t *testing.T) {
-		if !device.Adapter().ShaderFeatures.Has(shaderfeature.ImageFloat32AtomicAdd) {
+		if !shaderfeature.Of(device.Adapter()).Has(shaderfeature.ImageFloat32AtomicAdd) {
 			_, err := device.Load(spirvfiles.Read(t, "faces-atomic"))
 			require.ErrorIs(t, err, vkerr.ErrUnsupported)
 			t.Skip("the device lacks shaderImageFloat32AtomicAdd")

@@ -51,7 +51,7 @@ func TestFloatAtomicsLoseNoTermWithOrWithoutTheFeature(t *testing.T) {
 				require.NoError(t, kernel.Run(r.ctx, vkc.Groups(100), vkc.InOut("totals", totals)))
 				assert.Equal(t, []float32{0.5 - 100*2016, 1601}, totals)
 			}
-			offered := r.device.Adapter().ShaderFeatures.Has(native)
+			offered := shaderfeature.Of(r.device.Adapter()).Has(native)
 			require.False(t, offered && hidden != nil)
 			assert.Equal(t, offered, shaderfeature.Missing(r.kernel(floatSumSource).Module().Code, 0) != 0, "whether the device's own are used")
 		})

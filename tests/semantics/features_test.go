@@ -16,7 +16,7 @@ import (
 )
 
 func (r rig) needs(features shaderfeature.Set) {
-	if lacks := features &^ r.device.Adapter().ShaderFeatures; lacks != 0 {
+	if lacks := features &^ shaderfeature.Of(r.device.Adapter()); lacks != 0 {
 		r.Skipf("the device lacks %v", lacks)
 	}
 }

@@ -38,11 +38,12 @@ type rig struct {
 }
 
 func newRig(t testing.TB) *rig {
-	d := device.New(&vk.Context{Adapter: vk.Adapter{ShaderFeatures: shaderfeature.BufferAddresses, Limits: vk.Limits{
+	d := device.New(&vk.Context{Adapter: vk.Adapter{Limits: vk.Limits{
 		MaxBufferSize: 1 << 32, MaxStorageBufferRange: 1 << 30, MaxUniformBufferRange: 1 << 16, MinStorageBufferOffsetAlignment: 16,
 		MaxComputeWorkGroupCount: [3]uint32{65535, 65535, 65535}, MaxPerStageDescriptorStorageBuffers: 16, MaxDescriptorSetStorageBuffers: 16,
 		MaxImageDimension2D: 1 << 14, MaxImageArrayLayers: 256, MaxMemoryAllocationSize: 1 << 32,
 	}}, Table: formatTable}, time.Second, nil)
+	shaderfeature.SetFeatures(d.Adapter, shaderfeature.BufferAddresses)
 	r := &rig{TB: t, device: d, limits: Limits{Device: &d.Adapter.Limits, Generation: d.Generation, ArenaBytes: 80 << 20,
 		StreamAbove: 8 << 20, ShareAbove: 8 << 20, HostLengthsFrom: 1 << 31}}
 	r.copier = &programs.Kernel{ID: d.NewID(), Program: r.program(copySource)}

@@ -14,14 +14,14 @@ func checkFits(adapter *vk.Adapter, module *spirv.Module, table BindingTable) er
 	if err := checkMatrices(adapter, module); err != nil {
 		return err
 	}
-	missing := shaderfeature.Missing(module.Code, adapter.ShaderFeatures)
+	missing := shaderfeature.Missing(module.Code, shaderfeature.Of(adapter))
 	if module.Features&spirv.SubgroupExtendedTypes != 0 {
-		missing |= shaderfeature.SubgroupExtendedTypes &^ adapter.ShaderFeatures
+		missing |= shaderfeature.SubgroupExtendedTypes &^ shaderfeature.Of(adapter)
 	}
 	if missing != 0 {
 		return lacks(adapter, missing.String())
 	}
-	if modes := shaderfeature.MissingFloatModes(module.Code, adapter.FloatModes); modes != "" {
+	if modes := shaderfeature.MissingFloatModes(module.Code, shaderfeature.FloatModesOf(adapter)); modes != "" {
 		return lacks(adapter, modes)
 	}
 

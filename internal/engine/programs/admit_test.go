@@ -21,9 +21,11 @@ import (
 func requireNeeds(t *testing.T, module *spirv.Module, needs shaderfeature.Set) {
 	t.Helper()
 	offering := func(features shaderfeature.Set) error {
-		return checkFits(&vk.Adapter{ShaderFeatures: features, Limits: vk.Limits{
+		adapter := &vk.Adapter{Limits: vk.Limits{
 			MaxComputeWorkGroupSize: [3]uint32{1, 1, 1}, MaxComputeWorkGroupInvocations: 1, MaxComputeSharedMemorySize: 1024, MaxPushConstantsSize: 128,
-		}}, module, nil)
+		}}
+		shaderfeature.SetFeatures(adapter, features)
+		return checkFits(adapter, module, nil)
 	}
 	require.NoError(t, offering(needs))
 	for feature := shaderfeature.Set(1); feature != 0; feature <<= 1 {
@@ -112,7 +114,9 @@ func TestFloatControlsAreAdmittedByTheDevicesProperties(t *testing.T) {
 	err := checkFits(new(vk.Adapter), module, nil)
 	require.ErrorIs(t, err, vkerr.ErrUnsupported)
 	assert.ErrorContains(t, err, "DenormFlushToZero")
-	assert.NoError(t, checkFits(&vk.Adapter{FloatModes: shaderfeature.FloatProperties{DenormFlushToZero: [3]bool{true}}.Modes()}, module, nil))
+	flushing := new(vk.Adapter)
+	shaderfeature.SetFloatModes(flushing, shaderfeature.FloatProperties{DenormFlushToZero: [3]bool{true}}.Modes())
+	assert.NoError(t, checkFits(flushing, module, nil))
 }
 
 func TestARequiredSubgroupSizeMustSuitTheDevice(t *testing.T) {

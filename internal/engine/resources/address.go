@@ -19,7 +19,7 @@ func (v *View) CheckHasAddress() error {
 	if v.buffer.IsTemp() {
 		return errTempAddress
 	}
-	if adapter := v.buffer.device.Adapter; !adapter.ShaderFeatures.Has(shaderfeature.BufferAddresses) {
+	if adapter := v.buffer.device.Adapter; !shaderfeature.Of(adapter).Has(shaderfeature.BufferAddresses) {
 		return &vkerr.Error{Code: vkerr.CodeUnsupported, Message: fmt.Sprintf("%s lacks %s", adapter.Name, shaderfeature.BufferAddresses),
 			Fix: "bind the buffer with Resident, or pick another device", Err: vkerr.ErrUnsupported}
 	}

@@ -44,7 +44,7 @@ func Specify(d *device.Device, shape texture.Shape) (Spec, error) {
 		return Spec{}, Lacks(d.Adapter, "%v textures of the format %v", shape.Dimension, shape.Format)
 	case layout.Depth && d.Vulkan.QueueFlags&vk.QueueGraphics == 0:
 		return Spec{}, Lacks(d.Adapter, "the graphics queue that it takes to fill a texture of the format %v", shape.Format)
-	case shape.Dimension == texture.DimCubeArray && !d.Adapter.ShaderFeatures.Has(shaderfeature.CubeArrays):
+	case shape.Dimension == texture.DimCubeArray && !shaderfeature.Of(d.Adapter).Has(shaderfeature.CubeArrays):
 		return Spec{}, Lacks(d.Adapter, "%v", shaderfeature.CubeArrays)
 	}
 	if err := checkExtent(shape, sideName, side, limits, &support.Limits); err != nil {

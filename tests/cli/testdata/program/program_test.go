@@ -25,7 +25,7 @@ func must[T any](value T, err error) T {
 }
 
 func needs(t *testing.T, device *vkcompute.Device, features shaderfeature.Set) {
-	if lacks := features &^ device.Adapter().ShaderFeatures; lacks != 0 {
+	if lacks := features &^ shaderfeature.Of(device.Adapter()); lacks != 0 {
 		t.Skipf("the device lacks %v", lacks)
 	}
 }
