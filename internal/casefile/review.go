@@ -31,8 +31,11 @@ func (r *reviewer) review(value json.RawMessage, t reflect.Type, place string) j
 	switch t.Kind() {
 	case reflect.Pointer:
 		return r.review(value, t.Elem(), place)
-	case reflect.Int, reflect.Uint32, reflect.Uint64:
+	case reflect.Int, reflect.Int64, reflect.Uint32, reflect.Uint64:
 		whole, bits := datafile.Scalar{Kind: spirv.Uint, Size: 8}, make([]byte, 8)
+		if t.Kind() == reflect.Int64 {
+			whole.Kind = spirv.Int
+		}
 		if bytes.ContainsAny(value, ".eE") && !bytes.ContainsAny(value, "tf") && whole.Parse(bits, string(value)) == nil {
 			return whole.Append(nil, whole.Bits(bits))
 		}

@@ -47,7 +47,7 @@ func TestTextures(t *testing.T) {
 		{storing(levels, expectDst(`"level": 1, "values": [9, 10, -1, 0]`)), ""},
 		{storing(levels, expectDst(`"level": 1, "values": [9, 10, -1, 12]`)), "texel (1, 0) of layer 1 at level 1 is (0), want (12)"},
 		{storing(`"size": [1, 1]`, `"checked": true, "expect_trap": {"kind": "bounds", "variable": "dst", "texel": [1, 0, 1], "level": 0}`), ""},
-		{storing(`"size": [1, 1]`, `"checked": true, "expect_trap": {"texel": [1, 1]}`), "the trap's texel is [1 0], want [1 1]"},
+		{storing(`"size": [1, 1]`, `"checked": true, "expect_trap": {"texel": [1.0, -1.0]}`), "the trap's texel is [1 0], want [1 -1]"},
 		{storing(`"size": [1, 1]`, `"checked": true, "expect_trap": {"level": 1}`), "the trap's level is 0, want 1"},
 		{copying("[1]", `"checked": true, "expect_trap": {"texel": [1]}`), "want a trap in a texture"},
 
