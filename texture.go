@@ -44,7 +44,7 @@ func Texture(name string, t *resident.Texture) Arg {
 	return Arg(sealed.Of(plan.TextureArg(name, textureView(t))))
 }
 
-// Sampler binds a sampler, or a sampler_comparison.
+// Sampler binds a sampler, or a sampler_comparison. One that the kernel samples nothing through may be left out.
 func Sampler(name string, sampler texture.Sampler) Arg {
 	return Arg(sealed.Of(plan.SamplerArg(name, sampler)))
 }

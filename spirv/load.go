@@ -28,7 +28,7 @@ const maxLoadedVariables = 1 << 14
 // type. A buffer's address has the type u64.
 //
 // A combined image sampler, such as GLSL's sampler2D, becomes two bindings at one slot: the texture NAME, and then the
-// sampler NAME_sampler.
+// sampler NAME_sampler. The sampler's Usage lacks Reads if the code only fetches texels or asks for the size.
 //
 // Load refuses arrays of buffers or images, texel buffers, capabilities that docs/spirv.md does not list, and code over
 // 64 MiB. It checks the module's structure, but is no validator and adds no bounds checks: a driver may crash on
@@ -67,8 +67,9 @@ func loadEntry(chosen *reader.Entry, options Options, warnings []string) (*Modul
 	}
 	l := loader{
 		Entry: chosen, types: map[loadedType]*Type{}, heights: map[*Type]int{}, refusals: map[loadedType]error{},
-		usedSlots: map[Slot]int{}, handles: map[uint32]*handleSlot{}, names: map[string]int{}, arguments: argumentsByPlace(chosen.Arguments),
-		module: &Module{Entry: chosen.EntryName, WorkgroupSize: chosen.WorkgroupSize, Features: featuresOf(chosen.Needs)},
+		usedSlots: map[Slot]int{}, handles: map[uint32]*handleSlot{}, names: map[string]int{}, declared: map[string]bool{},
+		arguments: argumentsByPlace(chosen.Arguments),
+		module:    &Module{Entry: chosen.EntryName, WorkgroupSize: chosen.WorkgroupSize, Features: featuresOf(chosen.Needs)},
 	}
 	for _, text := range append(warnings, more...) {
 		l.module.Warnings = append(l.module.Warnings, Diagnostic{Severity: SeverityWarning, File: cmp.Or(options.File, "shader.spv"), Message: text})
@@ -121,6 +122,7 @@ type loader struct {
 	usedSlots     map[Slot]int           // positions in module.Bindings
 	handles       map[uint32]*handleSlot // by variable
 	names         map[string]int         // how often each was wanted
+	declared      map[string]bool        // the variables' names
 	arguments     map[argumentPlace]reader.Argument
 	pushConstants bool
 }

@@ -29,6 +29,7 @@ func (l *loader) gatherHandles() error {
 	bySlot := map[Slot]*handleSlot{}
 	for _, id := range l.Variables {
 		variable := l.Definition(id)
+		l.declared[l.Name(reader.Target{ID: id})] = true
 		if l.Accesses[id] == 0 || spv.StorageClass(variable[3]) != spv.UniformConstant {
 			continue
 		}
@@ -90,8 +91,8 @@ func (l *loader) addHandles(at *handleSlot) error {
 		return reader.Unsupported("the sampler "+l.describe(at.samplers[0])+" both with and without a comparison", "declare a sampler for each")
 	}
 	binding := l.handleBinding(at.samplers[0], at.Slot)
-	if slices.Contains(at.images, at.samplers[0]) {
-		binding.Name = at.texture + "_sampler"
+	if at.texture != "" && (binding.Name == "" || slices.Contains(at.images, at.samplers[0])) {
+		binding.Name = l.undeclaredName(at.texture + "_sampler")
 	}
 	if at.compares || at.filters {
 		binding.Usage |= Reads
@@ -104,6 +105,14 @@ func (l *loader) addHandles(at *handleSlot) error {
 	binding.Type = reflectHandle(types.Resource{Class: class})
 	at.sampler = l.appendBinding(binding)
 	return nil
+}
+
+// undeclaredName keeps a name that is made up from taking that of a variable.
+func (l *loader) undeclaredName(name string) string {
+	for l.declared[name] {
+		name += "_"
+	}
+	return name
 }
 
 func (l *loader) handleBinding(variable uint32, slot Slot) Binding {
@@ -139,6 +148,8 @@ func (l *loader) textureBinding(at *handleSlot) (Binding, error) {
 		return binding, reader.Malformed("the sampled image %s is written", l.describe(at.images[0]))
 	case slices.Contains(l.Strings, typenote.External(at.Group, at.Binding)):
 		whole.Class = types.ExternalTexture
+	case isDepth && whole.Dimension == texture.Dim1D:
+		return binding, reader.Unsupported("the 1D depth image "+l.describe(at.images[0]), "use a 2D image with one row")
 	case isDepth && whole.Channel == types.F32:
 		whole.Class = types.DepthTexture
 	}

@@ -52,6 +52,10 @@ func TestLoadReflectsTexturesAndSamplers(t *testing.T) {
 		{"storing-1.0", "", storing, shaderfeature.WriteWithoutFormat},
 		{"storing-1.3", "", storing, shaderfeature.WriteWithoutFormat},
 		{"storing-model", "", storing, shaderfeature.WriteWithoutFormat | shaderfeature.MemoryModel},
+		{"fetching", "", []string{ // a buffer is called shadow_sampler
+			"labels {0 0} texture_2d<u32> awrn=0011", "labels_sampler {0 0} sampler awrn=0001",
+			"shadow {0 1} texture_depth_2d awrn=0001", "shadow_sampler_ {0 1} sampler_comparison awrn=0001",
+		}, 0},
 		{"shade-slang", "", []string{
 			"shaded {0 3} texture_storage_2d<f32, read_write> awrn=0101", "photo {0 0} texture_2d<f32> awrn=0011", "how {0 0} sampler awrn=0011",
 			"nearer {0 2} sampler_comparison awrn=0011", "depths {0 1} texture_depth_2d awrn=0011", "photo through how", "depths through nearer",
@@ -88,6 +92,7 @@ func TestLoadNamesTheImagesThatItRefuses(t *testing.T) {
 		{"unusual-images", "both_ways", `the sampler "how" both with and without a comparison`},
 		{"unusual-images", "chosen", "chosen as the code runs"},
 		{"unusual-images", "clashing", "images of two types at set 0, binding 0"},
+		{"fetching-line", "", `the 1D depth image "shadow"`},
 		{"sparse", "", "SparseResidency"},
 		{"images", "unnormalised", "CLK_NORMALIZED_COORDS_FALSE"},
 		{"images", "order", "get_image_channel_order"},

@@ -167,6 +167,8 @@ func (d *dataFlags) read(inv *invocation, ports []port) (values, error) {
 		switch {
 		case p.isTexture():
 			v.texture, err = d.readTexture(inv, p)
+		case p.isSampler() && !hasData:
+			continue
 		case p.isSampler():
 			v.sampler, err = parseSampler(p, d.in[p.name])
 		case hasData || hasSize || p.needsSize:

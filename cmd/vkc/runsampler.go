@@ -40,7 +40,9 @@ func (d *dataFlags) matchSampler(p port) (missing string, err error) {
 		return "", usagef("--size %s: a sampler has no size", p.name)
 	}
 	words, given := d.in[p.name]
-	if !given {
+	if !given && !p.needsData {
+		return "", nil
+	} else if !given {
 		return fmt.Sprintf("%s (%s) is not described. Fix: give %s", p.name, p.layout.Name, samplerForm(p)), nil
 	}
 	_, err = parseSampler(p, words)

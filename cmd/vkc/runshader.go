@@ -57,7 +57,11 @@ func (s *shader) ports() []port {
 	var ports []port
 	for _, b := range s.module.Bindings {
 		used := b.Usage != 0
-		ports = append(ports, port{name: b.Name, layout: b.Type, needsData: used && !b.Writable, needsSize: used, output: used && b.Writable})
+		p := port{name: b.Name, layout: b.Type, needsData: used && !b.Writable, needsSize: used, output: used && b.Writable}
+		if p.isSampler() {
+			p.needsData = b.Usage&spirv.Reads != 0
+		}
+		ports = append(ports, p)
 	}
 	return ports
 }

@@ -45,6 +45,8 @@ func TestVKC(t *testing.T) {
 		require.Empty(t, shell(t, saved, fmt.Sprintf("cp reverse.spv resize.spv '%s'", dir)))
 		followManual(t, "spirv.md", dir)
 		assert.Empty(t, shell(t, saved, fmt.Sprintf("diff reverse.comp '%s' && diff resize.comp '%[1]s'", dir)), "the listings are the modules' sources")
+		assert.Equal(t, "shadow_sampler: 6 3\n", shell(t, saved, "vkc run fetching.spv --threads 1 --size shadow_sampler=2 --in labels=5,6 --size labels=2x1 --size shadow=3x1"),
+			"samplers that nothing is sampled through need no flags")
 	})
 	t.Run("help", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("1\n2\n3\n"), 0o666))

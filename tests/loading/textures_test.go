@@ -39,6 +39,7 @@ func halves(name string, values ...float32) vkc.Arg {
 func TestLoadedImages(t *testing.T) {
 	device := gputest.Open(t)
 	t.Run("sampled", func(t *testing.T) { testSampledImages(t, device) })
+	t.Run("fetched", func(t *testing.T) { testSamplersThatNothingIsSampledThrough(t, device) })
 	t.Run("storage", func(t *testing.T) { testStorageImages(t, device, "storing-1.3", withoutFormat) })
 	t.Run("storage in the memory model", func(t *testing.T) {
 		testStorageImages(t, device, "storing-model", append([]string{"vulkanMemoryModel"}, withoutFormat...))
@@ -78,6 +79,20 @@ func testSampledImages(t *testing.T, device *vkc.Device) {
 		vkc.Sampler("sky_sampler", nearest),
 		floats("measured", texture.Shape{Format: texture.R32Float, Dimension: texture.Dim2DArray, Width: 2, Layers: 3, Levels: 2}, make([]float32, 9)...)))
 	assert.Equal(t, []float32{1, 4, 3421, 16, 14, 1, 6, -7, 13, 23}, got)
+}
+
+func testSamplersThatNothingIsSampledThrough(t *testing.T, device *vkc.Device) {
+	kernel := load(t, device, "fetching", nil)
+	for _, samplers := range [][]vkc.Arg{nil, {vkc.Sampler("labels_sampler", linear), vkc.Sampler("binding_0_1_sampler", nearest)}} {
+		got := make([]uint32, 2)
+		require.NoError(t, kernel.Run(t.Context(), vkc.Groups(1), append(samplers, vkc.Out("shadow_sampler", got),
+			vkc.In("labels", []uint32{5, 6, 7, 8}).AsTexture(square(texture.R32Uint)),
+			vkc.In("shadow", make([]float32, 4)).AsTexture(square(texture.Depth32Float)))...))
+		assert.Equal(t, []uint32{6, 2}, got)
+	}
+	err := load(t, device, "resize", nil).Run(t.Context(), vkc.Groups(1),
+		halves("photo", 1, 2, 3, 4), vkc.OutImage("resized", image.NewGray(image.Rect(0, 0, 1, 1))))
+	assert.ErrorContains(t, err, `"photo_sampler": it is missing`)
 }
 
 func testStorageImages(t *testing.T, device *vkc.Device, name string, needs []string) {

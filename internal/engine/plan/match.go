@@ -11,7 +11,8 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-// matchArgs sets p.supplied to the argument of each binding. Only a binding that the kernel never uses may lack one.
+// matchArgs sets p.supplied to the argument of each binding. Only a binding that the kernel never uses, or a sampler
+// that it samples nothing through, may lack one.
 func (p *Planner) matchArgs(program *programs.Program, span Span) error {
 	bindings, args := program.Module.Bindings, Part(p.work.args, span)
 	p.origins = slices.Grow(p.origins[:0], len(bindings))[:len(bindings)]
@@ -49,7 +50,11 @@ func (p *Planner) matchArgs(program *programs.Program, span Span) error {
 		p.supplied[at], p.origins[at] = &args[i], origin(int(span.First)+i+1)
 	}
 	for i := range bindings {
-		if b := &bindings[i]; p.supplied[i] == nil && (b.Usage != 0 || b.Space == spirv.Handle) {
+		switch b := &bindings[i]; {
+		case p.supplied[i] != nil:
+		case isIdleSampler(b):
+			p.supplied[i] = &anySampler
+		case b.Usage != 0 || b.Space == spirv.Handle:
 			return &vkerr.ArgumentError{Name: b.Name, Problem: "it is missing, and the kernel uses it as " + b.Type.Name,
 				Fix: fmt.Sprintf("add %s(%q, ...)", constructorFor(b), b.Name)}
 		}
@@ -73,6 +78,9 @@ func bindingAtSlot(bindings []spirv.Binding, name string) int {
 		b, nameless := &bindings[i], "push_constants"
 		if b.Space != spirv.PushConstant {
 			nameless = fmt.Sprintf("binding_%d_%d", b.Slot.Group, b.Slot.Binding)
+		}
+		if isSampler(b) && i > 0 && bindings[i-1].Space == spirv.Handle && bindings[i-1].Slot == b.Slot {
+			nameless += "_sampler"
 		}
 		if nameless == name && (found < 0 || bindings[found].Usage == 0) {
 			found = i

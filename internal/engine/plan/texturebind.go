@@ -72,6 +72,14 @@ func isSampler(binding *spirv.Binding) bool {
 	return binding.Type.Kind == spirv.Sampler || binding.Type.Kind == spirv.ComparisonSampler
 }
 
+// isIdleSampler reports whether a binding is a sampler that nothing is sampled through, as when GLSL only fetches texels
+// from a sampler2D. Vulkan still wants one there, and anySampler will do.
+func isIdleSampler(binding *spirv.Binding) bool {
+	return isSampler(binding) && binding.Usage&spirv.Reads == 0
+}
+
+var anySampler = SamplerArg("", texture.Sampler{})
+
 func (p *Planner) checkHandleArg(binding *spirv.Binding, arg *Arg) error {
 	mismatch := func(fix string) error {
 		given := [...]string{argBuffer: "a buffer or a value", argTexels: "a texture", argImage: "an image", argTexture: "a texture", argSampler: "a sampler"}
@@ -236,6 +244,8 @@ func (p *Planner) bindSampler(binding *spirv.Binding, s texture.Sampler) (use, e
 	switch compares := binding.Type.Kind == spirv.ComparisonSampler; {
 	case max(s.Filter, s.MipFilter) > texture.Linear || max(s.U, s.V, s.W) > texture.Mirror || s.Compare > texture.Always:
 		return use{}, argError(binding, fmt.Sprintf("the sampler %+v has a field out of range", s), "use the constants of package texture")
+	case isIdleSampler(binding):
+		s = texture.Sampler{} // validation layers refuse a filter that the texture lacks, even if it is not used
 	case compares && s.Compare == 0:
 		return use{}, argError(binding, "the kernel declares sampler_comparison, and the sampler compares nothing", "set its Compare, to texture.Less for example")
 	case !compares && s.Compare != 0:
