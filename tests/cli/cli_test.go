@@ -36,7 +36,7 @@ func TestVKC(t *testing.T) {
 	t.Setenv("VKC_CACHE_DIR", t.TempDir())
 
 	followManual(t, "cli.md", dir) // the tests below use its files
-	for _, page := range []string{"artifacts", "imports", "wgsl", "printing", "profiling", "debugging", "races"} {
+	for _, page := range []string{"artifacts", "imports", "wgsl", "precision", "printing", "profiling", "debugging", "races"} {
 		t.Run(page, func(t *testing.T) { followManual(t, page+".md", t.TempDir()) })
 	}
 	t.Run("spirv", func(t *testing.T) {
