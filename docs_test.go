@@ -2,39 +2,54 @@ package vkcompute_test
 
 import (
 	"embed"
+	"io/fs"
+	"path"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
-//go:embed docs/semantics.md docs/imports.md example_test.go imports_test.go resident/example_test.go readback/example_test.go
-//go:embed docs/wgsl.md docs/gen.md examples/bounce/main.go examples/resize/main.go
-//go:embed docs/devices.md devices_example_test.go
-//go:embed docs/spirv.md tests/loading/example_test.go
-//go:embed docs/matrices.md tests/matrices/example_test.go
-//go:embed docs/kernels.md shaders/map_example_test.go shaders/warmup_example_test.go
-//go:embed docs/profiling.md profile_example_test.go
-//go:embed docs/textures.md texture_example_test.go
+// documented has the manual, and the examples that tests run.
+//
+//go:embed docs/*.md *example_test.go imports_test.go */*example_test.go tests/*/example_test.go
+//go:embed examples/bounce/main.go examples/resize/main.go
 var documented embed.FS
 
+// Each block of Go on any page is a part of an example. tests/cli runs the shaders and the commands.
 func TestTheManualQuotesExamplesThatRun(t *testing.T) {
-	flat := func(name string) string {
+	var examples strings.Builder
+	pages := map[string]string{}
+	require.NoError(t, fs.WalkDir(documented, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
 		text, err := documented.ReadFile(name)
-		require.NoError(t, err)
-		return strings.Join(strings.Fields(string(text)), " ")
+		flat := strings.Join(strings.Fields(string(text)), " ")
+		if path.Ext(name) == ".md" {
+			pages[name] = flat
+		} else {
+			examples.WriteString(flat)
+		}
+		return err
+	}))
+	goBlock, quoted := regexp.MustCompile("```go (.*?) ```"), 0
+	for name, page := range pages {
+		for _, block := range goBlock.FindAllStringSubmatch(page, -1) {
+			quoted++
+			assert.True(t, strings.Contains(examples.String(), block[1]), "no example holds this block of %s: %s", name, block[1])
+		}
 	}
-	examples := flat("example_test.go") + flat("profile_example_test.go") + flat("imports_test.go") + flat("resident/example_test.go") + flat("readback/example_test.go") +
-		flat("examples/bounce/main.go") + flat("examples/resize/main.go") + flat("tests/loading/example_test.go") + flat("tests/matrices/example_test.go") +
-		flat("devices_example_test.go") + flat("texture_example_test.go") + flat("shaders/map_example_test.go") + flat("shaders/warmup_example_test.go")
-	blocks := regexp.MustCompile("```go (.*?) ```").FindAllStringSubmatch(flat("docs/semantics.md")+flat("docs/profiling.md")+flat("docs/imports.md")+flat("docs/gen.md")+flat("docs/devices.md")+flat("docs/spirv.md")+flat("docs/matrices.md")+flat("docs/kernels.md")+flat("docs/textures.md"), -1)
-	require.NotEmpty(t, blocks)
-	for _, block := range blocks {
-		require.True(t, strings.Contains(examples, block[1]), "no example holds: %s", block[1])
-	}
+	require.NotZero(t, quoted)
+
+	message := regexp.MustCompile("```text (.*?) ```").FindStringSubmatch(pages["docs/kernels.md"])
+	require.NotNil(t, message)
+	uncommented := strings.ReplaceAll(examples.String(), " // ", " ")
+	assert.True(t, strings.Contains(uncommented, "Output: "+message[1]), "no example prints: %s", message[1])
 }
 
 func TestTheManualListsTheCompilersDirectives(t *testing.T) {
