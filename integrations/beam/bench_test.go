@@ -1,0 +1,279 @@
+package vkbeam_test
+
+import (
+	"context"
+	"encoding/binary"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/stretchr/testify/require"
+
+	"github.com/vkcompute/vkcompute"
+	vkbeam "github.com/vkcompute/vkcompute/integrations/beam"
+	"github.com/vkcompute/vkcompute/integrations/beam/internal/prismtest"
+	"github.com/vkcompute/vkcompute/spirv"
+)
+
+const clipsWGSL = `@group(0) @binding(0) var<storage> src: array<f32>;
+@group(0) @binding(1) var<storage, read_write> dst: array<f32>;
+@group(0) @binding(2) var<storage> spans: array<vec2u>;`
+
+// energyWGSL does about the least that a kernel can: it reads each sample once.
+const energyWGSL = clipsWGSL + `var<workgroup> sums: array<f32, 128>;
+@compute @workgroup_size(128) fn main(@builtin(workgroup_id) clip: vec3u, @builtin(local_invocation_index) lane: u32) {
+	let span = spans[clip.x] / per_sample;
+	var sum = 0.0;
+	for (var i = lane; i < span.y; i += 128) { sum += src[span.x + i] * src[span.x + i]; }
+	sums[lane] = sum;
+	for (var half = 64u; half > 0; half /= 2) {
+		workgroupBarrier();
+		if lane < half { sums[lane] += sums[lane + half]; }
+	}
+	if lane == 0 { dst[clip.x] = sums[0]; }
+}`
+
+// smoothWGSL is a filter of 64 taps, whose result is as long as its clip.
+const smoothWGSL = clipsWGSL + `
+@compute @workgroup_size(256) fn main(@builtin(workgroup_id) clip: vec3u, @builtin(local_invocation_index) lane: u32) {
+	let span = spans[clip.x] / per_sample;
+	for (var i = lane; i < span.y; i += 256) {
+		var sum = 0.0;
+		for (var tap = 0u; tap <= min(i, 63); tap++) { sum += src[span.x + i - tap] * f32(64 - tap); }
+		dst[span.x + i] = sum / 2080;
+	}
+}`
+
+// orbitWGSL solves Kepler's equation by eight steps of Newton's method: little work, for an element of 8 bytes.
+const orbitWGSL = `struct Orbit { mean_anomaly: f32, eccentricity: f32 }
+@group(0) @binding(0) var<storage> src: array<Orbit>;
+@group(0) @binding(1) var<storage, read_write> dst: array<f32>;
+@compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
+	let orbit = src[id.x];
+	var angle = orbit.mean_anomaly;
+	for (var step = 0; step < 8; step++) {
+		angle -= (angle - orbit.eccentricity * sin(angle) - orbit.mean_anomaly) / (1 - orbit.eccentricity * cos(angle));
+	}
+	dst[id.x] = angle;
+}`
+
+type orbit struct{ MeanAnomaly, Eccentricity float32 }
+
+// stages are the DoFns around and beside the transform, for one type of element. Beam cannot name generic functions.
+type stages struct{ source, identity, sink any }
+
+var (
+	byteStages  = stages{emitBytes, passBytes, countBytes}
+	floatStages = stages{emitFloats, passFloats, countFloats}
+	orbitStages = stages{emitOrbits, passOrbits, countOrbits}
+)
+
+func emitBytes(_ []byte, emit func(int, []byte))               { emitAll(emit) }
+func emitFloats(_ []byte, emit func(int, []float32))           { emitAll(emit) }
+func emitOrbits(_ []byte, emit func(int, orbit))               { emitAll(emit) }
+func passBytes(k int, v []byte, emit func(int, []byte))        { emit(k, v) }
+func passFloats(k int, v []float32, emit func(int, []float32)) { emit(k, v) }
+func passOrbits(k int, v orbit, emit func(int, orbit))         { emit(k, v) }
+func countBytes(int, []byte)                                   { arrive() }
+func countFloats(int, []float32)                               { arrive() }
+func countOrbits(int, orbit)                                   { arrive() }
+func countNumbers(int, float32)                                { arrive() }
+
+func init() {
+	vkbeam.Register[[]byte, float32]()
+	vkbeam.Register[[]byte, []byte]()
+	vkbeam.Register[[]float32, []float32]()
+	vkbeam.Register[orbit, float32]()
+	registerStages(emitBytes, passBytes, countBytes)
+	registerStages(emitFloats, passFloats, countFloats)
+	registerStages(emitOrbits, passOrbits, countOrbits)
+	register.Function2x0(countNumbers)
+}
+
+func registerStages[T any](source func([]byte, func(int, T)), identity func(int, T, func(int, T)), sink func(int, T)) {
+	register.Function2x0(source)
+	register.Function3x0(identity)
+	register.Function2x0(sink)
+	register.Emitter2[int, T]()
+}
+
+// The worker is in the benchmark's process, and Prism fuses the three DoFns into one bundle. The time runs from the first
+// element's start to the last one's arrival, as a shuffle or the start of a job would hide the transform's cost.
+var bundle struct {
+	elements any
+	start    time.Time
+	awaited  int
+	elapsed  chan time.Duration
+}
+
+func emitAll[T any](emit func(int, T)) {
+	elements := bundle.elements.([]T)
+	bundle.start, bundle.awaited = time.Now(), len(elements)
+	for key, element := range elements {
+		emit(key, element)
+	}
+}
+
+func arrive() {
+	if bundle.awaited--; bundle.awaited == 0 {
+		bundle.elapsed <- time.Since(bundle.start)
+	}
+}
+
+// timeInBeam sends the bundle's elements through the transform that middle adds.
+func timeInBeam(b *testing.B, source, sink any, middle func(beam.Scope, beam.PCollection) beam.PCollection) time.Duration {
+	p, s := beam.NewPipelineWithRoot()
+	beam.ParDo0(s, sink, middle(s, beam.ParDo(s, source, beam.Impulse(s))))
+	bundle.elapsed = make(chan time.Duration, 1)
+	require.NoError(b, prismtest.RunHere(b.Context(), p))
+	require.Len(b, bundle.elapsed, 1, "every element arrives")
+	return <-bundle.elapsed
+}
+
+// A directBatch is a batch that is packed already, with memory for its results.
+type directBatch struct {
+	grid vkcompute.Grid
+	args []vkcompute.Arg
+}
+
+// timeDirectly runs batches on the pool's first device, so many at a time.
+func timeDirectly(b *testing.B, kernel *vkcompute.Kernel, batches []directBatch, atOnce int) time.Duration {
+	errs := make([]error, len(batches))
+	var group sync.WaitGroup
+	start := time.Now()
+	for first := range atOnce {
+		group.Go(func() {
+			for i := first; i < len(batches); i += atOnce {
+				errs[i] = kernel.Run(context.Background(), batches[i].grid, batches[i].args...)
+			}
+		})
+	}
+	group.Wait()
+	elapsed := time.Since(start)
+	require.Equal(b, make([]error, len(batches)), errs)
+	return elapsed
+}
+
+// compare reports medians. direct-ms is the better of running the batches one and four at a time, and added-% is
+// (transform - identity - direct) / direct.
+func compare[In, Out any](b *testing.B, source string, in stages, sink any, elements []In, batches []directBatch, options ...vkbeam.Option) {
+	devices, err := vkbeam.Pool()
+	require.NoError(b, err)
+	require.Len(b, devices.Devices(), 1, "set VKC_DEVICE, so that both ways use one GPU")
+	kernel, err := devices.Devices()[0].Compile(source)
+	require.NoError(b, err)
+	program := vkbeam.WGSL(source, spirv.Options{})
+	bundle.elements = elements
+	ways := []func() time.Duration{
+		func() time.Duration { return timeDirectly(b, kernel, batches, 1) },
+		func() time.Duration { return timeDirectly(b, kernel, batches, 4) },
+		func() time.Duration {
+			return timeInBeam(b, in.source, in.sink, func(s beam.Scope, col beam.PCollection) beam.PCollection {
+				return beam.ParDo(s, in.identity, col)
+			})
+		},
+		func() time.Duration {
+			return timeInBeam(b, in.source, sink, func(s beam.Scope, col beam.PCollection) beam.PCollection {
+				results, _ := vkbeam.Map[In, Out](s, program, col, options...)
+				return results
+			})
+		},
+	}
+	times := make([][]time.Duration, len(ways))
+	for _, way := range ways {
+		way() // to compile, and to grow the staging memory
+	}
+	for b.Loop() {
+		runtime.GC()
+		for i, way := range ways {
+			times[i] = append(times[i], way())
+		}
+	}
+	median := func(way int) float64 {
+		return slices.Sorted(slices.Values(times[way]))[len(times[way])/2].Seconds() * 1e3
+	}
+	direct, identity, transform := min(median(0), median(1)), median(2), median(3)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(0), "serial-ms")
+	b.ReportMetric(direct, "direct-ms")
+	b.ReportMetric(identity, "identity-ms")
+	b.ReportMetric(transform, "transform-ms")
+	b.ReportMetric(100*(transform-identity-direct)/direct, "added-%")
+}
+
+// clips makes clips of half a second to a second at 48 kHz, as floats or as their bytes, and cuts them into the batches
+// that the transform makes by default. resultLen gives the number of floats in a clip's result.
+func clips[T float32 | byte](b *testing.B, total int, resultLen func(samples int) int) (all [][]T, batches []directBatch) {
+	samples, perSample := make([]float32, total), 4/binary.Size(T(0))
+	for i := range samples {
+		samples[i] = float32(i%201-100) / 100
+	}
+	items, isFloats := any(samples).([]T)
+	if !isFloats {
+		file, err := binary.Append(nil, binary.NativeEndian, samples)
+		require.NoError(b, err)
+		items = any(file).([]T)
+	}
+	const longest = 48000
+	for len(items) >= longest*perSample {
+		var spans [][2]uint32
+		var inputs, outputs int
+		for len(items) >= (inputs+longest)*perSample {
+			length := longest - len(all)*7919%(longest/2)
+			if 4*(inputs+length+outputs+resultLen(length))+8*(len(spans)+1) > 16<<20 {
+				break
+			}
+			all = append(all, slices.Clone(items[inputs*perSample:][:length*perSample]))
+			spans = append(spans, [2]uint32{uint32(inputs * perSample), uint32(length * perSample)})
+			inputs, outputs = inputs+length, outputs+resultLen(length)
+		}
+		batches = append(batches, directBatch{vkcompute.Groups(len(spans)), []vkcompute.Arg{
+			vkcompute.In("src", items[:inputs*perSample]), vkcompute.In("spans", spans), vkcompute.Out("dst", make([]float32, outputs))}})
+		items = items[inputs*perSample:]
+	}
+	return all, batches
+}
+
+// sized gives a workload's size. -short is for a software device.
+func sized(full, short int) int {
+	if testing.Short() {
+		return short
+	}
+	return full
+}
+
+// Beam encodes some elements to learn their sizes, which for floats costs more than all else. For bytes it costs nothing,
+// so they show the transform's own cost best.
+func BenchmarkOverhead(b *testing.B) {
+	const ofBytes, ofFloats = "const per_sample = 4;", "const per_sample = 1;"
+	one, asLong := func(int) int { return 1 }, func(samples int) int { return samples }
+	perClip := vkbeam.WithGrid(vkbeam.GroupPerElement)
+	b.Run("smooth-floats", func(b *testing.B) {
+		elements, batches := clips[float32](b, sized(32<<20, 8<<20), asLong)
+		compare[[]float32, []float32](b, smoothWGSL+ofFloats, floatStages, countFloats, elements, batches, perClip)
+	})
+	b.Run("smooth-bytes", func(b *testing.B) {
+		elements, batches := clips[byte](b, sized(64<<20, 8<<20), asLong)
+		compare[[]byte, []byte](b, smoothWGSL+ofBytes, byteStages, countBytes, elements, batches, perClip)
+	})
+	b.Run("energy-bytes", func(b *testing.B) {
+		elements, batches := clips[byte](b, sized(128<<20, 64<<20), one)
+		compare[[]byte, float32](b, energyWGSL+ofBytes, byteStages, countNumbers, elements, batches)
+	})
+	b.Run("orbits", func(b *testing.B) {
+		orbits := make([]orbit, 1<<20)
+		for i := range orbits {
+			orbits[i] = orbit{float32(i%628) / 100, float32(i%79) / 100}
+		}
+		var batches []directBatch
+		for chunk := range slices.Chunk(orbits, 1<<18) {
+			batches = append(batches, directBatch{vkcompute.Threads(len(chunk)),
+				[]vkcompute.Arg{vkcompute.In("src", chunk), vkcompute.Out("dst", make([]float32, len(chunk)))}})
+		}
+		compare[orbit, float32](b, orbitWGSL, orbitStages, countNumbers, orbits, batches)
+	})
+}
