@@ -10,9 +10,13 @@ SHARED ?= ../shared
 # The commit whose exported API and saved files must keep working.
 RELEASE := a29753f
 
-# The GoMLX backend and its examples are modules of their own, so that the library has none of their dependencies.
+# The integrations are modules of their own, so that the library has none of their dependencies.
 GOMLX := integrations/gomlx
-MODULES ?= . $(GOMLX) $(GOMLX)/examples
+BEAM := integrations/beam
+INTEGRATIONS := $(GOMLX) $(GOMLX)/examples $(BEAM)
+MODULES ?= . $(INTEGRATIONS)
+# Beam takes minutes to compile. With these settings, test-beam, lint and test-install share one build of it.
+beam_env := CGO_ENABLED=0 GOFLAGS=-trimpath
 
 PLATFORMS := linux/amd64 linux/arm64 windows/amd64
 PROFILES ?= separate-memory non-coherent coarse-alignment minimum-limits no-extensions no-timestamps slow-fences all
@@ -37,7 +41,7 @@ device_packages = $(or $(PACKAGES),$(shell scripts/device-packages))
 go_test = scripts/on-lavapipe go test -count=1
 
 .PHONY: help demo vkc test race checkptr profiles test-mesa26 test-swiftshader test-compile-only test-dawn test-windows test-glfw \
-	test-install test-gomlx test-model pin api corpus fuzz fuzz-binary soak lint cross dist bench bench-peers clean test-needs all-needs swiftshader
+	test-install test-gomlx test-model test-beam pin api corpus fuzz fuzz-binary soak lint cross dist bench bench-peers clean test-needs all-needs swiftshader
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' Makefile
@@ -99,7 +103,7 @@ test-glfw: test-needs ## Test opening a device through GLFW, with and without a 
 	@scripts/need $(GLFW_NEEDS)
 	CGO_ENABLED=1 xvfb-run -a $(go_test) -tags glfw $(TESTFLAGS) ./vk/glfwloader
 
-test-install: test-needs ## Install the library and the GoMLX backend as a new user would, and run their READMEs' examples
+test-install: test-needs ## Install each module as a new user would, and run their READMEs' examples
 	$(go_test) -tags install $(TESTFLAGS) ./tests/install
 
 test-gomlx: test-needs ## Test the GoMLX backend and its examples on Mesa 26 (needs micromamba)
@@ -110,10 +114,15 @@ test-gomlx: test-needs ## Test the GoMLX backend and its examples on Mesa 26 (ne
 test-model: test-needs ## Compare the search example's vectors with ONNX Runtime's, on Mesa 26 (downloads 91 MB once)
 	scripts/on-driver mesa26 go -C $(GOMLX)/examples test -count=1 -tags model -run 'ONNX|README' $(TESTFLAGS) ./search
 
-# Their replace directives hold only in a checkout. Elsewhere this is the oldest library that the backend is built with.
-pin: ## Make the GoMLX backend require this commit of the library
+# Vetting would analyse all of Beam, and lint has done it.
+test-beam: test-needs ## Test the Beam transform and its example on Prism, with the worker in a process of its own
+	$(beam_env) scripts/on-lavapipe go -C $(BEAM) test -count=1 -vet=off $(TESTFLAGS) ./...
+
+# Their replace directives hold only in a checkout. Elsewhere this is the oldest library that they are built with.
+pin: ## Make the integrations require this commit of the library
 	version=v0.0.0-$$(TZ=UTC git show --no-patch --abbrev=12 --date=format-local:%Y%m%d%H%M%S --format=%cd-%h); \
-	for module in $(GOMLX) $(GOMLX)/examples; do go -C $$module mod edit -require=$(shell go list -m)@$$version || exit; done
+	for module in $(INTEGRATIONS); do go -C $$module mod edit -require=$(shell go list -m)@$$version || exit; done; \
+	go -C $(GOMLX)/examples mod edit -require=$(shell go list -m)/$(GOMLX)@$$version
 
 api: ## Compare the exported API with that of the last release
 	scripts/check-api $(RELEASE)
@@ -136,19 +145,22 @@ soak: test-needs ## Run the long forms of the load tests on the best device
 lint: ## Lint the Go code and the scripts
 	@scripts/need $(LINT_NEEDS)
 	for module in $(if $(PACKAGES),.,$(MODULES)); do \
-		(cd $$module && CGO_ENABLED=1 $(CURDIR)/scripts/golangci-lint run --build-tags corpus,drivers,glfw,install,model $(all_packages)) || exit; \
+		if [ $$module = $(BEAM) ]; then settings='$(beam_env)'; else settings=CGO_ENABLED=1; fi; \
+		(cd $$module && env $$settings $(CURDIR)/scripts/golangci-lint run --build-tags corpus,drivers,glfw,install,model $(all_packages)) || exit; \
 	done
 	shellcheck .ci/run peers/build peers/compare $(filter-out scripts/wine,$(wildcard scripts/*))
 	for module in $(MODULES); do go -C $$module mod tidy -diff || exit; done
 
 # With -trimpath here too, dist and test-windows find the packages compiled.
 # GoMLX is slow to compile, and test-gomlx and lint have done so for Linux, so its modules are built only for Windows.
+# So is the Beam transform, without the runner that its tests and its example import.
 cross: ## Build and vet for every supported platform
-	for platform in $(PLATFORMS); do for module in $(MODULES); do \
+	for platform in $(PLATFORMS); do for module in $(filter-out $(BEAM),$(MODULES)); do \
 		[ $$module = . ] || [ $$platform = windows/amd64 ] || continue; \
 		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
 		go -C $$module build -trimpath ./... && go -C $$module vet -trimpath ./... || exit; \
 	done; done
+	$(if $(filter $(BEAM),$(MODULES)),GOOS=windows GOARCH=amd64 go -C $(BEAM) build -trimpath .)
 
 dist: ## Build vkc for every supported platform, in dist/
 	for platform in $(PLATFORMS); do \

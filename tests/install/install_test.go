@@ -26,8 +26,37 @@ const (
 fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = src[id.x] * src[id.x]; }`
 )
 
-// integrations are the folders of the other modules. Each has a README with both routes and a whole program.
-var integrations = []string{"integrations/gomlx"}
+// integrations are the other modules. Each has a README with both routes and a whole program.
+var integrations = []integration{
+	{folder: "integrations/gomlx", tryExamples: tryGoMLXExamples},
+	// With -trimpath, Beam is not compiled again for each module cache.
+	{folder: "integrations/beam", env: []string{"GOFLAGS=-modcacherw -trimpath"}, tryExamples: tryBeamExample},
+}
+
+type integration struct {
+	folder string
+	env    []string
+	// tryExamples runs an example program in a module that has got the integration from a git URL.
+	tryExamples func(user shell)
+}
+
+func (i integration) follow(t *testing.T, by route) shell {
+	by.env = append(by.env, i.env...)
+	return followREADME(t, i.folder, by)
+}
+
+func tryGoMLXExamples(user shell) {
+	const examples = module + "/integrations/gomlx/examples"
+	require.NotContains(user.t, user.run("go", "list", "-m", "all"), "safetensors", "the examples' dependencies are their own")
+	user.run("go", "get", module+"@latest", module+"/integrations/gomlx@latest", examples+"/train@latest")
+	require.Contains(user.t, user.run("go", "run", examples+"/train", "-steps", "2"), "loss")
+}
+
+func tryBeamExample(user shell) {
+	user.run("go", "run", module+"/integrations/beam/examples/loudness", "--generate", "4", "--input", "sounds/*.wav")
+	require.Contains(user.t, user.run("cat", "report.levels.tsv"), "generated-tone-000.wav")
+	require.Contains(user.t, user.run("cat", "report.damaged.tsv"), "a sample is not a finite number")
+}
 
 // shell runs commands in a folder, with more environment variables.
 type shell struct {
@@ -140,9 +169,10 @@ func TestWhatAUserDownloads(t *testing.T) {
 
 func TestNewUser(t *testing.T) {
 	repository := snapshot(t)
-	for _, folder := range slices.Concat([]string{"."}, integrations) {
+	for _, folder := range []string{".", "integrations/gomlx", "integrations/gomlx/examples"} {
 		repository.run("go", "-C", folder, "mod", "download", "all")
 	}
+	repository.run("go", "-C", "integrations/beam", "mod", "tidy", "-diff") // all that Beam requires would be gigabytes
 	url, dependencies := "file://"+repository.dir, "file://"+repository.run("go", "env", "GOMODCACHE")+"/cache/download"
 
 	t.Run("the first commands", func(t *testing.T) {
@@ -159,19 +189,19 @@ func TestNewUser(t *testing.T) {
 		user.write("add.wgsl", kernel)
 		user.run("go", "run", module+"/cmd/vkc", "gen", "add.wgsl", "-o", "add_wgsl.go")
 		user.run("go", "build", "-o", os.DevNull, ".")
-		for _, folder := range integrations {
-			t.Run(folder, func(t *testing.T) { followREADME(t, folder, fromClone(clone)) })
+		for _, i := range integrations {
+			t.Run(i.folder, func(t *testing.T) { i.follow(t, fromClone(clone)) })
 		}
 	})
 
 	// The trials below start with an empty module cache. It is at one path, so that each finds the compiled packages of those before.
 	cache := filepath.Join(t.TempDir(), "modules")
 	// The snapshot has no history, so this also shows that the commit which an integration's go.mod names does not matter.
-	for _, folder := range integrations {
-		t.Run(folder+" from a git URL", func(t *testing.T) {
-			user := followREADME(t, folder, fromGit(url, dependencies, cache))
+	for _, i := range integrations {
+		t.Run(i.folder+" from a git URL", func(t *testing.T) {
+			user := i.follow(t, fromGit(url, dependencies, cache))
 			user.run("go", "mod", "tidy")
-			require.NotContains(t, user.run("go", "list", "-m", "all"), "safetensors", "the examples' dependencies are their own")
+			i.tryExamples(user)
 		})
 		require.NoError(t, os.RemoveAll(cache))
 	}
