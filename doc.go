@@ -2,7 +2,8 @@
 //
 // [Open] a [Device], [Device.Compile] a [Kernel], and [Kernel.Run] it over a [Grid] with Go slices bound by name:
 // see [In], [Out], [InOut] and [Value]. To keep data on the GPU between calls, bind a buffer of package resident with
-// [Resident]. A [Batch] puts many dispatches and transfers in one submit, and a [Recording] replays one.
+// [Resident]. Textures take Go images, with [InImage] and [OutImage], or stay on the GPU, with [Texture].
+// A [Batch] puts many dispatches and transfers in one submit, and a [Recording] replays one.
 // Wherever there is Run there is also Start, which returns a pending result of package readback instead of waiting.
 //
 // # Errors

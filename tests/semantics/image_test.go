@@ -1,11 +1,14 @@
 package semantics
 
 import (
+	"errors"
+	"fmt"
 	"image"
 	"image/color"
 	"image/color/palette"
 	"image/draw"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -225,6 +228,40 @@ func TestReplaysReadImagesAfreshAndSwapThem(t *testing.T) {
 	})
 }
 
+func TestOneRecordingServesManyGoroutinesWithTheirOwnImages(t *testing.T) {
+	onEveryPath(t, func(r rig) {
+		src, dst := picture(9, 7, 1), picture(9, 7, 2)
+		recording := r.record(r.single(r.kernel(rotateSource), vkc.FitOutputs(), vkc.InImage("src", src), vkc.OutImage("dst", dst)))
+		var group sync.WaitGroup
+		for id := range uint64(4) {
+			group.Go(func() {
+				for round := range uint64(4) {
+					in, out := picture(9, 7, 10*id+round), picture(9, 7, 0)
+					assert.NoError(r, recording.RunWith(r.ctx, vkc.SwapImage(src, in), vkc.SwapImage(dst, out)))
+					assert.Equal(r, rotated(in, 1), out)
+				}
+			})
+		}
+		group.Wait()
+	})
+}
+
+func TestAProfileShowsAnImagesUploadAndDownload(t *testing.T) {
+	onEveryPath(t, func(r rig) {
+		kernel, src, dst := r.kernel(rotateSource), picture(9, 7, 1), picture(9, 7, 2)
+		require.NoError(r, r.device.StartProfile())
+		err := kernel.Run(r.ctx, vkc.FitOutputs(), vkc.InImage("src", src), vkc.OutImage("dst", dst))
+		profile, stopErr := r.device.StopProfile(r.ctx)
+		require.NoError(r, errors.Join(err, stopErr))
+		assert.Equal(r, rotated(src, 1), dst)
+		var kinds []string
+		for _, step := range profile.Calls[0].Steps {
+			kinds = append(kinds, fmt.Sprint(step.Kind))
+		}
+		assert.Subset(r, kinds, []string{"upload", "dispatch", "download"})
+	})
+}
+
 func TestPendingImages(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		src, dst := picture(6, 5, 1), image.NewGray(image.Rect(0, 0, 6, 5))
@@ -252,7 +289,7 @@ func TestATrapLeavesImagesUntouched(t *testing.T) {
 		dst := picture(7, 4, 2)
 		batch := r.single(r.kernel(copyImageSource, vkc.WithChecks()), vkc.FitOutputs(), vkc.InImage("src", picture(7, 4, 1)), vkc.OutImage("dst", dst))
 		for name, run := range r.everyEntry(batch) {
-			errorAs[*trapsidecar.Error](r, run())
+			assert.Contains(r, errorAs[*trapsidecar.Error](r, run()).Error(), "(7, ", "the coordinates")
 			assert.Equal(r, picture(7, 4, 2), dst, name)
 		}
 	})

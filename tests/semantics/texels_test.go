@@ -119,7 +119,7 @@ func TestElementTypesAreCheckedAgainstTheFormat(t *testing.T) {
 		resident.WriteTexels(half, make([]float32, 4)), resident.WriteTexels(half, make([]uint64, 2)), resident.WriteTexels(pairs, make([]mixed, 2)),
 		resident.WriteTexels(pairs, make([]uint32, 4)), resident.ReadTexels(pairs, make([]*pair, 2)), resident.CopyFromTexture(buffer(r, make([]int32, 4)), pairs),
 	} {
-		refused[*vkerr.LayoutError](r, func() error { return resident.Run(r.ctx, wrong) })
+		assert.NotEmpty(r, refused[*vkerr.LayoutError](r, func() error { return resident.Run(r.ctx, wrong) }).GoType)
 	}
 }
 
@@ -168,7 +168,7 @@ func TestTexturesAreFreedOnlyAfterTheirWork(t *testing.T) {
 		require.NoError(r, pending.Wait(r.ctx))
 		assert.Equal(r, src, dst)
 		assert.Equal(r, "texture", errorAs[*vkerr.HandleError](r, tex.Free()).Kind)
-		refusedRun[*vkerr.HandleError](r, copyImageSource, once, vkc.Texture("src", tex), vkc.OutImage("dst", dst))
+		assert.Equal(r, vkerr.Freed, refusedRun[*vkerr.HandleError](r, copyImageSource, once, vkc.Texture("src", tex), vkc.OutImage("dst", dst)).Reason)
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/vkcompute/vkcompute/vk"
 )
 
-// Kernels move the texels of large textures, which on an H100 is nine times as fast as the copy commands.
+// Kernels move the texels of large textures, which on an NVIDIA GPU is several times as fast as the copy commands.
 
 // suitsTexelKernels reports whether the texture was made for that, and the box is whole layers that one binding can hold.
 func (p *Planner) suitsTexelKernels(id valueID, box Box) bool {
