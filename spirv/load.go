@@ -86,6 +86,7 @@ func loadEntry(chosen *reader.Entry, options Options, warnings []string) (*Modul
 		}
 	}
 	l.listSamplings()
+	l.listUnusedHandles()
 	if err := l.checkAddressed(); err != nil {
 		return nil, err
 	}

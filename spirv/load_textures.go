@@ -236,3 +236,18 @@ func sharedSlot(slot Slot, what string) error {
 	return remedy.Errorf("give each a binding of its own; in HLSL, where t0, u0 and b0 are all binding 0, use [[vk::binding(N)]]",
 		"the SPIR-V has %s at set %d, binding %d", what, slot.Group, slot.Binding)
 }
+
+// listUnusedHandles runs once all bindings are made, since a name that one of them has is not unused.
+func (l *loader) listUnusedHandles() {
+	for _, id := range l.Variables {
+		name := l.Name(reader.Target{ID: id})
+		if name == "" || l.Accesses[id] != 0 || spv.StorageClass(l.Definition(id)[3]) != spv.UniformConstant {
+			continue
+		}
+		names := []string{name}
+		if l.Definition(l.pointee(id)).Op() == spv.OpTypeSampledImage {
+			names = append(names, name+"_sampler")
+		}
+		l.module.UnusedHandles = append(l.module.UnusedHandles, slices.DeleteFunc(names, func(name string) bool { return l.names[name] > 0 })...)
+	}
+}

@@ -81,6 +81,12 @@ func TestLoadReflectsTexturesAndSamplers(t *testing.T) {
 	}
 }
 
+func TestLoadListsUnusedImages(t *testing.T) {
+	module, err := spirv.Load(spirvfiles.Read(t, "sampling-1.0"), "")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"idle", "idle_sampler"}, module.UnusedHandles)
+}
+
 func TestLoadNamesTheImagesThatItRefuses(t *testing.T) {
 	for _, c := range []struct{ file, entry, want string }{
 		{"unusual-images", "array", `the array of images or samplers "several"`},

@@ -20,6 +20,8 @@ type Module struct {
 	// Bindings lists the buffers and push constants in declaration order, without the sidecar and the launch block.
 	// Among them are the textures and samplers that the entry point uses.
 	Bindings []Binding
+	// UnusedHandles names the other textures and samplers that are declared.
+	UnusedHandles []string
 	// Samplings lists the pairs of a texture and a sampler that the entry point may use together.
 	Samplings []Sampling
 	// Features is the groups of abilities that the code draws on. A device needs only the parts that Code declares.

@@ -22,7 +22,11 @@ func (c *compilation) reflectGlobals() (bound []*sem.Var) {
 	c.module.WorkgroupBytes = c.program.WorkgroupBytes()
 	for _, v := range c.program.Globals {
 		space, ok := hostSpaces[v.Space]
-		if !ok || v == c.declared || space == Handle && !v.Used {
+		if !ok || v == c.declared {
+			continue
+		}
+		if space == Handle && !v.Used {
+			c.module.UnusedHandles = append(c.module.UnusedHandles, v.Name)
 			continue
 		}
 		t := reflected.of(v.Type)

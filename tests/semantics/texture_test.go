@@ -142,36 +142,51 @@ func TestACubeIsWrittenAsAnArrayOnASplitGrid(t *testing.T) {
 	assert.Equal(r, []byte{51, 51, 51, 51, 255, 255, 255, 255}, got.Pix)
 }
 
+func TestUnusedTexturesAndSamplersNeedNoArgument(t *testing.T) {
+	r := sharedRig(t, unified)
+	source := copyImageSource + "@group(1) @binding(0) var how: sampler; @group(1) @binding(1) var idle: texture_storage_2d<r32float, read_write>;"
+	from, to := image.NewGray(image.Rect(0, 0, 1, 1)), image.NewGray(image.Rect(0, 0, 1, 1))
+	in, out := vkc.InImage("src", from), vkc.OutImage("dst", to)
+	for _, unused := range []vkc.Arg{vkc.Sampler("how", texture.Sampler{}), vkc.InImage("idle", from), vkc.InOutImage("idle", from),
+		vkc.Texture("idle", resident.TempTexture(plane(texture.R32Float, 1, 1)))} {
+		want := from.Pix[0] + 1
+		from.Pix[0] = want
+		r.run(source, once, in, unused, out)
+		assert.Equal(r, []byte{want, want}, []byte{from.Pix[0], to.Pix[0]})
+	}
+	assert.ErrorContains(r, refusedRun[*vkerr.ArgumentError](r, source, once, in, out, vkc.OutLen[float32]("idle", 1).AsTexture(texture.Shape{Width: 1})), "never uses")
+}
+
 func TestMistakesInTextureArguments(t *testing.T) {
 	r := sharedRig(t, unified)
 	rgba := plane(texture.RGBA8Unorm, 4, 4)
 	mips := r.texture(texture.Shape{Format: texture.RGBA8Unorm, Width: 4, Height: 4, Levels: 2})
 	in, out, bytes := vkc.InImage("src", picture(4, 4, 1)), vkc.OutImage("dst", picture(4, 4, 2)), make([]byte, 64)
 	for want, args := range map[string][]vkc.Arg{
-		`add OutImage("dst"`:           {in},
-		"it is a buffer or a value":    {vkc.In("src", bytes), out},
-		"it is a sampler":              {vkc.Sampler("src", texture.Sampler{}), out},
-		"can only read it":             {vkc.OutImage("src", picture(4, 4, 1)), out},
-		"an input is not read back":    {in, vkc.InImage("dst", picture(4, 4, 1))},
-		"(<nil>) is nil":               {vkc.InImage("src", nil), out},
-		"(*image.Gray) is nil":         {in, vkc.OutImage("dst", (*image.Gray)(nil))},
-		"has no pixels":                {vkc.InImage("src", picture(0, 4, 1)), out},
-		"no constructor made it":       {vkc.Texture("src", nil), out},
-		"the shape has no format":      {vkc.In("src", bytes).AsTexture(plane(0, 4, 4)), out},
-		"63 values of uint8":           {vkc.In("src", bytes[:63]).AsTexture(rgba), out},
-		"AsTexture is for slices":      {in.AsTexture(rgba), out},
-		"Window and Place":             {vkc.In("src", bytes).AsTexture(rgba).Window(0, 64), out},
-		"Zeroed is for resident":       {in, out.Zeroed()},
-		"Run has none":                 {in, vkc.OutLen[byte]("dst", 64).AsTexture(rgba)},
-		"the texture is rgba8uint":     {vkc.In("src", bytes).AsTexture(plane(texture.RGBA8Uint, 4, 4)), out},
-		"the texture is r32float":      {in, vkc.Texture("dst", r.texture(plane(texture.R32Float, 4, 4)))},
-		"the texture is 3d":            {vkc.Texture("src", resident.TempTexture(texture.Shape{Format: texture.R8Unorm, Dimension: texture.Dim3D, Width: 1})), out},
-		"it has 2 levels":              {in, vkc.Texture("dst", mips)},
-		`shares memory with "src"`:     {vkc.Texture("src", mips), vkc.Texture("dst", mips.Level(1))},
-		"a Region is for transfers":    {vkc.Texture("src", mips.Region(texture.Region{Width: 1})), out},
-		"[2, 3) are no part":           {vkc.Texture("src", mips.Level(2).Layer(0)), out},
-		"layer 1 is no part":           {vkc.Texture("src", mips.Layer(1)), out},
-		"never uses takes no argument": {in, out, vkc.Sampler("how", texture.Sampler{})},
+		`add OutImage("dst"`:        {in},
+		"it is a buffer or a value": {vkc.In("src", bytes), out},
+		"it is a sampler":           {vkc.Sampler("src", texture.Sampler{}), out},
+		"can only read it":          {vkc.OutImage("src", picture(4, 4, 1)), out},
+		"an input is not read back": {in, vkc.InImage("dst", picture(4, 4, 1))},
+		"(<nil>) is nil":            {vkc.InImage("src", nil), out},
+		"(*image.Gray) is nil":      {in, vkc.OutImage("dst", (*image.Gray)(nil))},
+		"has no pixels":             {vkc.InImage("src", picture(0, 4, 1)), out},
+		"no constructor made it":    {vkc.Texture("src", nil), out},
+		"the shape has no format":   {vkc.In("src", bytes).AsTexture(plane(0, 4, 4)), out},
+		"63 values of uint8":        {vkc.In("src", bytes[:63]).AsTexture(rgba), out},
+		"AsTexture is for slices":   {in.AsTexture(rgba), out},
+		"Window and Place":          {vkc.In("src", bytes).AsTexture(rgba).Window(0, 64), out},
+		"Zeroed is for resident":    {in, out.Zeroed()},
+		"Run has none":              {in, vkc.OutLen[byte]("dst", 64).AsTexture(rgba)},
+		"the texture is rgba8uint":  {vkc.In("src", bytes).AsTexture(plane(texture.RGBA8Uint, 4, 4)), out},
+		"the texture is r32float":   {in, vkc.Texture("dst", r.texture(plane(texture.R32Float, 4, 4)))},
+		"the texture is 3d":         {vkc.Texture("src", resident.TempTexture(texture.Shape{Format: texture.R8Unorm, Dimension: texture.Dim3D, Width: 1})), out},
+		"it has 2 levels":           {in, vkc.Texture("dst", mips)},
+		`shares memory with "src"`:  {vkc.Texture("src", mips), vkc.Texture("dst", mips.Level(1))},
+		"a Region is for transfers": {vkc.Texture("src", mips.Region(texture.Region{Width: 1})), out},
+		"[2, 3) are no part":        {vkc.Texture("src", mips.Level(2).Layer(0)), out},
+		"layer 1 is no part":        {vkc.Texture("src", mips.Layer(1)), out},
+		"has no such binding":       {in, out, vkc.Sampler("how", texture.Sampler{})},
 	} {
 		assert.ErrorContains(r, refusedRun[*vkerr.ArgumentError](r, copyImageSource, once, args...), want)
 	}

@@ -31,7 +31,7 @@ func (p *Planner) matchArgs(program *programs.Program, span Span) error {
 			at = bindingAtSlot(bindings, arg.Name)
 		}
 		if at < 0 {
-			return unknownName(bindings, arg)
+			return unknownName(program.Module, arg.Name)
 		}
 		if p.supplied[at] != nil {
 			return &vkerr.ArgumentError{Name: arg.Name, Problem: "it is given twice",
@@ -132,14 +132,14 @@ func names(bindings []spirv.Binding) string {
 	return strings.Join(quoted, ", ")
 }
 
-func unknownName(bindings []spirv.Binding, arg *Arg) error {
-	candidates := make([]string, len(bindings))
-	for i := range bindings {
-		candidates[i] = bindings[i].Name
+func unknownName(module *spirv.Module, name string) error {
+	fix := "pass only " + names(module.Bindings)
+	if slices.Contains(module.UnusedHandles, name) {
+		return &vkerr.ArgumentError{Name: name, Problem: "the entry point never uses this texture or sampler", Fix: fix}
 	}
-	fix := "pass only " + names(bindings)
-	if !arg.IsBuffer() {
-		fix += "; a texture or a sampler that the entry point never uses takes no argument"
+	candidates := make([]string, len(module.Bindings))
+	for i := range module.Bindings {
+		candidates[i] = module.Bindings[i].Name
 	}
-	return &vkerr.ArgumentError{Name: arg.Name, Problem: "the kernel has no such binding" + suggest.Hint(arg.Name, candidates), Fix: fix}
+	return &vkerr.ArgumentError{Name: name, Problem: "the kernel has no such binding" + suggest.Hint(name, candidates), Fix: fix}
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
@@ -68,6 +69,9 @@ func (w *Work) Dispatch(kernel *programs.Kernel, grid *Grid) {
 
 // Bind adds an argument to the dispatch that was added last.
 func (w *Work) Bind(arg *Arg) {
+	if !arg.IsBuffer() && arg.isIdleIn(w.dispatches[len(w.dispatches)-1].kernel) {
+		return
+	}
 	*reuse.Append(&w.args) = *arg
 	w.steps[len(w.steps)-1].args.Count++
 }
@@ -154,6 +158,11 @@ type Arg struct {
 }
 
 func (a *Arg) returned() bool { return a.Mode == Out || a.Mode == InOut || a.Mode == Kept }
+
+// isIdleIn reports whether the argument is for a texture or a sampler that the kernel never uses, and would come back unchanged.
+func (a *Arg) isIdleIn(kernel *programs.Kernel) bool {
+	return kernel != nil && a.Mode != Out && a.Mode != Kept && !a.Zeroed && slices.Contains(kernel.Program.Module.UnusedHandles, a.Name)
+}
 
 func (a *Arg) isReached() bool { return a.Mode == ReachedToRead || a.Mode == ReachedToWrite }
 
