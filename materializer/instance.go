@@ -1,7 +1,6 @@
 package materializer
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/vkcompute/vkcompute"
@@ -87,15 +86,12 @@ func (in *Instance) compile(source string, options ...vkcompute.KernelOption) (*
 }
 
 func (in *Instance) addStage(module *model.Module) (err error) {
-	// Textures are refused before the driver sees them. A shader that names no such type is spared a second compile.
-	if strings.Contains(module.Source, "texture_") || strings.Contains(module.Source, "sampler") {
-		if _, err := compile(module.Source, module.Options); err != nil {
-			return explainRefusal(module, err)
-		}
-	}
 	s := stage{Module: module}
 	if s.kernel, err = in.compile(module.Source, vkcompute.WithCompilerOptions(module.Options), vkcompute.WithTrapTags(module.TrapTags...)); err != nil {
 		return explainRefusal(module, err)
+	}
+	if err := refuseTextures(module.Options.File, s.kernel.Module().Bindings); err != nil {
+		return err
 	}
 	if size := s.kernel.Module().WorkgroupSize; size != module.WorkgroupSize {
 		return model.PartModule.Refuse(model.CheckEntryPoint, "%s has workgroup size %v, and the artifact says %v",
