@@ -233,11 +233,8 @@ func (im Image) Direct(format texture.Format) (pix []byte, stride int, ok bool) 
 	if !ok {
 		return nil, 0, false
 	}
-	row := im.Width * im.plane.pixelSize
-	if stride = im.plane.stride; im.Height == 1 {
-		stride = row
-	}
-	return im.plane.pix[:(im.Height-1)*stride+row], stride, true
+	pix, _, stride = im.Memory()
+	return pix, stride, true
 }
 
 // isPlain reports whether the format's texels are the image's plain pixels.
