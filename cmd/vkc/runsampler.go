@@ -2,10 +2,10 @@ package main
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/vkcompute/vkcompute/internal/samplerword"
 	"github.com/vkcompute/vkcompute/internal/suggest"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/texture"
@@ -15,21 +15,11 @@ func (p port) isSampler() bool {
 	return p.layout.Kind == spirv.Sampler || p.layout.Kind == spirv.ComparisonSampler
 }
 
-// samplerWords has WebGPU's spellings too.
-var samplerWords = map[string]any{
-	"nearest": texture.Nearest, "linear": texture.Linear,
-	"clamp": texture.Clamp, "clamp-to-edge": texture.Clamp, "repeat": texture.Repeat, "mirror": texture.Mirror, "mirror-repeat": texture.Mirror,
-	"never": texture.Never, "less": texture.Less, "equal": texture.Equal, "less-equal": texture.LessEqual, "greater": texture.Greater,
-	"not-equal": texture.NotEqual, "greater-equal": texture.GreaterEqual, "always": texture.Always,
-}
-
-const comparisonWords = "less, less-equal, greater, greater-equal, equal, not-equal, always or never"
-
 // samplerForm says what --in takes for a sampler.
 func samplerForm(p port) string {
 	form := "a filter (nearest or linear) and an address mode (clamp, repeat or mirror)"
 	if p.layout.Kind == spirv.ComparisonSampler {
-		return "a test (" + comparisonWords + "), " + form + ", as in --in " + p.name + "=less,linear,clamp"
+		return "a test (" + samplerword.Compares.String() + "), " + form + ", as in --in " + p.name + "=less,linear,clamp"
 	}
 	return form + ", as in --in " + p.name + "=linear,clamp"
 }
@@ -49,21 +39,20 @@ func (d *dataFlags) matchSampler(p port) (missing string, err error) {
 	return "", err
 }
 
-// parseSampler reads words in any order. Address modes are for the axes in turn, and the last is for the rest.
+// parseSampler reads words in any order. Address modes are for the axes in turn.
 func parseSampler(p port, text string) (sampler texture.Sampler, err error) {
 	var filters, tests int
 	var modes []texture.Address
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ' ' }) {
-		switch value := samplerWords[strings.ReplaceAll(strings.ToLower(word), "_", "-")].(type) {
-		case texture.Filter:
-			sampler.Filter, filters = value, filters+1
-		case texture.Address:
-			modes = append(modes, value)
-		case texture.Compare:
-			sampler.Compare, tests = value, tests+1
-		default:
-			return sampler, usagef("--in %s: %q does not describe a sampler%s. Fix: give %s",
-				p.name, word, suggest.Hint(word, slices.Sorted(maps.Keys(samplerWords))), samplerForm(p))
+		if filter, found := samplerword.Filters.Find(word); found {
+			sampler.Filter, filters = filter, filters+1
+		} else if mode, found := samplerword.Addresses.Find(word); found {
+			modes = append(modes, mode)
+		} else if test, found := samplerword.Compares.Find(word); found {
+			sampler.Compare, tests = test, tests+1
+		} else {
+			known := slices.Concat[[]string](samplerword.Filters, samplerword.Addresses, samplerword.Compares[1:])
+			return sampler, usagef("--in %s: %q does not describe a sampler%s. Fix: give %s", p.name, word, suggest.Hint(word, known), samplerForm(p))
 		}
 	}
 	problem := ""
@@ -82,10 +71,6 @@ func parseSampler(p port, text string) (sampler texture.Sampler, err error) {
 	if problem != "" {
 		return sampler, usagef("--in %s: %s. Fix: give %s", p.name, problem, samplerForm(p))
 	}
-	for axis, mode := range []*texture.Address{&sampler.U, &sampler.V, &sampler.W} {
-		if len(modes) > 0 {
-			*mode = modes[min(axis, len(modes)-1)]
-		}
-	}
+	samplerword.SetAddresses(&sampler, modes)
 	return sampler, nil
 }

@@ -1,12 +1,12 @@
 package casefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/samplerword"
 	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/texture"
 )
@@ -20,22 +20,12 @@ type samplerSpec struct {
 	Compare string `json:"compare"`
 }
 
-// The words stand in the order of package texture's constants.
-var (
-	filterWords  = []string{"nearest", "linear"}
-	addressWords = []string{"clamp", "repeat", "mirror"}
-	compareWords = []string{"", "never", "less", "equal", "less_equal", "greater", "not_equal", "greater_equal", "always"}
-
-	webGPUWords = strings.NewReplacer("clamp-to-edge", "clamp", "mirror-repeat", "mirror", "-", "_")
-)
-
 // choose sets a constant by its word. With no word it is the first.
-func choose[T ~uint8](constant *T, field, word string, words []string) error {
-	i := slices.Index(words, webGPUWords.Replace(strings.ToLower(word)))
-	if i < 0 && word != "" {
-		return fmt.Errorf("%q is %q, and must be one of %s", field, word, strings.TrimPrefix(strings.Join(words, ", "), ", "))
+func choose[T ~uint8](constant *T, field, word string, words samplerword.Words[T]) error {
+	var found bool
+	if *constant, found = words.Find(word); !found && word != "" {
+		return fmt.Errorf("%q is %q, and must be one of %v", field, word, words)
 	}
-	*constant = T(max(i, 0))
 	return nil
 }
 
@@ -53,12 +43,13 @@ func (s *samplerSpec) build(binding *spirv.Binding) (arg vkcompute.Arg, err erro
 		return arg, errors.New(`"address" takes at most three modes`)
 	}
 	var sampler texture.Sampler
-	err = errors.Join(choose(&sampler.Filter, "filter", s.Filter, filterWords), choose(&sampler.MipFilter, "mip_filter", s.MipFilter, filterWords),
-		choose(&sampler.Compare, "compare", s.Compare, compareWords))
-	for axis, mode := range []*texture.Address{&sampler.U, &sampler.V, &sampler.W} {
-		if len(modes) > 0 && err == nil {
-			err = choose(mode, "address", modes[min(axis, len(modes)-1)], addressWords)
-		}
+	err = errors.Join(choose(&sampler.Filter, "filter", s.Filter, samplerword.Filters),
+		choose(&sampler.MipFilter, "mip_filter", s.MipFilter, samplerword.Filters),
+		choose(&sampler.Compare, "compare", s.Compare, samplerword.Compares))
+	addresses := make([]texture.Address, len(modes))
+	for i, mode := range modes {
+		err = cmp.Or(err, choose(&addresses[i], "address", mode, samplerword.Addresses))
 	}
+	samplerword.SetAddresses(&sampler, addresses)
 	return vkcompute.Sampler(binding.Name, sampler), err
 }
