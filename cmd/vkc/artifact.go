@@ -97,6 +97,8 @@ func layoutOfRange(whole *spirv.Type, part *[2]uint64) *spirv.Type {
 
 func (p *artifactProgram) ports() []port { return p.values }
 
+func (p *artifactProgram) unused() []string { return nil }
+
 func (p *artifactProgram) run(ctx context.Context, inv *invocation, data values) (values, error) {
 	bindings := p.artifact.NewBindings()
 	if p.groups != nil {

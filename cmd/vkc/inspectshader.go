@@ -69,6 +69,9 @@ func describeEntry(inv *invocation, table io.Writer, code []byte, options spirv.
 	}
 	describeNeeds(table, module)
 	describeBindings(table, module.Bindings)
+	if unused := module.UnusedHandles; len(unused) > 0 {
+		fmt.Fprintf(table, "\nUnused textures and samplers: %s\n", shown(strings.Join(unused, ", ")))
+	}
 	return nil
 }
 

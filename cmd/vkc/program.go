@@ -12,6 +12,8 @@ import (
 type program interface {
 	// ports lists the values that --in, --size and --out may name. Outputs are printed in this order.
 	ports() []port
+	// unused names what the program declares besides, and takes no data for.
+	unused() []string
 	// run opens the device and runs once. data holds each port that has --in or --size, and zeros for
 	// any other fixed-size port that needsSize. It returns every output port.
 	run(ctx context.Context, inv *invocation, data values) (values, error)

@@ -66,15 +66,20 @@ type runCommand struct {
 func gridFlag(grid **[3]uint32) func(string) error {
 	return func(text string) error {
 		*grid = &[3]uint32{1, 1, 1}
-		for axis, part := range strings.Split(text, ",") {
+		for axis, part := range splitAxes(text) {
 			n, err := strconv.ParseUint(strings.TrimSpace(part), 10, 32)
-			if err != nil || axis > 2 {
+			if err != nil || axis > 2 || strings.HasPrefix(strings.ToLower(text), "0x") { // 0x10 would be no invocations
 				return errors.New("it takes one to three whole numbers below 2^32, as in 1024 or 640,480")
 			}
 			(*grid)[axis] = uint32(n)
 		}
 		return nil
 	}
+}
+
+// splitAxes takes both 640,480 and 640x480 apart.
+func splitAxes(text string) []string {
+	return strings.Split(strings.NewReplacer("X", ",", "x", ",", "×", ",").Replace(text), ",")
 }
 
 func durationFlag(duration *time.Duration) func(string) error {
@@ -112,6 +117,7 @@ func (c *runCommand) run(ctx context.Context, inv *invocation, args []string) er
 		return err
 	}
 	ports := prog.ports()
+	flags.ignore(inv, prog.unused())
 	if err := flags.match(ports); err != nil {
 		return err
 	}

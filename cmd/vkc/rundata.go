@@ -34,7 +34,7 @@ type sizeFlag struct {
 
 func parseSize(a assignment) (sizeFlag, error) {
 	size := sizeFlag{text: a.value}
-	for part := range strings.SplitSeq(strings.NewReplacer("X", "x", "×", "x", ",", "x").Replace(a.value), "x") {
+	for _, part := range splitAxes(a.value) {
 		count, err := strconv.ParseUint(strings.TrimSpace(part), 10, 64)
 		if size.counts = append(size.counts, count); err != nil || len(size.counts) > 3 {
 			return size, usagef("--size %s: %q is not a count of elements, or a texture's size like 640x480", a.name, a.value)
@@ -92,6 +92,19 @@ func parseDataFlags(in, size, format, out []string) (*dataFlags, error) {
 	return d, nil
 }
 
+// ignore drops the inputs that are given for unused textures and samplers, so that one command line serves several entry points.
+func (d *dataFlags) ignore(inv *invocation, unused []string) {
+	for _, name := range unused {
+		before := len(d.in) + len(d.size) + len(d.format)
+		delete(d.in, name)
+		delete(d.size, name)
+		delete(d.format, name)
+		if len(d.in)+len(d.size)+len(d.format) < before {
+			inv.notef("vkc: note: %s is ignored, since the entry point never uses it\n", name)
+		}
+	}
+}
+
 // match checks the flags against a program's ports, before any data is read.
 func (d *dataFlags) match(ports []port) error {
 	var names, outputs, textures, missing []string
@@ -102,7 +115,7 @@ func (d *dataFlags) match(ports []port) error {
 			outputs = append(outputs, p.name)
 		}
 		if p.isTexture() {
-			textures, noun = append(textures, p.name), "used binding"
+			textures, noun = append(textures, p.name), "binding"
 		}
 	}
 	if err := cmp.Or(checkNames("--in", noun, d.in, names), checkNames("--size", noun, d.size, names),

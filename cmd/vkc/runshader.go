@@ -66,6 +66,8 @@ func (s *shader) ports() []port {
 	return ports
 }
 
+func (s *shader) unused() []string { return s.module.UnusedHandles }
+
 func (s *shader) run(ctx context.Context, inv *invocation, data values) (values, error) {
 	device, err := inv.openDevice(ctx)
 	if err != nil {

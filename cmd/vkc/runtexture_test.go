@@ -49,6 +49,10 @@ func TestRunTakesTextures(t *testing.T) {
 	assert.Contains(t, contentsOf(t, "c.npy"), "'<u4', 'fortran_order': False, 'shape': (2, 1, 2)")
 	assert.Equal(t, "cells: 2 1 11 11\n", typed(t, add+"--in cells=@c.npy --threads 1").stdout)
 
+	got = typed(t, add+"--size cells=2x1x2 --threads 1x1x2 --in src=@photo.png --in how=linear")
+	assert.Equal(t, "cells: 1 0 11 0\n", got.stdout)
+	assert.Contains(t, got.stderr, "how is ignored, since the entry point never uses it")
+
 	before := contentsOf(t, "c.npy")
 	assert.Equal(t, exitTrap, typed(t, add+"--in cells=@c.npy --out cells=c.npy --threads 3 --checked").status)
 	assert.Equal(t, before, contentsOf(t, "c.npy"))
@@ -72,9 +76,12 @@ func TestRunRefusesMistakenTextureFlags(t *testing.T) {
 		ready + "--format src=r8uint":            "no format of a texture_2d<f32>",
 		ready + "--format dst=r32float":          "give one of rgba8unorm\n",
 		ready + "--out dst=out.gif":              ".gif files cannot be written",
+		ready + "--in cell=1":                    `no binding "cell"`,
+		ready + "--threads 0x10":                 "one to three whole numbers",
 		ready + "--out src=out.png":              `no output "src"`,
 
 		resize + "--in how=linear --size dst=2000000000x2000000000": "limit of 4 GiB",
+		strings.Replace(ready, ".png", ".png#2", 1):                 "leave #2 out",
 		strings.Replace(ready, "@", "", 1):                          "put @ before a file",
 	} {
 		got := typed(t, line)
@@ -91,6 +98,6 @@ func TestSamplerWords(t *testing.T) {
 
 func TestOtherCommandsKnowTextures(t *testing.T) {
 	enterTextureFolder(t)
-	assert.Regexp(t, `how +0/1 +handle +read +sampler\ndst +0/2 +handle +write +texture_storage_2d<rgba8unorm, write>`, typed(t, "inspect t.wgsl").stdout)
+	assert.Regexp(t, `how +0/1 +handle +read +sampler\ndst +0/2 +handle +write +texture_storage_2d<rgba8unorm, write>\n\nUnused textures and samplers: cells, many`, typed(t, "inspect t.wgsl").stdout)
 	assert.Contains(t, typed(t, "gen t.wgsl").stderr, "many is a texture_multisampled_2d<f32>")
 }

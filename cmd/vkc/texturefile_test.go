@@ -9,6 +9,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -85,6 +86,7 @@ func TestTextureFilesAreRead(t *testing.T) {
 		{"texture_2d<f32>", npyOf("|u1", "(0, 2)", []byte{}), "no texels"},
 		{"texture_2d<u32>", npyOf("<f4", "(1, 2)", []float32{1, 1.5}), "texel [1 0] does not fit r32uint: 1.5 is not a whole number"},
 		{"texture_depth_2d", npyOf("<f4", "(1, 1, 2)", []float32{0, 0}), "2 channels, but depth32float has 1"},
+		{"texture_depth_2d", npyOf("<f4", "(1, 1)", []float32{5}), "5 is not between 0 and 1"},
 		{"texture_storage_2d<rgba8unorm, read>", npyOf("<f4", "(1, 1)", []float32{255}), "255 is not between 0 and 1"},
 		{"texture_storage_2d<rgb10a2uint, read>", npyOf("<u2", "(1, 1, 4)", []uint16{0, 0, 0, 4}), "4 is out of range for 2 bits"},
 		{"texture_1d<f32>", pngOf(t, greyOf(1, 1, 2)), "has one row"},
@@ -156,6 +158,14 @@ func TestAJPEGIsTurnedUpright(t *testing.T) {
 	}
 }
 
+// Package jpeg cannot read this sound file. If it learns to, the manual's limit can go.
+func TestAProgressiveJPEGWithRestartsIsNamed(t *testing.T) {
+	contents, err := os.ReadFile("testdata/restarts.jpg")
+	require.NoError(t, err)
+	_, err = decodeAs(targetOf(t, "texture_2d<f32>"), "t.jpg", contents)
+	assert.ErrorContains(t, err, "progressive with restart markers")
+}
+
 func TestAnImageIsRefusedByItsHeader(t *testing.T) {
 	target, small := targetOf(t, "texture_2d<f32>"), greyOf(1, 0)
 	for side, want := range map[uint16]string{20000: "20000x20000 is past the limit of 134217728 pixels", 11000: "bytes cannot hold 11000x11000 pixels"} {
@@ -201,5 +211,6 @@ func TestImagesSayWhatTheyLose(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, color.NRGBA64{R: 0x8000, G: 0xffff, A: 0x8000}, decoded.At(0, 0))
 	require.NoError(t, written.Encode(&file, "t.jpg"))
-	assert.Regexp(t, "such as 2, are clamped.*over black", strings.Join(written.Notes, " "))
+	require.NoError(t, written.Encode(&file, "t.pgn"))
+	assert.Regexp(t, "such as 2, are clamped.*over black.*raw rgba32float texels", strings.Join(written.Notes, " "))
 }

@@ -60,6 +60,8 @@ func binaryKind(contents []byte) string {
 		return "a gzip archive"
 	case bytes.HasPrefix(contents, []byte("\x89PNG\r\n\x1a\n")):
 		return "a PNG image, which is for a texture"
+	case bytes.HasPrefix(contents, []byte("\xff\xd8\xff\xe0")), bytes.HasPrefix(contents, []byte("\xff\xd8\xff\xe1")): // JFIF and EXIF
+		return "a JPEG image, which is for a texture"
 	}
 	return ""
 }

@@ -9,7 +9,6 @@ import (
 	"image"
 	"image/png"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/hostimage"
@@ -39,10 +38,6 @@ func imageKind(contents []byte) string {
 		}
 	}
 	return ""
-}
-
-func isImageExtension(extension string) bool {
-	return slices.Contains(strings.Fields(".png .jpg .jpeg .gif .bmp .webp .tif .tiff .heic .avif .exr .hdr .tga .ppm .pgm .ktx .ktx2 .dds"), extension)
 }
 
 func (t Target) fromImageFile(contents []byte) (Texture, error) {

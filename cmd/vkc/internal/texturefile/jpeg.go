@@ -12,12 +12,13 @@ import (
 
 // The markers of a JPEG file's segments.
 const (
-	firstFrame   = 0xc0 // baseline, then extended and progressive
-	lastFrame    = 0xc2
-	firstRestart = 0xd0
-	endOfImage   = 0xd9
-	startOfScan  = 0xda
-	exifMarker   = 0xe1
+	baselineFrame    = 0xc0 // the next is an extended one
+	progressiveFrame = 0xc2
+	firstRestart     = 0xd0
+	endOfImage       = 0xd9
+	startOfScan      = 0xda
+	restartInterval  = 0xdd
+	exifMarker       = 0xe1
 )
 
 // maxScans is ten times what encoders write. Each scan takes a pass over the whole image, and may be a few bytes long.
@@ -25,10 +26,12 @@ const maxScans = 200
 
 func decodeJPEG(contents []byte) (image.Image, orientation, error) {
 	var turn orientation
-	scans := 0
+	var scans int
+	var progressive, restarts bool
 	for marker, body := range segments(contents) {
 		switch exif, isExif := bytes.CutPrefix(body, []byte("Exif\x00\x00")); {
-		case marker >= firstFrame && marker <= lastFrame && len(body) >= 5:
+		case marker >= baselineFrame && marker <= progressiveFrame && len(body) >= 5:
+			progressive = marker == progressiveFrame
 			const bitsPerPixel = 1.0 / 64 // a bit for each block
 			height, width := binary.BigEndian.Uint16(body[1:]), binary.BigEndian.Uint16(body[3:])
 			if err := checkHeader(uint32(width), uint32(height), len(contents), bitsPerPixel); err != nil {
@@ -36,6 +39,8 @@ func decodeJPEG(contents []byte) (image.Image, orientation, error) {
 			}
 		case marker == exifMarker && isExif && turn == 0:
 			turn = orientationIn(exif)
+		case marker == restartInterval:
+			restarts = true
 		case marker == startOfScan:
 			if scans++; scans > maxScans {
 				return nil, 0, fmt.Errorf("it is past the limit of %d scans. Fix: save it again as a baseline JPEG", maxScans)
@@ -43,6 +48,10 @@ func decodeJPEG(contents []byte) (image.Image, orientation, error) {
 		}
 	}
 	decoded, err := jpeg.Decode(bytes.NewReader(contents))
+	if _, malformed := errors.AsType[jpeg.FormatError](err); malformed && progressive && restarts {
+		// The decoder miscounts the blocks between restarts where colour has less resolution than brightness.
+		err = jpeg.UnsupportedError("progressive with restart markers")
+	}
 	if _, unsupported := errors.AsType[jpeg.UnsupportedError](err); unsupported {
 		return nil, 0, fmt.Errorf("it is damaged, or a kind of JPEG that cannot be read (%w). Fix: save it again as PNG, or as a baseline JPEG of 8 bits", err)
 	} else if err != nil {

@@ -118,7 +118,7 @@ func (t Target) fromNumbers(array datafile.Array, size Size, channels int) (Text
 	if channels > layout.Channels() {
 		return Texture{}, fmt.Errorf("it has %d channels, but %v has %d. Fix: leave the others out", channels, format, layout.Channels())
 	}
-	if storedAs(layout) == array.Scalar && array.Dtype != "bool" && channels == layout.Channels() && !layout.Swapped && !isPacked(layout) {
+	if storedAs(layout) == array.Scalar && array.Dtype != "bool" && channels == layout.Channels() && !layout.Swapped && !isPacked(layout) && !layout.Depth {
 		shape, err := t.shape(format, size)
 		return Texture{Shape: shape, Texels: array.Data}, err
 	}
@@ -166,7 +166,7 @@ func encodeFloats(to []byte, layout texel.Layout, s datafile.Scalar, from []byte
 		if one != 1 {
 			x = max(x, -1) // -128 and -127 are both -1
 		}
-		keepsSpecials := layout.Number == texel.Float || layout.Number == texel.Ufloat && !math.IsInf(x, -1)
+		keepsSpecials := layout.Number == texel.Float && !layout.Depth || layout.Number == texel.Ufloat && !math.IsInf(x, -1)
 		if special := math.IsNaN(x) || math.IsInf(x, 0); special && !keepsSpecials || !special && (x < least-slack || x > most+slack) {
 			return fmt.Errorf("%v is not between %.6g and %.6g", x, least, most)
 		}
@@ -179,7 +179,7 @@ func encodeFloats(to []byte, layout texel.Layout, s datafile.Scalar, from []byte
 // rangeOf bounds the finite values of a format that a shader sees as floats.
 func rangeOf(layout texel.Layout) (least, most float64) {
 	switch {
-	case layout.Number == texel.Unorm:
+	case layout.Number == texel.Unorm || layout.Depth:
 		return 0, 1
 	case layout.Number == texel.Snorm:
 		return -1, 1

@@ -8,8 +8,6 @@ package texturefile
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/datafile"
 	"github.com/vkcompute/vkcompute/internal/texel"
@@ -146,9 +144,10 @@ func (t Target) Zeros() (Texture, error) {
 // Decode reads the contents of a file, whose memory the result may share. An image or a .npy file is known by how it
 // starts, since photographs often have the wrong extension.
 func (t Target) Decode(source datafile.Source, contents []byte) (Texture, error) {
-	extension := strings.ToLower(filepath.Ext(source.Path))
 	switch {
-	case extension == ".bin" || extension == ".raw" || source.Path == "-" && source.Format == datafile.Raw:
+	case source.Columns != "" && !isText(source.Format) && !datafile.HoldsNumbers(contents):
+		return Texture{}, fmt.Errorf("only text has columns to pick for a texture. Fix: leave #%s out", source.Columns)
+	case isRaw(source.Path) || source.Path == "-" && source.Format == datafile.Raw:
 		return t.fromRaw(contents)
 	case source.Format == datafile.NPY || datafile.IsNPY(contents):
 		array, err := datafile.ReadArray(contents)
@@ -156,7 +155,7 @@ func (t Target) Decode(source datafile.Source, contents []byte) (Texture, error)
 			return Texture{}, err
 		}
 		return t.fromArray(array)
-	case imageKind(contents) != "" && !isText(source.Format) || isImageExtension(extension):
+	case imageKind(contents) != "" && !isText(source.Format) || IsImage(source.Path):
 		return t.fromImageFile(contents)
 	case isText(source.Format) || source.Format == datafile.Unknown && datafile.HoldsNumbers(contents):
 		source.Format = datafile.Text

@@ -1,14 +1,11 @@
 package texturefile
 
 import (
-	"fmt"
 	"image"
 	"image/jpeg"
 	"image/png"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/datafile"
 	"github.com/vkcompute/vkcompute/internal/hostimage"
@@ -17,23 +14,6 @@ import (
 )
 
 const jpegQuality = 95
-
-// CheckOutput refuses a file whose extension promises an image format that cannot be written.
-func CheckOutput(path string) error {
-	if extension := strings.ToLower(filepath.Ext(path)); isImageExtension(extension) && !isPNG(path) && !isJPEG(path) {
-		return fmt.Errorf("%s files cannot be written. Fix: name a .png, .jpg or .npy file", extension)
-	}
-	return nil
-}
-
-func isPNG(path string) bool { return strings.EqualFold(filepath.Ext(path), ".png") }
-
-func isJPEG(path string) bool {
-	return strings.EqualFold(filepath.Ext(path), ".jpg") || strings.EqualFold(filepath.Ext(path), ".jpeg")
-}
-
-// IsImage says whether a path is that of an image, by its extension.
-func IsImage(path string) bool { return isImageExtension(strings.ToLower(filepath.Ext(path))) }
 
 // Encode writes the contents of the file at path, by its extension. It adds to Notes what the file cannot hold.
 func (t *Texture) Encode(w io.Writer, path string) error {
@@ -50,6 +30,9 @@ func (t *Texture) Encode(w io.Writer, path string) error {
 		return datafile.ArrayOf(storedAs(layout), inner...).Encode(w, format, t.numbers(storedAs(layout)))
 	case isText(format):
 		return datafile.ArrayOf(seenAs(layout), size[0]*layout.Channels()).Encode(w, format, t.numbers(seenAs(layout)))
+	}
+	if !isRaw(path) && extensionOf(path) != "" {
+		t.notef("gets raw %v texels; for another format, name a .png, .jpg, .npy or .csv file", t.Shape.Format)
 	}
 	_, err := w.Write(t.Texels)
 	return err
