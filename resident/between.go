@@ -10,9 +10,9 @@ import (
 // work submitted earlier on both devices. As with [Copy], from may have any length and offset, and must fit in to.
 //
 // Between two devices the data passes through their staging memory, a few pieces of at most 8 MiB at a time. Work that
-// others submit meanwhile may run between the pieces. A context that ends before the first piece is written leaves to
-// as it was, and after that all pieces are sent. If a device is lost or hangs half way, to holds a part of the copy.
-// The error says whether the source or the destination failed.
+// others submit meanwhile may run between the pieces. If ctx ends, later work sees either none of the copy or all of it.
+// If a device is lost or hangs half way, to holds a part of the copy. The error says whether the source or the
+// destination failed.
 func CopyBetween[T any](ctx context.Context, to, from *Buffer[T]) error {
 	if err := checkElement[T](); err != nil {
 		return err

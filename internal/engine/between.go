@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -56,6 +57,8 @@ type end struct {
 	engine *Engine
 	// started holds the pieces under way, oldest first.
 	started []*results.Pending
+	// committed is set while the destination holds a part of the copy.
+	committed bool
 }
 
 func endOf(role string, view *resources.View) (*end, error) {
@@ -83,17 +86,29 @@ func (e *end) pieceBytes() uint64 {
 	return align.Words(min(maxPieceBytes, e.engine.lender.ArenaBytes/(piecesAhead+1), e.engine.Tuning.StreamAbove))
 }
 
+// insist takes a step that does nothing if its context ends. Once the copy is committed, it then takes the step again
+// without that context. Dropping the context any sooner would swap a long deadline for the device's timeout.
+func (e *end) insist(ctx context.Context, step func(context.Context) error) error {
+	err := step(ctx)
+	if e.committed && ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		err = step(context.WithoutCancel(ctx))
+	}
+	return e.blame(err)
+}
+
 func (e *end) start(ctx context.Context, transfers ...plan.Transfer) error {
 	work := plan.BorrowWork()
 	defer work.GiveBack()
 	for i := range transfers {
 		work.Transfer(&transfers[i])
 	}
-	pending, err := e.engine.Start(ctx, work)
-	if err == nil {
-		e.started = append(e.started, pending)
-	}
-	return e.blame(err)
+	return e.insist(ctx, func(ctx context.Context) error {
+		pending, err := e.engine.Start(ctx, work)
+		if err == nil {
+			e.started = append(e.started, pending)
+		}
+		return err
+	})
 }
 
 func (e *end) startRead(ctx context.Context, offset, size uint64) error {
@@ -119,16 +134,17 @@ func (e *end) startWrite(ctx context.Context, offset uint64, data []byte) error 
 // finishOldest waits for a piece, and shows use what it read. An error of use is not this end's.
 func (e *end) finishOldest(ctx context.Context, use func(data []byte) error) error {
 	var useErr error
-	err := e.started[0].Visit(ctx, func(_ int, data []byte) error {
+	visit := func(_ int, data []byte) error {
 		if use != nil {
 			useErr = use(data)
 		}
 		return nil
-	})
+	}
+	err := e.insist(ctx, func(ctx context.Context) error { return e.started[0].Visit(ctx, visit) })
 	if err == nil {
 		e.started = e.started[1:]
 	}
-	return cmp.Or(useErr, e.blame(err))
+	return cmp.Or(useErr, err)
 }
 
 // finishAllBut waits until so many pieces at most are under way.
@@ -156,8 +172,8 @@ type crossing struct {
 	requested uint64
 }
 
-// run commits with its first write, as a long upload does. From then on only a device's timeout stops the sending, so
-// it first has the destination read a word, which waits for a busy or hung device while giving up costs nothing.
+// run commits with its first write, as a long upload does. From then on the context cannot stop the sending, so it
+// first has the destination read a word, which waits for a busy or hung device while giving up costs nothing.
 func (c *crossing) run(ctx context.Context) error {
 	if err := c.readAhead(ctx); err != nil {
 		return err
@@ -170,23 +186,24 @@ func (c *crossing) run(ctx context.Context) error {
 			return err
 		}
 	}
-	sending := ctx
 	for offset := uint64(0); offset < c.size; offset += c.piece {
-		err := c.source.finishOldest(sending, func(data []byte) error { return c.destination.startWrite(sending, offset, data) })
+		err := c.source.finishOldest(ctx, func(data []byte) error { return c.destination.startWrite(ctx, offset, data) })
 		if err != nil {
 			return err
 		}
-		if offset == 0 {
-			sending = context.WithoutCancel(ctx)
-		}
-		if err := c.readAhead(sending); err != nil {
+		c.setCommitted(offset+c.piece < c.size)
+		if err := c.readAhead(ctx); err != nil {
 			return err
 		}
-		if err := c.destination.finishAllBut(sending, piecesAhead); err != nil {
+		if err := c.destination.finishAllBut(ctx, piecesAhead); err != nil {
 			return err
 		}
 	}
 	return c.destination.finishAllBut(ctx, 0)
+}
+
+func (c *crossing) setCommitted(committed bool) {
+	c.source.committed, c.destination.committed = committed, committed
 }
 
 func (c *crossing) readAhead(ctx context.Context) error {

@@ -18,6 +18,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
 	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/resident"
+	"github.com/vkcompute/vkcompute/vk"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -162,6 +163,26 @@ func TestCopyBetweenFinishesOnceItHasWritten(t *testing.T) {
 		require.ErrorIs(t, err, context.Canceled)
 	}
 	assert.True(t, slices.Equal(data, contents(t, to)))
+}
+
+func TestCopyBetweenKeepsItsDeadlineOnceItHasWritten(t *testing.T) {
+	r, ctx := newHastyRack(t, 2, vkcompute.WithStagingLimit(stagingLimit)), patiently(t)
+	data, got := noise(2*pieceBytes), make([]uint32, 2*pieceBytes)
+	from, err := resident.From(ctx, r.devices[0], data)
+	require.NoError(t, err)
+	to, err := resident.From(ctx, r.devices[1], got)
+	require.NoError(t, err)
+	var submits atomic.Int32
+	r.injectors[1].FailWhen(func(call string) vk.Result {
+		if call == "QueueSubmit" && submits.Add(1) == 2 { // the first reads a word, and the second writes
+			r.gates[0].Shut()
+			time.AfterFunc(5*hastyTimeout, r.gates[0].Open)
+		}
+		return vk.Success
+	})
+	require.NoError(t, resident.CopyBetween(ctx, to, from))
+	require.NoError(t, to.DownloadAt(ctx, 0, got))
+	assert.True(t, slices.Equal(data, got))
 }
 
 // BenchmarkCopyBetween sets the copy beside a download and an upload through a slice that is reused.

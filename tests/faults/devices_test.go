@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"context"
 	"log/slog"
 	"os"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/stretchr/testify/assert"
@@ -168,6 +170,27 @@ func newBareRack(t *testing.T, n int, options ...vkcompute.Option) *rack {
 		})
 		return openBareWith(t, append(layers, &objects), append(options, which)...)
 	})
+}
+
+// newHastyRack has devices with a short timeout, which closing them may outlast.
+func newHastyRack(t *testing.T, n int, options ...vkcompute.Option) *rack {
+	r := newBareRack(t, n, append(options, vkcompute.WithTimeout(hastyTimeout))...)
+	t.Cleanup(func() {
+		for i, device := range r.devices {
+			r.gates[i].Open()
+			eventually(t, "the device closes", func() bool { return device.Close() == nil })
+		}
+	})
+	return r
+}
+
+const hastyTimeout = 20 * time.Millisecond
+
+// patiently gives a context whose deadline replaces the device's timeout.
+func patiently(t *testing.T) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+	t.Cleanup(cancel)
+	return ctx
 }
 
 func rackOf(t *testing.T, n int, open func([]vksim.Layer, vkcompute.Option) *vkcompute.Device) *rack {
