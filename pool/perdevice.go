@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -58,6 +59,8 @@ func (p *PerDevice[T]) Get(ctx context.Context, device *vkcompute.Device) (T, er
 		select {
 		case <-e.done:
 		case <-ctx.Done():
+		}
+		if !coord.Ready(e.done) {
 			return none, interrupted(ctx, "another job to build a device's value")
 		}
 		if e.built {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine/coord"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -209,10 +210,5 @@ func awaitFor(event <-chan struct{}, limit time.Duration) bool {
 	case <-event:
 	case <-time.After(limit):
 	}
-	select {
-	case <-event:
-		return true
-	default:
-		return false
-	}
+	return coord.Ready(event)
 }

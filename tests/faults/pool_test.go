@@ -198,6 +198,9 @@ func TestPoolScheduling(t *testing.T) {
 			assert.Equal(t, []any{id % 2, nil}, []any{value, err})
 		})
 		assert.EqualValues(t, 4, builds.Load())
+		for range 20 {
+			require.NoError(t, get(impatient), "a value that is there takes no waiting")
+		}
 		var freed []int
 		for range 2 {
 			values.Release(func(value int) { freed = append(freed, value) })
