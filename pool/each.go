@@ -15,7 +15,8 @@ import (
 
 // Each runs a job for each i from 0 to n-1 as [Pool.Run] does, as many at once as the pool holds. At the first error it
 // starts no more, cancels the context of those that are running, waits for them, and returns that error with its i.
-// If a job panics, Each stops in the same way and then panics on the caller's goroutine.
+// If a job panics, Each stops in the same way and then panics on the caller's goroutine, with an error that has the
+// job's value and stack.
 func (p *Pool) Each(ctx context.Context, n int, job func(ctx context.Context, device *vkcompute.Device, i int) error) error {
 	if err := p.checkCall(ctx, job != nil); err != nil {
 		return err

@@ -1,11 +1,11 @@
 package pool
 
 import (
-	"context"
 	"errors"
 	"time"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/engine"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -26,7 +26,7 @@ const (
 	draining
 	// recovering has a goroutine that is opening it again.
 	recovering
-	// gone was closed by its owner, or was lost when the pool closed.
+	// gone was closed by its owner, or was still lost when the pool closed.
 	gone
 )
 
@@ -88,8 +88,8 @@ func (p *Pool) revive(m *member) {
 	p.schedule()
 }
 
-// probe finds out whether a device on which a job timed out is hung: it is if the work that it has does not finish
-// within its own timeout. It is then marked lost. The channel is closed when that is known. The caller holds a lease.
+// probe finds out whether a device on which a job timed out is hung, and if so marks it lost. The channel is closed
+// when that is known. The caller holds a lease.
 func (p *Pool) probe(m *member) <-chan struct{} {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -99,12 +99,11 @@ func (p *Pool) probe(m *member) <-chan struct{} {
 	m.verdict = make(chan struct{})
 	if m.state == healthy {
 		m.state = doubted
+		p.schedule() // a suspect that was waiting for it may now go elsewhere
 	}
 	p.busy++
 	go func() {
-		if isTimeout(m.device.Flush(context.Background())) {
-			m.device.MarkLost("it stopped answering")
-		}
+		engine.Of(m.device).MarkLostIfHung()
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if m.state == doubted {
@@ -117,5 +116,3 @@ func (p *Pool) probe(m *member) <-chan struct{} {
 	}()
 	return m.verdict
 }
-
-func isTimeout(err error) bool { return errors.As(err, new(*vkerr.TimeoutError)) }

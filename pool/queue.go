@@ -99,9 +99,9 @@ func (p *Pool) schedule() {
 }
 
 // leastBusy returns nil if no device can take the job. For a suspect it may return one that has yet to empty.
-// The device may be what is at fault, so a suspect goes back to one that it met only if no other is up.
+// The device may be what is at fault, so a suspect goes back to one that it met only if no other is healthy.
 func (p *Pool) leastBusy(w *waiter) (best *member) {
-	canAvoid := w.isSuspect() && slices.ContainsFunc(p.members, func(m *member) bool { return m.isUp() && !slices.Contains(w.lostOn, m) })
+	canAvoid := w.isSuspect() && slices.ContainsFunc(p.members, func(m *member) bool { return m.state == healthy && !slices.Contains(w.lostOn, m) })
 	for _, m := range p.members {
 		switch {
 		case m.state != healthy || m.reserved || m.exclusive:

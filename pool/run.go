@@ -55,8 +55,9 @@ func (p *Pool) enclosing(ctx context.Context) *lease {
 // healthy. After Config.Attempts runs, the error matches [ErrTooManyLosses]. If every device stays lost for
 // Config.Patience, the error matches [vkerr.ErrNoDevice], as it then does at once for each job until one is back.
 //
-// If the job returns a *[vkerr.TimeoutError], its device gets no new job until it has finished its work. If that takes
-// longer than the device's timeout, the device is hung and counts as lost. Otherwise Run returns the job's error.
+// If the job returns a *[vkerr.TimeoutError], its device gets no new job until it has finished its work, and Run then
+// returns the job's error. But a device is hung, and counts as lost, if it finishes nothing for its whole timeout and no
+// call is waiting for it under a deadline of its own.
 //
 // A job may call Run or Each with its own context. The inner job then runs at once on the same device, as a part of
 // the outer one. With an unrelated context it would wait in line, perhaps for the outer job.
@@ -113,7 +114,7 @@ func (p *Pool) attempt(ctx context.Context, l *lease, job func(context.Context, 
 	if succeeded = err == nil; succeeded {
 		return false, nil
 	}
-	if isTimeout(err) {
+	if errors.As(err, new(*vkerr.TimeoutError)) {
 		select {
 		case <-p.probe(m):
 		case <-ctx.Done():

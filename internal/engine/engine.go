@@ -172,6 +172,26 @@ func (e *Engine) Flush(ctx context.Context) error {
 	return nil
 }
 
+// MarkLostIfHung waits for the work submitted so far. It gives the device up if that finishes nothing for a whole
+// timeout, unless a call is still waiting under a deadline of its own: that may have asked for a long submission.
+func (e *Engine) MarkLostIfHung() {
+	for {
+		before := e.device.Progress()
+		c, err := e.begin(context.Background())
+		if err != nil {
+			return
+		}
+		err = e.queue.Drain(&c)
+		c.End()
+		if err == nil {
+			return
+		}
+		if e.Err() == nil && e.device.Progress() == before && !e.device.HasPatientCalls() {
+			e.MarkLost("it stopped answering")
+		}
+	}
+}
+
 func (e *Engine) drain(c *device.Call) error {
 	if err := e.results.Drain(c); err != nil {
 		return err

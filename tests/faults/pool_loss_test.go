@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/testrig/vksim"
 	"github.com/vkcompute/vkcompute/pool"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/trapsidecar"
@@ -164,14 +165,69 @@ func TestPoolTellsAHungDeviceFromAShortDeadline(t *testing.T) {
 	assert.Zero(t, p.Stats().Devices[0].Losses)
 
 	// This one's own timeout is short, so the pool gives up on it.
-	hung := newBareRack(t, 1, vkcompute.WithTimeout(20*time.Millisecond))
-	t.Cleanup(func() { eventually(t, "the device closes", func() bool { return hung.devices[0].Close() == nil }) })
+	hung := newHastyRack(t, 1)
 	p = newPool(t, pool.Config{}, hung.devices[0], r.devices[0])
 	hung.gates[0].Shut()
 	require.NoError(t, p.Run(ctx, touch))
 	hung.gates[0].Open()
 	awaitHealth(t, p)
 	assert.Equal(t, pool.Stats{Retries: 1, Devices: []pool.DeviceStats{{Losses: 1}, {Succeeded: 1}}}, p.Stats())
+}
+
+func timeOut(context.Context, *vkcompute.Device) error { return &vkerr.TimeoutError{} }
+
+func TestPoolKeepsADeviceThatIsOnlySlow(t *testing.T) {
+	watchProcess(t)
+
+	t.Run("while a job's deadline allows it", func(t *testing.T) {
+		r, other, ctx := newHastyRack(t, 1), newBareRack(t, 1).devices[0], patiently(t)
+		slow := r.devices[0]
+		p := newPool(t, pool.Config{}, slow, other)
+		patient, unlucky, neighbour := lodge(ctx, t, p), lodge(ctx, t, p), lodge(ctx, t, p)
+		r.gates[0].Shut()
+		finished := untilItWaits(ctx, t, func(ctx context.Context) error { return touch(ctx, slow) })
+		patient.goOn <- func(context.Context, *vkcompute.Device) error { return <-finished }
+		unlucky.goOn <- poison
+		eventually(t, "the job waits again", func() bool { return p.Stats().Retries == 1 })
+		awaitHealth(t, p)
+		unlucky.goOn <- nothing
+		neighbour.goOn <- timeOut
+		eventually(t, "the retry stops waiting for the device in doubt", func() bool { return len(unlucky.result) > 0 })
+		assert.NoError(t, <-unlucky.result)
+
+		time.Sleep(5 * hastyTimeout)
+		assert.NoError(t, slow.Err())
+		r.gates[0].Open()
+		assert.NoError(t, <-patient.result)
+		neighbour.goOn <- nothing
+		assert.ErrorAs(t, <-neighbour.result, new(*vkerr.TimeoutError))
+	})
+
+	t.Run("while it works through a backlog", func(t *testing.T) {
+		const submits, timeout = 20, 300 * time.Millisecond
+		plodding := vksim.LayerFunc(func(table *vk.Table) {
+			wait := table.WaitForFences
+			table.GetFenceStatus = func(vk.Device, vk.Fence) vk.Result { return vk.NotReady }
+			table.WaitForFences = func(d vk.Device, fences []vk.Fence, all vk.Bool32, nanoseconds uint64) vk.Result {
+				time.Sleep(3 * timeout / 2 / submits)
+				return wait(d, fences, all, nanoseconds)
+			}
+		})
+		device := openBareWith(t, []vksim.Layer{plodding}, vkcompute.WithTimeout(timeout))
+		p, buffer := newPool(t, pool.Config{Attempts: 1}, device), newBuffer[uint32](t, device, 1)
+		defer free(buffer)
+		assert.ErrorAs(t, p.Run(t.Context(), func(ctx context.Context, device *vkcompute.Device) error {
+			for range submits {
+				batch := device.NewBatch()
+				batch.Transfer(resident.Clear(buffer))
+				pending, err := batch.Start(ctx)
+				require.NoError(t, err)
+				pending.Discard()
+			}
+			return timeOut(ctx, device)
+		}), new(*vkerr.TimeoutError))
+		assert.Zero(t, p.Stats().Devices[0].Losses)
+	})
 }
 
 func TestPoolCountsEveryJobOnceUnderRandomLosses(t *testing.T) {

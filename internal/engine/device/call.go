@@ -125,6 +125,9 @@ func (c *Call) Block(ready <-chan struct{}) error {
 	if left, applies := c.timeLeft(); applies {
 		timer.Reset(left)
 		timeout = timer.C
+	} else if !c.endless {
+		d.patientCalls.Add(1)
+		defer d.patientCalls.Add(-1)
 	}
 	select {
 	case <-ready:

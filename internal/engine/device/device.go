@@ -61,6 +61,7 @@ type Device struct {
 	down             chan struct{}
 	downOnce         sync.Once
 	progress, lastID atomic.Uint64
+	patientCalls     atomic.Int64 // those that are blocked under a deadline of their own
 	images           images
 }
 
@@ -80,6 +81,12 @@ func (d *Device) NewID() uint64 { return d.lastID.Add(1) }
 
 // NoteProgress says that the device has finished something, and so is not stalled.
 func (d *Device) NoteProgress() { d.progress.Add(1) }
+
+// Progress grows whenever the device finishes something.
+func (d *Device) Progress() uint64 { return d.progress.Load() }
+
+// HasPatientCalls reports whether a call is waiting whose deadline replaces the device's timeout.
+func (d *Device) HasPatientCalls() bool { return d.patientCalls.Load() > 0 }
 
 // Err is nil while the device can work. Loss outlasts closing.
 func (d *Device) Err() error {
