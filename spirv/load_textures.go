@@ -108,9 +108,10 @@ func (l *loader) addHandles(at *handleSlot) error {
 }
 
 // undeclaredName keeps a name that is made up from taking that of a variable.
-func (l *loader) undeclaredName(name string) string {
-	for l.declared[name] {
-		name += "_"
+func (l *loader) undeclaredName(wanted string) string {
+	name := wanted
+	for n := 2; l.declared[name]; n++ {
+		name = fmt.Sprintf("%s_%d", wanted, n)
 	}
 	return name
 }

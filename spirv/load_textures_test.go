@@ -54,7 +54,7 @@ func TestLoadReflectsTexturesAndSamplers(t *testing.T) {
 		{"storing-model", "", storing, shaderfeature.WriteWithoutFormat | shaderfeature.MemoryModel},
 		{"fetching", "", []string{ // a buffer is called shadow_sampler
 			"labels {0 0} texture_2d<u32> awrn=0011", "labels_sampler {0 0} sampler awrn=0001",
-			"shadow {0 1} texture_depth_2d awrn=0001", "shadow_sampler_ {0 1} sampler_comparison awrn=0001",
+			"shadow {0 1} texture_depth_2d awrn=0001", "shadow_sampler_2 {0 1} sampler_comparison awrn=0001",
 		}, 0},
 		{"shade-slang", "", []string{
 			"shaded {0 3} texture_storage_2d<f32, read_write> awrn=0101", "photo {0 0} texture_2d<f32> awrn=0011", "how {0 0} sampler awrn=0011",

@@ -41,17 +41,21 @@ func (d *dataFlags) target(p port) (texturefile.Target, error) {
 	if name, given := d.format[p.name]; given {
 		format, known := texel.Parse(strings.ToLower(name))
 		if t.Format = format; !known || !t.Fits(format) {
-			var fitting []string
-			for _, each := range texel.Formats() {
-				if t.Fits(each) {
-					fitting = append(fitting, each.String())
-				}
-			}
+			fitting := formatsFor(t)
 			return t, usagef("--format %s: %q is no format of a %s%s. Fix: give one of %s",
 				p.name, name, p.layout.Name, suggest.Hint(name, fitting), strings.Join(fitting, ", "))
 		}
 	}
 	return t, nil
+}
+
+func formatsFor(t texturefile.Target) (names []string) {
+	for _, format := range texel.Formats() {
+		if t.Fits(format) {
+			names = append(names, format.String())
+		}
+	}
+	return names
 }
 
 // matchTexture checks a texture's flags, and says what is missing from them.
@@ -70,8 +74,8 @@ func (d *dataFlags) matchTexture(p port) (missing string, err error) {
 		return fmt.Sprintf("%s (%s) has no data. Fix: add --in %[1]s=@FILE, with a PNG, JPEG or .npy file", p.name, p.layout.Name), nil
 	case !hasSize:
 		return fmt.Sprintf("%s (%s) has no size. Fix: add --size %[1]s=%[3]s or --in %[1]s=@FILE", p.name, p.layout.Name, t.SizeForm()), nil
-	case t.Format == 0 && p.output:
-		return fmt.Sprintf("%s (%s) has no format. Fix: add --format %[1]s=FORMAT, such as rgba8unorm", p.name, p.layout.Name), nil
+	case t.Format == 0 && p.output && !texturefile.IsImage(d.out[p.name]):
+		return fmt.Sprintf("%s (%s) has no format. Fix: add --format %[1]s=FORMAT, with one of %[3]s", p.name, p.layout.Name, strings.Join(formatsFor(t), ", ")), nil
 	}
 	return "", nil
 }

@@ -39,6 +39,9 @@ func buildHandles[Spec, Built any, Item interface {
 		}
 		isAbout := func(item Spec) bool { return Item(&item).about().names(binding) }
 		i := slices.IndexFunc(items, isAbout)
+		if i < 0 && list == "samplers" && binding.Usage&spirv.Reads == 0 {
+			continue // nothing is sampled through it
+		}
 		if i < 0 {
 			var strays []string
 			for _, item := range items {

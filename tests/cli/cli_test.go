@@ -47,6 +47,10 @@ func TestVKC(t *testing.T) {
 		assert.Empty(t, shell(t, saved, fmt.Sprintf("diff reverse.comp '%s' && diff resize.comp '%[1]s'", dir)), "the listings are the modules' sources")
 		assert.Equal(t, "shadow_sampler: 6 3\n", shell(t, saved, "vkc run fetching.spv --threads 1 --size shadow_sampler=2 --in labels=5,6 --size labels=2x1 --size shadow=3x1"),
 			"samplers that nothing is sampled through need no flags")
+		formatless := "vkc run storing-1.3.spv --groups 1 --size given=2x2 --size changed=2x2 --size counts=2 --size anyFormat=2x2"
+		assert.Regexp(t, "--format anyFormat=FORMAT, with one of r8unorm, .* rgba32float, rgb10a2unorm", shell(t, saved, formatless), "bgra8unorm does not fit")
+		shell(t, saved, fmt.Sprintf("%s --out anyFormat='%s/any.png'", formatless, dir))
+		assert.FileExists(t, filepath.Join(dir, "any.png"), "an image file needs no format")
 	})
 	t.Run("help", func(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("1\n2\n3\n"), 0o666))

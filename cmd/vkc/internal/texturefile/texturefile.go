@@ -76,7 +76,7 @@ func (t Target) Fits(format texture.Format) bool {
 		return format == t.Type.Image.Format
 	case t.Type.Image.Depth:
 		return layout.Depth
-	case t.Type.Kind == spirv.StorageTexture && !layout.Storable(), (t.Type.Elem.Size == 8) != (format == texture.R64Uint):
+	case t.Type.Kind == spirv.StorageTexture && (!layout.Storable() || layout.Swapped), (t.Type.Elem.Size == 8) != (format == texture.R64Uint):
 		return false
 	}
 	return kindOf(layout.Number) == t.Type.Elem.Kind
