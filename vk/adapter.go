@@ -54,12 +54,12 @@ type Adapter struct {
 	Features          Features
 	FloatControls     FloatControls
 
-	offer
+	offer //nolint:unused // package shaderfeature reaches it through its methods
 	// matrixShapes has a line for each. A slice would not be comparable.
 	matrixShapes string
 }
 
-type offer = shaderfeature.Offer
+type offer = shaderfeature.Offer //nolint:unused // lets Adapter embed it unexported
 
 // ShaderFeatures lists each Vulkan feature and float control that kernels may use, by Vulkan's name, such as
 // "shaderInt16" or "shaderDenormPreserveFloat32". Features and FloatControls only say which whole groups are there.
