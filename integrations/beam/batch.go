@@ -12,13 +12,12 @@ type batch struct {
 	plan *plan
 	// cost is the bytes that count towards the plan's limit.
 	count, cost int
-	// input gets records as they come, and slices when the batch is packed.
-	input      []byte
-	inputBytes int
-	// These three are for slices. copies is the memory of the short ones.
-	spans  []span
-	held   []heldSlice
+	// copies holds the records, or the short slices.
 	copies []byte
+	// These three are for slices.
+	spans      []span
+	held       []heldSlice
+	inputBytes int
 	// keys is empty for elements without them.
 	keys   []any
 	stamps []stampRun
@@ -60,12 +59,10 @@ func (b *batch) recycle() {
 	if b.plan.Out.IsSlice {
 		b.output = nil
 	}
-	if b.cost > max(b.plan.MaxBytes, defaultBatchBytes) {
-		return // one huge element
-	}
+	clear(b.held)
 	clear(b.keys)
 	clear(b.stamps)
-	*b = batch{input: b.input[:0], spans: b.spans[:0], held: b.held[:0], copies: b.copies[:0],
+	*b = batch{spans: b.spans[:0], held: b.held[:0], copies: b.copies[:0],
 		keys: b.keys[:0], stamps: b.stamps[:0], output: b.output[:0]}
 	select {
 	case spareBatches <- b:
@@ -83,7 +80,7 @@ func (b *batch) isDone() bool {
 }
 
 func (b *batch) addRecord(data []byte, s *stamp) {
-	b.input = appendDoubling(b.input, data)
+	b.copies = appendDoubling(b.copies, data)
 	b.added(len(data), s)
 }
 
@@ -120,11 +117,10 @@ func (b *batch) inputAt(i int) int {
 func (b *batch) outputAt(i int) int { return b.plan.outputBytes(i, b.inputAt(i)) }
 
 func (b *batch) element(i int) []byte {
-	items := 1
 	if b.plan.In.IsSlice {
-		items = int(b.spans[i].length)
+		return b.held[i].data
 	}
-	return b.input[b.inputAt(i):][:items*b.plan.In.ItemBytes]
+	return b.copies[b.inputAt(i):b.inputAt(i+1)]
 }
 
 func (b *batch) result(i int) []byte {
@@ -135,37 +131,11 @@ func (b *batch) result(i int) []byte {
 	return b.output[int(b.spans[i].start)*p.Out.ItemBytes:][:int(b.spans[i].length)*p.Out.ItemBytes]
 }
 
-// A part is neighbouring elements of a batch, as a kernel sees them.
-type part struct {
-	elements, entries int
-	input, output     []byte
-	spans             []span
-}
-
-// part prepares the elements [from, to). Its output may run on into that of later elements, so parts run in order.
-func (b *batch) part(from, to int) part {
+// makeOutput leaves room for the results of the copies that may fill up the last part.
+func (b *batch) makeOutput() {
 	p := b.plan
-	start, end := b.inputAt(from), b.inputAt(to)
-	input := b.input[start:end]
-	if to < b.count {
-		input = slices.Clip(input)
-	}
-	// Copies of the last entry fill the last workgroup. They trap only if it does, which zeros could not promise.
-	for size := roundUp(len(input), p.Multiple*p.EntryBytes); len(input) < size; {
-		input = append(input, b.input[end-p.EntryBytes:end]...)
-	}
-	entries, elements := len(input)/p.EntryBytes, to-from
-	if !p.In.IsSlice {
-		elements = entries
-	}
-	var spans []span
-	if p.HasSpans {
-		spans = slices.Clone(b.spans[from:to])
-		for i := range spans {
-			spans[i].start -= b.spans[from].start
-		}
-	}
-	return part{elements, entries, input, b.output[b.outputAt(from):][:p.outputBytes(elements, len(input))], spans}
+	size := b.outputAt(b.count) + p.outputBytes(p.Multiple, p.Multiple*p.EntryBytes)
+	b.output = slices.Grow(b.output, size)[:size]
 }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

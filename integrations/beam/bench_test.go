@@ -16,6 +16,7 @@ import (
 	"github.com/vkcompute/vkcompute"
 	vkbeam "github.com/vkcompute/vkcompute/integrations/beam"
 	"github.com/vkcompute/vkcompute/integrations/beam/internal/prismtest"
+	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
@@ -61,15 +62,39 @@ const orbitWGSL = `struct Orbit { mean_anomaly: f32, eccentricity: f32 }
 	dst[id.x] = angle;
 }`
 
+// nearestWGSL finds the nearest of 4,096 centres, as an index of embeddings does. Unlike the others, it keeps a GPU busy.
+const nearestWGSL = `struct Vector { parts: array<vec4f, 32> }
+@group(0) @binding(0) var<storage> src: array<Vector>;
+@group(0) @binding(1) var<storage, read_write> dst: array<u32>;
+@group(0) @binding(2) var<storage> centres: array<array<vec4f, 4096>, 32>;
+var<workgroup> best: atomic<u32>;
+@compute @workgroup_size(128) fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+	var mine = 0u;
+	for (var centre = lane; centre < 4096; centre += 128) {
+		var distance = 1.0;
+		for (var i = 0; i < 32; i++) {
+			let gap = src[id.x].parts[i] - centres[i][centre];
+			distance += dot(gap, gap);
+		}
+		mine = max(mine, (~bitcast<u32>(distance) & 0xfffff000) | centre);
+	}
+	atomicMax(&best, mine);
+	workgroupBarrier();
+	if lane == 0 { dst[id.x] = atomicLoad(&best) & 0xfff; }
+}`
+
+type embedding struct{ Parts [32][4]float32 }
+
 type orbit struct{ MeanAnomaly, Eccentricity float32 }
 
 // stages are the DoFns around and beside the transform, for one type of element. Beam cannot name generic functions.
 type stages struct{ source, identity, sink any }
 
 var (
-	byteStages  = stages{emitBytes, passBytes, countBytes}
-	floatStages = stages{emitFloats, passFloats, countFloats}
-	orbitStages = stages{emitOrbits, passOrbits, countOrbits}
+	byteStages      = stages{emitBytes, passBytes, countBytes}
+	floatStages     = stages{emitFloats, passFloats, countFloats}
+	embeddingStages = stages{emitEmbeddings, passEmbeddings, countEmbeddings}
+	orbitStages     = stages{emitOrbits, passOrbits, countOrbits}
 )
 
 func emitBytes(_ []byte, emit func(int, []byte))               { emitAll(emit) }
@@ -83,7 +108,15 @@ func countFloats(int, []float32)                               { arrive() }
 func countOrbits(int, orbit)                                   { arrive() }
 func countNumbers(int, float32)                                { arrive() }
 
+func emitEmbeddings(_ []byte, emit func(int, embedding))           { emitAll(emit) }
+func passEmbeddings(k int, v embedding, emit func(int, embedding)) { emit(k, v) }
+func countEmbeddings(int, embedding)                               { arrive() }
+func countIndices(int, uint32)                                     { arrive() }
+
 func init() {
+	vkbeam.Register[embedding, uint32]()
+	registerStages(emitEmbeddings, passEmbeddings, countEmbeddings)
+	register.Function2x0(countIndices)
 	vkbeam.Register[[]byte, float32]()
 	vkbeam.Register[[]byte, []byte]()
 	vkbeam.Register[[]float32, []float32]()
@@ -158,13 +191,17 @@ func timeDirectly(b *testing.B, kernel *vkcompute.Kernel, batches []directBatch,
 	return elapsed
 }
 
-// compare reports medians. direct-ms is the better of running the batches one and four at a time, and added-% is
-// (transform - identity - direct) / direct.
-func compare[In, Out any](b *testing.B, source string, in stages, sink any, elements []In, batches []directBatch, options ...vkbeam.Option) {
+func onlyDevice(b *testing.B) *vkcompute.Device {
 	devices, err := vkbeam.Pool()
 	require.NoError(b, err)
 	require.Len(b, devices.Devices(), 1, "set VKC_DEVICE, so that both ways use one GPU")
-	kernel, err := devices.Devices()[0].Compile(source)
+	return devices.Devices()[0]
+}
+
+// compare reports medians. direct-ms is the better of running the batches one and four at a time, and added-% is
+// (transform - identity - direct) / direct.
+func compare[In, Out any](b *testing.B, source string, in stages, sink any, elements []In, batches []directBatch, options ...vkbeam.Option) {
+	kernel, err := onlyDevice(b).Compile(source)
 	require.NoError(b, err)
 	program := vkbeam.WGSL(source, spirv.Options{})
 	bundle.elements = elements
@@ -251,18 +288,36 @@ func sized(full, short int) int {
 func BenchmarkOverhead(b *testing.B) {
 	const ofBytes, ofFloats = "const per_sample = 4;", "const per_sample = 1;"
 	one, asLong := func(int) int { return 1 }, func(samples int) int { return samples }
-	perClip := vkbeam.WithGrid(vkbeam.GroupPerElement)
+	byGroups := vkbeam.WithGrid(vkbeam.GroupPerElement)
 	b.Run("smooth-floats", func(b *testing.B) {
 		elements, batches := clips[float32](b, sized(32<<20, 8<<20), asLong)
-		compare[[]float32, []float32](b, smoothWGSL+ofFloats, floatStages, countFloats, elements, batches, perClip)
+		compare[[]float32, []float32](b, smoothWGSL+ofFloats, floatStages, countFloats, elements, batches, byGroups)
 	})
 	b.Run("smooth-bytes", func(b *testing.B) {
 		elements, batches := clips[byte](b, sized(64<<20, 8<<20), asLong)
-		compare[[]byte, []byte](b, smoothWGSL+ofBytes, byteStages, countBytes, elements, batches, perClip)
+		compare[[]byte, []byte](b, smoothWGSL+ofBytes, byteStages, countBytes, elements, batches, byGroups)
 	})
 	b.Run("energy-bytes", func(b *testing.B) {
 		elements, batches := clips[byte](b, sized(128<<20, 64<<20), one)
 		compare[[]byte, float32](b, energyWGSL+ofBytes, byteStages, countNumbers, elements, batches)
+	})
+	b.Run("nearest", func(b *testing.B) {
+		const perBatch = (16 << 20) / (512 + 4)
+		embeddings, centres := make([]embedding, sized(8*perBatch, 1024)), make([]float32, 4096*128)
+		for i := range centres {
+			centres[i] = float32(i * 7919 % 1000)
+		}
+		for i := range embeddings {
+			embeddings[i].Parts[i%32][i%4] = float32(i % 1000)
+		}
+		table, err := resident.From(b.Context(), onlyDevice(b), centres)
+		require.NoError(b, err)
+		var batches []directBatch
+		for chunk := range slices.Chunk(embeddings, perBatch) {
+			batches = append(batches, directBatch{vkcompute.Groups(len(chunk)), []vkcompute.Arg{
+				vkcompute.In("src", chunk), vkcompute.Resident("centres", table), vkcompute.Out("dst", make([]uint32, len(chunk)))}})
+		}
+		compare[embedding, uint32](b, nearestWGSL, embeddingStages, countIndices, embeddings, batches, byGroups, vkbeam.WithSlice("centres", centres))
 	})
 	b.Run("orbits", func(b *testing.B) {
 		orbits := make([]orbit, 1<<20)

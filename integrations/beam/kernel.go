@@ -10,7 +10,8 @@ import (
 )
 
 // A kernel is a plan that is ready on one device. It fills a part's output, and is safe for concurrent use.
-type kernel func(context.Context, part) error
+// If it works in place, the output holds the elements, and input is nil.
+type kernel func(ctx context.Context, p part, input *resident.Buffer[byte]) error
 
 func (p *plan) newKernel(ctx context.Context, device *vkcompute.Device) (k kernel, err error) {
 	tables := map[string]*resident.Buffer[byte]{}
@@ -47,10 +48,10 @@ func (p *plan) compile(ctx context.Context, device *vkcompute.Device, tables map
 	if err != nil {
 		return nil, err
 	}
-	return func(ctx context.Context, part part) error {
+	return func(ctx context.Context, part part, input *resident.Buffer[byte]) error {
 		args := []vkcompute.Arg{vkcompute.InOut(p.Output, part.output)}
 		if !p.isInPlace() {
-			args = []vkcompute.Arg{vkcompute.In(p.Input, part.input), vkcompute.Out(p.Output, part.output)}
+			args = []vkcompute.Arg{vkcompute.Resident(p.Input, input), vkcompute.Out(p.Output, part.output)}
 		}
 		if p.HasSpans {
 			args = append(args, vkcompute.In(spansName, spanData(part.spans)))
@@ -71,8 +72,13 @@ func (p *plan) materialize(device *vkcompute.Device, tables map[string]*resident
 	if err != nil {
 		return nil, err
 	}
-	return func(ctx context.Context, part part) error {
-		bindings := instance.NewBindings().SkipTiming().Set(p.Input, materializer.Host(part.input)).Collect(p.Output, materializer.Host(part.output))
+	return func(ctx context.Context, part part, input *resident.Buffer[byte]) error {
+		bindings := instance.NewBindings().SkipTiming().Collect(p.Output, materializer.Host(part.output))
+		if p.isInPlace() {
+			bindings.Set(p.Input, materializer.Host(part.output))
+		} else {
+			bindings.Set(p.Input, materializer.Resident(input))
+		}
 		if p.HasSpans {
 			bindings.Set(spansName, materializer.Host(spanData(part.spans)))
 		}

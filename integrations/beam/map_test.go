@@ -47,6 +47,8 @@ func init() {
 	register.Function2x0(countUpTo)
 	register.Function2x0(longLists)
 	register.Function2x2(checksum)
+	register.Function2x2(lastWord)
+	vkbeam.Register[uint32, []byte]()
 	register.Emitter2[int, []uint32]()
 	register.Function2x2(byRemainder)
 	register.Function1x2(withOneKey)
@@ -157,6 +159,8 @@ func (j job) expectSquares(program vkbeam.Program, last int, period uint32, opti
 	}
 }
 
+var asLongAsSrc = []materializer.ValueSpec{{Name: "dst", Kind: "output", CountFrom: "src"}}
+
 func pack(t *testing.T, values []materializer.ValueSpec, modules ...materializer.ModuleSpec) vkbeam.Program {
 	for i := range modules {
 		modules[i].File = "shader.wgsl"
@@ -175,7 +179,7 @@ func TestOnPrism(t *testing.T) {
 		run    func(*testing.T, *prismtest.Worker)
 	}{
 		{"windows", one, testWindows}, {"panes", one, testPanes}, {"traps", one, testTraps}, {"records", one, testRecords},
-		{"slices", one, testSlices}, {"long slices", one, testLongSlices},
+		{"slices", one, testSlices}, {"long slices", one, testLongSlices}, {"a batch beyond the device", one, testHugeBatch},
 		{"programs", one, testPrograms}, {"losses of the only device", one, testLosses},
 		{"bundles share the pool and the kernel", two, testSharing}, {"losses among two devices", two, testLosses},
 	} {
@@ -285,11 +289,18 @@ func testRecords(t *testing.T, worker *prismtest.Worker) {
 		vkbeam.WithOutputLen(3), vkbeam.WithGrid(vkbeam.GroupPerElement))
 	gotMultiples := j.collect(multiples)
 
-	const halveWGSL = `enable f16; @group(0) @binding(0) var<storage, read_write> x: array<f16>;
-		@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) { x[id.x] *= 0.5; }`
-	halves, _ := vkbeam.Map[vkcompute.Float16, vkcompute.Float16](j.Scope, vkbeam.WGSL(halveWGSL, spirv.Options{}),
-		beam.CreateList(j.Scope, vkcompute.AppendFloat16s(nil, []float32{1, 3, 5})))
-	gotHalves := j.collect(halves)
+	// Three halves end in the middle of a word.
+	halveWGSL := "enable f16;" + strings.ReplaceAll(arrays, "u32", "f16") +
+		"@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = src[id.x] / 2; }"
+	var gotHalves []func() []string
+	for _, program := range []vkbeam.Program{
+		vkbeam.WGSL(halveWGSL, spirv.Options{}), vkbeam.WGSL(strings.ReplaceAll(halveWGSL, "src[", "dst["), spirv.Options{}),
+		pack(t, asLongAsSrc, materializer.ModuleSpec{Source: halveWGSL, ThreadsFrom: "src"}),
+	} {
+		halves, _ := vkbeam.Map[vkcompute.Float16, vkcompute.Float16](j.Scope, program,
+			beam.CreateList(j.Scope, vkcompute.AppendFloat16s(nil, []float32{1, 3, 5})))
+		gotHalves = append(gotHalves, j.collect(halves))
+	}
 
 	none, _ := vkbeam.Map[uint32, uint32](j.Scope, square(10), j.count(0))
 	gotNone := j.collect(none)
@@ -300,7 +311,9 @@ func testRecords(t *testing.T, worker *prismtest.Worker) {
 	require.Len(t, gotStrays(), 1)
 	require.Regexp(t, fmt.Sprintf(`^\[4 5 6\] %d move.wgsl:7:\d+: .*20000.*masses`, trapsidecar.OutOfBounds), gotStrays()[0])
 	require.Equal(t, []string{"1 [0 1 2]", "2 [0 2 4]"}, gotMultiples())
-	require.Equal(t, []string{"0.5", "1.5", "2.5"}, gotHalves())
+	for _, got := range gotHalves {
+		require.Equal(t, []string{"0.5", "1.5", "2.5"}, got())
+	}
 	require.Empty(t, gotNone())
 }
 
@@ -398,6 +411,21 @@ func testLongSlices(t *testing.T, worker *prismtest.Worker) {
 	require.ErrorContains(t, err, "changed after it had been emitted")
 }
 
+func lastWord(key int, data []byte) (int, uint32) {
+	return key, binary.NativeEndian.Uint32(data[len(data)-4:])
+}
+
+// The results take 129 MiB, and lavapipe binds at most 128.
+func testHugeBatch(t *testing.T, worker *prismtest.Worker) {
+	j := newJob(t)
+	const lastWGSL = arrays + `@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) { dst[(id.x + 1) * (43 << 18) - 1] = src[id.x]; }`
+	results, _ := vkbeam.Map[uint32, []byte](j.Scope, vkbeam.WGSL(lastWGSL, spirv.Options{}), j.count(3),
+		vkbeam.WithOutputLen(43<<20), vkbeam.WithBatchBytes(1<<30))
+	got := j.collect(beam.ParDo(j.Scope, lastWord, results))
+	t.Log(j.run(worker))
+	require.Equal(t, []string{"1 1", "2 2", "3 3"}, got())
+}
+
 func testPrograms(t *testing.T, worker *prismtest.Worker) {
 	j := newJob(t)
 	const copyWGSL = arrays + `@compute @workgroup_size(24) fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = src[id.x]; }`
@@ -406,12 +434,19 @@ func testPrograms(t *testing.T, worker *prismtest.Worker) {
 		materializer.ModuleSpec{Source: squareWGSL, ThreadsFrom: "src", Bind: map[string]string{"src": "copy"}})
 	fixedSize := pack(t, []materializer.ValueSpec{{Name: "src", Kind: "input", Count: 128}, {Name: "dst", Kind: "output", Count: 128}},
 		materializer.ModuleSpec{Source: squareWGSL, Threads: []uint32{128}, Constants: map[string]float64{"period": 100}})
-	fixedGrid := pack(t, []materializer.ValueSpec{{Name: "dst", Kind: "output", CountFrom: "src"}},
+	fixedGrid := pack(t, asLongAsSrc,
 		materializer.ModuleSpec{Source: squareWGSL, Groups: []uint32{1}})
 	retained := pack(t, []materializer.ValueSpec{{Name: "dst", Kind: "retained"}}, materializer.ModuleSpec{ThreadsFrom: "dst",
 		Source: strings.ReplaceAll(squareWGSL, "src[", "dst[")})
 	checks := []func(){j.expectSquares(twoModules, 55, 10), j.expectSquares(fixedSize, 300, 100),
 		j.expectSquares(fixedGrid, 95, 10, vkbeam.WithGrid(vkbeam.ThreadPerElement)), j.expectSquares(retained, 25, 10)}
+
+	const lookUpWGSL = arrays + `@group(0) @binding(2) var<storage> table: array<u32>; @group(0) @binding(3) var<uniform> step: u32;
+		@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = table[src[id.x] * step]; }`
+	lookUp := pack(t, asLongAsSrc, materializer.ModuleSpec{Source: lookUpWGSL, ThreadsFrom: "src"})
+	found, _ := vkbeam.Map[uint32, uint32](j.Scope, lookUp, j.count(2), vkbeam.WithSlice("table", upTo(20000)), vkbeam.WithValue("step", uint32(9000)))
+	gotFound := j.collect(found)
+	checks = append(checks, func() { require.Equal(t, []string{"1 9001", "2 18001"}, gotFound()) })
 
 	const countWGSL = arrays + `@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = count(src[id.x]); }`
 	files := fstest.MapFS{
@@ -448,12 +483,16 @@ func testPrograms(t *testing.T, worker *prismtest.Worker) {
 
 func testLosses(t *testing.T, worker *prismtest.Worker) {
 	inPlace := vkbeam.WGSL(strings.ReplaceAll(squareWGSL, "src[", "dst["), spirv.Options{})
+	artifact := pack(t, asLongAsSrc, materializer.ModuleSpec{Source: squareWGSL, ThreadsFrom: "src"})
 	// The first run of a batch is lost, then one of the search for its traps, and then two in a row.
-	for _, c := range []struct{ after, times int }{{0, 1}, {9, 1}, {4, 2}} {
+	for _, c := range []struct {
+		program      vkbeam.Program
+		after, times int
+	}{{square(10), 0, 1}, {inPlace, 9, 1}, {artifact, 4, 2}} {
 		before := worker.Stats(t).Losses
 		worker.LoseDevice(t, c.after, c.times)
 		j := newJob(t)
-		check := j.expectSquares(inPlace, 200, 10, vkbeam.WithBatchElements(50))
+		check := j.expectSquares(c.program, 200, 10, vkbeam.WithBatchElements(50))
 		counters := j.run(worker)
 		check()
 		require.Equal(t, before+c.times, worker.Stats(t).Losses)

@@ -30,7 +30,6 @@ func TestMistakesAreFoundWhenThePipelineIsBuilt(t *testing.T) {
 	const third = arrays + "@group(0) @binding(2) "
 	plain, sum := square(10), vkbeam.WGSL(sumWGSL, spirv.Options{})
 	scaled := shader(third+"var<uniform> scale: vec2u;", "dst[0] = src[0] * scale.x;")
-	output := []materializer.ValueSpec{{Name: "dst", Kind: "output", CountFrom: "src"}}
 	_, s := beam.NewPipelineWithRoot()
 	_, _, wrongElements := vkbeam.TryMap[uint32, uint32](s, plain, beam.Create(s, "one"))
 	_, _, noElements := vkbeam.TryMap[uint32, uint32](s, plain, beam.PCollection{})
@@ -62,7 +61,7 @@ func TestMistakesAreFoundWhenThePipelineIsBuilt(t *testing.T) {
 		"the grid has one axis":           try[uint32, uint32](edited(squareWGSL, "(64)", "(8, 8)")),
 		"0 is out of range":               try[uint32, uint32](plain, vkbeam.WithBatchElements(0)),
 		"9 is no grid":                    try[uint32, uint32](plain, vkbeam.WithGrid(9)),
-		"its grid is fixed":               try[uint32, uint32](pack(t, output, materializer.ModuleSpec{Source: squareWGSL, Groups: []uint32{1}})),
+		"its grid is fixed":               try[uint32, uint32](pack(t, asLongAsSrc, materializer.ModuleSpec{Source: squareWGSL, Groups: []uint32{1}})),
 	} {
 		assert.ErrorContains(t, err, want)
 		assert.ErrorContains(t, err, "Fix: ", want)

@@ -49,7 +49,7 @@ func newSettings(options []Option) (*settings, error) {
 func WithValue[T any](name string, value T) Option { return WithSlice(name, []T{value}) }
 
 // WithSlice supplies a binding that all elements share, such as a table or a model's weights. The data travels inside
-// the pipeline, whose size runners limit, and is uploaded to each device once. The kernel may only read it.
+// the pipeline, whose size runners limit, and stays on each device unless it is small. The kernel may only read it.
 func WithSlice[T any](name string, data []T) Option {
 	item := reflect.TypeFor[T]()
 	value := sharedValue{name, item, len(data), slices.Clone(sliceBytes(&data, int(item.Size())))}

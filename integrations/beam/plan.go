@@ -11,7 +11,11 @@ import (
 	"github.com/vkcompute/vkcompute/spirv"
 )
 
-const spansName = "spans"
+const (
+	spansName = "spans"
+	// A buffer is bound in whole words.
+	wordBytes = 4
+)
 
 // A plan is all that a worker needs to know. It is made and checked where the pipeline is built, and travels as JSON.
 type plan struct {
@@ -239,7 +243,7 @@ func (p *plan) setGrid(dispatches []dispatch, grid Grid) error {
 		return mistake(spansName, "the kernel does not use it, so it cannot tell where a slice ends",
 			"declare var<storage> spans: array<vec2u>, which has the start and the length of each")
 	}
-	p.GroupWidth, p.Multiple = 1, 1
+	p.GroupWidth, p.Multiple = 1, leastCommonMultiple(p.EntryBytes, wordBytes)/p.EntryBytes
 	for i, d := range dispatches {
 		switch width := int(d.workgroup[0]); {
 		case p.HasOwnGrids:

@@ -36,9 +36,7 @@ func newTrap(e *trapsidecar.Error) Trap {
 
 // compute gives each element of a batch a result or a trap.
 func (w *worker) compute(ctx context.Context, b *batch) error {
-	if err := b.pack(); err != nil {
-		return err
-	}
+	b.makeOutput()
 	return w.settle(ctx, b, 0, b.count)
 }
 

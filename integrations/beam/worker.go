@@ -8,6 +8,7 @@ import (
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/pool"
+	"github.com/vkcompute/vkcompute/resident"
 )
 
 // process is what all transforms and bundles of a worker process share. It lasts as long as the process.
@@ -79,7 +80,7 @@ func workerFor(encodedPlan []byte) (*worker, error) {
 	return w, nil
 }
 
-// run computes a part of a batch. The pool repeats that if the device is lost, which is safe as the input is never written.
+// run computes a part of a batch. The pool repeats that if the device is lost, which is safe as the elements are never written.
 func (w *worker) run(ctx context.Context, b *batch, p part) error {
 	b.runs++
 	if len(p.output) == 0 {
@@ -96,8 +97,15 @@ func (w *worker) run(ctx context.Context, b *batch, p part) error {
 			return err
 		}
 		if w.plan.isInPlace() {
-			copy(p.output, p.input)
+			if err := p.pack(p.output); err != nil {
+				return err
+			}
+			return k(ctx, p, nil)
 		}
-		return k(ctx, p)
+		stages, err := stagesOf.Get(ctx, device)
+		if err != nil {
+			return err
+		}
+		return stages.withInput(ctx, p, func(input *resident.Buffer[byte]) error { return k(ctx, p, input) })
 	})
 }
