@@ -22,8 +22,8 @@ func listOf(b *spirv.Binding) string {
 
 func (c *variable) about() *variable { return c }
 
-// buildHandles builds each texture or each sampler that the entry point uses, from its item in the list. A module
-// knows of no others, so their items are ignored.
+// buildHandles builds each texture or each sampler that the entry point uses, from its item in the list. The
+// other items are ignored.
 func buildHandles[Spec, Built any, Item interface {
 	*Spec
 	about() *variable

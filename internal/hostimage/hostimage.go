@@ -221,20 +221,15 @@ func (im Image) checkPalette() error {
 	return nil
 }
 
-// Direct gives the image's memory if that already is texels of the format. Row y starts at y*stride, and pix ends with
-// the last row. What lies between the rows is not the image's.
-func (im Image) Direct(format texture.Format) (pix []byte, stride int, ok bool) {
+// holdsTexels reports whether the image's rows already are texels of the format.
+func (im Image) holdsTexels(format texture.Format) bool {
 	switch im.source.(type) {
 	case *image.NRGBA:
-		ok = im.isPlain(format)
+		return im.isPlain(format)
 	case *image.Gray, *image.Alpha:
-		ok = format == texture.R8Unorm || format == texture.R8Uint
+		return format == texture.R8Unorm || format == texture.R8Uint
 	}
-	if !ok {
-		return nil, 0, false
-	}
-	pix, _, stride = im.Memory()
-	return pix, stride, true
+	return false
 }
 
 // isPlain reports whether the format's texels are the image's plain pixels.

@@ -15,42 +15,27 @@ type converter struct {
 	palette [256]uint32 // plain pixels
 }
 
+type direction bool
+
+const (
+	toTexels   direction = true
+	fromTexels direction = false
+)
+
 // ToTexels converts the rows from one up to another into the start of texels, which it never reads.
 // [Image.CheckSource] must have passed.
 func (im Image) ToTexels(texels []byte, format texture.Format, from, to int) {
-	if pix, stride, ok := im.Direct(format); ok {
-		for y := from; y < to; y++ {
-			row := pix[y*stride:][:im.Width*im.plane.pixelSize]
-			texels = texels[copy(texels[:len(row)], row):]
-		}
-		return
-	}
-	c := converter{Image: im}
-	c.prepare(format)
-	var room [chunk * 8]byte
-	size, isPlain := c.layout.Size(), im.isPlain(format)
-	for y := from; y < to; y++ {
-		for x := 0; x < im.Width; x += chunk {
-			n := min(chunk, im.Width-x)
-			if isPlain {
-				c.load(texels[:n*size], x, y)
-			} else {
-				plain := room[:n*c.plainSize()]
-				c.load(plain, x, y)
-				c.encode(texels[:n*size], plain)
-			}
-			texels = texels[n*size:]
-		}
-	}
+	im.convert(toTexels, texels, format, from, to)
 }
 
 // FromTexels fills the rows from one up to another from the start of texels. [Image.CheckTarget] must have passed.
 func (im Image) FromTexels(texels []byte, format texture.Format, from, to int) {
-	if pix, stride, ok := im.Direct(format); ok {
-		for y := from; y < to; y++ {
-			row := pix[y*stride:][:im.Width*im.plane.pixelSize]
-			texels = texels[copy(row, texels[:len(row)]):]
-		}
+	im.convert(fromTexels, texels, format, from, to)
+}
+
+func (im Image) convert(way direction, texels []byte, format texture.Format, from, to int) {
+	if im.holdsTexels(format) {
+		im.copyRows(way, texels, from, to)
 		return
 	}
 	c := converter{Image: im}
@@ -60,15 +45,33 @@ func (im Image) FromTexels(texels []byte, format texture.Format, from, to int) {
 	for y := from; y < to; y++ {
 		for x := 0; x < im.Width; x += chunk {
 			n := min(chunk, im.Width-x)
-			if isPlain {
-				c.store(texels[:n*size], x, y)
-			} else {
-				plain := room[:n*c.plainSize()]
-				c.decode(plain, texels[:n*size])
+			part, plain := texels[:n*size], room[:n*c.plainSize()]
+			switch {
+			case way == toTexels && isPlain:
+				c.load(part, x, y)
+			case way == toTexels:
+				c.load(plain, x, y)
+				c.encode(part, plain)
+			case isPlain:
+				c.store(part, x, y)
+			default:
+				c.decode(plain, part)
 				c.store(plain, x, y)
 			}
-			texels = texels[n*size:]
+			texels = texels[len(part):]
 		}
+	}
+}
+
+func (im Image) copyRows(way direction, texels []byte, from, to int) {
+	for y := from; y < to; y++ {
+		row := im.plane.span(0, y, im.Width)
+		if way == toTexels {
+			copy(texels[:len(row)], row)
+		} else {
+			copy(row, texels[:len(row)])
+		}
+		texels = texels[len(row):]
 	}
 }
 
