@@ -176,6 +176,9 @@ func TestTexturesAreImagesSlicesOrResident(t *testing.T) {
 		Volume: args.Volume, VolumeShape: args.VolumeShape, CanvasTexels: texels, CanvasShape: texture.Shape{Width: 2}}
 	require.NoError(t, shade.RunWith(t.Context(), grid, buffers))
 	assert.InDeltaSlice(t, []float32{60, -1}, texels, 0.01)
-	buffers.Image = picture
+	buffers.CanvasTexels, buffers.Gain = nil, 1
+	require.NoError(t, shade.RunWith(t.Context(), grid, buffers, vkcompute.OutImage(ShadeBindingCanvas, canvas)))
+	assert.Equal(t, []byte{60, 0}, canvas.Pix)
+	buffers.Image, buffers.Canvas = picture, canvas
 	assert.ErrorAs(t, shade.RunWith(t.Context(), grid, buffers), new(*vkerr.ArgumentError))
 }
