@@ -3,6 +3,7 @@ package vkbeam_test
 import (
 	"context"
 	"encoding/binary"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -27,7 +28,7 @@ const clipsWGSL = `@group(0) @binding(0) var<storage> src: array<f32>;
 // energyWGSL does about the least that a kernel can: it reads each sample once.
 const energyWGSL = clipsWGSL + `var<workgroup> sums: array<f32, 128>;
 @compute @workgroup_size(128) fn main(@builtin(workgroup_id) clip: vec3u, @builtin(local_invocation_index) lane: u32) {
-	let span = spans[clip.x] / per_sample;
+	let span = spans[clip.x] / 4;
 	var sum = 0.0;
 	for (var i = lane; i < span.y; i += 128) { sum += src[span.x + i] * src[span.x + i]; }
 	sums[lane] = sum;
@@ -41,7 +42,7 @@ const energyWGSL = clipsWGSL + `var<workgroup> sums: array<f32, 128>;
 // smoothWGSL is a filter of 64 taps, whose result is as long as its clip.
 const smoothWGSL = clipsWGSL + `
 @compute @workgroup_size(256) fn main(@builtin(workgroup_id) clip: vec3u, @builtin(local_invocation_index) lane: u32) {
-	let span = spans[clip.x] / per_sample;
+	let span = spans[clip.x] / 4;
 	for (var i = lane; i < span.y; i += 256) {
 		var sum = 0.0;
 		for (var tap = 0u; tap <= min(i, 63); tap++) { sum += src[span.x + i - tap] * f32(64 - tap); }
@@ -92,21 +93,17 @@ type stages struct{ source, identity, sink any }
 
 var (
 	byteStages      = stages{emitBytes, passBytes, countBytes}
-	floatStages     = stages{emitFloats, passFloats, countFloats}
 	embeddingStages = stages{emitEmbeddings, passEmbeddings, countEmbeddings}
 	orbitStages     = stages{emitOrbits, passOrbits, countOrbits}
 )
 
-func emitBytes(_ []byte, emit func(int, []byte))               { emitAll(emit) }
-func emitFloats(_ []byte, emit func(int, []float32))           { emitAll(emit) }
-func emitOrbits(_ []byte, emit func(int, orbit))               { emitAll(emit) }
-func passBytes(k int, v []byte, emit func(int, []byte))        { emit(k, v) }
-func passFloats(k int, v []float32, emit func(int, []float32)) { emit(k, v) }
-func passOrbits(k int, v orbit, emit func(int, orbit))         { emit(k, v) }
-func countBytes(int, []byte)                                   { arrive() }
-func countFloats(int, []float32)                               { arrive() }
-func countOrbits(int, orbit)                                   { arrive() }
-func countNumbers(int, float32)                                { arrive() }
+func emitBytes(_ []byte, emit func(int, []byte))        { emitAll(emit) }
+func emitOrbits(_ []byte, emit func(int, orbit))        { emitAll(emit) }
+func passBytes(k int, v []byte, emit func(int, []byte)) { emit(k, v) }
+func passOrbits(k int, v orbit, emit func(int, orbit))  { emit(k, v) }
+func countBytes(int, []byte)                            { arrive() }
+func countOrbits(int, orbit)                            { arrive() }
+func countNumbers(int, float32)                         { arrive() }
 
 func emitEmbeddings(_ []byte, emit func(int, embedding))           { emitAll(emit) }
 func passEmbeddings(k int, v embedding, emit func(int, embedding)) { emit(k, v) }
@@ -119,10 +116,8 @@ func init() {
 	register.Function2x0(countIndices)
 	vkbeam.Register[[]byte, float32]()
 	vkbeam.Register[[]byte, []byte]()
-	vkbeam.Register[[]float32, []float32]()
 	vkbeam.Register[orbit, float32]()
 	registerStages(emitBytes, passBytes, countBytes)
-	registerStages(emitFloats, passFloats, countFloats)
 	registerStages(emitOrbits, passOrbits, countOrbits)
 	register.Function2x0(countNumbers)
 }
@@ -242,18 +237,15 @@ func compare[In, Out any](b *testing.B, source string, in stages, sink any, elem
 	b.ReportMetric(100*(transform-identity-direct)/direct, "added-%")
 }
 
-// clips makes clips of half a second to a second at 48 kHz, as floats or as their bytes, and cuts them into the batches
-// that the transform makes by default. resultLen gives the number of floats in a clip's result.
-func clips[T float32 | byte](b *testing.B, total int, resultLen func(samples int) int) (all [][]T, batches []directBatch) {
-	samples, perSample := make([]float32, total), 4/binary.Size(T(0))
-	for i := range samples {
-		samples[i] = float32(i%201-100) / 100
-	}
-	items, isFloats := any(samples).([]T)
-	if !isFloats {
-		file, err := binary.Append(nil, binary.NativeEndian, samples)
-		require.NoError(b, err)
-		items = any(file).([]T)
+// clips makes clips of half a second to a second at 48 kHz, and cuts them into the batches that the transform makes by
+// default. resultLen gives the number of floats in a clip's result.
+//
+// They are bytes, because Beam encodes some elements to learn their sizes. For floats, that would hide all other costs.
+func clips(total int, resultLen func(samples int) int) (all [][]byte, batches []directBatch) {
+	const perSample = 4
+	items := make([]byte, 0, total*perSample)
+	for i := range total {
+		items = binary.NativeEndian.AppendUint32(items, math.Float32bits(float32(i%201-100)/100))
 	}
 	const longest = 48000
 	for len(items) >= longest*perSample {
@@ -283,23 +275,16 @@ func sized(full, short int) int {
 	return full
 }
 
-// Beam encodes some elements to learn their sizes, which for floats costs more than all else. For bytes it costs nothing,
-// so they show the transform's own cost best.
 func BenchmarkOverhead(b *testing.B) {
-	const ofBytes, ofFloats = "const per_sample = 4;", "const per_sample = 1;"
 	one, asLong := func(int) int { return 1 }, func(samples int) int { return samples }
 	byGroups := vkbeam.WithGrid(vkbeam.GroupPerElement)
-	b.Run("smooth-floats", func(b *testing.B) {
-		elements, batches := clips[float32](b, sized(32<<20, 8<<20), asLong)
-		compare[[]float32, []float32](b, smoothWGSL+ofFloats, floatStages, countFloats, elements, batches, byGroups)
+	b.Run("smooth", func(b *testing.B) {
+		elements, batches := clips(sized(64<<20, 8<<20), asLong)
+		compare[[]byte, []byte](b, smoothWGSL, byteStages, countBytes, elements, batches, byGroups)
 	})
-	b.Run("smooth-bytes", func(b *testing.B) {
-		elements, batches := clips[byte](b, sized(64<<20, 8<<20), asLong)
-		compare[[]byte, []byte](b, smoothWGSL+ofBytes, byteStages, countBytes, elements, batches, byGroups)
-	})
-	b.Run("energy-bytes", func(b *testing.B) {
-		elements, batches := clips[byte](b, sized(128<<20, 64<<20), one)
-		compare[[]byte, float32](b, energyWGSL+ofBytes, byteStages, countNumbers, elements, batches)
+	b.Run("energy", func(b *testing.B) {
+		elements, batches := clips(sized(128<<20, 64<<20), one)
+		compare[[]byte, float32](b, energyWGSL, byteStages, countNumbers, elements, batches)
 	})
 	b.Run("nearest", func(b *testing.B) {
 		const perBatch = (16 << 20) / (512 + 4)

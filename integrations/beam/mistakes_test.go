@@ -61,7 +61,9 @@ func TestMistakesAreFoundWhenThePipelineIsBuilt(t *testing.T) {
 		"the grid has one axis":           try[uint32, uint32](edited(squareWGSL, "(64)", "(8, 8)")),
 		"0 is out of range":               try[uint32, uint32](plain, vkbeam.WithBatchElements(0)),
 		"9 is no grid":                    try[uint32, uint32](plain, vkbeam.WithGrid(9)),
-		"its grid is fixed":               try[uint32, uint32](pack(t, asLongAsSrc, materializer.ModuleSpec{Source: squareWGSL, Groups: []uint32{1}})),
+		"without the range": try[uint32, uint32](pack(t, []materializer.ValueSpec{{Name: "dst", Kind: "output", Count: 8, Range: []uint64{0, 4}}},
+			materializer.ModuleSpec{Source: squareWGSL, Groups: []uint32{1}})),
+		"its grid is fixed": try[uint32, uint32](pack(t, asLongAsSrc, materializer.ModuleSpec{Source: squareWGSL, Groups: []uint32{1}})),
 	} {
 		assert.ErrorContains(t, err, want)
 		assert.ErrorContains(t, err, "Fix: ", want)

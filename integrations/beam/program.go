@@ -134,6 +134,12 @@ func Artifact(file []byte) Program {
 		if _, err := spirv.Check(module.Source, spirv.Options{File: module.Name}); err != nil {
 			return Program{err: fmt.Errorf("module %s: %w", module.Name, err)}
 		}
+		for _, buffer := range module.Buffers {
+			at := slices.IndexFunc(p.ports, func(port port) bool { return port.Name == buffer.Value })
+			if at >= 0 && buffer.Range != nil && *buffer.Range != [2]uint64{0, uint64(p.ports[at].size)} {
+				return Program{err: mistake(buffer.Value, "only a range of it is returned, and each element needs a result", "pack it without the range")}
+			}
+		}
 		p.dispatch = append(p.dispatch, dispatch{module.Name, module.WorkgroupSize, module.Groups != [3]uint32{}})
 	}
 	return p
