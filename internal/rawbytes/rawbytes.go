@@ -57,11 +57,9 @@ func Address(b []byte) uintptr { return uintptr(Pointer(b)) }
 func Pointer(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
 
 // TypeAddress tells types apart as numbers. It is 0 for nil.
+// It reads the interface's pointer itself, as asking package reflect took a tenth of the time to recall a plan.
 func TypeAddress(t reflect.Type) uintptr {
-	if t == nil {
-		return 0
-	}
-	return reflect.ValueOf(t).Pointer()
+	return uintptr((*[2]unsafe.Pointer)(unsafe.Pointer(&t))[1])
 }
 
 // Shallow copies the bytes of a value without following its pointers, to tell values apart that == would panic on.

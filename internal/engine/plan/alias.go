@@ -68,7 +68,7 @@ func sortRanges(ranges []hostRange) {
 	}
 }
 
-// find fills in the chains, or returns an error and its step.
+// find fills in chainOf, or returns an error and its step.
 func (a *aliases) find(work *Work) (int, error) {
 	a.collect(work)
 	sortRanges(a.reads)
@@ -135,7 +135,7 @@ func (a *aliases) earliestWrite(tail []hostRange, end uintptr) int32 {
 }
 
 func (a *aliases) collect(work *Work) {
-	a.reads, a.writes, a.chainOf, a.chains = a.reads[:0], a.writes[:0], a.chainOf[:0], a.chains[:0]
+	a.reads, a.writes, a.chainOf = a.reads[:0], a.writes[:0], a.chainOf[:0]
 	a.hasImages = false
 	for i := range work.steps {
 		s := &work.steps[i]
@@ -148,7 +148,7 @@ func (a *aliases) collect(work *Work) {
 			continue
 		}
 		for j := s.args.First; j < s.args.First+s.args.Count; j++ {
-			a.chainOf, a.chains = append(a.chainOf, j), append(a.chains, chain{value: noValue, texture: noValue, result: -1})
+			a.chainOf = append(a.chainOf, j)
 			arg, chained := &work.args[j], j
 			if arg.Windowed {
 				chained = -1
@@ -158,6 +158,14 @@ func (a *aliases) collect(work *Work) {
 				a.hasImages = true
 			}
 		}
+	}
+}
+
+// startChains comes before the steps are resolved, which a plan from the memo never needs.
+func (a *aliases) startChains() {
+	a.chains = slices.Grow(a.chains[:0], len(a.chainOf))[:len(a.chainOf)]
+	for i := range a.chains {
+		a.chains[i] = chain{value: noValue, texture: noValue, result: -1}
 	}
 }
 

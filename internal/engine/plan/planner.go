@@ -252,6 +252,7 @@ func (p *Planner) reset() {
 }
 
 func (p *Planner) resolve() error {
+	p.aliases.startChains()
 	for i := 0; i < len(p.work.steps); i++ {
 		var err error
 		p.errand = p.errandOf(i)
