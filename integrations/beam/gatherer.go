@@ -8,8 +8,9 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 )
 
-// So many batches of a bundle are under way for each device, that packing and transfers overlap the kernels.
-const batchesPerDevice = 4
+// batchesPerDevice is how many of a bundle's batches are under way. A pool runs four at once by default, and the others
+// get their output's memory meanwhile.
+const batchesPerDevice = 6
 
 var (
 	batchCounter      = beam.NewCounter("vkbeam", "batches")
