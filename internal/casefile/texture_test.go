@@ -53,6 +53,7 @@ func TestTextures(t *testing.T) {
 
 		// These fields were once unknown, and free for notes.
 		{copying("[1, 2]", `"textures": "none", "samplers": 0, "expect": [{"name": "dst", "level": "easy", "values": [1, 2]}]`), ""},
+		{copying("[1]", `"checked": true, "expect_trap": {"level": "fatal", "texel": "none"}`), ""},
 	})
 }
 
@@ -92,7 +93,8 @@ func TestMalformedTextures(t *testing.T) {
 		{sampling(twoTexels, `, "compare": "less"`, none), "no sampler_comparison"},
 		{sampling(twoTexels, "", expectDst(`"level": "one", "values": []`)), `"level" takes a whole number`},
 		{storing(`"size": [2, 1], "levels": 2, "level": 0`, expectDst(`"values": [0, 0, -1, 0]`)), "about all 2 levels"},
-		{storing(`"size": [2, 1]`, `"expect_trap": {"texel": [0.5]}`), "takes a whole number"},
+		{storing(`"size": [1, 1]`, `"checked": true, "expect_trap": {"texel": [0.5]}`), "takes a whole number"},
+		{storing(`"size": [1, 1]`, `"checked": true, "expect_trap": {"texel": [1, 0, 1, 0]}`), "at most three numbers"},
 	})
 	slip := load(t, `{"name": "n", `+oneLine.Replace(sampling(twoTexels, `, "adress": "repeat"`, expectDst(`"values": []`)))+"}")[0]
 	assert.Contains(t, strings.Join(slip.Warnings, ""), `"adress" in samplers[0]`)
@@ -101,6 +103,7 @@ func TestMalformedTextures(t *testing.T) {
 func TestOnlyARequiredFormatSkips(t *testing.T) {
 	refusal := &vkerr.Error{Message: "Card lacks linear filtering of r32float, which s needs", Err: vkerr.ErrUnsupported}
 	assert.Equal(t, "linear filtering of r32float", lackingFormat(refusal, []string{"f16", "r32float"}))
+	assert.Equal(t, "offsets", lackingFormat(&vkerr.Error{Message: `Card lacks offsets, which "s" needs for "t" (r8unorm)`, Err: refusal.Err}, []string{"r8unorm"}))
 	assert.Empty(t, lackingFormat(refusal, []string{"rg32float", "linear"}))
 	assert.Empty(t, lackingFormat(&vkerr.Error{Message: refusal.Message}, []string{"r32float"}))
 }

@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,16 +13,16 @@ import (
 
 // trapSpec describes an expected trap. What it leaves out may be anything.
 type trapSpec struct {
-	Kind       string   `json:"kind"`
-	Tag        *string  `json:"tag"`
-	Address    *uint32  `json:"address"`
-	Variable   *string  `json:"variable"`
-	Length     *uint32  `json:"length"`
-	Line       *int     `json:"line"`
-	Column     *int     `json:"column"`
-	Invocation []uint32 `json:"invocation"`
-	Texel      []int64  `json:"texel"`
-	Level      *int64   `json:"level"`
+	Kind       string         `json:"kind"`
+	Tag        *string        `json:"tag"`
+	Address    *uint32        `json:"address"`
+	Variable   *string        `json:"variable"`
+	Length     *uint32        `json:"length"`
+	Line       *int           `json:"line"`
+	Column     *int           `json:"column"`
+	Invocation []uint32       `json:"invocation"`
+	Texel      later[[]int64] `json:"texel"`
+	Level      later[*int64]  `json:"level"`
 }
 
 var trapKinds = map[string]trapsidecar.Kind{
@@ -37,9 +38,6 @@ func (want *trapSpec) validate() error {
 	}
 	if len(want.Invocation) > 3 {
 		return errors.New(`the trap's "invocation" takes at most three numbers`)
-	}
-	if len(want.Texel) > 3 {
-		return errors.New(`the trap's "texel" takes at most three numbers: x, y, and z or the layer`)
 	}
 	return nil
 }
@@ -60,12 +58,7 @@ func (want *trapSpec) check(outcome error) error {
 	if !slices.Equal(want.Invocation, got.Invocation[:len(want.Invocation)]) {
 		wrong = append(wrong, differs("invocation", &want.Invocation, got.Invocation))
 	}
-	if texel := got.Texel(); texel != nil {
-		wrong = append(wrong, differs("texel", &want.Texel, texel.Coordinates[:len(want.Texel)]), differs("level", want.Level, texel.Level))
-	} else if want.Texel != nil {
-		wrong = append(wrong, errors.New("want a trap in a texture"))
-	}
-	err := errors.Join(append(wrong,
+	err := errors.Join(append(wrong, want.checkTexel(got),
 		differs("tag", want.Tag, got.Tag), differs("address", want.Address, got.Address),
 		differs("variable", want.Variable, got.Variable), differs("length", want.Length, got.Length),
 		differs("line", want.Line, got.Line), differs("column", want.Column, got.Column))...)
@@ -73,6 +66,23 @@ func (want *trapSpec) check(outcome error) error {
 		return fmt.Errorf("%w\nthe trap was: %w", err, outcome)
 	}
 	return nil
+}
+
+func (want *trapSpec) checkTexel(trap *trapsidecar.Error) error {
+	at, atErr := want.Texel.get("expect_trap.texel")
+	level, levelErr := want.Level.get("expect_trap.level")
+	switch got, malformed := trap.Texel(), cmp.Or(atErr, levelErr); {
+	case got == nil && at != nil:
+		return errors.New("want a trap in a texture")
+	case got == nil:
+		return nil
+	case malformed != nil:
+		return malformed
+	case len(at) > len(got.Coordinates):
+		return errors.New(`the trap's "texel" takes at most three numbers: x, y, and z or the layer`)
+	default:
+		return errors.Join(differs("texel", &at, got.Coordinates[:len(at)]), differs("level", level, got.Level))
+	}
 }
 
 func differs[T any](field string, want *T, got any) error {
