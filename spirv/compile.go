@@ -82,6 +82,7 @@ func (c *compilation) run() {
 		RobustBuffers:      traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked && !c.options.Races,
 		BufferFloatAtomics: traits.BufferFloatAtomics, WorkgroupFloatAtomics: traits.WorkgroupFloatAtomics,
 		MatrixSubgroupSize: traits.MatrixSubgroupSize, MaxWorkgroupBytes: traits.MaxWorkgroupBytes, DeriveCubeLevels: traits.DeriveCubeLevels,
+		FoldFarCoordinates: traits.FoldFarCoordinates,
 	}, c.list)
 	if c.code == nil {
 		return

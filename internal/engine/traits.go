@@ -49,7 +49,7 @@ func traitsFor(vulkan *vk.Context) target.Traits {
 		// Half of the depth is left to the driver, which nests the passes of a loop that it unrolls.
 		t.MaxNesting, t.UnnestAbove = llvmpipeNesting, llvmpipeNesting/2
 		t.LargeScalars, t.HideSignDrops = llvmpipeLargeScalars, !mesaBefore(adapter, 23, 0)
-		t.LockstepSubgroups = true
+		t.LockstepSubgroups, t.FoldFarCoordinates = true, true
 		if mesaBefore(adapter, 26, 0) {
 			t.LoopLimit, t.LargeScalarsInLoops = llvmpipeLoopLimit, llvmpipeLargeScalarsInLoops
 			t.FixSubgroupIDs, t.MergeLoopValues, t.WidenByHalves, t.Floats.FoldsZeros = true, true, true, true

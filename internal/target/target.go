@@ -55,8 +55,11 @@ type Traits struct {
 	NoTilesInStructs bool
 	// DeriveCubeLevels is for drivers that find the wrong level of a cube from gradients. The code then finds it.
 	DeriveCubeLevels bool
+	// FoldFarCoordinates is for drivers whose arithmetic overflows for a sample far outside a texture. The code then
+	// moves it closer.
+	FoldFarCoordinates bool
 	// StaleCubeEdges is for drivers that keep copies of the texels around each face of a cube, and renew them for a blit
-	// but not for a dispatch. The host then blits first, or refuses the dispatch if it cannot.
+	// but not for a dispatch. The host then blits first. Depths cannot be blitted, so a dispatch that needs their edges is refused.
 	StaleCubeEdges bool
 	// RepeatsOffsets is for drivers that add a sample's offset once more for the second of two levels. That is refused.
 	RepeatsOffsets bool

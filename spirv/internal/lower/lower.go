@@ -46,6 +46,8 @@ type Options struct {
 	MatrixSubgroupSize, MaxWorkgroupBytes uint32
 	// DeriveCubeLevels has the code, and not the driver, turn a cube's gradients into a level.
 	DeriveCubeLevels bool
+	// FoldFarCoordinates moves a sample that is far outside a texture to a nearer place with the same result.
+	FoldFarCoordinates bool
 }
 
 type lowerer struct {

@@ -68,11 +68,15 @@ func (l *lowerer) cubeLevel(c *textureCall, point, dx, dy ir.Value) ir.Value {
 func (l *lowerer) point(c *textureCall) ir.Value {
 	point := c.take()
 	t := l.TypeOf(point)
-	switch {
-	case c.Builtin == sem.TextureSampleBaseClampToEdge:
+	if c.Builtin == sem.TextureSampleBaseClampToEdge {
 		half := l.divide(l.float(t, 0.5), l.convert(t, l.dimensions(c, 0)))
 		return l.clamp(point, half, l.Binary(ir.Sub, l.float(t, 1), half))
-	case !c.HasLayers():
+	}
+	// NVIDIA finds a 3D level as if it added the gradients to the coordinates, where a large one swallows them.
+	if dim := dims[c.Dimension]; l.options.FoldFarCoordinates && dim != spv.DimCube || dim == spv.Dim3D && c.Builtin == sem.TextureSampleGrad {
+		point = l.foldFar(point)
+	}
+	if !c.HasLayers() {
 		return point
 	}
 	// Vulkan clamps the layer too, but only once it is a float, and drivers overflow when they round a large one.
@@ -80,4 +84,15 @@ func (l *lowerer) point(c *textureCall) ir.Value {
 	layer = l.Bitcast(ir.U32, l.BinaryConst(ir.Max, layer, 0))
 	layer = l.Binary(ir.Min, layer, l.BinaryConst(ir.Sub, l.layers(c), 1))
 	return l.Emit(ir.Construct, t.Vector(t.Lanes()+1), 0, point, l.Emit(ir.Convert, ir.F32, 0, layer))
+}
+
+// foldFar takes an even number off each coordinate that is far from the texture, which no address mode can tell: it
+// stays outside whatever the offset, and a mirrored texture repeats after 2. No step rounds a coordinate that is near.
+func (l *lowerer) foldFar(point ir.Value) ir.Value {
+	const near, allEven = 10, 1 << 24
+	t := l.TypeOf(point)
+	within := func(x ir.Value, bound float64) ir.Value { return l.clamp(x, l.float(t, -bound), l.float(t, bound)) }
+	point = within(point, allEven) // for an infinity
+	even := l.Binary(ir.Mul, l.Math(spv.Trunc, t, l.Binary(ir.Mul, point, l.float(t, 0.5))), l.float(t, 2))
+	return l.Binary(ir.Add, l.Binary(ir.Sub, point, even), within(even, near))
 }
