@@ -18,9 +18,7 @@ type ImageConfig struct {
 	Aspect         vk.ImageAspectFlags
 	Extent         vk.Extent3D
 	Levels, Layers uint32
-	// SpareLayers follow the Layers, for the owner's own use.
-	SpareLayers uint32
-	Usage       vk.ImageUsageFlags
+	Usage          vk.ImageUsageFlags
 	// Components is that of the views that are not for storage.
 	Components vk.ComponentMapping
 }
@@ -63,7 +61,7 @@ func (a *Allocator) newImage(config ImageConfig, lastResort bool) (*Buffer, erro
 	}
 	t, device, image := a.context.Table, a.context.Device, &Image{context: a.context, config: config}
 	info := vk.ImageCreateInfo{SType: vk.StructureTypeImageCreateInfo, Flags: config.Flags, ImageType: config.Type, Format: config.Format,
-		Extent: config.Extent, MipLevels: config.Levels, ArrayLayers: config.Layers + config.SpareLayers, Samples: vk.SampleCount1, Usage: config.Usage}
+		Extent: config.Extent, MipLevels: config.Levels, ArrayLayers: config.Layers, Samples: vk.SampleCount1, Usage: config.Usage}
 	if r := t.CreateImage(device, &info, &image.handle); r != vk.Success {
 		return nil, fmt.Errorf("vkCreateImage: %w", r)
 	}

@@ -58,8 +58,6 @@ const (
 	FormatFeatureSampledImage             FormatFeatureFlags = 0x1
 	FormatFeatureStorageImage             FormatFeatureFlags = 0x2
 	FormatFeatureStorageImageAtomic       FormatFeatureFlags = 0x4
-	FormatFeatureBlitSrc                  FormatFeatureFlags = 0x400
-	FormatFeatureBlitDst                  FormatFeatureFlags = 0x800
 	FormatFeatureSampledImageFilterLinear FormatFeatureFlags = 0x1000
 	FormatFeatureTransferSrc              FormatFeatureFlags = 0x4000
 	FormatFeatureTransferDst              FormatFeatureFlags = 0x8000

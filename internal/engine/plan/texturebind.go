@@ -284,7 +284,7 @@ func (p *Planner) checkSamplings(program *programs.Program) error {
 		case blends && spec.Features&vk.FormatFeatureSampledImageFilterLinear == 0:
 			return resources.Lacks(program.Device().Adapter, "linear filtering of the format %v, which %q needs for %q", spec.Shape.Format, sampler.Name, sampled.Name)
 		}
-		if err := program.CheckDriver(sampled, spec, p.textures[pair.Texture].part.Shape.Levels, s); err != nil {
+		if err := program.CheckDriver(sampled, sampler, spec, p.textures[pair.Texture].part.Shape.Levels, s); err != nil {
 			return err
 		}
 	}

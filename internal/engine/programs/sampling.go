@@ -2,6 +2,7 @@ package programs
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
 	"github.com/vkcompute/vkcompute/internal/spirvcode"
@@ -11,48 +12,80 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-// samplingStyle says what a kernel does, with any of its textures, that some driver gets wrong.
-type samplingStyle struct {
-	gathers bool
-	// offsetsBetweenLevels is set by a sample that has an offset, and a level other than the constant 0.
-	offsetsBetweenLevels bool
-}
+// samplingStyle says what a kernel does with a texture and a sampler that some driver gets wrong.
+type samplingStyle uint8
 
-func samplingStyleOf(code []uint32) (style samplingStyle) {
-	isZero := map[uint32]bool{}
+const (
+	gathers samplingStyle = 1 << iota
+	// offsetsBetweenLevels is a sample that has an offset, and a level that may not be whole.
+	offsetsBetweenLevels
+)
+
+// pairSlots names a texture and a sampler.
+type pairSlots struct{ texture, sampler spirv.Slot }
+
+// anyPair stands for what other compilers pass to functions, which is not followed.
+var anyPair = pairSlots{texture: spirv.Slot{Group: math.MaxUint32}}
+
+func samplingStylesOf(code []uint32) map[pairSlots]samplingStyle {
+	origins := map[uint32]pairSlots{} // a variable has its slot on both sides, as it may be either, or both
+	for variable, group := range spirvcode.Decorations(code, spv.DecorateDescriptorSet) {
+		origins[variable] = pairSlots{texture: spirv.Slot{Group: *group}}
+	}
+	for variable, binding := range spirvcode.Decorations(code, spv.DecorateBinding) {
+		slot := spirv.Slot{Group: origins[variable].texture.Group, Binding: *binding}
+		origins[variable] = pairSlots{slot, slot}
+	}
+	styles, isWhole := map[pairSlots]samplingStyle{}, map[uint32]bool{}
 	for in := range spirvcode.All(code) {
+		result := in.Word(2)
+		origin, known := origins[in.Word(3)]
+		if !known {
+			origin = anyPair
+		}
 		switch op := in.Op(); op {
+		case spv.OpLoad:
+			if known {
+				origins[result] = origin
+			}
+		case spv.OpSampledImage:
+			if sampler, found := origins[in.Word(4)]; known && found {
+				origins[result] = pairSlots{origin.texture, sampler.sampler}
+			}
 		case spv.OpConstant, spv.OpConstantNull:
-			isZero[in.Word(2)] = in.Word(3) == 0
+			_, fraction := math.Modf(float64(math.Float32frombits(in.Word(3))))
+			isWhole[result] = fraction == 0
+		case spv.OpConvertSToF, spv.OpConvertUToF:
+			isWhole[result] = true
 		case spv.OpImageGather, spv.OpImageDrefGather:
-			style.gathers = true
+			styles[origin] |= gathers
 		case spv.OpImageSampleExplicitLod, spv.OpImageSampleDrefExplicitLod, spv.OpImageSampleProjExplicitLod, spv.OpImageSampleProjDrefExplicitLod:
 			at := 5
 			if op.ComparesDepth() {
 				at++
 			}
 			operands := spv.ImageOperands(in.Word(at))
-			if operands&(spv.ImageConstOffset|spv.ImageOffset) != 0 && (operands&spv.ImageLod == 0 || !isZero[in.Word(at+1)]) {
-				style.offsetsBetweenLevels = true
+			if operands&(spv.ImageConstOffset|spv.ImageOffset) != 0 && (operands&spv.ImageLod == 0 || !isWhole[in.Word(at+1)]) {
+				styles[origin] |= offsetsBetweenLevels
 			}
 		default:
 		}
 	}
-	return style
+	return styles
 }
 
 // CheckDriver refuses to sample some levels of a texture in a way that the driver would get wrong.
-func (p *Program) CheckDriver(sampled *spirv.Binding, spec *resources.Spec, levels int, s texture.Sampler) error {
+func (p *Program) CheckDriver(sampled, sampler *spirv.Binding, spec *resources.Spec, levels int, s texture.Sampler) error {
+	style := p.samplingStyles[pairSlots{sampled.Slot, sampler.Slot}] | p.samplingStyles[anyPair]
 	var lacked, fix string
 	switch traits := &p.device.Tuning.Target; {
-	case traits.RepeatsOffsets && p.samplingStyle.offsetsBetweenLevels && s.MipFilter == texture.Linear && levels > 1:
-		lacked, fix = "offsets in samples between two levels", "add the offset to the coordinates, or set MipFilter to Nearest"
-	case traits.StaleCubeEdges && resources.IsCube(sampled.Type.Image.Dimension) && spec.Image.SpareLayers == 0 &&
-		(s.Filter == texture.Linear || p.samplingStyle.gathers):
-		lacked, fix = "gathers and linear filtering across the edges of cubes", "use a Nearest filter and no gather, or a format such as r32float"
+	case traits.RepeatsOffsets && style&offsetsBetweenLevels != 0 && s.MipFilter == texture.Linear && levels > 1:
+		lacked, fix = "offsets in samples that blend two mip levels", "add the offset to the coordinates, or set MipFilter to Nearest"
+	case traits.StaleCubeEdges && resources.IsCube(sampled.Type.Image.Dimension) && spec.Layout.Depth && (s.Filter == texture.Linear || style&gathers != 0):
+		lacked, fix = "gathers and linear filtering on depth cubes", "use a Nearest filter and no gather, or a texture_cube<f32> of r32float"
 	default:
 		return nil
 	}
 	return &vkerr.Error{Code: vkerr.CodeUnsupported, Err: vkerr.ErrUnsupported, Fix: fix + ", or pick another device",
-		Message: fmt.Sprintf("%s lacks %s of the format %v, which %q needs", p.device.Adapter.Name, lacked, spec.Shape.Format, sampled.Name)}
+		Message: fmt.Sprintf("%s lacks %s, which %q needs for %q (%v)", p.device.Adapter.Name, lacked, sampler.Name, sampled.Name, spec.Shape.Format)}
 }

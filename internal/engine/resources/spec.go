@@ -57,11 +57,6 @@ func Specify(d *device.Device, shape texture.Shape) (Spec, error) {
 	if most := min(support.Limits.MaxResourceSize, limits.MaxMemoryAllocationSize); spec.Bytes() > most {
 		return Spec{}, &vkerr.LimitError{Limit: "bytes in a texture", Need: spec.Bytes(), Max: most, Fix: smallerTextureFix}
 	}
-	const blits = vk.FormatFeatureBlitSrc | vk.FormatFeatureBlitDst
-	if d.Tuning.Target.StaleCubeEdges && IsCube(shape.Dimension) && support.Features&blits == blits &&
-		spec.Image.Layers+cubeFaces <= min(limits.MaxImageArrayLayers, support.Limits.MaxArrayLayers) {
-		spec.Image.SpareLayers = cubeFaces // for the blit that renews the edges
-	}
 	if above := d.Tuning.TexelKernelsAbove; above != 0 && spec.Bytes() > above && spec.suitsTexelKernels() {
 		spec.Image.Flags |= vk.ImageCreateMutableFormat
 	}

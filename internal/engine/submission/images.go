@@ -50,7 +50,7 @@ func (e *encoder) encodeStarts(commands []plan.Command) int {
 		barriers = append(barriers, vk.ImageMemoryBarrier{SType: vk.StructureTypeImageMemoryBarrier,
 			DstAccessMask: transfer.reads | transfer.writes | compute.reads | compute.writes, NewLayout: vk.ImageLayoutGeneral,
 			SrcQueueFamilyIndex: vk.QueueFamilyIgnored, DstQueueFamilyIndex: vk.QueueFamilyIgnored, Image: image.Handle(),
-			SubresourceRange: vk.ImageSubresourceRange{AspectMask: config.Aspect, LevelCount: config.Levels, LayerCount: config.Layers + config.SpareLayers}})
+			SubresourceRange: vk.ImageSubresourceRange{AspectMask: config.Aspect, LevelCount: config.Levels, LayerCount: config.Layers}})
 	}
 	e.images.barriers = barriers
 	e.table.CmdPipelineImageBarrier(e.buffer, vk.PipelineStageTopOfPipe, transfer.stage|compute.stage, barriers)
@@ -101,38 +101,13 @@ func describeHandle(info *vk.DescriptorImageInfo, j *Job, p *programs.Program, b
 	}
 	image := j.memory[at.Space].Image()
 	config := image.Config()
+	if _, err := edgeSink(d, p.Module.Bindings[binding.Argument].Type, &config); err != nil {
+		return err
+	}
 	part, declared := plan.Subresources(at, &config), &p.Module.Bindings[binding.Argument].Type.Image
 	info.ImageLayout = vk.ImageLayoutGeneral
 	info.ImageView, err = image.View(memory.ImageView{Type: viewTypes[declared.Dimension], Format: resources.VulkanFormat(declared.Format),
 		FirstLevel: part.BaseMipLevel, Levels: part.LevelCount, FirstLayer: part.BaseArrayLayer, Layers: part.LayerCount,
 		Storage: binding.Kind.Descriptor() == vk.DescriptorTypeStorageImage})
 	return d.Failure(err)
-}
-
-// renewCubeEdges blits a texel from each level of each cube that a dispatch samples, if the cube has spare layers to
-// take it. See target.Traits.StaleCubeEdges.
-func (e *encoder) renewCubeEdges(c *plan.Command) {
-	for i, at := range plan.Part(e.job.plan.Bindings, c.Bindings) {
-		if binding := &c.Program.Bindings[i]; !binding.Kind.IsHandle() || binding.Kind.IsSampler() ||
-			!resources.IsCube(c.Program.Module.Bindings[binding.Argument].Type.Image.Dimension) {
-			continue
-		}
-		image := e.image(at)
-		config := image.Config()
-		if config.SpareLayers == 0 {
-			continue
-		}
-		part, texel := plan.Subresources(at, &config), [2]vk.Offset3D{1: {X: 1, Y: 1, Z: 1}}
-		for first := uint32(0); first < config.Layers; first += config.SpareLayers {
-			blits := make([]vk.ImageBlit, part.LevelCount)
-			for n := range blits {
-				faces := vk.ImageSubresourceLayers{AspectMask: config.Aspect, MipLevel: part.BaseMipLevel + uint32(n), LayerCount: config.SpareLayers}
-				blits[n] = vk.ImageBlit{SrcSubresource: faces, SrcOffsets: texel, DstSubresource: faces, DstOffsets: texel}
-				blits[n].SrcSubresource.BaseArrayLayer, blits[n].DstSubresource.BaseArrayLayer = first, config.Layers
-			}
-			e.encodeBarrier(deviceStages, deviceStages)
-			e.table.CmdBlitImage(e.buffer, image.Handle(), vk.ImageLayoutGeneral, image.Handle(), vk.ImageLayoutGeneral, blits, vk.FilterNearest)
-		}
-		e.encodeBarrier(deviceStages, deviceStages)
-	}
 }
