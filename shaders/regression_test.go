@@ -103,6 +103,7 @@ func TestExecutionCases(t *testing.T) {
 				}
 				if result.Lacks != "" {
 					skipped[result.Lacks]++
+					assert.True(t, maySkip(c, result.Lacks, runner.Device.Adapter()), "%s is skipped, as the device lacks %s", c, result.Lacks)
 				}
 				assert.NoError(t, result.Err, c.String())
 			}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	model "github.com/vkcompute/vkcompute/internal/testrig/texturemodel"
 )
@@ -22,8 +23,9 @@ func samplingCases() (cases []*sketch) {
 	for _, d := range []model.Dimension{model.Plane, model.Array, model.Cube, model.CubeArray} {
 		cases = append(cases, levels(d), gradients(d), gathers(d), depths(d, false), depths(d, true))
 	}
-	return append(cases, comparisons(), baseClamp(), cubeEdges(), integerGathers(model.Plane), integerGathers(model.Cube), parameters(),
-		hugeLayers(), offsetBetweenLevels(model.Plane), offsetBetweenLevels(model.Volume),
+	return append(cases, comparisons(), baseClamp(), cubeEdges("r8unorm"), cubeEdges("r8snorm"), integerGathers(model.Plane), integerGathers(model.Cube),
+		parameters(), hugeLayers(), farCoordinates(), farGradients(),
+besideRefusals(), offsetBetweenLevels(model.Plane), offsetBetweenLevels(model.Volume),
 		filtered("8_bits", false, "rgba8unorm", "rgba8snorm", "bgra8unorm", "rg8unorm", "r8snorm", "rgba8unorm-srgb", "bgra8unorm-srgb"),
 		filtered("packed_and_half", false, "rgb10a2unorm", "rg11b10ufloat", "r16float", "rgba16float"),
 		filtered("16norm", true, "r16unorm", "rgba16unorm", "rg16snorm"),
@@ -154,6 +156,49 @@ func hugeLayers() *sketch {
 	return s
 }
 
+// farCoordinates lie so far out that a count of texels overflows, and must be clamped to the nearest edge all the same.
+func farCoordinates() *sketch {
+	v := newSurvey("far_coordinates", model.Plane, 12)
+	t := v.sampled("t", v.usual("r8unorm", model.Plane))
+	v.adjust = func(i int, p *probe) {
+		p.At[0], p.At[1] = []float64{1 << 22, 1 << 30, -1 << 30, 1 << 40}[i%4], v.between(-30, 30)
+	}
+	v.sampleLevel(v.with("t", t, model.Sampler{Filter: "linear", Address: []string{"clamp", "mirror"}}))
+	u := v.with("t", t, model.Sampler{Address: []string{"clamp", "repeat"}}).shifted(farOffset)
+	v.sampleLevel(u)
+	v.gather(u, "0")
+	return v.finish()
+}
+
+// farGradients are too small to change the coordinate that they are added to, and must decide the level all the same.
+func farGradients() *sketch {
+	v := newSurvey("sample_grad/far", model.Volume, 6)
+	t := v.sampled("t", v.usual("r8unorm", model.Volume))
+	v.adjust = func(i int, p *probe) {
+		p.At[i%3], p.gradient[i%2][i%3] = float64(i%2*2-1)*(1<<30), math.Round(1620/float64(t.Size(0)[i%3]))/1000
+	}
+	v.sampleGrad(v.with("t", t, model.Sampler{}))
+	return v.finish()
+}
+
+// besideRefusals comes close to each thing that SwiftShader is refused, and must run there too.
+func besideRefusals() *sketch {
+	v := newSurvey("beside_refusals", model.Cube, 6)
+	cube, plane := v.sampled("cube", v.usual("depth16unorm", model.Cube)), v.sampled("t", v.usual("r8unorm", model.Plane))
+	v.sampleLevel(v.with("cube", cube, model.Sampler{}))
+	flat := func(u use, function, before string, after ...string) string {
+		return strings.Replace(u.spell(function, before, after...), ", at", ", at.xy", 1)
+	}
+	blends, picks := v.with("t", plane, model.Sampler{MipFilter: "linear"}), v.with("t", plane, model.Sampler{}).shifted(nearOffset)
+	for _, u := range []use{blends, picks} {
+		v.scalar(u, flat(u, "textureSampleLevel", "", "level"), func(p probe) model.Value { return plane.SampleLevel(u.s, u.lookup(p), p.level) })
+	}
+	whole := blends.shifted(nearOffset)
+	v.scalar(whole, flat(whole, "textureSampleLevel", "", "1"), func(p probe) model.Value { return plane.SampleLevel(whole.s, whole.lookup(p), 1) })
+	v.scalar(picks, flat(picks, "textureGather", "0, "), func(p probe) model.Value { return plane.Gather(picks.s, picks.lookup(p), 0) })
+	return v.finish()
+}
+
 // baseClamp has samplers that would wrap, and levels that must be left alone.
 func baseClamp() *sketch {
 	v := newSurvey("sample_base_clamp_to_edge", model.Plane, 12)
@@ -172,9 +217,9 @@ func baseClamp() *sketch {
 }
 
 // cubeEdges looks over each edge of each face.
-func cubeEdges() *sketch {
-	v := newSurvey("cube_edges", model.Cube, 24)
-	t := v.sampled("t", v.oneLevel("r8unorm", model.Cube))
+func cubeEdges(format model.Format) *sketch {
+	v := newSurvey("cube_edges/"+string(format), model.Cube, 24)
+	t := v.sampled("t", v.oneLevel(format, model.Cube))
 	v.adjust = func(i int, p *probe) {
 		on := [2]float64{v.between(0.1, 0.9), v.between(0.1, 0.9)}
 		on[i%2] = math.Abs(float64(i/2%2) - v.between(0.01, 0.06))

@@ -100,12 +100,16 @@ func (t *Texture) Points(level int) (points []Point) {
 
 // find gives nil for a place out of range.
 func (t *Texture) find(at Point, level int) *codes {
-	if level >= 0 && level < len(t.levels) {
-		if i := slices.Index(t.Points(level), at); i >= 0 {
-			return &t.levels[level][i]
+	if level < 0 || level >= len(t.levels) {
+		return nil
+	}
+	size := t.Size(level)
+	for axis, i := range at {
+		if i < 0 || i >= size[axis] {
+			return nil
 		}
 	}
-	return nil
+	return &t.levels[level][(at[2]*size[1]+at[1])*size[0]+at[0]]
 }
 
 // Load is textureLoad. Of what WGSL allows out of range, the library promises zeros.
