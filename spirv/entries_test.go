@@ -72,3 +72,22 @@ func TestBindingsNeedNoValues(t *testing.T) {
 	_, err = spirv.Bindings([]byte(severalEntries), spirv.Options{Entry: "sized", Constants: map[string]float64{"n": -1}})
 	assert.ErrorContains(t, err, "cannot hold")
 }
+
+func TestOnlyEntriesThatReachRayQueriesAreRefused(t *testing.T) {
+	const source = `enable wgpu_ray_query;
+@group(0) @binding(0) var scene: acceleration_structure;
+@group(0) @binding(1) var<storage, read_write> hits: u32;
+fn hit() -> bool { var query: ray_query; rayQueryInitialize(&query, scene, RayDesc()); return rayQueryProceed(&query); }
+@compute @workgroup_size(1) fn trace() { hits += u32(hit()); }
+@compute @workgroup_size(1) fn clear() { hits = 0; }`
+	e := emit(t, source, spirv.Options{Entry: "clear"})
+	require.Len(t, e.Bindings, 1)
+	assert.Equal(t, "hits", e.Bindings[0].Name)
+
+	for entry, want := range map[string]string{"trace": "ray queries are not supported", "": "one must be named: trace, clear"} {
+		_, err := spirv.Compile(source, spirv.Options{Entry: entry})
+		assert.ErrorContains(t, err, want)
+		_, err = spirv.Bindings([]byte(source), spirv.Options{Entry: entry})
+		assert.ErrorContains(t, err, want)
+	}
+}

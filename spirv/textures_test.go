@@ -28,7 +28,7 @@ func textureKernel(body string, variables ...string) string {
 
 // textureCalls lists, for each type, calls of all that the compute stage can do with it. # stands for the texture.
 var textureCalls = map[string]string{
-	"texture_1d<f32>": "NumLevels(#) Dimensions(#,i) Load(#,n,i) SampleLevel(#,plain,x,x)",
+	"texture_1d<f32>": "NumLevels(#) Dimensions(#,i) Load(#,n,i) SampleLevel(#,plain,x,x) SampleGrad(#,plain,x,x,x,-1)",
 	"texture_2d<f32>": "Dimensions(#,n) Load(#,id.xy,0) SampleLevel(#,plain,p.xy,x,vec2(-8,7)) SampleGrad(#,plain,p.xy,p.yz,p.zx,vec2(1)) " +
 		"SampleBaseClampToEdge(#,plain,p.xy) Gather(3u,#,plain,p.xy,vec2(1,2))",
 	"texture_2d<u32>":         "Load(#,vec2(i),n) Gather(1,#,plain,p.xy)",
@@ -38,7 +38,7 @@ var textureCalls = map[string]string{
 	"texture_cube<f32>":       "Dimensions(#,n) SampleLevel(#,plain,p,x) SampleGrad(#,plain,p,p,p) Gather(2,#,plain,p)",
 	"texture_cube_array<f32>": "NumLayers(#) NumLevels(#) SampleLevel(#,plain,p,i,x) SampleGrad(#,plain,p,n,p,p) Gather(2,#,plain,p,n)",
 	"texture_depth_2d": "Load(#,id.xy,i) SampleLevel(#,plain,p.xy,i,vec2(1)) SampleCompareLevel(#,compare,p.xy,x,vec2(1)) " +
-		"Gather(#,plain,p.xy) GatherCompare(#,compare,p.xy,x,vec2(1))",
+		"Gather(#,plain,p.xy) GatherCompare(#,compare,p.xy,x,vec2(1)) SampleLevel(#,plain,p.xy,0.5) SampleGrad(#,plain,p.xy,p.yz,p.zx)",
 	"texture_depth_2d_array": "Load(#,id.xy,n,i) SampleLevel(#,plain,p.xy,i,n) SampleCompareLevel(#,compare,p.xy,n,x) " +
 		"Gather(#,plain,p.xy,i,vec2(1)) GatherCompare(#,compare,p.xy,i,x)",
 	"texture_depth_cube":                             "SampleLevel(#,plain,p,1) SampleCompareLevel(#,compare,p,x) Gather(#,plain,p) GatherCompare(#,compare,p,x)",

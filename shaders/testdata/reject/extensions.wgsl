@@ -18,7 +18,7 @@ enable wgpu_f64; // error: strict mode refuses it
 var<workgroup> total: atomic<f32>; // error: strict mode refuses it
 var<private> short: u16; // error: u16 is not standard WGSL
 // ---
-enable wgpu_ray_query; // error: is not supported
+enable wgpu_mesh_shader; // error: is not supported
 enable wgpu_int15; // error: did you mean 'wgpu_int16'
 var<private> short: i16; // error: i16 needs 'enable wgpu_int16;'
 @compute @workgroup_size(8) @subgroup_size(8) fn main() {} // error: needs 'enable subgroup_size_control;'

@@ -22,7 +22,7 @@ fn arguments(at: vec2u, p: vec2f) {
     _ = textureNumSamples(photo); // error: cannot take
     _ = textureSampleLevel(ids, smoothly, p, 0, 0); // error: cannot take
     _ = textureSampleLevel(photo, nearer, p, 0); // error: cannot take
-    _ = textureSampleLevel(shadow, smoothly, p, 0.5); // error: cannot take
+    _ = textureSampleLevel(photo, smoothly, p, 1u); // error: cannot take
     _ = textureSampleLevel(sky, smoothly, p.xyy, 0, vec3(1)); // error: cannot take
     _ = textureGather(0, shadow, smoothly, p); // error: cannot take
     _ = textureGatherCompare(photo, nearer, p, 0.5); // error: cannot take
@@ -64,6 +64,12 @@ fn count(plain: texture_storage_2d<r32uint, read_write>, wide: Wide) {
 // --- strict
 alias Wide = texture_storage_2d<r64uint, write>; // error: r64uint is not standard WGSL
 alias Counts = texture_storage_2d<r32uint, atomic>; // error: atomic access to a texture is not standard WGSL
+fn nagas(line: texture_1d<f32>, shadow: texture_depth_2d, how: sampler, p: vec2f) {
+    _ = textureSampleLevel(shadow, how, p, 0.0); // error: a depth texture's level as an f32 is not standard WGSL
+    _ = textureSampleGrad(shadow, how, p, p, p); // error: textureSampleGrad on a texture_depth_2d is not standard WGSL
+    _ = textureSampleBias(line, how, p.x, 1); // error: textureSampleBias on a texture_1d<f32> is not standard WGSL
+    _ = textureSample(line, how, p.x, 1); // error: an offset into a 1D texture is not standard WGSL
+}
 // --- strict
 @group(0) @binding(0) var fixed: texture_storage_1d<r32uint, read>;
 @group(0) @binding(1) var changing: texture_storage_1d<r32uint, read_write>;

@@ -46,7 +46,7 @@ func (c *checker) builtinCall(e *syntax.Expr, b sem.Builtin) *sem.Expr {
 		return c.noOverload(call, c.describe(call, o))
 	}
 	if b.IsTexture() {
-		c.checkTextureConstants(call, o)
+		c.checkTextureArguments(call, o)
 	}
 	if c.strict && (b == sem.SubgroupBroadcast || b == sem.QuadBroadcast) {
 		c.needPhase(call.Args[1], sem.PhaseConst, "the id")

@@ -31,7 +31,13 @@ type Config struct {
 }
 
 // Module gives the verdict on a whole module.
-func Module(text string, config Config) *diag.List { return run(text, config).list }
+func Module(text string, config Config) *diag.List {
+	c := run(text, config)
+	for _, g := range c.globals {
+		c.refuseSetAside(g)
+	}
+	return c.list
+}
 
 // Program checks a module, picks a compute entry point and applies the overrides. The program is nil after an error.
 func Program(text string, config Config) (*sem.Program, *diag.List) {
@@ -120,6 +126,9 @@ func (c *checker) module() {
 	c.directives()
 	c.declareGlobals()
 	c.sortGlobals()
+	if !c.strict {
+		c.setAside()
+	}
 	ofFile := c.severitiesByFile()
 	for _, g := range c.order {
 		if !c.list.Full() {

@@ -29,12 +29,12 @@ const dialectPrefix = "wgpu_"
 var extensionNames = []string{
 	"f16", "subgroups", "subgroup_size_control", "wgpu_int16", "subgroup_matrix", "chromium_experimental_subgroup_matrix",
 	"wgpu_cooperative_matrix", "dual_source_blending", "wgpu_f64", "clip_distances", "primitive_index", "wgpu_debug_printf",
+	"wgpu_binding_array", "wgpu_ray_query", "wgpu_ray_query_vertex_return",
 }
 
 // unsupportedExtensions holds those that other compilers know, so that they are not taken for misspellings.
 var unsupportedExtensions = []string{
-	"draw_index", "wgpu_binding_array", "wgpu_mesh_shader", "wgpu_per_vertex", "wgpu_ray_query", "wgpu_ray_query_vertex_return",
-	"wgpu_ray_tracing_invocation_reorder", "wgpu_ray_tracing_pipeline",
+	"draw_index", "wgpu_mesh_shader", "wgpu_per_vertex", "wgpu_ray_tracing_invocation_reorder", "wgpu_ray_tracing_pipeline",
 }
 
 var languageFeatures = []string{

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
+	"github.com/vkcompute/vkcompute/spirv/internal/link"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
 	"github.com/vkcompute/vkcompute/spirv/internal/syntax"
 	"github.com/vkcompute/vkcompute/spirv/internal/types"
@@ -34,6 +35,16 @@ func (s stage) ports() (in, out port) {
 		return fragmentIn, fragmentOut
 	}
 	return computeIn, 0
+}
+
+// declaredStage reads a function's stage without checking its attributes.
+func declaredStage(file *link.Shader, d *syntax.Decl) stage {
+	for s := computeStage; s < stageCount; s++ {
+		if slices.ContainsFunc(d.Attributes, func(a syntax.Attribute) bool { return file.Names[a.Name] == s.String() }) {
+			return s
+		}
+	}
+	return notEntry
 }
 
 func (c *checker) entryAttributes(f *function, found *attributes) {
@@ -175,7 +186,7 @@ func (c *checker) checkEntryPoints() {
 	anySharing, _ := sharing(c.variables)
 	for _, g := range c.globals {
 		f := g.function
-		if f == nil || f.stage == notEntry {
+		if f == nil || f.stage == notEntry || g.unsupported != nil {
 			continue
 		}
 		if cause := f.barred[f.stage]; cause.name != "" {

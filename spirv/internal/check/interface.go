@@ -1,8 +1,6 @@
 package check
 
 import (
-	"slices"
-
 	"github.com/vkcompute/vkcompute/spirv/internal/diag"
 	"github.com/vkcompute/vkcompute/spirv/internal/link"
 	"github.com/vkcompute/vkcompute/spirv/internal/sem"
@@ -13,9 +11,8 @@ import (
 // imported may not be valid as a shader by itself.
 func Entries(text string, config Config) (names []string, list *diag.List) {
 	file, list := link.ParseAlone(text, link.Config{File: config.File, Strict: config.Strict, Supplies: config.Supplies})
-	isCompute := func(a syntax.Attribute) bool { return file.Names[a.Name] == "compute" }
 	for _, d := range file.Decls {
-		if d.Kind == syntax.DeclFunc && slices.ContainsFunc(d.Attributes, isCompute) {
+		if d.Kind == syntax.DeclFunc && declaredStage(file, d) == computeStage {
 			names = append(names, file.Names[d.Name])
 		}
 	}
@@ -37,9 +34,6 @@ func Interface(text string, config Config) (*sem.Program, *diag.List) {
 		if g.decl.Kind == syntax.DeclVar {
 			g.variable.Used = true
 		}
-	}
-	if c.list.Failed() {
-		return nil, c.list
 	}
 	return &sem.Program{Source: c.list.Source, Types: c.types, Globals: c.variables}, c.list
 }

@@ -18,6 +18,8 @@ type global struct {
 	visited, sorted, cyclic bool
 	// reachedBy is the entry point whose uses were last traced to the declaration.
 	reachedBy *function
+	// unsupported is the use of a name for which the declaration is set aside, and never checked.
+	unsupported *syntax.Ident
 }
 
 // meaning is what a name stands for at module scope.

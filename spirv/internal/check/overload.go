@@ -85,7 +85,7 @@ const (
 	slotLayer
 	slotLevel
 	slotOptionalLevel
-	slotSampledLevel // an f32, or an integer for a depth texture
+	slotSampledLevel // an f32, or for a depth texture an integer too
 	slotSampleIndex
 	slotBias
 	slotReference

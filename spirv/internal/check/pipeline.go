@@ -50,7 +50,15 @@ func (c *checker) pipeline(name string, constants map[string]override.Value) *se
 	return program
 }
 
+// chooseEntry gives the compute entry point to compile, or nil after an error.
 func (c *checker) chooseEntry(name string) *global {
+	if g := c.findEntry(name); g != nil && !c.refuseSetAside(g) {
+		return g
+	}
+	return nil
+}
+
+func (c *checker) findEntry(name string) *global {
 	var entries []*global
 	var names []string
 	for _, g := range c.globals {
@@ -68,8 +76,8 @@ func (c *checker) chooseEntry(name string) *global {
 			entries, names = append(entries, g), append(names, f.Name)
 		}
 	}
-	switch isEntry := func(f *function) bool { return f.stage != notEntry }; {
-	case len(entries) == 0 && slices.ContainsFunc(c.functions, isEntry):
+	switch isEntry := func(g *global) bool { return g.function != nil && g.function.stage != notEntry }; {
+	case len(entries) == 0 && slices.ContainsFunc(c.globals, isEntry):
 		c.errorf(diag.Span{}, "there is no compute entry point, and graphics stages are not supported").Cause = remedy.NoEntryPoint
 	case len(entries) == 0:
 		c.errorf(diag.Span{}, "there is no compute entry point; mark a function @compute @workgroup_size(64)").Cause = remedy.NoEntryPoint

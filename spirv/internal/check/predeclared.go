@@ -29,6 +29,7 @@ const (
 	accessName
 	texelFormatName
 	layoutName
+	unsupportedName
 )
 
 func (k predeclaredKind) isType() bool { return k >= predeclaredType && k <= handleGenerator }
@@ -61,6 +62,8 @@ type predeclared struct {
 	use tile.Use
 	// resource is as much of a texture or sampler type as its name says, or a texel format and its channel.
 	resource types.Resource
+	// feature is what an unsupported name belongs to.
+	feature string
 }
 
 var (
@@ -107,6 +110,7 @@ func newPredeclaredNames() map[string]*predeclared {
 	}
 	addTileNames(names)
 	addTextureNames(names)
+	addUnsupportedNames(names)
 	return names
 }
 
@@ -115,9 +119,14 @@ func (c *checker) predeclared(e *syntax.Expr) *predeclared {
 	if e.Kind != syntax.ExprName || c.meanings[e.Name].global != nil {
 		return notPredeclared
 	}
-	m := &c.meanings[e.Name]
+	return c.predeclaredAs(e.Name)
+}
+
+// predeclaredAs is predeclared for a name that no declaration shadows.
+func (c *checker) predeclaredAs(name syntax.Name) *predeclared {
+	m := &c.meanings[name]
 	if m.predeclared == nil {
-		if m.predeclared = predeclaredNames[c.name(e.Name)]; m.predeclared == nil {
+		if m.predeclared = predeclaredNames[c.name(name)]; m.predeclared == nil {
 			m.predeclared = notPredeclared
 		}
 	}

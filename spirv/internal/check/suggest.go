@@ -29,6 +29,8 @@ func (c *checker) misplaced(e *syntax.Expr, wanted string, fits func(predeclared
 		d := c.meanings[e.Name].global.decl
 		c.errorf(e.Span, "expected %s, but '%s' is %s", wanted, c.name(e.Name), withArticle(d.Kind.String())).
 			Notef(d.Span, "it is declared here")
+	case p.kind == unsupportedName:
+		c.unsupportedUse(e.Name, e.Span)
 	case p.kind != undeclared:
 		c.errorf(e.Span, "expected %s, but '%s' is %s", wanted, c.name(e.Name), p.kind)
 	case !c.list.Full():

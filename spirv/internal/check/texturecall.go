@@ -45,9 +45,6 @@ func defineTextureOverloads(table *[sem.BuiltinCount]overloads) {
 	floats := &textureSet{"a sampled texture of f32 or a depth texture, not multisampled", func(t r) bool {
 		return t.HasLevels() && t.Channel == types.F32
 	}}
-	colours := &textureSet{"a sampled texture of f32 that is neither 1D nor multisampled", func(t r) bool {
-		return floats.has(t) && t.Class == types.SampledTexture && t.Axes() > 1
-	}}
 	flat := &textureSet{"a texture_2d<f32> or a texture_external", func(t r) bool {
 		return t.Class == types.ExternalTexture || t == r{Class: types.SampledTexture, Channel: types.F32}
 	}}
@@ -57,8 +54,8 @@ func defineTextureOverloads(table *[sem.BuiltinCount]overloads) {
 	}}
 	define(sem.TextureSample, floats, slotTexel, slotT, slotSampler, slotPoint, slotLayer, slotOffset)
 	define(sem.TextureSampleLevel, floats, slotTexel, slotT, slotSampler, slotPoint, slotLayer, slotSampledLevel, slotOffset)
-	define(sem.TextureSampleBias, colours, slotTexel, slotT, slotSampler, slotPoint, slotLayer, slotBias, slotOffset)
-	define(sem.TextureSampleGrad, colours, slotTexel, slotT, slotSampler, slotPoint, slotLayer, slotGradient, slotGradient, slotOffset)
+	define(sem.TextureSampleBias, floats, slotTexel, slotT, slotSampler, slotPoint, slotLayer, slotBias, slotOffset)
+	define(sem.TextureSampleGrad, floats, slotTexel, slotT, slotSampler, slotPoint, slotLayer, slotGradient, slotGradient, slotOffset)
 	define(sem.TextureSampleBaseClampToEdge, flat, slotTexel, slotT, slotSampler, slotPoint)
 	define(sem.TextureGather, squares, slotChannels, slotComponent, slotT, slotSampler, slotPoint, slotLayer, slotOffset)
 	comparing := []slot{slotT, slotComparisonSampler, slotPoint, slotLayer, slotReference, slotOffset}
@@ -88,7 +85,7 @@ func (o *overloads) paramsFor(t *types.Resource) []slot {
 		case slotComponent:
 			return t.Class == types.DepthTexture
 		case slotOffset:
-			return t.IsCube() || t.Axes() == 1
+			return t.IsCube()
 		}
 		return false
 	})
@@ -118,7 +115,7 @@ func (c *checker) textureSlotType(s slot, t *types.Resource, arg *types.Type) *t
 		return types.Vector(types.F32, 3)
 	case s == slotPoint, s == slotGradient:
 		return types.Vector(types.F32, t.Axes())
-	case s == slotBias, s == slotReference, s == slotSampledLevel && !isDepth:
+	case s == slotBias, s == slotReference, s == slotSampledLevel && (!isDepth || arg.IsFloat()):
 		return types.F32
 	case s == slotChannel, s == slotTexel && isDepth:
 		return t.Channel
@@ -149,15 +146,24 @@ func (c *checker) describeForTexture(call *sem.Expr, o *overloads) string {
 	return "(" + strings.Join(params, ", ") + ")"
 }
 
-// checkTextureConstants checks the component and the offset of a call that has its overload.
-func (c *checker) checkTextureConstants(call *sem.Expr, o *overloads) {
-	params := o.paramsFor(call.Texture().Type.Resource)
+// checkTextureArguments checks the constants of a call that has its overload, and what only naga's overloads allow.
+func (c *checker) checkTextureArguments(call *sem.Expr, o *overloads) {
+	t := call.Texture().Type
+	is1D, isDepth := t.Resource.Axes() == 1, t.Resource.Class == types.DepthTexture
+	if (call.Builtin == sem.TextureSampleBias || call.Builtin == sem.TextureSampleGrad) && (is1D || isDepth) {
+		c.dialect(call.Span, call.Builtin.String()+" on a "+t.Name)
+	}
+	params := o.paramsFor(t.Resource)
 	for i, arg := range call.Args {
-		switch params[i] {
-		case slotComponent:
+		switch s := params[i]; {
+		case s == slotComponent:
 			c.needConstantsIn(arg, 0, mostComponent, "the component")
-		case slotOffset:
-			c.needConstantsIn(arg, leastOffset, mostOffset, "a texel offset")
+		case s == slotOffset:
+			if c.needConstantsIn(arg, leastOffset, mostOffset, "a texel offset"); is1D {
+				c.dialect(arg.Span, "an offset into a 1D texture")
+			}
+		case s == slotSampledLevel && isDepth && arg.Type.IsFloat():
+			c.dialect(arg.Span, "a depth texture's level as an f32")
 		}
 	}
 }
