@@ -153,6 +153,8 @@ func TestLoadsOfWrittenTexturesStayApart(t *testing.T) {
 	assert.Len(t, e.all(spv.OpImageQuerySize), 1)
 	assert.Equal(t, 1, e.decorated(spv.DecorateCoherent))
 	assert.Zero(t, emit(t, textureKernel("textureStore(image, id.xy, vec4(1));", inPlace), spirv.Options{}).decorated(spv.DecorateCoherent))
+	const overwrite = "textureStore(image, id.xy, vec4(1)); textureBarrier(); textureStore(image, id.yx, vec4(2));"
+	assert.Equal(t, 1, emit(t, textureKernel(overwrite, inPlace), spirv.Options{}).decorated(spv.DecorateCoherent), "the second store must win")
 
 	// Subgroup matrices bring the Vulkan memory model, in which each access says the same.
 	const tile = "subgroupMatrixStore<row_major>(&dst, 0, subgroup_matrix_result<u32, 8, 8>(), 8);"

@@ -1,6 +1,7 @@
 package debugging_test
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/vkcompute/vkcompute"
 	"github.com/vkcompute/vkcompute/internal/testrig/gputest"
+	"github.com/vkcompute/vkcompute/spirv"
 	"github.com/vkcompute/vkcompute/texture"
 	"github.com/vkcompute/vkcompute/trapsidecar"
 )
@@ -34,7 +36,21 @@ fn fetch(t: texture_2d_array<f32>) -> vec4f { return textureLoad(t, vec2(p[1], p
 
 func TestTrapsNameTheirTexels(t *testing.T) {
 	device := gputest.Open(t)
-	kernel := gputest.Compile(t, device, texelShader, vkcompute.WithChecks(), vkcompute.WithFiniteChecks())
+	t.Run("compiled", func(t *testing.T) {
+		testTexelTraps(t, gputest.Compile(t, device, texelShader, vkcompute.WithChecks(), vkcompute.WithFiniteChecks()))
+	})
+	t.Run("saved and loaded", func(t *testing.T) {
+		module, err := spirv.Compile(texelShader, spirv.Options{Checked: true, Finite: true})
+		require.NoError(t, err)
+		code, err := binary.Append(nil, binary.LittleEndian, module.Code)
+		require.NoError(t, err)
+		kernel, err := device.Load(code)
+		require.NoError(t, err)
+		testTexelTraps(t, kernel)
+	})
+}
+
+func testTexelTraps(t *testing.T, kernel *vkcompute.Kernel) {
 	mips := make([]float32, 2*(8*4+4*2+2*1))
 	mips[2*8*4+4*2+4+3] = notANumber
 	run := func(p [5]int32) (*trapsidecar.Error, []uint32) {

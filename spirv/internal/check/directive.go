@@ -10,7 +10,7 @@ import (
 )
 
 // extensions is a set of positions in extensionNames.
-type extensions uint16
+type extensions uint32
 
 const (
 	extensionF16 extensions = 1 << iota
@@ -91,7 +91,7 @@ func (c *checker) contextName(e *syntax.Expr, what string, names []string) int {
 // needExtension reports the first use of an extension that is not enabled.
 func (c *checker) needExtension(extension extensions, span diag.Span, what string) {
 	if c.enabled&extension == 0 {
-		c.errorf(span, "%s needs 'enable %s;' at the top of the file", what, extensionNames[bits.TrailingZeros16(uint16(extension))])
+		c.errorf(span, "%s needs 'enable %s;' at the top of the file", what, extensionNames[bits.TrailingZeros32(uint32(extension))])
 		c.enabled |= extension
 	}
 }

@@ -27,11 +27,12 @@ const (
 )
 
 type accessFinder struct {
-	m              *ir.Module
-	accesses       []Access
-	motions        []motion
-	looped         []bool // by function: it may be called in a loop
-	storageBarrier bool
+	m        *ir.Module
+	accesses []Access
+	motions  []motion
+	looped   []bool // by function: it may be called in a loop
+	// ordered is the kinds of memory that some barrier orders.
+	ordered spv.Semantics
 }
 
 // Accesses finds what may be done to each of m.Globals, and marks the buffers and textures that must be coherent.
@@ -40,7 +41,8 @@ type accessFinder struct {
 // invocation see another's plain stores only across a storageBarrier, so a written buffer is marked if there is one.
 // Kernels also pass data by a flag in an atomic, which WGSL does not promise but other compilers allow; so a buffer
 // that is both read and written plainly is marked if any buffer but the sidecar has atomics.
-// A texture is marked if it is both read and written, since a device's texture cache need not follow even its own stores.
+// A written texture is marked if there is a textureBarrier, and also if it is read, since a device's texture cache need
+// not follow even its own stores.
 func Accesses(m *ir.Module, sidecar ir.Value) []Access {
 	a := accessFinder{
 		m: m, accesses: make([]Access, len(m.Globals)), motions: make([]motion, len(m.Insts)), looped: make([]bool, len(m.Funcs)),
@@ -53,10 +55,11 @@ func Accesses(m *ir.Module, sidecar ir.Value) []Access {
 		signals = signals || variable.Class == spv.StorageBuffer && variable.Value != sidecar && a.accesses[i]&AtomicLoad != 0
 	}
 	for i, access := range a.accesses {
-		if m.Globals[i].Class == spv.StorageBuffer && access&PlainStore != 0 && (a.storageBarrier || signals && access&PlainLoad != 0) {
-			m.Globals[i].Coherent = true
-		} else if m.Globals[i].Class == spv.UniformConstant && access&(PlainLoad|AtomicLoad) != 0 && access&(PlainStore|AtomicStore) != 0 {
-			m.Globals[i].Coherent = true
+		switch v := &m.Globals[i]; {
+		case v.Class == spv.StorageBuffer && access&PlainStore != 0:
+			v.Coherent = v.Coherent || a.ordered&spv.UniformMemory != 0 || signals && access&PlainLoad != 0
+		case v.Class == spv.UniformConstant && access&(PlainStore|AtomicStore) != 0:
+			v.Coherent = a.ordered&spv.ImageMemory != 0 || access&(PlainLoad|AtomicLoad) != 0
 		}
 	}
 	return a.accesses
@@ -91,7 +94,7 @@ func (a *accessFinder) block(b *ir.Block, looped bool) {
 		case ir.ImageAtomic:
 			a.note(args[:2], AtomicLoad|AtomicStore, looped)
 		case ir.Barrier:
-			a.storageBarrier = a.storageBarrier || spv.Semantics(inst.Imm)&spv.UniformMemory != 0
+			a.ordered |= spv.Semantics(inst.Imm)
 		case ir.Call:
 			a.looped[inst.Imm] = a.looped[inst.Imm] || looped
 		case ir.If, ir.Loop, ir.Switch:
