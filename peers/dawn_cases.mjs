@@ -152,8 +152,13 @@ async function run(device, c) {
   return undefined;
 }
 
-// Dawn reads an unsigned layer as a signed one, and so clamps the largest to the first, where WGSL asks for the last.
-const KNOWN_FAULT = 'textures/huge_layers';
+const KNOWN_FAULTS = {
+  // It reads an unsigned layer as a signed one, and so clamps the largest to the first, where WGSL asks for the last.
+  'textures/huge_layers': 'Dawn',
+  // Dawn does not avoid this one. See docs/drivers.md.
+  'textures/far_coordinates': 'the driver',
+  'textures/sample_grad/far': 'the driver',
+};
 const strict = await open('allow_unsafe_apis');
 // Some storage formats need features that Dawn withholds on lavapipe. Its compiler and its Vulkan code serve them all the same.
 const lax = await open('allow_unsafe_apis,skip_validation');
@@ -172,7 +177,7 @@ async function judge(c) {
     return [/requires feature/.test(error.message) ? 'not run, as Dawn lacks a feature here' : 'FAILED', error.message.split('\n')[0]];
   }
   if (!difference) return [agreement];
-  if (c.name === KNOWN_FAULT) return ['differ through a fault of Dawn', difference];
+  if (c.name in KNOWN_FAULTS) return [`differ through a fault of ${KNOWN_FAULTS[c.name]}`, difference];
   return [c.name.includes('out_of_range') && c.wgsl.includes('textureLoad') ? 'differ where WGSL allows it' : 'FAILED', difference];
 }
 
