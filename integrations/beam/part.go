@@ -10,7 +10,7 @@ import (
 // One core cannot copy as fast as a GPU takes data. packerBytes is the least work that pays for another.
 const (
 	packerBytes = 1 << 20
-	maxPackers  = 4
+	maxPackers  = 8
 )
 
 // A part is the elements [from, to) of a batch, as a kernel sees them.

@@ -47,9 +47,13 @@ func (all *stages) withInput(ctx context.Context, p part, use func(*resident.Buf
 		return err
 	}
 	if s.local != s.mapped {
-		if err := resident.Run(ctx, resident.Copy(local, mapped)); err != nil {
+		upload := all.device.NewBatch()
+		upload.Transfer(resident.Copy(local, mapped))
+		pending, err := upload.Start(ctx)
+		if err != nil {
 			return err
 		}
+		pending.Discard() // the kernel is queued behind it, and fails too if the device is lost
 	}
 	return use(local)
 }
