@@ -87,3 +87,12 @@ func TestListTriesAgainWhenTheListGrows(t *testing.T) {
 	assert.Equal(t, Success, r)
 	assert.Equal(t, "abcd", string(got))
 }
+
+func TestOnlyAdviceAgainstTheGeneralLayoutIsDropped(t *testing.T) {
+	const name = "UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout"
+	const advice = "vkCmdCopyImage(): For optimal performance VkImage 0x1[] layout should be VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL instead of GENERAL."
+	assert.True(t, isLayoutAdvice(DebugUtilsMessageTypePerformanceEXT, name, advice))
+	assert.False(t, isLayoutAdvice(DebugUtilsMessageTypeValidationEXT, name, advice))
+	assert.False(t, isLayoutAdvice(DebugUtilsMessageTypePerformanceEXT, "another", advice))
+	assert.False(t, isLayoutAdvice(DebugUtilsMessageTypePerformanceEXT, name, "current layout is VK_IMAGE_LAYOUT_UNDEFINED."))
+}

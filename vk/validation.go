@@ -25,19 +25,21 @@ var (
 
 // A process can make only so many callbacks and never frees one, so all instances share this one.
 var messageCallback = sync.OnceValue(func() uintptr {
-	return purego.NewCallback(func(_, _ uintptr, data *DebugUtilsMessengerCallbackDataEXT, id uintptr) uintptr {
+	return purego.NewCallback(func(_, types uintptr, data *DebugUtilsMessengerCallbackDataEXT, id uintptr) uintptr {
 		message := goString(data.PMessage)
-		if listener, ok := listeners.Load(id); ok && !isFalseHazard(message) && !isLayoutAdvice(message) {
+		dropped := isFalseHazard(message) || isLayoutAdvice(DebugUtilsMessageTypeFlagsEXT(types), goString(data.PMessageIDName), message)
+		if listener, ok := listeners.Load(id); ok && !dropped {
 			listener.(func(string))(message)
 		}
 		return uintptr(False) // True would abort the call
 	})
 })
 
-// isLayoutAdvice recognises the warning that a copy or a clear might be faster outside the general layout. Images are
-// kept in that layout on purpose, since every change of it would be a barrier.
-func isLayoutAdvice(message string) bool {
-	return strings.Contains(message, "Performance Warning") && strings.Contains(message, "instead of GENERAL")
+// isLayoutAdvice recognises an older layer's advice that a copy might be faster outside the general layout. Images are
+// kept in that layout on purpose, since every change of it would be a barrier. Real faults of layout have the same name.
+func isLayoutAdvice(types DebugUtilsMessageTypeFlagsEXT, name, message string) bool {
+	return types == DebugUtilsMessageTypePerformanceEXT && name == "UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout" &&
+		strings.HasSuffix(message, "_OPTIMAL instead of GENERAL.")
 }
 
 // environmentValidates reports whether the user has told Vulkan's loader to add the layer to every instance.
