@@ -27,7 +27,14 @@ func rangeFootprint(start, end uintptr) footprint {
 }
 
 func (f *footprint) overlaps(other *footprint) bool {
-	for row := f.start; row < f.end && row < other.end && other.start < f.end; row += f.stride {
+	end := f.end
+	if f.stride == other.stride { // as with tiles of one image, where the first row of the later one decides
+		if f.start < other.start {
+			f, other = other, f
+		}
+		end = f.start + f.rowBytes
+	}
+	for row := f.start; row < end && row < other.end && other.start < f.end; row += f.stride {
 		// The first of the other's rows that ends after this one starts.
 		next := other.start
 		if row >= other.start+other.rowBytes {
