@@ -9,6 +9,8 @@ const (
 	scratchSpaceBytes = 16 << 20
 	// inPlaceDispatches is how often kernels may stream through a value before a device copy of it is cheaper.
 	inPlaceDispatches = 2
+	// leastImageBytes is what even a tiny image is taken to cost, as it is a Vulkan object on pages of its own.
+	leastImageBytes = 64 << 10
 )
 
 // place gives every value its memory: the arena if kernels can use it there cheaply and it fits, else scratch.
@@ -52,6 +54,34 @@ func (p *Planner) placeInArena(v *value) (placed bool) {
 	}
 	return placed
 }
+
+// placeTextures gives each texture that lives for one job a scratch image, or that of its home.
+func (p *Planner) placeTextures() {
+	if len(p.specs) == 0 {
+		return
+	}
+	p.inScratch = p.inScratch[:0]
+	for id := range p.values {
+		if v := &p.values[id]; v.spec != 0 && v.resident == nil {
+			p.inScratch = append(p.inScratch, v.id)
+		}
+	}
+	p.shareImages()
+	for _, id := range p.inScratch {
+		if v := &p.values[id]; v.home == id {
+			p.plan.Images, v.at.Space = append(p.plan.Images, p.specOf(id).Image), int32(len(p.plan.Spaces))
+			p.plan.Spaces = append(p.plan.Spaces, Space{Image: int32(len(p.plan.Images))})
+			p.plan.ImageBytes += p.imageBytes(id)
+		}
+	}
+	for _, id := range p.inScratch {
+		v := &p.values[id]
+		v.at = p.values[v.home].at
+	}
+}
+
+// imageBytes estimates the memory of a texture's image.
+func (p *Planner) imageBytes(id valueID) uint64 { return max(p.specOf(id).Bytes(), leastImageBytes) }
 
 // placeInScratch lays out the values that have memory of their own, and then gives the others that of their homes.
 func (p *Planner) placeInScratch() {

@@ -20,8 +20,7 @@ import (
 //
 // It addresses memory by space. The arena, space 0, is one block of staging memory that holds the inputs, the outputs
 // and whatever kernels use in place. The other spaces are resident buffers and textures, scratch device memory and
-// scratch images. Each job borrows
-// its own arena and scratch, so that jobs of one plan can overlap.
+// scratch images. Each job borrows its own arena and scratch, so that jobs of one plan can overlap.
 type Plan struct {
 	Spaces   []Space
 	Commands []Command
@@ -29,6 +28,8 @@ type Plan struct {
 	// Images describes the images that a job borrows, and Boxes has the texels that commands copy.
 	Images []memory.ImageConfig
 	Boxes  []Box
+	// ImageBytes estimates the memory of the Images.
+	ImageBytes uint64
 	// Programs lists the caller's programs, which must outlast the plan's jobs, as its resident buffers must.
 	Programs []*programs.Program
 

@@ -139,8 +139,8 @@ type value struct {
 	unset bool
 
 	// unborn says that the image of a texture has no layout yet. spec counts the planner's specs from 1, or is 0.
-	unborn        bool
-	spec, lastUse int32
+	unborn bool
+	spec   int32
 }
 
 func (v *value) sourceSize() uint64 { return uint64(len(v.source)) + v.pictureSize }

@@ -3,6 +3,8 @@ package plan
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/vkcompute/vkcompute/memory"
 )
 
 // A value reuses memory whose size is within this many doublings of its own, so that little is wasted.
@@ -40,25 +42,59 @@ func (p *Planner) shareScratch() {
 	if total <= p.limits.ShareAbove {
 		return
 	}
-	lives := p.lifetimes()
 	var free vacancies
 	var taken uint64
+	p.followLives(func(v *value) {
+		if taken+v.size <= p.limits.ShareAbove || !p.moveIn(v, &free) {
+			taken += v.size
+		}
+	}, func(home *value) {
+		class := bits.Len64(home.at.Size)
+		free[class] = append(free[class], home.id)
+	})
+}
+
+// shareImages is shareScratch for textures. One takes over only an image like its own, and needs no zeros for that:
+// a texture's first operations replace all its texels.
+func (p *Planner) shareImages() {
+	var total uint64
+	for _, id := range p.inScratch {
+		total += p.imageBytes(id)
+	}
+	if total <= p.limits.ShareAbove {
+		return
+	}
+	free := map[memory.ImageConfig][]valueID{}
+	var taken uint64
+	p.followLives(func(v *value) {
+		like, size := p.specOf(v.id).Image, p.imageBytes(v.id)
+		if homes := free[like]; taken+size > p.limits.ShareAbove && len(homes) > 0 {
+			v.home, v.unborn, free[like] = homes[0], false, homes[1:]
+		} else {
+			taken += size
+		}
+	}, func(home *value) {
+		like := p.specOf(home.id).Image
+		free[like] = append(free[like], home.id)
+	})
+}
+
+// followLives goes through the operations. It reports each value of inScratch as it is first needed, and its home as
+// that falls vacant.
+func (p *Planner) followLives(arrives, vacant func(*value)) {
+	lives := p.lifetimes()
 	for at := range p.operations {
 		uses := p.usesAt(at)
 		for _, u := range uses {
-			if v := &p.values[u.value]; lives[v.id].first == at {
-				lives[v.id].first = -1
-				if taken+v.size <= p.limits.ShareAbove || !p.moveIn(v, &free) {
-					taken += v.size
-				}
+			if lives[u.value].first == at {
+				lives[u.value].first = -1
+				arrives(&p.values[u.value])
 			}
 		}
 		for _, u := range uses {
 			if lives[u.value].last == at {
 				lives[u.value].last = -1
-				home := &p.values[p.values[u.value].home]
-				class := bits.Len64(home.at.Size)
-				free[class] = append(free[class], home.id)
+				vacant(&p.values[p.values[u.value].home])
 			}
 		}
 	}

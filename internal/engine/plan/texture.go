@@ -4,7 +4,6 @@ import (
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/engine/resources"
-	"github.com/vkcompute/vkcompute/internal/engine/reuse"
 	"github.com/vkcompute/vkcompute/memory"
 	"github.com/vkcompute/vkcompute/texture"
 	"github.com/vkcompute/vkcompute/vk"
@@ -188,46 +187,6 @@ func (p *Planner) clearTexels(id valueID, part *resources.Part) error {
 		p.addTexelCopy(p.boxUse(id, box, true), zeros, box)
 	}
 	return nil
-}
-
-// placeTextures gives each texture that lives for one job an image. Once the plan has taken ShareAbove bytes of those, a
-// texture takes over the image of a dead one like it. Its first operation replaces all its texels.
-func (p *Planner) placeTextures() {
-	if len(p.specs) == 0 {
-		return
-	}
-	for at := range p.operations {
-		for _, u := range p.usesAt(at) {
-			p.values[u.value].lastUse = int32(at)
-		}
-	}
-	var taken uint64
-	var vacant map[memory.ImageConfig][]valueID
-	for at := range p.operations {
-		for _, u := range p.usesAt(at) {
-			v := &p.values[u.value]
-			if v.spec == 0 || v.at.Space != Arena {
-				continue
-			}
-			spec := p.specOf(v.id)
-			if homes := vacant[spec.Image]; len(homes) > 0 {
-				v.home, v.at, v.unborn, vacant[spec.Image] = homes[0], p.values[homes[0]].at, false, homes[1:]
-				continue
-			}
-			*reuse.Append(&p.plan.Images), v.at.Space = spec.Image, int32(len(p.plan.Spaces))
-			p.plan.Spaces = append(p.plan.Spaces, Space{Image: int32(len(p.plan.Images))})
-			taken += spec.Bytes()
-		}
-		for _, u := range p.usesAt(at) {
-			if v := &p.values[u.value]; v.spec != 0 && v.resident == nil && v.lastUse == int32(at) && taken > p.limits.ShareAbove {
-				if vacant == nil {
-					vacant = map[memory.ImageConfig][]valueID{}
-				}
-				image := p.specOf(v.id).Image
-				v.lastUse, vacant[image] = -1, append(vacant[image], v.home)
-			}
-		}
-	}
 }
 
 // emitBirths brings the images whose layout is undefined into the general one.

@@ -103,7 +103,16 @@ func TestAChainOfTempTexturesSharesImages(t *testing.T) {
 		r.copy(last, next)
 		last = next
 	}
-	assert.Len(t, r.plan(ForRun).Images, 3)
+	assert.Len(t, r.plan(ForRun).Images, 2)
+}
+
+// The pool keeps only so many idle images. A batch that took more would make them anew in every run.
+func TestManySmallImagesTakeFewVulkanImages(t *testing.T) {
+	r := newTextureRig(t)
+	for range 1000 {
+		r.copy(ImageArg("", In, square(4)), ImageArg("", Out, square(4)))
+	}
+	assert.Len(t, r.plan(ForRun).Images, 128)
 }
 
 func TestTheMemoTellsTexturesApartAndTakesTheNewImages(t *testing.T) {

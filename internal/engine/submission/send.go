@@ -90,21 +90,18 @@ func (q *Queue) Start(c *device.Call, jobs []*Job, started func(*Job)) (err erro
 // rehearse borrows and returns the memory of the jobs that need most scratch and most staging memory. So a job that the
 // device has no room for is refused before any other is sent. The first job needs no rehearsal.
 func (q *Queue) rehearse(c *device.Call, jobs []*Job) error {
-	scratch := func(need *admission.Need) (total uint64) {
-		for _, size := range need.Scratch {
+	scratch := func(j *Job) uint64 {
+		total := j.plan.ImageBytes
+		for _, size := range j.need.Scratch {
 			total += size
-		}
-		for _, image := range need.Images {
-			const usualTexelBytes = 4
-			total += usualTexelBytes * uint64(image.Extent.Width) * uint64(image.Extent.Height) * uint64(image.Extent.Depth*image.Layers)
 		}
 		return total
 	}
-	staging := func(need *admission.Need) uint64 { return need.Arena + need.Window }
-	for _, weigh := range []func(*admission.Need) uint64{scratch, staging} {
+	staging := func(j *Job) uint64 { return j.need.Arena + j.need.Window }
+	for _, weigh := range []func(*Job) uint64{scratch, staging} {
 		largest := 0
 		for i, j := range jobs {
-			if weigh(&j.need) > weigh(&jobs[largest].need) {
+			if weigh(j) > weigh(jobs[largest]) {
 				largest = i
 			}
 		}
