@@ -10,8 +10,8 @@ import (
 	"github.com/vkcompute/vkcompute/resident"
 )
 
-// Arg supplies the binding with a given WGSL name. An empty name stands for the buffer with the lowest binding number
-// that no other argument supplies.
+// Arg supplies the binding with a given WGSL name. An empty name stands for the binding with the lowest number that
+// no other argument supplies, leaving out push constants.
 //
 // The element type must have the memory layout of the binding's type or of its array's elements, or else be the one
 // scalar type that a binding without padding consists of. Struct fields match in order, and fields named _ are padding.
@@ -29,7 +29,7 @@ func hostArg[T any](name string, mode plan.Mode, data []T) Arg {
 	return Arg(sealed.Of(plan.Arg{Name: name, Mode: mode, Element: reflect.TypeFor[T](), Host: host, Length: int64(len(host))}))
 }
 
-// In sends a slice to a binding that the kernel only reads.
+// In sends a slice to a binding that the kernel only reads. It does not copy the slice: a [Batch] reads it when it runs.
 func In[T any](name string, data []T) Arg { return hostArg(name, plan.In, data) }
 
 // Out binds zeros of the slice's size, and fills the slice with what the kernel leaves there.
@@ -44,7 +44,7 @@ func OutLen[T any](name string, n int) Arg {
 	return Arg(sealed.Of(plan.Arg{Name: name, Mode: plan.Kept, Element: reflect.TypeFor[T](), Length: rawbytes.Count[T](n)}))
 }
 
-// Value sends one value, typically to a uniform or to push constants.
+// Value sends one value, typically to a uniform or to push constants. It copies the value at once, even an array.
 // For a value that changes between the replays of a [Recording], use [In] with a slice of one element.
 func Value[T any](name string, value T) Arg {
 	arg := In(name, []T{value})

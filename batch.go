@@ -9,13 +9,24 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-// Batch is a list of dispatches and transfers that run in order, in one submit.
+// Batch is a list of dispatches and transfers that go to the GPU together, and run in order. It may run many times.
 //
-// Each step sees what earlier steps wrote: to a resident buffer or texture, to a temporary one, or to the very same
-// slice or image.
-// Steps that share nothing may run at the same time. Slices are read when the batch runs, not when a step is added,
-// and a batch may run many times. A mistake in a step is reported then too, as a *[vkerr.StepError], and nothing runs.
-// If steps trap, the error is that of the first, with its Step, and no slice or image is written.
+// A batch reads its slices and images when it runs, not when a step is added. So do not refill one slice for several
+// steps. Here every step sees the number that was stored last:
+//
+//	for i := range dst {
+//		src[0] = uint32(i + 1)
+//		batch.Dispatch(kernel, vkcompute.Threads(1), vkcompute.In("src", src), vkcompute.Out("dst", dst[i:i+1]))
+//	}
+//
+// Give each step a slice of its own, or use [Value], which copies its value at once. A step keeps a slice with the
+// length that it had when it was passed, and does not see what is appended later.
+//
+// Each step sees what earlier steps wrote to a resident buffer or texture, to a temporary one, or to the very same
+// slice or image. Steps that share nothing may run at the same time.
+//
+// A mistake in a step is reported when the batch runs, as a *[vkerr.StepError], and then no step runs. If steps trap,
+// the error describes the first of them, and no slice or image is written.
 //
 // A Batch must not be changed while another goroutine uses it.
 type Batch struct {
@@ -51,12 +62,12 @@ func (d *Device) NewBatch(options ...BatchOption) *Batch {
 	return b
 }
 
-// Dispatch adds a step that runs a kernel, as [Kernel.Run] does.
+// Dispatch adds a step that runs a kernel, as [Kernel.Run] does. Its slices are not read until the batch runs.
 func (b *Batch) Dispatch(kernel *Kernel, grid Grid, args ...Arg) {
 	addDispatch(b.steps(), kernel, &grid, args)
 }
 
-// Transfer adds a step for each transfer.
+// Transfer adds a step for each transfer. Their slices are not read until the batch runs.
 func (b *Batch) Transfer(transfers ...resident.Transfer) {
 	work := b.steps()
 	for i := range transfers {
@@ -95,10 +106,10 @@ func (b *Batch) Device() *Device {
 // Len counts the steps.
 func (b *Batch) Len() int { return b.steps().Len() }
 
-// Reset removes the steps. It keeps the options, and the memory for new steps.
+// Reset removes the steps, so that the batch can be filled again without allocating. It keeps the options.
 func (b *Batch) Reset() { b.steps().Reset() }
 
-// Run submits the steps, waits for them and fills the output slices.
+// Run submits the steps, waits for them and fills the output slices and images.
 func (b *Batch) Run(ctx context.Context) error { return b.Device().current().Run(ctx, b.steps()) }
 
 // Start is Run without the wait, as [Kernel.Start] is.
@@ -107,8 +118,8 @@ func (b *Batch) Start(ctx context.Context) (*readback.Pending, error) {
 }
 
 // StartAll starts batches together, in order. Each has its own result, so a trap in one does not fail the others.
-// If one is refused, none is started. Once the first has started, ctx stops the rest only if the device finishes nothing
-// for its whole timeout.
+// If one is refused, none is started. Once the first has started, the rest start even if ctx ends, unless the device
+// makes no progress for its whole timeout.
 func (d *Device) StartAll(ctx context.Context, batches ...*Batch) ([]*readback.Pending, error) {
 	works := make([]*plan.Work, len(batches))
 	for i, b := range batches {

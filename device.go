@@ -28,7 +28,7 @@ type Device struct {
 	recorder, traced *profiling.Recorder
 }
 
-// Identity names one generation of a device. Kernels and buffers belong to the generation that made them.
+// Identity names one generation of a device. Kernels, buffers and textures belong to the generation that made them.
 type Identity struct {
 	// Backend is "vulkan".
 	Backend string
@@ -107,9 +107,9 @@ func (d *Device) Err() error { return d.current().Err() }
 // giving up on a device that has stopped answering.
 func (d *Device) MarkLost(reason string) { d.current().MarkLost(reason) }
 
-// Recover reopens a lost device as a new generation, and does nothing to a healthy one. Kernels, buffers, recordings
-// and pending results of the lost generation stay dead. It fails, and may be tried again, if the same adapter cannot
-// be opened with the same driver, limits and features.
+// Recover reopens a lost device as a new generation, and does nothing to a healthy one. Kernels, buffers, textures,
+// recordings and pending results of the lost generation stay dead. It fails, and may be tried again, if the same adapter
+// cannot be opened with the same driver, limits and features.
 func (d *Device) Recover() error {
 	if d.current() == nil {
 		return engine.ErrNoEngine

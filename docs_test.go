@@ -20,7 +20,12 @@ import (
 //go:embed examples/bounce/main.go examples/resize/main.go
 var documented embed.FS
 
-// Each block of Go on any page is a part of an example. tests/cli runs the shaders and the commands.
+// commented has the files whose doc comments quote those examples.
+//
+//go:embed doc.go batch.go recording.go
+var commented embed.FS
+
+// Each block of Go on any page, or in those comments, is a part of an example. tests/cli runs the shaders and the commands.
 func TestTheManualQuotesExamplesThatRun(t *testing.T) {
 	var examples strings.Builder
 	pages := map[string]string{}
@@ -45,6 +50,19 @@ func TestTheManualQuotesExamplesThatRun(t *testing.T) {
 		}
 	}
 	require.NotZero(t, quoted)
+
+	files, err := fs.Glob(commented, "*.go")
+	require.NoError(t, err)
+	for _, name := range files {
+		source, err := commented.ReadFile(name)
+		require.NoError(t, err)
+		blocks := regexp.MustCompile(`(?m)(^//\t.*\n)+`).FindAllString(string(source), -1)
+		require.NotEmpty(t, blocks, name)
+		for _, block := range blocks {
+			flat := strings.Join(strings.Fields(strings.ReplaceAll(block, "//\t", "")), " ")
+			assert.True(t, strings.Contains(examples.String(), flat), "no example holds this block of %s: %s", name, flat)
+		}
+	}
 
 	message := regexp.MustCompile("```text (.*?) ```").FindStringSubmatch(pages["docs/kernels.md"])
 	require.NotNil(t, message)

@@ -77,6 +77,56 @@ func ExampleBatch() {
 	// Output: [4 8 12]
 }
 
+// A batch reads its slices when it runs, so steps that share one slice all see its last contents. Value copies at once.
+func ExampleBatch_reusedSlice() {
+	device, err := vkcompute.Open()
+	check(err)
+	defer func() { check(device.Close()) }()
+	ctx := context.Background()
+	kernel, err := device.Compile(double)
+	check(err)
+	src, dst, batch := make([]uint32, 1), make([]uint32, 3), device.NewBatch()
+
+	for i := range dst {
+		src[0] = uint32(i + 1)
+		batch.Dispatch(kernel, vkcompute.Threads(1), vkcompute.In("src", src), vkcompute.Out("dst", dst[i:i+1]))
+	}
+	check(batch.Run(ctx))
+	fmt.Println("one slice:", dst)
+
+	batch.Reset()
+	for i := range dst {
+		batch.Dispatch(kernel, vkcompute.Threads(1), vkcompute.Value("src", uint32(i+1)), vkcompute.Out("dst", dst[i:i+1]))
+	}
+	check(batch.Run(ctx))
+	fmt.Println("values:", dst)
+	// Output:
+	// one slice: [6 6 6]
+	// values: [2 4 6]
+}
+
+// A recording freezes its slices' lengths. It does not follow a slice that append has moved.
+func ExampleRecording_append() {
+	device, err := vkcompute.Open()
+	check(err)
+	defer func() { check(device.Close()) }()
+	ctx := context.Background()
+	kernel, err := device.Compile(double)
+	check(err)
+	src, dst, batch := []uint32{1, 2}, make([]uint32, 3), device.NewBatch()
+	batch.Dispatch(kernel, vkcompute.Threads(3), vkcompute.In("src", src), vkcompute.Out("dst", dst))
+	recording, err := batch.Record()
+	check(err)
+	defer recording.Close()
+
+	src[0] = 10          // seen
+	src = append(src, 3) // not seen, and src has moved
+	src[1] = 20          // not seen
+	check(recording.Run(ctx))
+	fmt.Println(src, dst)
+	// Output: [10 20 3] [20 4 0]
+}
+
 func ExampleRecording() {
 	device, err := vkcompute.Open()
 	check(err)

@@ -74,8 +74,8 @@ func (k *Kernel) Module() *spirv.Module {
 	return k.handle().Program.Module
 }
 
-// Run dispatches the kernel, waits for it and fills the output slices. It needs an argument for each binding that the
-// entry point uses. If the kernel traps, the error is a *trapsidecar.Error and the slices are untouched.
+// Run dispatches the kernel, waits for it and fills the output slices and images. It needs an argument for each binding
+// that the entry point uses. If the kernel traps, the error is a *trapsidecar.Error and the outputs are untouched.
 func (k *Kernel) Run(ctx context.Context, grid Grid, args ...Arg) error {
 	if k.handle() == nil {
 		return programs.ErrNilKernel

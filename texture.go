@@ -49,11 +49,12 @@ func Sampler(name string, sampler texture.Sampler) Arg {
 	return Arg(sealed.Of(plan.SamplerArg(name, sampler)))
 }
 
-// SwapImage uses other wherever the recording has the very image that was recorded. The two have one type and size.
+// SwapImage makes a replay use other in place of the recorded image, but not in place of its sub-images. The two must
+// have the same type and size.
 func SwapImage(recorded, other image.Image) Swap { return Swap(plan.SwapImage(recorded, other)) }
 
-// SwapTexture uses other wherever the recording has the recorded texture, or a view of it. The two are whole textures
-// of one shape.
+// SwapTexture makes a replay use other in place of the recorded texture. Steps that use a view of that texture get the
+// same view of other. The two must be whole textures of the same shape.
 func SwapTexture(recorded, other *resident.Texture) Swap {
 	return Swap(plan.SwapTexture(textureView(recorded), textureView(other)))
 }
