@@ -14,7 +14,7 @@ import (
 type Work struct {
 	// Timed asks for device time.
 	Timed bool
-	// RollBack undoes the writes to resident buffers if any step traps.
+	// RollBack undoes the writes to resident buffers and textures if any step traps.
 	RollBack bool
 	// Budget caps the total bytes of the outputs, if HasBudget.
 	Budget    int64
