@@ -6,9 +6,10 @@
 //   - submission takes a job, which is one run of a plan, to the device and back.
 //   - printing hands what kernels have printed to the caller's code.
 //   - admission shares out places in flight and memory, from one ledger.
+//   - profiling adds up the times of a profile.
 //   - plan turns the steps into commands, with no device.
 //   - programs makes and caches kernels.
-//   - resources holds resident buffers.
+//   - resources holds resident buffers and textures.
 //   - device is the open Vulkan device, its health, and the calls that are using it.
 //
 // An [Engine] is one generation of a device. Once it is lost or closed it stays so.
