@@ -18,8 +18,9 @@ func init() {
 		summary:  "Time the benchmark workloads",
 		synopsis: "[WORKLOAD]... [--time D]",
 		details: "Prints each workload's name, a tab and its median time in microseconds, and checks every result.\n" +
-			"Without names it runs all that the device can.\n" +
-			"A name also selects the variants that follow it with a slash. The workloads are:\n\n  " + strings.Join(bench.Names(), "\n  "),
+			"Without names, it runs every workload that the device supports.\n" +
+			"A name also selects its variants: chain-1000 runs chain-1000/replayed too.\n" +
+			"The workloads are:\n\n  " + strings.Join(bench.Names(), "\n  "),
 		examples:   []string{"vkc bench", "vkc bench roundtrip-1k compound-256 --time 200ms"},
 		usesDevice: true,
 		setup: func(flags *pflag.FlagSet) action {

@@ -23,13 +23,14 @@ func init() {
 		rank:     50,
 		summary:  "Run case files, or folders of them",
 		synopsis: "PATH... [--package NAME=DIR]... [--define NAME[=VALUE]]...",
-		details: `A case file (.jsonl) has one JSON object on each line; docs/cli.md gives every field. Wrapped to fit here:
+		details: `A case file (.jsonl) has one JSON object on each line; docs/cli.md gives every field. For example, on one line:
 
   {"name": "small", "wgsl_file": "add.wgsl", "threads": [2], "buffers": [{"name": "a", "values": [1, 2]},
    {"name": "b", "values": [3, 4]}, {"name": "sum", "elements": 2}], "expect": [{"name": "sum", "values": [4, 6]}]}
 
 "spirv_file" names a .spv file in place of WGSL. Each failure is named, and the last line counts the results.
-A case is skipped only if the device lacks a feature that it requires. Verdict cases need no Vulkan.`,
+A case is skipped only if the device lacks a feature that it requires.
+A case with "valid" only checks whether its shader is accepted, and needs no Vulkan.`,
 		examples:   []string{"vkc test add.jsonl", "vkc test . --checked --run small -v"},
 		usesDevice: true,
 		setup: func(flags *pflag.FlagSet) action {

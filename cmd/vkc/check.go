@@ -18,8 +18,8 @@ func init() {
 		examples: []string{"vkc check add.wgsl", "vkc check --strict add.wgsl scale.wgsl"},
 		setup: func(flags *pflag.FlagSet) action {
 			var c checkCommand
-			flags.BoolVar(&c.strict, "strict", false, "give the WGSL specification's verdicts, refusing naga's dialect and the trap builtins")
-			flags.BoolVar(&c.precise, "precise", false, "give precise mode's verdicts, in which a constant may be infinite or NaN")
+			flags.BoolVar(&c.strict, "strict", false, "accept only what the WGSL specification does: no naga dialect, assert or trap")
+			flags.BoolVar(&c.precise, "precise", false, "check as for precise mode, in which a constant may be infinite or NaN")
 			c.link.declare(flags)
 			return c.run
 		},

@@ -21,9 +21,9 @@ func init() {
 		rank:     70,
 		summary:  "Write Go types and typed kernels for WGSL and SPIR-V files",
 		synopsis: "FILE... [-o OUT.go] [--package NAME[=DIR]]... [--name NAME] [--entry NAME]... [--set NAME=VALUE]... [--precise]",
-		details: `The Go file holds the shaders, their structs with their padding, and a type for each compute entry point. That
-takes its buffers as typed fields, from slices or resident buffers, so that a wrong name or layout does not
-compile. Each override gets a typed option. FILE may be a pattern, such as shaders/*.wgsl. Needs no Vulkan.
+		details: `The Go file holds the shaders, their structs with their padding, and a type for each compute entry point.
+Buffers, textures and samplers are passed in typed fields, so that a wrong name or layout does not compile.
+Each override gets a typed option. FILE may be a pattern, such as shaders/*.wgsl. Needs no Vulkan.
 
 Without -o the code goes to standard output. Under go generate, it goes to add_wgsl.go for add.wgsl, and to
 shaders_wgsl.go for several files:
@@ -46,7 +46,7 @@ shaders_wgsl.go for several files:
 				}
 				return nil
 			})
-			flags.StringVar(&c.name, "name", "", "start every Go name with `NAME`, which is all the name of a lone kernel (default: after FILE)")
+			flags.StringVar(&c.name, "name", "", "start every Go name with `NAME`; if there is only one kernel, call it NAME (default: from FILE's name)")
 			flags.StringArrayVar(&c.entries, "entry", nil, "take the compute entry point `NAME` (default: all)")
 			usual := pflag.NewFlagSet("", pflag.ContinueOnError)
 			usual.SortFlags = false

@@ -24,7 +24,7 @@ func init() {
 		summary:  "Show what a shader or an artifact takes and needs",
 		synopsis: "FILE [--entry NAME] [--set NAME=VALUE]... [--package NAME=DIR]... [--define NAME[=VALUE]]... [--wgsl MODULE]",
 		details: `For WGSL or SPIR-V, shows each entry point's constants, sizes, bindings and Vulkan features.
-An artifact, which is verified, comes from vkc pack, or is a vyre envelope or a bare target module. Needs no Vulkan.`,
+An artifact is verified first. It may come from vkc pack or from vyre's compiler. Needs no Vulkan.`,
 		examples: []string{"vkc inspect add.wgsl", "vkc inspect add.vkc", "vkc inspect add.vkc --wgsl 0"},
 		setup: func(flags *pflag.FlagSet) action {
 			c := inspectCommand{flags: flags}

@@ -27,7 +27,7 @@ func (l *linkFlags) declare(flags *pflag.FlagSet) {
 }
 
 func (l *linkFlags) declareDefine(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&l.defines, "define", nil, "set a flag for @if, and the value of constants::NAME, as `NAME[=VALUE]`")
+	flags.StringArrayVar(&l.defines, "define", nil, "turn on @if(NAME) and give constants::NAME a value, as `NAME[=VALUE]`")
 }
 
 // options gives those that find the imports of the shader at path. name is what messages call it.

@@ -29,8 +29,9 @@ func init() {
    "modules": [{"file": "add.wgsl", "threads_from": "a"}]}
 
 A value has a name, a kind (input, output, retained or intermediate) and optionally count, count_from and range.
-A module has a file, relative to the manifest; one of threads, groups and threads_from; and optionally entry,
-constants, checked, precise, bind and trap_tags. The artifact holds all that the modules import. Needs no Vulkan.`,
+A module has a file, relative to the manifest, and one of threads, groups and threads_from. It may also have entry,
+constants, checked, precise, bind and trap_tags. docs/artifacts.md explains each. The artifact includes the files
+that the modules import. A module cannot use textures. Needs no Vulkan.`,
 		examples: []string{"vkc pack add.json -o add.vkc"},
 		setup: func(flags *pflag.FlagSet) action {
 			output := flags.StringP("output", "o", "", "write the artifact to `FILE`")

@@ -17,17 +17,17 @@ func init() {
 		rank:     40,
 		summary:  "Run a WGSL or SPIR-V shader, or an artifact",
 		synopsis: "FILE [--threads X[,Y,Z] | --groups X[,Y,Z]] [--in NAME=DATA]... [--size NAME=ELEMENTS]... [--out NAME=FILE]...",
-		details: `NAME is a binding's name in the shader. DATA is a list like 1,2,3, or @FILE. Files go by their extension:
-.npy is NumPy's format, .txt, .csv and .tsv are numbers in text, and anything else is raw bytes.
-Columns that are named after the buffer or its members are picked out; @FILE#COLUMN picks another. @- is standard input.
-Numbers fill structs, vectors and matrices (by columns) in order; padding takes none.
+		details: `NAME is a binding's name in the shader. DATA is a list like 1,2,3, or @FILE, or @- for standard input.
+A .npy file is NumPy's format, .txt, .csv and .tsv hold numbers in text, and any other file is raw bytes.
+If a table has a header, a buffer takes the columns named after it or its members. @FILE#COLUMN picks another.
+Numbers fill structs and vectors in order, and matrices column by column. Give no numbers for padding.
 
-A texture also takes and gives PNG and JPEG, of up to 134217728 pixels. Its size is like 640x480 or 64x64x8.
-A sampler takes words: nearest or linear; clamp, repeat or mirror; and a test such as less if it compares.
+A texture can also be read from and written to a PNG or JPEG file, of up to 134217728 pixels.
+For a sampler, DATA is a list of words: nearest or linear; clamp, repeat or mirror; and a comparison such as less.
 
-What is writable starts as zeros without --in, and prints as "name: 1 2 3" without --out.
-The default grid is an invocation for each texel that may be written. An artifact has its own grid.
-After a trap, the exit status is 3 and nothing is written.`,
+A writable buffer or texture starts as zeros unless it has --in. It is printed as "name: 1 2 3" unless it has --out.
+Give --threads or --groups, except for an artifact, which has its own grid. A shader that writes a texture needs
+neither, and then gets one invocation for each texel. After a trap, the exit status is 3 and nothing is written.`,
 		examples: []string{
 			"vkc run add.wgsl --threads 3 --in a=1,2,3 --in b=10,20,30 --size sum=3",
 			"vkc run add.wgsl --threads 3 --in a=@a.csv --in b=@a.csv --size sum=3 --out sum=sum.npy --checked",
@@ -39,7 +39,7 @@ After a trap, the exit status is 3 and nothing is written.`,
 			flags.Func("threads", "run at least `X[,Y,Z]` invocations, rounded up to whole workgroups", gridFlag(&c.threads))
 			flags.Func("groups", "run `X[,Y,Z]` workgroups", gridFlag(&c.groups))
 			flags.StringArrayVar(&c.in, "in", nil, "give a buffer or a texture its contents, or a sampler its settings, as `NAME=DATA`")
-			flags.StringArrayVar(&c.size, "size", nil, "give a runtime-sized array its length, as `NAME=ELEMENTS`, or a texture its size, as NAME=640x480")
+			flags.StringArrayVar(&c.size, "size", nil, "give a runtime-sized array its length, as `NAME=ELEMENTS`, or a texture its size, as NAME=640x480 or NAME=64x64x8")
 			flags.StringArrayVar(&c.format, "format", nil, "give a texture its format where the shader does not, as `NAME=FORMAT`")
 			flags.StringArrayVar(&c.out, "out", nil, "write a buffer or a texture to a file, as `NAME=FILE`")
 			c.declare(flags)
