@@ -1,14 +1,16 @@
 // Package materializer runs artifacts: files that hold one or more shaders, the values that they share, and their
 // grids. A host loads an artifact once and submits it many times.
 //
-// Three formats are read: vkcompute's own, which [Pack] and "vkc pack" write; the envelopes of vyre's compiler; and
-// vyre's bare target modules.
+// [Load] verifies a file and compiles it for a device, which gives an [Instance]. Put the inputs in [Bindings], as slices
+// or resident buffers, and pass them to [Instance.Submit]. [Submission.Wait] then gives the outputs, in a [Completion].
+// To read a file without a device, use [Decode], and later [Artifact.Materialize].
 //
-// [Decode] verifies a file and gives an [Artifact]. [Artifact.Materialize] compiles that for a device and gives an
-// [Instance]; [Load] does both. [Instance.Submit] queues all modules in one submit, with [Bindings] that supply the
-// values from the host or from resident buffers, and [Submission.Wait] gives the [Completion]. Values pass between
-// modules on the device. If any module traps, nothing is returned and resident buffers keep their contents.
+// An artifact's shaders, called modules, run in order and pass their values on without leaving the device. If any module
+// traps, nothing is returned and resident buffers keep their contents. A module cannot use textures.
 //
-// An instance keeps no state between submissions. It belongs to one generation of its device: once that is lost it
-// refuses everything, and the artifact must be materialized again.
+// An instance keeps no state between submissions. If its device is lost, recover the device and materialize the
+// artifact again.
+//
+// [Pack] and "vkc pack" write artifacts. The envelopes and bare target modules that vyre's compiler writes are read too.
+// docs/artifacts.md has examples.
 package materializer

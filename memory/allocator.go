@@ -1,4 +1,5 @@
-// Package memory makes Vulkan buffers and images.
+// Package memory makes Vulkan buffers and images, for programs that call Vulkan themselves through package vk.
+// To keep data on the GPU for vkcompute's kernels, use package resident.
 //
 // An [Allocator] picks a memory type from a buffer's [Usage] and cuts the buffer from a larger block, because Vulkan
 // allocations are slow and may be limited to 4,096. A [Pool] keeps buffers for reuse, so that steady work makes no

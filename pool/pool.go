@@ -4,7 +4,7 @@
 // What a job needs on its device, such as a kernel, comes from a [PerDevice].
 //
 // A job that fails because its device was lost is called again from the start, on a healthy device. So a job must be
-// safe to repeat: it leaves its inputs as they were, and publishes its result only after its last call to the device.
+// safe to repeat. It must leave its inputs as they were, and publish its result only after its last call to the device.
 // It must also return the device's error, or wrap it with %w. No other error makes a job run again.
 package pool
 

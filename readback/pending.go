@@ -1,15 +1,15 @@
 // Package readback collects the results of work that was started without waiting.
 //
-// A [Pending] is awaited once, in one of three ways: [Pending.Wait] fills the slices that the work named,
-// [Pending.Bytes] returns the outputs, and [Pending.Visit] shows them in the device's staging memory with no copy.
-// Outputs are numbered step by step and, within a dispatch, in the order in which the shader declares them.
+// Start returns a [Pending]. Await it once, in one of three ways: [Pending.Wait] fills the output slices and images,
+// [Pending.Bytes] returns the outputs as bytes, and [Pending.Visit] shows them with no copy. Outputs are numbered step
+// by step and, within a dispatch, in the order in which the shader declares them.
 //
-// An await checks for traps before it touches anything of the caller's. Finished work wins over a context that has
-// ended. An await that its context or the device's timeout cuts short consumes nothing, and may be repeated.
+// If a kernel trapped, the await returns the trap and writes nothing. If the context or the device's timeout ends an
+// await, the work goes on, and you may await it again. Finished work is returned even if the context has ended.
 //
-// A result waits in a slot of the device's ring, or in pooled staging memory if the ring is full. When other work needs
-// that memory, the result moves to Go's heap. So does one that is too large for staging memory, unless an await is
-// there when its work ends. So results that are awaited late, or never, stall nothing.
+// A result that is awaited late, or never, holds up nothing. It waits in staging memory, through which data travels
+// from the GPU, and moves to Go's heap when other work needs that memory. A result that is too large for staging memory
+// moves to the heap when its work ends, unless an await is already waiting.
 package readback
 
 import (
@@ -36,7 +36,7 @@ func (p *Pending) Ready() bool { return p.pending().Ready() }
 // Done returns a channel that is closed when the result becomes ready.
 func (p *Pending) Done() <-chan struct{} { return p.pending().Done() }
 
-// Wait awaits the result and fills the slices that were given as outputs.
+// Wait awaits the result and fills the slices and images that were given as outputs.
 func (p *Pending) Wait(ctx context.Context) error { return p.pending().Wait(ctx, time.Now()) }
 
 // Bytes awaits the result and returns its outputs, leaving the work's own slices alone. It reuses the capacity of

@@ -1,13 +1,14 @@
-// Package resident keeps data in a device's memory between dispatches.
+// Package resident keeps data on the GPU between calls, so that it is not copied there and back each time.
 //
-// Make a [Buffer] with [New] or [From], bind it with vkcompute.Resident, and move data with its methods. A [Transfer]
-// is the same move as a value, for many in one submit with [Run], or between the dispatches of a batch.
-// A Buffer[byte] is raw, and binds to any type.
+// Make a [Buffer] with [New] or [From], pass it to a kernel with vkcompute.Resident, and read it with [Buffer.Download].
+// A Buffer[byte] fits any WGSL type. Likewise, make a [Texture] with [NewTexture] or [TextureFromImage], and pass it with
+// vkcompute.Texture. The garbage collector frees neither: call Free, or close the device.
 //
-// A [Texture] is the same for texels. It is made with [NewTexture] or [TextureFromImage], and bound with vkcompute.Texture.
+// A [Transfer], such as [Read] or [Write], describes a copy without doing it. Give several to [Run] to do them at once,
+// or add them to a batch between its dispatches.
 //
-// Offsets and lengths count elements; those in errors count bytes. Every range is checked before anything moves.
-// Buffers are safe for concurrent use, and work on them happens in the order of its submission.
+// Offsets and lengths count elements, but errors give them in bytes. Every range is checked before anything moves.
+// Buffers and textures are safe for concurrent use, and work on them runs in the order in which it was submitted.
 package resident
 
 import (

@@ -2,19 +2,19 @@
 // scatter, and searches. For models there are matrix products, softmax, norms, attention and nearest neighbours.
 // [Map] and [MapReduce] run an expression of your own.
 //
-// Each comes in two forms. [Sort], for example, takes slices: it sends them to the device, waits, and brings the result
+// Each job comes in two forms. [Sort], for example, takes slices: it sends them to the device, waits, and brings the result
 // back. [AddSort] takes resident buffers, and adds its steps to a batch, where they mix with other kernels and
 // transfers and may be recorded. Outputs come before inputs, as in copy. On slices, a function that picks or groups
 // elements, such as [Compact], [TopK] or [Unique], returns new slices instead. Any length from 0 up is accepted.
 //
-// A call costs tens of microseconds, and a slice must cross the bus, so small jobs are faster in plain Go.
+// A call costs tens of microseconds, and a slice must travel to the GPU and back, so small jobs are faster in plain Go.
 // docs/kernels.md gives the measured sizes from which a GPU pays.
 //
 // # Buffers
 //
-// A buffer may be a [resident.Temp], or a slice of a buffer that starts at a multiple of 256 bytes. A count may start
-// anywhere. A buffer may be longer than the job, and its rest is left alone. An output must not overlap another
-// argument, unless its function says so.
+// A buffer may be a [resident.Temp], or a slice of a buffer that starts at a multiple of 256 bytes. A buffer that only
+// receives a count may start anywhere. If a buffer is longer than the job needs, the rest of it is left alone.
+// An output must not overlap another argument, unless its function says so.
 //
 // Where a comment says that something must "fit a binding", it must be no larger than the device's
 // maxStorageBufferRange, which is at least 128 MiB.
@@ -35,6 +35,6 @@
 // # Kernels
 //
 // A kernel is compiled when a device first needs it, or ahead of that by [WarmUp], and kept until the device is closed.
-// After [vkcompute.Device.Recover] it is compiled again. All functions are safe for concurrent use, on different
-// batches.
+// After [vkcompute.Device.Recover] it is compiled again. All functions are safe for concurrent use, as long as
+// no two goroutines add to the same batch.
 package shaders

@@ -1,16 +1,15 @@
 // Package spirv compiles WGSL compute shaders to SPIR-V for Vulkan 1.1, and describes what a host must bind to run them.
 // It needs no Vulkan.
 //
-// [Compile] gives a [Module] for one entry point, [Check] gives only the verdict on a source, and [Load] makes a Module
+// [Compile] gives a [Module] for one entry point, [Check] only says whether a source is valid, and [Load] makes a Module
 // of SPIR-V from any compiler. All are safe for concurrent use.
 //
 // The code computes what WGSL defines on every driver. An access out of bounds gives zero or does nothing, integer
-// arithmetic wraps, division by zero is defined, and variables start as zero. Checks that the ranges of values prove
-// needless are left out. With [Options.Checked], a bad index or texel, a zero divisor or a runaway loop
-// also records a trap.
+// arithmetic wraps, division by zero is defined, and variables start as zero. The compiler leaves out a check where it
+// can prove that none is needed. With [Options.Checked], a bad index or texel, a zero divisor or a runaway loop also
+// records a trap.
 //
-// The stages are under internal: syntax and check make the typed tree of sem, lower turns that into the IR of ir,
-// passes improve and inspect it, and writer encodes it.
+// docs/wgsl.md describes the language, and docs/architecture.md the compiler's stages.
 package spirv
 
 import (

@@ -25,7 +25,7 @@ type Options struct {
 	Constants map[string]float64
 	// Integers does the same exactly, which a float64 cannot from 2^53 on. A name that is in both has this value.
 	Integers map[string]*big.Int
-	// Strict gives the WGSL specification's verdicts, refusing naga's dialect and the trap builtins.
+	// Strict accepts only what the WGSL specification does. It refuses naga's dialect and the trap builtins.
 	Strict bool
 	// Checked makes a bad index or texel, a zero divisor or a loop past its budget trap.
 	Checked bool

@@ -1,7 +1,9 @@
-// Package trapsidecar decodes the small buffer in which a kernel reports a fault, and holds the error that results.
+// Package trapsidecar holds [Error], which a call returns when its kernel traps: when an assert fails, say, or a check
+// finds a bad index. Most programs need nothing else from here.
 //
-// The first invocation to swap the flag from 0 to 1 fills in the rest, so all words come from one invocation.
-// A shader may declare the sidecar and write the first four words itself; the compiler's own traps write all eight.
+// A kernel reports a trap in a small buffer, called the sidecar, which this package decodes. The first invocation to
+// change the flag from 0 to 1 fills in the rest, so all words come from one invocation. A shader may declare the sidecar
+// and write the first four words itself. The compiler's own traps write eight, and some add details after those.
 package trapsidecar
 
 import (

@@ -1,8 +1,8 @@
 // Package vkerr holds the errors that vkcompute and its packages return.
 //
-// Test for a state with [errors.Is] and a sentinel, and get the details of a mistake with [errors.As] and one of the
-// struct types. Every message names the fault and gives a remedy after "Fix:". Traps are in package trapsidecar and
-// WGSL diagnostics in package spirv.
+// Use [errors.Is] to test for a condition, such as [ErrDeviceLost]. Use [errors.As] to get the details of a mistake, such
+// as a [LimitError]. Every message names the fault and gives a remedy after "Fix:". Traps are in package trapsidecar, and
+// errors in WGSL are in package spirv.
 package vkerr
 
 import "errors"

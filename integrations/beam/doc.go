@@ -9,12 +9,12 @@
 // An element is a record of fixed size, such as a float32 or a struct, or a slice of records. The kernel sees a batch:
 //
 //   - The one binding that it writes is the output: an array with the results in order, which starts as zeros.
-//   - The one that it only reads, apart from those below, is the input: an array with the elements in order.
-//     If there is none, the output starts as the input, and the kernel works in place.
+//   - The one binding that it only reads, apart from those below, is the input: an array with the elements in order.
+//     If there is no such binding, the output starts as the input, and the kernel works in place.
 //   - If the elements are slices, a binding named spans, an array<vec2u>, says where each starts and how long it is.
 //   - [WithValue] and [WithSlice] supply any others.
 //
-// A result must depend on its own element alone, since batches are cut anywhere and may run more than once.
+// A result must depend on its own element alone, since a batch may end at any element and may run more than once.
 //
 // # Counters
 //

@@ -6,8 +6,8 @@
 // GOMLX_BACKEND=vulkan then picks the best device, and vulkan:1 the second that Vulkan lists. [New] describes the rest
 // of the configuration.
 //
-// Errors wrap those of packages vkerr and trapsidecar. They and profiles name an operation by its method and by its
-// position among the builder's operations, as in "Log#12".
+// Errors wrap those of packages vkerr and trapsidecar. Errors and profiles name an operation by its method and its
+// position in the graph's builder, as in "Log#12".
 package gomlx
 
 // A builder only notes operations, with their possibly dynamic shapes (operation.go). Once the shapes are known, each
