@@ -31,7 +31,7 @@ func Groups(x int, yz ...int) Grid { return newGrid(plan.Groups, x, yz) }
 // FitOutputs is a grid of one invocation for each 32-bit word of the largest writable binding, or of the largest buffer
 // declared with [WritesByAddress]. It needs a one-dimensional workgroup.
 //
-// For a kernel that can write a texture, it is one invocation for each texel instead, with any workgroup: the largest
+// For a kernel that writes a texture, it is one invocation for each texel instead, with any workgroup: the largest
 // width, height, and depth or number of layers among those textures.
 func FitOutputs() Grid { return newGrid(plan.FitOutputs, 0, nil) }
 

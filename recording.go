@@ -24,7 +24,8 @@ import (
 //	src = append(src, 3) // not seen, and src has moved
 //	src[1] = 20          // not seen
 //
-// For other lengths, build and record a new batch.
+// For other lengths, build and record a new batch. An image must keep its bounds and its memory, or the replay
+// is refused.
 //
 // Until it is closed, a recording keeps its kernels, buffers and textures alive, even if they are closed or freed.
 type Recording struct {

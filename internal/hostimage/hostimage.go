@@ -71,6 +71,20 @@ func Of(name string, source image.Image) (Image, error) {
 	return im, nil
 }
 
+// CheckUnchanged refuses an image whose bounds, memory or colour model are no longer those that [Of] found.
+func (im Image) CheckUnchanged() error {
+	now, err := Of(im.name, im.source)
+	if err != nil {
+		return err
+	}
+	samePlane := im.plane.pixelSize == 0 || &now.plane.pix[0] == &im.plane.pix[0] && now.plane.stride == im.plane.stride
+	if !samePlane || now.origin != im.origin || now.Width != im.Width || now.Height != im.Height || now.model != im.model {
+		return im.refuse("has had its bounds, memory or colour model changed since it was recorded",
+			"change only its pixels, give the replay another image with SwapImage, or record the batch again")
+	}
+	return nil
+}
+
 func (im Image) refuse(problem, fix string) error {
 	return &vkerr.ArgumentError{Name: im.name, Problem: fmt.Sprintf("the image (%T) %s", im.source, problem), Fix: fix}
 }

@@ -8,6 +8,7 @@ import (
 	"image/color/palette"
 	"image/draw"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -226,6 +227,37 @@ func TestReplaysReadImagesAfreshAndSwapThem(t *testing.T) {
 			assert.ErrorContains(r, refused[*vkerr.ArgumentError](r, func() error { return recording.RunWith(r.ctx, swap) }), want)
 		}
 	})
+}
+
+func TestAReplayRefusesAnImageThatChangedInMoreThanItsPixels(t *testing.T) {
+	r, box := sharedRig(t, discrete), image.Rect(0, 0, 2, 2)
+	in, out, moved := picture(2, 2, 1), picture(2, 2, 2), picture(2, 2, 3)
+	video, indexed := image.NewYCbCr(box, image.YCbCrSubsampleRatio420), image.NewPaletted(box, palette.WebSafe)
+	for _, c := range []struct {
+		src    image.Image
+		change func()
+		want   string
+	}{
+		{in, func() { in.Pix = make([]byte, 16) }, `"src": the image (*image.NRGBA) has had its`},
+		{in, func() { out.Pix = make([]byte, 16) }, `"dst": the image (*image.NRGBA) has had its`},
+		{moved, func() { moved.Rect.Max.Y = 1 }, "SwapImage"},
+		{video, func() { video.Rect = box.Add(image.Pt(8, 8)) }, "SwapImage"},
+		{video, func() { video.Y = nil }, "too little memory"},
+		{indexed, func() { indexed.Pix[3] = 250 }, "uses colour 250"},
+	} {
+		recording := r.record(r.single(r.kernel(rotateSource), once, vkc.InImage("src", c.src), vkc.OutImage("dst", out)))
+		require.NoError(r, recording.Run(r.ctx))
+		c.change()
+		assert.ErrorContains(r, refused[*vkerr.ArgumentError](r, func() error { return recording.Run(r.ctx) }), c.want)
+	}
+}
+
+func TestFitOutputsIgnoresATextureThatIsOnlyRead(t *testing.T) {
+	r, groups := sharedRig(t, discrete), make([]uint32, 2)
+	source := strings.Replace(texelKernel("texture_storage_2d<r32uint, read_write>", "texture_storage_2d<r32uint, write>",
+		"textureStore(dst, id.xy, textureLoad(src, id.xy) + groups[id.x & 1]);"), "id: vec3u", "id: vec3u, @builtin(num_workgroups) groups: vec3u", 1)
+	r.run(source, vkc.FitOutputs(), vkc.InImage("src", image.NewGray(image.Rect(0, 0, 9, 9))), vkc.Out("dst", groups).AsTexture(texture.Shape{Width: 2}))
+	assert.Equal(r, []uint32{1, 1}, groups)
 }
 
 func TestOneRecordingServesManyGoroutinesWithTheirOwnImages(t *testing.T) {

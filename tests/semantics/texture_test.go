@@ -191,6 +191,8 @@ func TestMistakesInTextureArguments(t *testing.T) {
 		assert.ErrorContains(r, refusedRun[*vkerr.ArgumentError](r, copyImageSource, once, args...), want)
 	}
 	assert.ErrorContains(r, refusedRun[*vkerr.ArgumentError](r, affineSource, once, in, vkc.Out("dst", stale(4))), "it is an image")
+	volume := texelKernel("texture_3d<f32>", rgba8Out, "textureStore(dst, id.xy, textureLoad(src, id, 0));")
+	assert.ErrorContains(r, refusedRun[*vkerr.ArgumentError](r, volume, once, out), `add Texture("src"`)
 
 	depth, floats := vkc.Texture("src", r.texture(plane(texture.Depth16Unorm, 1, 1))), vkc.Out("dst", make([]float32, 4))
 	less, at := vkc.Sampler("how", texture.Sampler{Compare: texture.Less}), vkc.In("at", make([]float32, 4))
@@ -274,7 +276,12 @@ func TestWhatADeviceLacksIsRefusedByName(t *testing.T) {
 	floats := vkc.In("src", []float32{1}).AsTexture(plane(texture.R32Float, 1, 1))
 	assert.ErrorContains(r, sample(floats, texture.Linear), "lacks linear filtering of the format r32float")
 	assert.NoError(r, sample(floats, texture.Nearest))
-	assert.Equal(r, "maxImageDimension2D", errorAs[*vkerr.LimitError](r, sample(vkc.InImage("src", picture(4097, 1, 1)), texture.Nearest)).Limit)
+	tooWide := errorAs[*vkerr.LimitError](r, sample(vkc.InImage("src", picture(4097, 1, 1)), texture.Nearest))
+	assert.Equal(r, "maxImageDimension2D", tooWide.Limit)
+	assert.ErrorContains(r, tooWide, `for "src"`)
+	err = sample(vkc.Texture("src", resident.TempTexture(plane(texture.R16Unorm, 1, 1))), texture.Nearest)
+	assert.ErrorIs(r, err, vkerr.ErrUnsupported)
+	assert.ErrorContains(r, err, `r16unorm, which "src" needs`)
 	require.NoError(r, sample(vkc.InImage("src", &image.Gray16{Pix: []byte{0, 1}, Stride: 2, Rect: image.Rect(0, 0, 1, 1)}), texture.Nearest))
 	assert.Equal(r, []float32{1. / 65535, 1. / 65535, 1. / 65535, 1}, got, "16 bits are kept without r16unorm")
 }

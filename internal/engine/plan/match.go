@@ -8,6 +8,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/internal/suggest"
 	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/texture"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -105,6 +106,8 @@ func constructorFor(b *spirv.Binding) string {
 	switch {
 	case isSampler(b):
 		return "Sampler"
+	case b.Space == spirv.Handle && b.Type.Image.Dimension != texture.Dim2D:
+		return "Texture"
 	case b.Space == spirv.Handle && b.Usage&spirv.Writes == 0:
 		return "InImage"
 	case b.Space == spirv.Handle && b.Usage&spirv.Reads == 0:

@@ -49,6 +49,19 @@ func (picture *Picture) check() error {
 	return picture.Image.CheckSource(picture.Format)
 }
 
+// CheckPictures is for each replay. Unlike a slice, an image is a pointer, through which more than its data can change.
+func (p *Plan) CheckPictures() error {
+	for i := range p.Pictures {
+		if err := p.Pictures[i].Image.CheckUnchanged(); err != nil {
+			return err
+		}
+		if err := p.Pictures[i].check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (p *Planner) newPicture(picture Picture) (origin, error) {
 	return p.plan.addPicture(picture), picture.check()
 }

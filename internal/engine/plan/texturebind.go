@@ -65,6 +65,12 @@ func named(err error, binding string) error {
 	if mistake, ok := errors.AsType[*vkerr.ArgumentError](err); ok {
 		return &vkerr.ArgumentError{Name: binding, Problem: mistake.Problem, Fix: mistake.Fix}
 	}
+	if limit, ok := errors.AsType[*vkerr.LimitError](err); ok {
+		return &vkerr.LimitError{Limit: limit.Limit, Need: limit.Need, Max: limit.Max, Fix: fmt.Sprintf("for %q, %s", binding, limit.Fix)}
+	}
+	if lack, ok := errors.AsType[*vkerr.Error](err); ok && errors.Is(lack, vkerr.ErrUnsupported) {
+		return &vkerr.Error{Code: lack.Code, Message: fmt.Sprintf("%s, which %q needs", lack.Message, binding), Fix: lack.Fix, Err: lack.Err}
+	}
 	return err
 }
 
@@ -93,7 +99,7 @@ func (p *Planner) checkHandleArg(binding *spirv.Binding, arg *Arg) error {
 	case isSampler(binding) && arg.kind != argSampler:
 		return mismatch("pass it with Sampler")
 	case !isSampler(binding) && (arg.kind == argSampler || arg.kind == argBuffer):
-		return mismatch("pass it with " + constructorFor(binding) + " or Texture, or give a slice a shape with AsTexture")
+		return mismatch("pass it with " + constructorFor(binding) + ", or give a slice a shape with AsTexture")
 	case (arg.returned() || arg.Zeroed) && !binding.Writable:
 		return argError(binding, "the kernel can only read it", "pass it as an input, or declare a storage texture with write access")
 	case arg.Mode == In && binding.Usage&spirv.Writes != 0:
@@ -291,10 +297,10 @@ func (p *Planner) checkSamplings(program *programs.Program) error {
 	return nil
 }
 
-// writableTexels gives the largest size on each axis among the textures that a dispatch can write, if there are any.
+// writableTexels gives the largest size on each axis among the textures that a dispatch writes, if there are any.
 func (p *Planner) writableTexels(program *programs.Program) (size [3]int64, found bool) {
 	for i := range program.Module.Bindings {
-		if b := &program.Module.Bindings[i]; b.Space == spirv.Handle && b.Writable {
+		if b := &program.Module.Bindings[i]; b.Space == spirv.Handle && b.Usage&spirv.Writes != 0 {
 			box := p.textures[i].part.Box(0)
 			size, found = [3]int64{max(size[0], int64(box.Width)), max(size[1], int64(box.Height)), max(size[2], int64(box.Depth))}, true
 		}

@@ -54,9 +54,6 @@ func (r *Replay) swapImage(of *Plan, images *[2]image.Image) error {
 			return swapError("swap each image once", "one image is replaced twice")
 		}
 		r.Pictures[i].Image, r.moved[i], found = other, true, true
-		if err := r.Pictures[i].check(); err != nil {
-			return err
-		}
 	}
 	if !found {
 		return swapError("name the very image that was recorded first, and then the one to use", "the recording does not use the image that it replaces")

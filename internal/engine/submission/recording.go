@@ -48,6 +48,10 @@ func (r *Recording) NewJob(swaps plan.Swaps) (*Job, error) {
 			return nil, err
 		}
 	}
+	if err := j.plan.CheckPictures(); err != nil {
+		j.recycle()
+		return nil, err
+	}
 	return j.check()
 }
 
