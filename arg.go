@@ -24,9 +24,11 @@ type Arg sealed.Box[plan.Arg]
 
 func (a *Arg) open() *plan.Arg { return (*sealed.Box[plan.Arg])(a).Open() }
 
-func hostArg[T any](name string, mode plan.Mode, data []T) Arg {
-	host := rawbytes.Of(data)
-	return Arg(sealed.Of(plan.Arg{Name: name, Mode: mode, Element: reflect.TypeFor[T](), Host: host, Length: int64(len(host))}))
+// hostArg fills its result in place, as Resident does. Copying arguments is most of the cost of building a batch.
+func hostArg[T any](name string, mode plan.Mode, data []T) (arg Arg) {
+	a, host := arg.open(), rawbytes.Of(data)
+	a.Name, a.Mode, a.Element, a.Host, a.Length = name, mode, reflect.TypeFor[T](), host, int64(len(host))
+	return arg
 }
 
 // In sends a slice to a binding that the kernel only reads. It does not copy the slice: a [Batch] reads it when it runs.
@@ -53,9 +55,10 @@ func Value[T any](name string, value T) Arg {
 }
 
 // Resident binds a buffer, which the kernel reads and writes in place. Nothing is read back.
-func Resident[T any](name string, buffer *resident.Buffer[T]) Arg {
-	view := (*resources.View)(buffer)
-	return Arg(sealed.Of(plan.Arg{Name: name, Mode: plan.Resident, Element: reflect.TypeFor[T](), View: view, Length: int64(view.Size())}))
+func Resident[T any](name string, buffer *resident.Buffer[T]) (arg Arg) {
+	a, view := arg.open(), (*resources.View)(buffer)
+	a.Name, a.Mode, a.Element, a.View, a.Length = name, plan.Resident, reflect.TypeFor[T](), view, int64(view.Size())
+	return arg
 }
 
 // ReadsByAddress declares that the kernel may read a buffer, or a slice of one, through its [resident.Address].

@@ -13,12 +13,14 @@ type Grid struct {
 	grid plan.Grid
 }
 
-func newGrid(kind plan.GridKind, x int, yz []int) Grid {
-	g := plan.Grid{Kind: kind, Axes: 1 + len(yz), Size: [3]int64{int64(x), 1, 1}, Iterations: 1}
+func newGrid(kind plan.GridKind, x int, yz []int) (grid Grid) {
+	g := &grid.grid
+	g.Kind, g.Axes, g.Iterations = kind, 1+len(yz), 1
+	g.Size[0], g.Size[1], g.Size[2] = int64(x), 1, 1
 	for i, n := range yz[:min(len(yz), 2)] {
 		g.Size[1+i] = int64(n)
 	}
-	return Grid{g}
+	return grid
 }
 
 // Threads is a grid of at least x invocations, by y and z if given. Each axis is rounded up to whole workgroups, so
