@@ -3,7 +3,6 @@ package shaders_test
 import (
 	"flag"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +38,7 @@ func maySkip(c *casefile.Case, lacks string, adapter vk.Adapter) bool {
 	case engine.IsLavapipe(&adapter):
 		return lacks == "shaderImageInt64Atomics"
 	case strings.HasPrefix(adapter.Name, "SwiftShader"):
-		return slices.Contains([]string{"i64", "gathers and linear filtering on depth cubes", "offsets in samples that blend two mip levels"}, lacks)
+		return lacks == "i64" || lacks == "gathers and linear filtering on depth cubes"
 	}
 	return true
 }

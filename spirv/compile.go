@@ -81,7 +81,7 @@ func (c *compilation) run() {
 		RobustBuffers:      traits.RobustBuffers && !traits.HostLaunch && !c.options.Checked && !c.options.Races,
 		BufferFloatAtomics: traits.BufferFloatAtomics, WorkgroupFloatAtomics: traits.WorkgroupFloatAtomics,
 		MatrixSubgroupSize: traits.MatrixSubgroupSize, MaxWorkgroupBytes: traits.MaxWorkgroupBytes, DeriveCubeLevels: traits.DeriveCubeLevels,
-		FoldFarCoordinates: traits.FoldFarCoordinates,
+		FoldFarCoordinates: traits.FoldFarCoordinates, BlendOffsetLevels: traits.RepeatsOffsets && traits.HostLaunch,
 	}, c.list)
 	if c.code == nil {
 		return

@@ -22,7 +22,7 @@ type Traits struct {
 	//
 	//	0..2  added to the workgroup id
 	//	4..6  the whole grid's workgroup count; if word 4 is 0, the device's own count is used
-	//	8+i   the bound size in bytes of Module.Bindings[i]; the block ends at a multiple of four words
+	//	8+i   the bound size in bytes of Module.Bindings[i], or how many levels a sampler blends; the block ends at a multiple of four words
 	HostLaunch bool
 	// LoopLimit, if not 0, says that the driver silently ends all loops once an invocation has made that many
 	// passes in total. Code with loops then finds out when that happened, and traps.
@@ -61,7 +61,8 @@ type Traits struct {
 	// StaleCubeEdges is for drivers that keep copies of the texels around each face of a cube, and renew them for a blit
 	// but not for a dispatch. The host then blits first. Depths cannot be blitted, so a dispatch that needs their edges is refused.
 	StaleCubeEdges bool
-	// RepeatsOffsets is for drivers that add a sample's offset once more for the second of two levels. That is refused.
+	// RepeatsOffsets is for drivers that add a sample's offset once more for the second of two levels.
+	// With HostLaunch the code then blends the levels itself. Precompiled SPIR-V is refused.
 	RepeatsOffsets bool
 	// HostTablesAbove, if not 0, moves each constant of more scalars than that, which is indexed at run time, to a
 	// buffer that the host fills and binds: Module.Tables.

@@ -57,7 +57,7 @@ func (p *Planner) bindArgs(d *dispatch) error {
 			}
 		}
 	}
-	if err := p.checkSamplings(d.program); err != nil {
+	if err := p.checkSamplings(d); err != nil {
 		return err
 	}
 	return p.checkAliasing(bindings)

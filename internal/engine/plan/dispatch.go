@@ -8,6 +8,7 @@ import (
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/programs"
 	"github.com/vkcompute/vkcompute/spirv"
+	"github.com/vkcompute/vkcompute/texture"
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
@@ -30,6 +31,8 @@ type dispatch struct {
 	timed    bool
 	// returnsTexels says that some texture goes back to the host.
 	returnsTexels bool
+	// needsVariant says that the plain program would meet a fault of the driver.
+	needsVariant bool
 }
 
 func (d *dispatch) isEmpty() bool { return d.groups[0] == 0 || d.groups[1] == 0 || d.groups[2] == 0 }
@@ -205,7 +208,7 @@ func (p *Planner) programFor(d *dispatch, bound []use, pieces uint64) (*programs
 	}
 	limits := p.limits.Device
 	switch {
-	case pieces == 1 && largest < p.limits.HostLengthsFrom:
+	case pieces == 1 && largest < p.limits.HostLengthsFrom && !d.needsVariant:
 		return d.program, nil
 	case !d.program.Precompiled:
 		return p.library.Variant(d.program)
@@ -223,6 +226,8 @@ func (p *Planner) programFor(d *dispatch, bound []use, pieces uint64) (*programs
 	return d.program, nil
 }
 
+var blendedLevels = [...]uint64{texture.Nearest: 1, texture.Linear: 2}
+
 // launchBlock writes the uniform block that target.Traits.HostLaunch describes.
 func (p *Planner) launchBlock(d *dispatch, piece uint64, bound []use) use {
 	first := len(p.plan.constants)
@@ -231,7 +236,10 @@ func (p *Planner) launchBlock(d *dispatch, piece uint64, bound []use) use {
 		p.addConstants(base)
 	}
 	p.addConstants(0, uint32(d.groups[0]), uint32(d.groups[1]), uint32(d.groups[2]), 0)
-	for _, u := range bound {
+	for i, u := range bound {
+		if d.program.Module.Bindings[i].Type.Kind == spirv.Sampler && u.value != noValue {
+			u.size = blendedLevels[SamplerAt(p.values[u.value].at).MipFilter]
+		}
 		p.addConstants(uint32(u.size))
 	}
 	for range -len(bound) & 3 {

@@ -277,7 +277,8 @@ func SamplerAt(at Region) texture.Sampler {
 }
 
 // checkSamplings refuses a sampler that does what the format of a texture that it is used with does not allow.
-func (p *Planner) checkSamplings(program *programs.Program) error {
+func (p *Planner) checkSamplings(d *dispatch) error {
+	program := d.program
 	for _, pair := range program.Samplings {
 		spec, s := p.specOf(p.bound[pair.Texture].value), p.supplied[pair.Sampler].sampler()
 		sampled, sampler := &program.Module.Bindings[pair.Texture], &program.Module.Bindings[pair.Sampler]
@@ -290,9 +291,11 @@ func (p *Planner) checkSamplings(program *programs.Program) error {
 		case blends && spec.Features&vk.FormatFeatureSampledImageFilterLinear == 0:
 			return resources.Lacks(program.Device().Adapter, "linear filtering of the format %v, which %q needs for %q", spec.Shape.Format, sampler.Name, sampled.Name)
 		}
-		if err := program.CheckDriver(sampled, sampler, spec, p.textures[pair.Texture].part.Shape.Levels, s); err != nil {
+		needsVariant, err := program.CheckDriver(sampled, sampler, spec, p.textures[pair.Texture].part.Shape.Levels, s)
+		if err != nil {
 			return err
 		}
+		d.needsVariant = d.needsVariant || needsVariant
 	}
 	return nil
 }

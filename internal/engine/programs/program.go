@@ -63,7 +63,7 @@ type Program struct {
 	refs coord.RefCount
 	// place is the program's entry in the cache's order, under the cache's lock.
 	place *list.Element
-	// variant is the same entry point for split grids and huge bindings, once one has needed it.
+	// variant is the same entry point for split grids, huge bindings and a driver that repeats offsets, once one has needed it.
 	variant atomic.Pointer[Program]
 	// statistics holds what the driver has reported, once it has been asked.
 	statistics atomic.Pointer[map[string]float64]

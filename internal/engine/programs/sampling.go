@@ -74,18 +74,20 @@ func samplingStylesOf(code []uint32) map[pairSlots]samplingStyle {
 	return styles
 }
 
-// CheckDriver refuses to sample some levels of a texture in a way that the driver would get wrong.
-func (p *Program) CheckDriver(sampled, sampler *spirv.Binding, spec *resources.Spec, levels int, s texture.Sampler) error {
-	style := p.samplingStyles[pairSlots{sampled.Slot, sampler.Slot}] | p.samplingStyles[anyPair]
+// CheckDriver looks for a way of sampling some levels of a texture that the driver would get wrong. It says whether the
+// program's Variant is needed to avoid that, and refuses what nothing avoids.
+func (p *Program) CheckDriver(sampled, sampler *spirv.Binding, spec *resources.Spec, levels int, s texture.Sampler) (needsVariant bool, err error) {
+	style, traits := p.samplingStyles[pairSlots{sampled.Slot, sampler.Slot}]|p.samplingStyles[anyPair], &p.device.Tuning.Target
+	repeats := traits.RepeatsOffsets && style&offsetsBetweenLevels != 0 && s.MipFilter == texture.Linear && levels > 1
 	var lacked, fix string
-	switch traits := &p.device.Tuning.Target; {
-	case traits.RepeatsOffsets && style&offsetsBetweenLevels != 0 && s.MipFilter == texture.Linear && levels > 1:
-		lacked, fix = "offsets in samples that blend two mip levels", "add the offset to the coordinates, or set MipFilter to Nearest"
+	switch {
+	case repeats && p.Precompiled:
+		lacked, fix = "offsets in samples that blend two mip levels", "compile the kernel from WGSL, or set MipFilter to Nearest"
 	case traits.StaleCubeEdges && resources.IsCube(sampled.Type.Image.Dimension) && spec.Layout.Depth && (s.Filter == texture.Linear || style&gathers != 0):
 		lacked, fix = "gathers and linear filtering on depth cubes", "use a Nearest filter and no gather, or a texture_cube<f32> of r32float"
 	default:
-		return nil
+		return repeats, nil
 	}
-	return &vkerr.Error{Code: vkerr.CodeUnsupported, Err: vkerr.ErrUnsupported, Fix: fix + ", or pick another device",
+	return false, &vkerr.Error{Code: vkerr.CodeUnsupported, Err: vkerr.ErrUnsupported, Fix: fix + ", or pick another device",
 		Message: fmt.Sprintf("%s lacks %s, which %q needs for %q (%v)", p.device.Adapter.Name, lacked, sampler.Name, sampled.Name, spec.Shape.Format)}
 }

@@ -120,7 +120,7 @@ func Tune(device *vkcompute.Device, change func(*engine.Tuning)) { change(engine
 func EveryWorkaround(t *engine.Tuning) {
 	traits := &t.Target
 	traits.MergeLoopValues, traits.WidenByHalves, traits.HideFoldings, traits.HideSignDrops, traits.StoreBackwards = true, true, true, true, true
-	traits.VeilLateUniforms, traits.DeriveCubeLevels, traits.FoldFarCoordinates = true, true, true
+	traits.VeilLateUniforms, traits.DeriveCubeLevels, traits.FoldFarCoordinates, traits.RepeatsOffsets = true, true, true, true
 	traits.HostTablesAbove, traits.LargeScalars = 2, 2
 	traits.MaxNesting, traits.UnnestAbove = cmp.Or(traits.MaxNesting, math.MaxInt), 1
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	model "github.com/vkcompute/vkcompute/internal/testrig/texturemodel"
 )
@@ -25,7 +24,7 @@ func samplingCases() (cases []*sketch) {
 	}
 	return append(cases, comparisons(), baseClamp(), cubeEdges("r8unorm"), cubeEdges("r8snorm"), integerGathers(model.Plane), integerGathers(model.Cube),
 		parameters(), hugeLayers(), farCoordinates(), farGradients(),
-		besideRefusals(), offsetBetweenLevels(model.Plane), offsetBetweenLevels(model.Volume),
+		gatherBesideDepthCube(), offsetBetweenLevels(model.Plane), offsetBetweenLevels(model.Volume),
 		filtered("8_bits", false, "rgba8unorm", "rgba8snorm", "bgra8unorm", "rg8unorm", "r8snorm", "rgba8unorm-srgb", "bgra8unorm-srgb"),
 		filtered("packed_and_half", false, "rgb10a2unorm", "rg11b10ufloat", "r16float", "rgba16float"),
 		filtered("16norm", true, "r16unorm", "rgba16unorm", "rg16snorm"),
@@ -42,17 +41,17 @@ func levels(d model.Dimension) *sketch {
 	return v.finish()
 }
 
-// offsetBetweenLevels moves by so many texels of each of the two levels. SwiftShader cannot.
+// offsetBetweenLevels moves by so many texels of each of the two levels. Its second sampler blends none.
 func offsetBetweenLevels(d model.Dimension) *sketch {
 	v := newSurvey("sample_level/offset_between_levels/"+string(d), d, 12)
-	v.require("r8unorm")
 	t := v.sampled("t", v.usual("r8unorm", d))
 	v.sampleLevel(v.with("t", t, model.Sampler{Filter: "linear", MipFilter: "linear", Address: addressing(1)}).shifted(nearOffset))
+	v.sampleLevel(v.with("t", t, model.Sampler{Address: addressing(2)}).shifted(farOffset))
 	return v.finish()
 }
 
 // gradients has each axis of each gradient decide the level in turn. Levels are not blended, as Vulkan lets the level be
-// too high by a half or more. That suits a sample with an offset too.
+// too high by a half or more. The last sample blends, so that SwiftShader runs all three by our own arithmetic.
 func gradients(d model.Dimension) *sketch {
 	v := newSurvey("sample_grad/"+string(d), d, 18)
 	t := v.sampled("t", v.usual("r8unorm", d))
@@ -73,7 +72,7 @@ func gradients(d model.Dimension) *sketch {
 	v.sampleGrad(v.with("t", t, model.Sampler{Filter: "linear", Address: addressing(1)}))
 	v.sampleGrad(v.with("t", t, model.Sampler{Address: addressing(2)}).shifted(nearOffset))
 	if !d.Cubic() {
-		v.sampleLevel(v.with("t", t, model.Sampler{Filter: "linear", Address: addressing(4)}).shifted(farOffset))
+		v.sampleLevel(v.with("t", t, model.Sampler{Filter: "linear", MipFilter: "linear", Address: addressing(4)}).shifted(farOffset))
 	}
 	return v.finish()
 }
@@ -181,21 +180,11 @@ func farGradients() *sketch {
 	return v.finish()
 }
 
-// besideRefusals comes close to each thing that SwiftShader is refused, and must run there too.
-func besideRefusals() *sketch {
-	v := newSurvey("beside_refusals", model.Cube, 6)
-	cube, plane := v.sampled("cube", v.usual("depth16unorm", model.Cube)), v.sampled("t", v.usual("r8unorm", model.Plane))
-	v.sampleLevel(v.with("cube", cube, model.Sampler{}))
-	flat := func(u use, function, before string, after ...string) string {
-		return strings.Replace(u.spell(function, before, after...), ", at", ", at.xy", 1)
-	}
-	blends, picks := v.with("t", plane, model.Sampler{MipFilter: "linear"}), v.with("t", plane, model.Sampler{}).shifted(nearOffset)
-	for _, u := range []use{blends, picks} {
-		v.scalar(u, flat(u, "textureSampleLevel", "", "level"), func(p probe) model.Value { return plane.SampleLevel(u.s, u.lookup(p), p.level) })
-	}
-	whole := blends.shifted(nearOffset)
-	v.scalar(whole, flat(whole, "textureSampleLevel", "", "1"), func(p probe) model.Value { return plane.SampleLevel(whole.s, whole.lookup(p), 1) })
-	v.scalar(picks, flat(picks, "textureGather", "0, "), func(p probe) model.Value { return plane.Gather(picks.s, picks.lookup(p), 0) })
+// gatherBesideDepthCube gathers from one texture, which is no reason for SwiftShader to refuse the other.
+func gatherBesideDepthCube() *sketch {
+	v := newSurvey("gather/beside_a_depth_cube", model.Cube, 6)
+	v.sampleLevel(v.with("depths", v.sampled("depths", v.usual("depth16unorm", model.Cube)), model.Sampler{}))
+	v.gather(v.with("t", v.sampled("t", v.oneLevel("r8unorm", model.Cube)), model.Sampler{}), "0")
 	return v.finish()
 }
 

@@ -74,11 +74,17 @@ func (b *Builder) ImageExtent(image Value, axis int) Value {
 	return b.Extract(size, uint32(axis))
 }
 
+// BlendedLevels counts the levels that a sampler blends, 1 or 2. Only the host knows, so the module needs a Launch.
+func (b *Builder) BlendedLevels(sampler Value) Value { return b.Emit(ImageQuery, U32, 0, sampler) }
+
 // wellTypedImageAccess is wellTyped for the instructions that start with a texture.
 func (c *validator) wellTypedImageAccess(v Value) bool {
 	op, t, args := c.m.Op(v), c.m.TypeOf(v), c.m.Args(v)
-	if len(args) == 0 || c.m.Op(args[0]) != Global || c.m.ImageOf(args[0]) == nil {
+	if len(args) == 0 || c.m.Op(args[0]) != Global {
 		return false
+	}
+	if c.m.ImageOf(args[0]) == nil {
+		return op == ImageQuery && c.m.Insts[v].Imm == 0 && t == U32
 	}
 	image, channel := c.m.ImageOf(args[0]), c.m.Types[c.m.TypeOf(args[0])].Elem
 	position := I32.Vector(image.Extents())

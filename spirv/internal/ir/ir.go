@@ -75,7 +75,7 @@ const (
 	Native      // the spv.Op Imm, with args as its operands
 	Tile        // the spv.Op Imm on subgroup matrices, in uniform control flow; OpCompositeExtract takes its index as an operand
 	Builtin     // the spv.BuiltIn Imm, for the whole grid even if it runs in pieces
-	ImageQuery  // the spv.Op Imm: the size of level 0, or the count of levels or samples; args: a texture
+	ImageQuery  // the spv.Op Imm: the size of level 0, or the count of levels or samples; args: a texture. See also BlendedLevels
 	ArrayLength // args: a Global that is or ends in a runtime-sized array
 )
 

@@ -48,6 +48,8 @@ type Options struct {
 	DeriveCubeLevels bool
 	// FoldFarCoordinates moves a sample that is far outside a texture to a nearer place with the same result.
 	FoldFarCoordinates bool
+	// BlendOffsetLevels has the code, and not the driver, blend the two levels of a sample with an offset.
+	BlendOffsetLevels bool
 }
 
 type lowerer struct {

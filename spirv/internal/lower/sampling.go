@@ -35,6 +35,9 @@ func (l *lowerer) sample(c *textureCall) ir.Value {
 		op, operands, args = spv.OpImageGather, 0, append(args, component)
 	}
 	if offset := c.take(); offset != 0 {
+		if l.options.BlendOffsetLevels && op == spv.OpImageSampleExplicitLod && !isDepth {
+			return l.blendLevels(c, args[2], args[3:], offset)
+		}
 		operands, args = operands|spv.ImageConstOffset, append(args, offset)
 	}
 	sampled := l.ReadImage(op, operands, t, args...)
@@ -42,6 +45,31 @@ func (l *lowerer) sample(c *textureCall) ir.Value {
 		return l.Extract(sampled, 0)
 	}
 	return sampled
+}
+
+// blendLevels samples each of two levels by itself. by holds a level, or two gradients.
+func (l *lowerer) blendLevels(c *textureCall, point ir.Value, by []ir.Value, offset ir.Value) ir.Value {
+	const noSuchLevel = 32
+	level, t := by[0], ir.F32.Vector(4)
+	if len(by) == 2 {
+		size := l.convert(l.TypeOf(by[0]), l.dimensions(c, 0))
+		level = l.levelOf(l.Binary(ir.Mul, by[0], size), l.Binary(ir.Mul, by[1], size))
+	}
+	level = l.clamp(level, l.Zero(ir.F32), l.float(ir.F32, noSuchLevel))
+	at := func(level ir.Value) ir.Value {
+		return l.ReadImage(spv.OpImageSampleExplicitLod, spv.ImageLod|spv.ImageConstOffset, t, c.image, c.sampler, point, level, offset)
+	}
+	lower := l.Select(l.Compare(ir.Less, l.Uint(1), l.BlendedLevels(c.sampler)), l.Math(spv.Floor, ir.F32, level), level)
+	first, second := at(lower), at(l.Binary(ir.Add, lower, l.float(ir.F32, 1)))
+	blend := l.Math(spv.FMix, t, first, second, l.Splat(l.Binary(ir.Sub, level, lower), t))
+	return l.Select(l.Splat(l.Compare(ir.Less, lower, level), ir.Bool.Like(t)), blend, first)
+}
+
+// levelOf gives the level at which the longer of two steps, measured in texels of level 0, is one texel.
+func (l *lowerer) levelOf(dx, dy ir.Value) ir.Value {
+	least := l.float(ir.F32, 1e-30) // 0 has no logarithm
+	square := l.extremum(ir.Max, l.extremum(ir.Max, least, l.dot(dx, dx)), l.dot(dy, dy))
+	return l.Binary(ir.Mul, l.float(ir.F32, 0.5), l.Math(spv.Log2, ir.F32, square))
 }
 
 // cubeLevel finds the level for a direction's gradients, from how fast they move it on its face.
@@ -54,14 +82,12 @@ func (l *lowerer) cubeLevel(c *textureCall, point, dx, dy ir.Value) ir.Value {
 	}
 	distance := major(p)
 	onFace := l.divide(l.vectorOf(p), distance)
-	square := l.float(ir.F32, 1e-30) // 0 has no logarithm
-	for _, gradient := range []ir.Value{dx, dy} {
-		step := l.divide(l.Binary(ir.Sub, gradient, l.Binary(ir.Mul, onFace, major(l.scalars(gradient)))), distance)
-		square = l.extremum(ir.Max, square, l.dot(step, step))
+	texels := l.Binary(ir.Mul, l.float(ir.F32, 0.5), l.convert(ir.F32, l.extent(c, 0, 0))) // a face runs from -1 to 1
+	step := func(gradient ir.Value) ir.Value {
+		along := l.divide(l.Binary(ir.Sub, gradient, l.Binary(ir.Mul, onFace, major(l.scalars(gradient)))), distance)
+		return l.Binary(ir.Mul, along, l.Splat(texels, l.TypeOf(dx)))
 	}
-	half := l.float(ir.F32, 0.5)
-	texels := l.Binary(ir.Mul, half, l.convert(ir.F32, l.extent(c, 0, 0))) // a face runs from -1 to 1
-	return l.Binary(ir.Mul, half, l.Math(spv.Log2, ir.F32, l.Binary(ir.Mul, square, l.Binary(ir.Mul, texels, texels))))
+	return l.levelOf(step(dx), step(dy))
 }
 
 // point takes a call's coordinates and layer, and joins them.

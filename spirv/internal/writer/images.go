@@ -29,6 +29,9 @@ func (w *writer) handle(variable ir.Value) id {
 }
 
 func (w *writer) imageQuery(op spv.Op, t ir.TypeID, variable ir.Value) id {
+	if w.m.ImageOf(variable) == nil { // a sampler
+		return w.launchWord(w.m.Variable(variable).SizeWord)
+	}
 	w.require(spv.CapImageQuery)
 	if image := w.m.ImageOf(variable); op == spv.OpImageQuerySize && !image.Storage && !image.Multisampled {
 		return w.emit(spv.OpImageQuerySizeLod, t, w.handle(variable), w.uint(0))

@@ -16,6 +16,10 @@ func (w *writer) launchVector(element uint32) id {
 	return w.emit(spv.OpVectorShuffle, ir.U32.Vector(3), whole, whole, 0, 1, 2)
 }
 
+func (w *writer) launchWord(word uint32) id {
+	return w.load([]ir.Value{w.m.Launch, w.m.Uint(word / 4), w.m.Uint(word % 4)}, ir.U32)
+}
+
 func (w *writer) axes(n [3]uint32) id {
 	return w.value(w.m.ConstComposite(ir.U32.Vector(3), []ir.Value{w.m.Uint(n[0]), w.m.Uint(n[1]), w.m.Uint(n[2])}))
 }
@@ -66,7 +70,7 @@ func (w *writer) arrayLength(buffer ir.Value) id {
 	if word == 0 {
 		return w.emit(spv.OpArrayLength, ir.U32, w.value(buffer), uint32(max(len(w.m.Types[t].Members), 1)-1))
 	}
-	size := w.load([]ir.Value{w.m.Launch, w.m.Uint(word / 4), w.m.Uint(word % 4)}, ir.U32)
+	size := w.launchWord(word)
 	offset, stride := w.m.RuntimeArray(t)
 	if offset != 0 {
 		size = w.emit(spv.OpISub, ir.U32, size, w.uint(offset))
