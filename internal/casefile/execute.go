@@ -38,7 +38,7 @@ func (r *Runner) execute(ctx context.Context, c *Case) error {
 	}
 	expectations := make([]checker, len(c.spec.Expect))
 	for i := range expectations {
-		if expectations[i], err = c.spec.Expect[i].build(kernel.Module(), buffers, textures); err != nil {
+		if expectations[i], err = c.spec.Expect[i].build(kernel.Module(), buffers, textures, c.spec.Textures.value); err != nil {
 			return fmt.Errorf("malformed case: expect[%d]: %w", i, err)
 		}
 	}

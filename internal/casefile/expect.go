@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/vkcompute/vkcompute/internal/datafile"
@@ -24,7 +25,7 @@ type tolerance struct{ abs, rel float64 }
 // checker is an expectation about a buffer or a texture.
 type checker interface{ check() error }
 
-func (s *expectSpec) build(module *spirv.Module, buffers []*buffer, textures []*image) (checker, error) {
+func (s *expectSpec) build(module *spirv.Module, buffers []*buffer, textures []*image, listed []textureSpec) (checker, error) {
 	switch {
 	case s.Base64 == nil && s.Values == nil:
 		return nil, errors.New(`it needs "base64" or "values"`)
@@ -36,7 +37,11 @@ func (s *expectSpec) build(module *spirv.Module, buffers []*buffer, textures []*
 			return s.ofTexture(t)
 		}
 	}
-	return s.ofBuffer(module, buffers)
+	e, err := s.ofBuffer(module, buffers)
+	if err != nil && s.Name != "" && slices.ContainsFunc(listed, func(t textureSpec) bool { return t.Name == s.Name }) {
+		err = fmt.Errorf("the entry point uses no texture %q, so there is nothing to check", s.Name)
+	}
+	return e, err
 }
 
 func (s *expectSpec) ofBuffer(module *spirv.Module, buffers []*buffer) (checker, error) {

@@ -42,6 +42,9 @@ func (s *textureSpec) build(binding *spirv.Binding) (t *image, err error) {
 	if err := t.checkLevel(s.Level); err != nil {
 		return nil, err
 	}
+	if binding.Type.Kind == spirv.StorageTexture && t.shape.Levels > 1 && s.Level == nil {
+		return nil, fmt.Errorf(`%s has %d levels, and a storage texture binds one. Fix: choose it with "level"`, binding.Name, t.shape.Levels)
+	}
 	t.layout, _ = texel.LayoutOf(t.shape.Format)
 	t.layout.SRGB = false // a case has the colours as they are stored
 	// The first test keeps the count from overflowing.

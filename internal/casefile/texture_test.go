@@ -93,6 +93,8 @@ func TestMalformedTextures(t *testing.T) {
 		{sampling(twoTexels, `, "compare": "less"`, none), "no sampler_comparison"},
 		{sampling(twoTexels, "", expectDst(`"level": "one", "values": []`)), `"level" takes a whole number`},
 		{storing(`"size": [2, 1], "levels": 2, "level": 0`, expectDst(`"values": [0, 0, -1, 0]`)), "about all 2 levels"},
+		{storing(`"size": [2, 1], "levels": 2`, none), `binds one. Fix: choose it with "level"`},
+		{sampling(twoTexels, "", `"expect": [{"name": "idle", "values": [1]}]`), `uses no texture "idle"`},
 		{storing(`"size": [1, 1]`, `"checked": true, "expect_trap": {"texel": [0.5]}`), "takes a whole number"},
 		{storing(`"size": [1, 1]`, `"checked": true, "expect_trap": {"texel": [1, 0, 1, 0]}`), "at most three numbers"},
 	})
