@@ -194,6 +194,21 @@ func TestTilesOfOneImageAreSeparateOutputs(t *testing.T) {
 	})
 }
 
+func TestAYCbCrImageIsRefusedAfterAStepThatWritesItsPlanes(t *testing.T) {
+	r := sharedRig(t, discrete)
+	rotate, video := r.kernel(rotateSource), image.NewNYCbCrA(image.Rect(0, 0, 4, 2), image.YCbCrSubsampleRatio420)
+	after := func(written []byte, read image.Image) error {
+		batch := r.single(rotate, once, vkc.InImage("src", read), vkc.OutImage("dst", &image.Gray{Pix: written, Stride: 4, Rect: image.Rect(0, 0, 2, 1)}))
+		batch.Dispatch(rotate, once, vkc.InImage("src", read), vkc.OutImage("dst", picture(4, 2, 1)))
+		return batch.Run(r.ctx)
+	}
+	for _, plane := range [][]byte{video.Y, video.Cb, video.Cr, video.A} {
+		assert.ErrorContains(r, after(plane, video), "overlaps an output of step 0")
+	}
+	assert.ErrorContains(r, after(video.Y[4:], &video.YCbCr), "overlaps an output of step 0")
+	assert.NoError(r, after(video.Y[4:], cut(video, 2, 0, 4, 2)), "another tile")
+}
+
 func TestReplaysReadImagesAfreshAndSwapThem(t *testing.T) {
 	onEveryPath(t, func(r rig) {
 		shape := plane(texture.RGBA8Unorm, 6, 5)

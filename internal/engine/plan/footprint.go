@@ -161,6 +161,9 @@ func (a *aliases) noteImage(work *Work, source image.Image, step, arg int32, rea
 	if err != nil {
 		return nil //nolint:nilerr // resolving its step reports it
 	}
+	for plane := range im.Planes { // which an earlier step may have written as an image.Gray or a slice
+		a.images.user(hostKey{footprint: a.images.numbers.of(plane)}, arg).lastRead = step
+	}
 	u := a.images.user(hostKey{a.images.numbers.of(im), arg >= 0}, arg)
 	if arg >= 0 {
 		a.chainOf[arg] = u.arg
