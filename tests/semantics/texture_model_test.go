@@ -1,212 +1,204 @@
 package semantics
 
 import (
-	"fmt"
-	"math/rand/v2"
-	"os"
+	"image"
+	"maps"
 	"slices"
-	"testing"
-
-	"github.com/stretchr/testify/require"
 
 	vkc "github.com/vkcompute/vkcompute"
+	"github.com/vkcompute/vkcompute/internal/hostimage"
 	"github.com/vkcompute/vkcompute/internal/texel"
 	"github.com/vkcompute/vkcompute/resident"
 	"github.com/vkcompute/vkcompute/texture"
 )
 
-// modelTexture is a texture beside its texels in Go, level by level.
-type modelTexture struct {
-	*resident.Texture
-	levels [][]byte
-	isTemp bool
+// A model of textures in plain Go, which does a batch's steps one by one on bytes.
+
+// store is a texture, a buffer, a slice or an image. Only the fields of its kind are set.
+type store struct {
+	// bytes is what the store should hold. A temporary texture keeps zeros here.
+	bytes []byte
+
+	texture *resident.Texture
+	isTemp  bool
+	buffer  *resident.Buffer[byte]
+	// host is a slice, or the memory of the whole image that imageOver cuts a part from.
+	host      []byte
+	imageOver func(memory []byte) image.Image
+	image     image.Image
+
+	// twin makes another store that a replay can swap in.
+	twin func() *store
 }
 
-// modelBox is texels of a modelTexture.
-type modelBox struct {
-	of    *modelTexture
+func (s *store) owner() *store { return s }
+
+func (s *store) swapFor(other *store) vkc.Swap {
+	switch {
+	case s.texture != nil:
+		return vkc.SwapTexture(s.texture, other.texture)
+	case s.buffer != nil:
+		return vkc.SwapBuffer(s.buffer, other.buffer)
+	case s.image != nil:
+		return vkc.SwapImage(s.image, other.image)
+	}
+	return vkc.SwapSlice(s.host, other.host)
+}
+
+// forecast is what one run does to the stores that it uses.
+type forecast struct {
+	swapped map[*store]*store
+	after   map[*store][]byte
+	traps   bool
+}
+
+func (f *forecast) actual(s *store) *store {
+	if other := f.swapped[s]; other != nil {
+		return other
+	}
+	return s
+}
+
+func (f *forecast) memory(s *store) []byte {
+	if s = f.actual(s); f.after[s] == nil {
+		f.after[s] = slices.Clone(s.bytes)
+	}
+	return f.after[s]
+}
+
+// commit has the stores expect what the run leaves in them.
+func (f *forecast) commit(rollsBack bool) {
+	maps.DeleteFunc(f.after, func(s *store, _ []byte) bool { return s.isTemp || f.traps && (rollsBack || s.host != nil) })
+	for s, after := range f.after {
+		s.bytes = after
+	}
+}
+
+// texelSource is a place whose packed texels a step can read or replace.
+type texelSource interface {
+	owner() *store
+	load(*forecast) []byte
+	save(*forecast, []byte)
+}
+
+// byteRange is a part of a slice or a buffer.
+type byteRange struct {
+	*store
+	from, to int
+}
+
+func (r byteRange) load(f *forecast) []byte       { return slices.Clone(f.memory(r.store)[r.from:r.to]) }
+func (r byteRange) save(f *forecast, data []byte) { copy(f.memory(r.store)[r.from:r.to], data) }
+
+// imageAs is an image as texels of a format. Package hostimage, whose own tests compare it with package color,
+// converts all of it at once.
+type imageAs struct {
+	*store
+	format texture.Format
+}
+
+func (i imageAs) converter(f *forecast) hostimage.Image {
+	im, err := hostimage.Of("", f.actual(i.store).imageOver(f.memory(i.store)))
+	if err != nil {
+		panic(err)
+	}
+	return im
+}
+
+func (i imageAs) load(f *forecast) []byte {
+	im := i.converter(f)
+	data := make([]byte, im.Width*im.Height*texelBytes(i.format))
+	im.ToTexels(data, i.format, 0, im.Height)
+	return data
+}
+
+func (i imageAs) save(f *forecast, data []byte) {
+	im := i.converter(f)
+	im.FromTexels(data, i.format, 0, im.Height)
+}
+
+func texelBytes(format texture.Format) int {
+	layout, _ := texel.LayoutOf(format)
+	return layout.Size()
+}
+
+// levelBox is all of one level of a complete shape.
+func levelBox(s texture.Shape, level int) texture.Region {
+	return texture.Region{Width: max(s.Width>>level, 1), Height: max(s.Height>>level, 1), Depth: max(s.Depth>>level, 1) * s.Layers}
+}
+
+func texelsIn(box texture.Region) int { return box.Width * box.Height * box.Depth }
+
+// texturePart is a view of a texture, with a box in each of its levels.
+type texturePart struct {
+	*store
+	view  *resident.Texture
 	level int
-	texture.Region
+	boxes []texture.Region
 }
 
-func (b modelBox) view() *resident.Texture { return b.of.Level(b.level).Region(b.Region) }
-
-// rows gives the box's memory in the model.
-func (b modelBox) rows() (rows [][]byte) {
-	s := b.of.Level(b.level).Shape()
-	layout, _ := texel.LayoutOf(s.Format)
-	for i := range b.Height * b.Depth {
-		first := ((b.Z+i/b.Height)*s.Height+b.Y+i%b.Height)*s.Width + b.X
-		rows = append(rows, b.of.levels[b.level][first*layout.Size():][:b.Width*layout.Size()])
-	}
-	return rows
-}
-
-func (b modelBox) get() []byte { return slices.Concat(b.rows()...) }
-
-func (b modelBox) set(data []byte) {
-	for _, row := range b.rows() {
-		data = data[copy(row, data):]
-	}
-}
-
-// textureModel builds a batch of random steps on textures of one format, and does the same in Go.
-type textureModel struct {
-	rig
-	*rand.Rand
-	textures []*modelTexture
-	bytes    *resident.Buffer[byte]
-	// inBytes is the model of bytes.
-	inBytes []byte
-	copier  *vkc.Kernel
-	batch   *vkc.Batch
-	steps   []func()
-}
-
-func (m *textureModel) addTexture(shape texture.Shape, isTemp bool) {
-	t := &modelTexture{Texture: resident.TempTexture(shape), isTemp: isTemp}
-	if !isTemp {
-		t.Texture = m.texture(shape)
-	}
-	for level := range shape.Levels {
-		t.levels = append(t.levels, make([]byte, packedSize(t.Level(level).Shape())))
-	}
-	m.textures = append(m.textures, t)
-}
-
-// box is most often whole rows and columns, which take other commands than a part of them does.
-func (m *textureModel) box() modelBox {
-	b := modelBox{of: m.textures[m.IntN(len(m.textures))], level: m.IntN(2)}
-	s := b.of.Level(b.level).Shape()
-	span := func(size, oneIn int) (from, count int) {
-		if m.IntN(oneIn) > 0 {
-			return 0, size
+// rows yields the part's rows in their packed order.
+func (p texturePart) rows(f *forecast, yield func(row []byte)) {
+	shape, memory := p.texture.Shape(), f.memory(p.store)
+	size := texelBytes(shape.Format)
+	for level := range p.level + len(p.boxes) {
+		all := levelBox(shape, level)
+		if level >= p.level {
+			box := p.boxes[level-p.level]
+			for i := range box.Height * box.Depth {
+				y, z := box.Y+i%box.Height, box.Z+i/box.Height
+				yield(memory[((z*all.Height+y)*all.Width+box.X)*size:][:box.Width*size])
+			}
 		}
-		from = m.IntN(size)
-		return from, 1 + m.IntN(size-from)
+		memory = memory[texelsIn(all)*size:]
 	}
-	b.X, b.Width = span(s.Width, 5)
-	b.Y, b.Height = span(s.Height, 5)
-	b.Z, b.Depth = span(s.Depth*s.Layers, 2)
-	return b
 }
 
-func (m *textureModel) add(transfer resident.Transfer, model func()) {
-	m.batch.Transfer(transfer)
-	m.steps = append(m.steps, model)
+func (p texturePart) load(f *forecast) (data []byte) {
+	p.rows(f, func(row []byte) { data = append(data, row...) })
+	return data
 }
 
-// addStep returns a check for after the batch, if the step reads.
-func (m *textureModel) addStep() (check func()) {
-	box := m.box()
-	data, at := randomBytes(len(box.get()), m.Uint64()), m.IntN(3)*m.IntN(65)
-	other := box
-	for other.of == box.of {
-		other.of = m.textures[m.IntN(len(m.textures))]
-	}
-	depthOf := func(b modelBox) int { s := b.of.Level(b.level).Shape(); return s.Depth * s.Layers }
-	isArray := func(b modelBox) bool { return b.of.Shape().Dimension == texture.Dim2DArray }
-	switch kind := m.IntN(8); {
-	case kind == 0:
-		m.add(resident.ClearTexture(box.view()), func() { box.set(make([]byte, len(data))) })
-	case kind == 1:
-		m.add(resident.CopyFromTexture(m.bytes.Slice(at, len(m.inBytes)), box.view()), func() { copy(m.inBytes[at:], box.get()) })
-	case kind == 2:
-		m.add(resident.CopyToTexture(box.view(), m.bytes.Slice(at, at+len(data))), func() { box.set(m.inBytes[at:]) })
-	case kind == 3 && box.Depth <= depthOf(other):
-		other.Z = m.IntN(1 + depthOf(other) - box.Depth)
-		m.add(resident.CopyTexture(box.view(), other.view()), func() { box.set(other.get()) })
-	case kind == 4 && isArray(box) && isArray(other):
-		s := box.of.Level(box.level).Shape()
-		box.Region = texture.Region{Z: box.Z, Width: s.Width, Height: s.Height, Depth: 1}
-		other.Region = box.Region
-		m.batch.Dispatch(m.copier, vkc.FitOutputs(), vkc.Texture("src", other.of.Level(box.level).Layer(box.Z)),
-			vkc.Texture("dst", box.of.Level(box.level).Layer(box.Z)))
-		m.steps = append(m.steps, func() { box.set(other.get()) })
-	case kind == 5:
-		var want []byte
-		m.add(resident.ReadTexels(box.view(), data), func() { want = box.get() })
-		return func() { require.Equal(m, want, data) }
-	default:
-		m.add(resident.WriteTexels(box.view(), data), func() { box.set(data) })
-	}
-	return nil
+func (p texturePart) save(f *forecast, data []byte) {
+	p.rows(f, func(row []byte) { data = data[copy(row, data):] })
 }
 
-func (m *textureModel) runInGo() {
-	for _, t := range m.textures {
-		for i := 0; i < len(t.levels) && t.isTemp; i++ {
-			clear(t.levels[i])
+func (p texturePart) size() int { return packedSize(p.view.Shape()) }
+
+func (p texturePart) overlaps(other texturePart) bool {
+	for i, a := range p.boxes {
+		if j := p.level + i - other.level; p.store == other.store && j >= 0 && j < len(other.boxes) {
+			b := other.boxes[j]
+			if a.X < b.X+b.Width && b.X < a.X+a.Width && a.Y < b.Y+b.Height && b.Y < a.Y+a.Height && a.Z < b.Z+b.Depth && b.Z < a.Z+a.Depth {
+				return true
+			}
 		}
 	}
-	for _, step := range m.steps {
-		step()
-	}
+	return false
 }
 
-func (m *textureModel) checkResidents() {
-	for _, t := range m.textures {
-		if !t.isTemp {
-			require.Equal(m, slices.Concat(t.levels...), m.texels(t.Texture))
-		}
-	}
-	require.Equal(m, m.inBytes, download(m.rig, m.bytes))
-}
+// tileSource fills dst with copies of the last level of src, shifted along x. As it is told, it leaves
+// every other row as it is, and traps at the end.
+const tileSource = `
+@group(0) @binding(0) var src: texture_DIM<CHANNEL>;
+@group(0) @binding(1) var dst: texture_storage_DIM<FORMAT, write>;
+@group(0) @binding(2) var<storage> how: array<u32>;
+@compute @workgroup_size(8, 4) fn main(@builtin(global_invocation_id) id: vec3u) {
+    let level = textureNumLevels(src) - 1;
+    let at = (id + vec3(how[0] & 0xff, 0, 0)) % SIZE;
+    if (id.y & how[2] & 1) == 0 { textureStore(dst, TO, textureLoad(src, FROM, level)); }
+    assert(any(id != vec3(0)) || (how[1] & 7) != 0, "told to");
+}`
 
-// Every kind of step follows every other, on layers that they share or not. The third run of a batch has its plan from
-// the memo and its commands from the second, and the fourth is rolled back.
-func TestRandomBatchesOnTexturesMatchAModel(t *testing.T) {
-	seeds := uint64(3)
-	if os.Getenv("VKC_TEST_SOAK") != "" {
-		seeds = 150
-	} else if testing.Short() {
-		seeds = 1
-	}
-	onEveryPath(t, func(r rig) {
-		for seed := range seeds {
-			format := []texture.Format{texture.RGBA8Uint, texture.R8Uint, texture.RGBA32Uint}[seed%3]
-			r.Run(fmt.Sprint(format, "/", seed), func(t *testing.T) {
-				m := &textureModel{rig: rig{t, r.bench, r.ctx}, Rand: rand.New(rand.NewPCG(seed, 0))}
-				m.check(format)
-			})
-		}
-	})
-}
-
-func (m *textureModel) check(format texture.Format) {
-	array := texture.Shape{Format: format, Dimension: texture.Dim2DArray, Width: 11, Height: 6, Layers: 3, Levels: 2}
-	volume := texture.Shape{Format: format, Dimension: texture.Dim3D, Width: 11, Height: 6, Depth: 4, Levels: 2}
-	for i, shape := range []texture.Shape{array, array, volume, array, array, array, volume} {
-		m.addTexture(shape, i >= 3)
-	}
-	var err error
-	m.copier, err = m.device.Compile(texelKernel("texture_2d<u32>", fmt.Sprintf("texture_storage_2d<%v, write>", format), copyBody))
-	m.skipIfLacking(err)
-	defer m.copier.Close()
-	m.inBytes, m.batch = randomBytes(8192, m.Uint64()), m.device.NewBatch(vkc.WithRollBack())
-	m.bytes = buffer(m.rig, m.inBytes)
-	var checks []func()
-	for range 10 + m.IntN(50) {
-		if check := m.addStep(); check != nil {
-			checks = append(checks, check)
+// tile does to packed texels what tileSource does.
+func tile(dst, src []byte, to, from texture.Region, how []byte) (traps bool) {
+	size := len(src) / texelsIn(from)
+	for i := range to.Height * to.Depth {
+		y, z := i%to.Height, i/to.Height
+		row, rest := src[(z%from.Depth*from.Height+y%from.Height)*from.Width*size:][:from.Width*size], dst[i*to.Width*size:][:to.Width*size]
+		for at := int(how[0]) % from.Width * size; len(rest) > 0 && y&int(how[8])&1 == 0; at = 0 {
+			rest = rest[copy(rest, row[at:]):]
 		}
 	}
-	amount := []uint32{0}
-	m.batch.Dispatch(m.kernel(countSource), vkc.FitOutputs(), vkc.Texture("counts", resident.TempTexture(plane(texture.R32Uint, 1, 1))), vkc.In("amount", amount))
-	for range 3 {
-		require.NoError(m, m.batch.Run(m.ctx))
-		m.runInGo()
-		for _, check := range checks {
-			check()
-		}
-		m.checkResidents()
-	}
-	for _, t := range m.textures[:3] { // so that the batch has something to change
-		whole := modelBox{t, 0, texture.Region{Width: 11, Height: 6, Depth: 3}}
-		whole.set(randomBytes(len(whole.get()), m.Uint64()))
-		m.transfer(resident.WriteTexels(whole.view(), whole.get()))
-	}
-	amount[0] = 1000
-	require.ErrorContains(m, m.batch.Run(m.ctx), "too much")
-	m.checkResidents()
+	return how[4]&7 == 0
 }
