@@ -46,6 +46,9 @@ type ImageView struct {
 // NewImage makes a Buffer that holds an image in place of a VkBuffer, in Device memory that is not mapped. The image's
 // layout is undefined. The device must support the config. Errors are those of [Allocator.NewBuffer].
 func (a *Allocator) NewImage(config ImageConfig) (*Buffer, error) {
+	if min(config.Extent.Width, config.Extent.Height, config.Extent.Depth, config.Levels, config.Layers) == 0 {
+		return nil, remedy.Errorf("set each axis of Extent, Levels and Layers to 1 or more", "the image %+v has no texels", config)
+	}
 	b, err := a.withLastResort(func(lastResort bool) (*Buffer, error) { return a.newImage(config, lastResort) })
 	if err != nil {
 		return nil, explain(err, fmt.Sprintf("an image of %dx%dx%d texels", config.Extent.Width, config.Extent.Height, config.Extent.Depth*config.Layers))

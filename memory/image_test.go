@@ -32,6 +32,13 @@ func TestImagesAndBuffersShareNoPage(t *testing.T) {
 	assert.Contains(t, complaints, "an image and a buffer share a page of 131072 bytes", "the check itself works")
 }
 
+func TestAnImageWithACountOfZeroIsRefused(t *testing.T) {
+	config := row(10)
+	config.Levels = 0
+	_, err := open(t, new(vksim.Counter)).NewImage(config)
+	assert.ErrorContains(t, err, "has no texels")
+}
+
 func TestAPoolReusesImagesWithTheirViewsAndBoundsTheIdleOnes(t *testing.T) {
 	var counter vksim.Counter
 	pool := open(t, &counter).NewPool(PoolConfig{})
