@@ -75,6 +75,22 @@ func TestAnImageTakesOneCopyEachWay(t *testing.T) {
 	assert.Equal(t, []uint64{0, 16 << 20, 16 << 20}, []uint64{p.Spaces[Arena].Size, StreamedBytes(p.StreamsIn), p.StreamedOut})
 }
 
+func TestATextureHasAMutableFormatOnlyIfTheDeviceAllowsIt(t *testing.T) {
+	for _, allowed := range []bool{true, false} {
+		r, table := newTextureRig(t), *formatTable
+		table.GetPhysicalDeviceImageFormatProperties = func(physical vk.PhysicalDevice, format vk.Format, kind vk.ImageType, tiling vk.ImageTiling,
+			usage vk.ImageUsageFlags, flags vk.ImageCreateFlags, out *vk.ImageFormatProperties,
+		) vk.Result {
+			if flags&vk.ImageCreateMutableFormat != 0 && !allowed {
+				return vk.ErrorFormatNotSupported
+			}
+			return formatTable.GetPhysicalDeviceImageFormatProperties(physical, format, kind, tiling, usage, flags, out)
+		}
+		r.device.Table, r.device.Tuning.TexelKernelsAbove = &table, 1
+		assert.Equal(t, allowed, r.texture(8, 1, 1).Buffer().Spec().Image.Flags == vk.ImageCreateMutableFormat)
+	}
+}
+
 func TestAnImageThatManyStepsReadIsUploadedOnce(t *testing.T) {
 	r := newTextureRig(t)
 	src, array := square(8), r.texture(8, 3, 1)

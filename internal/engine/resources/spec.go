@@ -58,7 +58,12 @@ func Specify(d *device.Device, shape texture.Shape) (Spec, error) {
 		return Spec{}, &vkerr.LimitError{Limit: "bytes in a texture", Need: spec.Bytes(), Max: most, Fix: smallerTextureFix}
 	}
 	if above := d.Tuning.TexelKernelsAbove; above != 0 && spec.Bytes() > above && spec.suitsTexelKernels() {
-		spec.Image.Flags |= vk.ImageCreateMutableFormat
+		kind.Flags |= vk.ImageCreateMutableFormat
+		if mutable, err := d.SupportFor(kind); err != nil {
+			return Spec{}, err
+		} else if mutable == support { // or else commands do the copying
+			spec.Image.Flags = kind.Flags
+		}
 	}
 	if layout.Depth {
 		spec.Image.Aspect = vk.ImageAspectDepth
