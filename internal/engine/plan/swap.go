@@ -113,9 +113,7 @@ func (r *Replay) Make(of *Plan, swaps Swaps, generation uint64) error {
 		return err
 	}
 	for _, moves := range r.moves() {
-		for i := range moves {
-			moves[i].Host = r.swapped(moves[i].Host)
-		}
+		r.swapHosts(moves)
 	}
 	return nil
 }
@@ -235,15 +233,23 @@ func (r *Replay) checkSlices(recorded []extent) error {
 	return nil
 }
 
-// swapped gives the bytes that stand for recorded ones.
-func (r *Replay) swapped(host []byte) []byte {
-	at := rawbytes.Address(host)
-	i := sort.Search(len(r.slices), func(i int) bool { _, end := r.slices[i].oldRange(); return end > at })
-	if len(host) == 0 || i == len(r.slices) {
-		return host
+// swapHosts gives moves the bytes that stand for the recorded ones. Most lie in the same slice as the one before.
+func (r *Replay) swapHosts(moves []Move) {
+	var start, end uintptr
+	var other []byte
+	for i := range moves {
+		m := &moves[i]
+		at := rawbytes.Address(m.Host)
+		if at < start || at >= end {
+			next := sort.Search(len(r.slices), func(i int) bool { _, end := r.slices[i].oldRange(); return end > at })
+			if next == len(r.slices) {
+				continue
+			}
+			start, end = r.slices[next].oldRange()
+			other = r.slices[next].newHost
+		}
+		if start <= at && len(m.Host) > 0 {
+			m.Host = other[at-start:][:len(m.Host)]
+		}
 	}
-	if start, _ := r.slices[i].oldRange(); start <= at {
-		return r.slices[i].newHost[at-start:][:len(host)]
-	}
-	return host
 }
