@@ -15,8 +15,6 @@ GOMLX := integrations/gomlx
 BEAM := integrations/beam
 INTEGRATIONS := $(GOMLX) $(GOMLX)/examples $(BEAM)
 MODULES ?= . $(INTEGRATIONS)
-# Beam takes minutes to compile. With these settings, test-beam, lint and test-install share one build of it.
-beam_env := CGO_ENABLED=0 GOFLAGS=-trimpath
 
 PLATFORMS := linux/amd64 linux/arm64 windows/amd64
 PROFILES ?= separate-memory non-coherent coarse-alignment minimum-limits no-extensions no-timestamps slow-fences all
@@ -116,7 +114,7 @@ test-model: test-needs ## Compare the search example's vectors with ONNX Runtime
 
 # Vetting would analyse all of Beam, and lint has done it.
 test-beam: test-needs ## Test the Beam transform and its example on Prism, with the worker in a process of its own
-	$(beam_env) scripts/on-lavapipe go -C $(BEAM) test -count=1 -vet=off $(TESTFLAGS) ./...
+	scripts/on-lavapipe go -C $(BEAM) test -count=1 -vet=off $(TESTFLAGS) ./...
 
 # Their replace directives hold only in a checkout. Elsewhere this is the oldest library that they are built with.
 pin: ## Make the integrations require this commit of the library
@@ -142,25 +140,24 @@ fuzz: fuzz-binary ## Run 20,000 generated programs on each software driver, and 
 soak: test-needs ## Run the long forms of the load tests on the best device
 	VKC_TEST_SOAK=1 go test -count=1 -timeout 0 $(TESTFLAGS) $(or $(PACKAGES),./tests/faults)
 
+# Only vk/glfwloader needs cgo. Without it, the integrations are linted on the build that their tests made.
 lint: ## Lint the Go code and the scripts
 	@scripts/need $(LINT_NEEDS)
 	for module in $(if $(PACKAGES),.,$(MODULES)); do \
-		if [ $$module = $(BEAM) ]; then settings='$(beam_env)'; else settings=CGO_ENABLED=1; fi; \
-		(cd $$module && env $$settings $(CURDIR)/scripts/golangci-lint run --build-tags corpus,drivers,glfw,install,model $(all_packages)) || exit; \
+		if [ $$module = . ]; then cgo=1; else cgo=0; fi; \
+		(cd $$module && CGO_ENABLED=$$cgo $(CURDIR)/scripts/golangci-lint run --build-tags corpus,drivers,glfw,install,model $(all_packages)) || exit; \
 	done
 	shellcheck .ci/run peers/build peers/compare $(filter-out scripts/wine,$(wildcard scripts/*))
 	for module in $(MODULES); do go -C $$module mod tidy -diff || exit; done
 
 # With -trimpath here too, dist and test-windows find the packages compiled.
-# GoMLX is slow to compile, and test-gomlx and lint have done so for Linux, so its modules are built only for Windows.
-# So is the Beam transform, without the runner that its tests and its example import.
+# The integrations are slow to compile. Their tests and lint build and vet them for Linux, so this does only for Windows.
 cross: ## Build and vet for every supported platform
-	for platform in $(PLATFORMS); do for module in $(filter-out $(BEAM),$(MODULES)); do \
+	for platform in $(PLATFORMS); do for module in $(MODULES); do \
 		[ $$module = . ] || [ $$platform = windows/amd64 ] || continue; \
 		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
 		go -C $$module build -trimpath ./... && go -C $$module vet -trimpath ./... || exit; \
 	done; done
-	$(if $(filter $(BEAM),$(MODULES)),GOOS=windows GOARCH=amd64 go -C $(BEAM) build -trimpath .)
 
 dist: ## Build vkc for every supported platform, in dist/
 	for platform in $(PLATFORMS); do \

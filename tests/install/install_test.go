@@ -29,20 +29,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = src[id.x] * src[
 // integrations are the other modules. Each has a README with both routes and a whole program.
 var integrations = []integration{
 	{folder: "integrations/gomlx", tryExamples: tryGoMLXExamples},
-	// With -trimpath, Beam is not compiled again for each module cache.
-	{folder: "integrations/beam", env: []string{"GOFLAGS=-modcacherw -trimpath"}, tryExamples: tryBeamExample},
+	{folder: "integrations/beam", tryExamples: tryBeamExample},
 }
 
 type integration struct {
 	folder string
-	env    []string
 	// tryExamples runs an example program in a module that has got the integration from a git URL.
 	tryExamples func(user shell)
-}
-
-func (i integration) follow(t *testing.T, by route) shell {
-	by.env = append(by.env, i.env...)
-	return followREADME(t, i.folder, by)
 }
 
 func tryGoMLXExamples(user shell) {
@@ -190,7 +183,7 @@ func TestNewUser(t *testing.T) {
 		user.run("go", "run", module+"/cmd/vkc", "gen", "add.wgsl", "-o", "add_wgsl.go")
 		user.run("go", "build", "-o", os.DevNull, ".")
 		for _, i := range integrations {
-			t.Run(i.folder, func(t *testing.T) { i.follow(t, fromClone(clone)) })
+			t.Run(i.folder, func(t *testing.T) { followREADME(t, i.folder, fromClone(clone)) })
 		}
 	})
 
@@ -199,7 +192,7 @@ func TestNewUser(t *testing.T) {
 	// The snapshot has no history, so this also shows that the commit which an integration's go.mod names does not matter.
 	for _, i := range integrations {
 		t.Run(i.folder+" from a git URL", func(t *testing.T) {
-			user := i.follow(t, fromGit(url, dependencies, cache))
+			user := followREADME(t, i.folder, fromGit(url, dependencies, cache))
 			user.run("go", "mod", "tidy")
 			i.tryExamples(user)
 		})

@@ -43,10 +43,11 @@ func codeBlock(t *testing.T, folder, language, mark string) string {
 }
 
 // newcomer is a shell in an empty folder, whose git has no settings and reaches only files.
+// With -trimpath, the dependencies are not compiled again for each module cache.
 func newcomer(t *testing.T, env ...string) shell {
 	dir := t.TempDir()
-	return shell{t, dir, slices.Concat([]string{"CGO_ENABLED=0", "GOFLAGS=-modcacherw", "GOSUMDB=off", "GOWORK=off", "GOPRIVATE=",
-		"GONOPROXY=", "GOBIN=" + dir, "VKC_CACHE_DIR=" + t.TempDir(),
+	return shell{t, dir, slices.Concat([]string{"CGO_ENABLED=0", "GOFLAGS=-modcacherw -trimpath", "GOSUMDB=off", "GOWORK=off",
+		"GOPRIVATE=", "GONOPROXY=", "GOBIN=" + dir, "VKC_CACHE_DIR=" + t.TempDir(),
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_GLOBAL=" + filepath.Join(t.TempDir(), "gitconfig")}, env)}
 }
 
