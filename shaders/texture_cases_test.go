@@ -38,7 +38,7 @@ func maySkip(c *casefile.Case, lacks string, adapter vk.Adapter) bool {
 	case engine.IsLavapipe(&adapter):
 		return lacks == "shaderImageInt64Atomics"
 	case strings.HasPrefix(adapter.Name, "SwiftShader"):
-		return lacks == "i64" || lacks == "gathers and linear filtering on depth cubes"
+		return lacks == "i64"
 	}
 	return true
 }

@@ -56,10 +56,6 @@ func (t *Table) bindImageCalls(e *entryPoints) {
 	t.CmdCopyImage = func(commands CommandBuffer, src Image, srcLayout ImageLayout, dst Image, dstLayout ImageLayout, regions []ImageCopy) {
 		_ = cmdCopyImage.call10(uintptr(commands), uintptr(src), uintptr(srcLayout), uintptr(dst), uintptr(dstLayout), uintptr(len(regions)), uintptr(first(regions)), 0, 0, 0)
 	}
-	cmdBlitImage := e.device.add("vkCmdBlitImage")
-	t.CmdBlitImage = func(commands CommandBuffer, src Image, srcLayout ImageLayout, dst Image, dstLayout ImageLayout, regions []ImageBlit, filter Filter) {
-		_ = cmdBlitImage.call10(uintptr(commands), uintptr(src), uintptr(srcLayout), uintptr(dst), uintptr(dstLayout), uintptr(len(regions)), uintptr(first(regions)), uintptr(filter), 0, 0)
-	}
 	cmdClearColorImage := e.device.add("vkCmdClearColorImage")
 	t.CmdClearColorImage = func(commands CommandBuffer, image Image, layout ImageLayout, color *[4]uint32, ranges []ImageSubresourceRange) {
 		_ = cmdClearColorImage.call6(uintptr(commands), uintptr(image), uintptr(layout), uintptr(unsafe.Pointer(color)), uintptr(len(ranges)), uintptr(first(ranges)))

@@ -115,10 +115,14 @@ func (l level) lookUp(getProcAddr, owner uintptr) (missing string) {
 // anchored holds the libraries, by their vkGetInstanceProcAddr, of which an instance has been kept.
 var anchored sync.Map
 
-// bindCreation sets the two calls that resolve the level below them, and DestroyInstance.
+// bindCreation sets the two calls that resolve the level below them, with DestroyInstance and GetDeviceProcAddr.
 func (t *Table) bindCreation(e *entryPoints) {
 	createInstance, createDevice := e.global.add("vkCreateInstance"), e.instance.add("vkCreateDevice")
 	getDeviceProcAddr := e.instance.add("vkGetDeviceProcAddr")
+	t.GetDeviceProcAddr = func(device Device, name string) uintptr {
+		address, _, _ := purego.SyscallN(getDeviceProcAddr.address, uintptr(device), uintptr(unsafe.Pointer(cString(name))))
+		return address
+	}
 	abandon := func(destroy *entryPoint, handle uintptr) Result {
 		if destroy.address != 0 {
 			_ = destroy.call4(handle, 0, 0, 0)

@@ -154,15 +154,6 @@ type ImageCopy struct {
 	Extent         Extent3D
 }
 
-// ImageBlit is VkImageBlit.
-type ImageBlit struct {
-	_              structs.HostLayout
-	SrcSubresource ImageSubresourceLayers
-	SrcOffsets     [2]Offset3D
-	DstSubresource ImageSubresourceLayers
-	DstOffsets     [2]Offset3D
-}
-
 const structureTypePhysicalDeviceShaderImageAtomicInt64FeaturesEXT StructureType = 1000234000
 
 type physicalDeviceShaderImageAtomicInt64FeaturesEXT struct {

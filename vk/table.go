@@ -50,6 +50,8 @@ type Table struct {
 	DeviceWaitIdle func(device Device) Result
 	GetDeviceQueue func(device Device, family, index uint32, out *Queue)
 	QueueSubmit    func(queue Queue, submits []SubmitInfo, fence Fence) Result
+	// GetDeviceProcAddr finds a function that has no field here. It gives 0 if the device lacks it.
+	GetDeviceProcAddr func(device Device, name string) uintptr
 
 	// Buffers and memory.
 
@@ -147,7 +149,6 @@ type Table struct {
 	CmdCopyBufferToImage                   func(commands CommandBuffer, src Buffer, dst Image, layout ImageLayout, regions []BufferImageCopy)
 	CmdCopyImageToBuffer                   func(commands CommandBuffer, src Image, layout ImageLayout, dst Buffer, regions []BufferImageCopy)
 	CmdCopyImage                           func(commands CommandBuffer, src Image, srcLayout ImageLayout, dst Image, dstLayout ImageLayout, regions []ImageCopy)
-	CmdBlitImage                           func(commands CommandBuffer, src Image, srcLayout ImageLayout, dst Image, dstLayout ImageLayout, regions []ImageBlit, filter Filter)
 	CmdClearColorImage                     func(commands CommandBuffer, image Image, layout ImageLayout, color *[4]uint32, ranges []ImageSubresourceRange)
 	// CmdPipelineImageBarrier is vkCmdPipelineBarrier with image barriers alone.
 	CmdPipelineImageBarrier func(commands CommandBuffer, src, dst PipelineStageFlags, images []ImageMemoryBarrier)

@@ -9,6 +9,7 @@
 //   - profiling adds up the times of a profile.
 //   - plan turns the steps into commands, with no device.
 //   - programs makes and caches kernels.
+//   - emptydraw records the draw that SwiftShader needs before a kernel samples a cube.
 //   - resources holds resident buffers and textures.
 //   - device is the open Vulkan device, its health, and the calls that are using it.
 //

@@ -15,7 +15,7 @@ import (
 )
 
 // The parts, from the top down. Those after device are helpers that know nothing of the rest.
-var parts = []string{"results", "submission", "printing", "admission", "profiling", "plan", "programs", "resources", "device", "coord", "reuse"}
+var parts = []string{"results", "submission", "printing", "admission", "profiling", "plan", "programs", "emptydraw", "resources", "device", "coord", "reuse"}
 
 //go:embed */*.go
 var sources embed.FS

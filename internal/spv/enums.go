@@ -128,6 +128,7 @@ const (
 	AddressingPhysicalStorageBuffer64 = 5348
 	MemoryGLSL450                     = 1
 	MemoryVulkan                      = 3
+	ModelVertex                       = 0
 	ModelGLCompute                    = 5
 	ModeLocalSize                     = 17
 	ModeLocalSizeID                   = 38

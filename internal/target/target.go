@@ -58,8 +58,8 @@ type Traits struct {
 	// FoldFarCoordinates is for drivers whose arithmetic overflows for a sample far outside a texture. The code then
 	// moves it closer.
 	FoldFarCoordinates bool
-	// StaleCubeEdges is for drivers that keep copies of the texels around each face of a cube, and renew them for a blit
-	// but not for a dispatch. The host then blits first. Depths cannot be blitted, so a dispatch that needs their edges is refused.
+	// StaleCubeEdges is for drivers that keep copies of the texels around each face of a cube, and renew them for a draw
+	// but not for a dispatch. The host then records a draw that does nothing.
 	StaleCubeEdges bool
 	// RepeatsOffsets is for drivers that add a sample's offset once more for the second of two levels.
 	// With HostLaunch the code then blends the levels itself. Precompiled SPIR-V is refused.

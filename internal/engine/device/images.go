@@ -3,7 +3,6 @@ package device
 import (
 	"sync"
 
-	"github.com/vkcompute/vkcompute/memory"
 	"github.com/vkcompute/vkcompute/texture"
 	"github.com/vkcompute/vkcompute/vk"
 )
@@ -15,7 +14,6 @@ type images struct {
 	support map[ImageKind]ImageSupport
 	// There are fewer than 1,000 different samplers, and every device allows 4,000.
 	samplers map[texture.Sampler]vk.Sampler
-	sinks    map[vk.Format]*memory.Image
 }
 
 // ImageKind is what decides whether, and up to what size, a device has an image.
@@ -119,26 +117,4 @@ func (d *Device) DestroySamplers() {
 		d.Table.DestroySampler(d.Vulkan.Device, sampler)
 	}
 	d.images.samplers = nil
-}
-
-// SinkLayers gives a blit sink one layer for each face of a cube.
-const SinkLayers = 6
-
-// BlitSink gives an image with one texel in each layer, which nothing reads. It lives as long as the allocator.
-func (d *Device) BlitSink(format vk.Format) (*memory.Image, error) {
-	d.images.mu.Lock()
-	defer d.images.mu.Unlock()
-	if known, ok := d.images.sinks[format]; ok {
-		return known, nil
-	}
-	sink, err := d.Allocator.NewImage(memory.ImageConfig{Type: vk.ImageType2D, Format: format, Aspect: vk.ImageAspectColor,
-		Extent: vk.Extent3D{Width: 1, Height: 1, Depth: 1}, Levels: 1, Layers: SinkLayers, Usage: vk.ImageUsageTransferDst})
-	if err != nil {
-		return nil, d.Failure(err)
-	}
-	if d.images.sinks == nil {
-		d.images.sinks = map[vk.Format]*memory.Image{}
-	}
-	d.images.sinks[format] = sink.Image()
-	return sink.Image(), nil
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"github.com/vkcompute/vkcompute/internal/align"
 	"github.com/vkcompute/vkcompute/internal/engine/device"
+	"github.com/vkcompute/vkcompute/internal/engine/emptydraw"
 	"github.com/vkcompute/vkcompute/internal/rawbytes"
 	"github.com/vkcompute/vkcompute/internal/shaderfeature"
 	"github.com/vkcompute/vkcompute/internal/tile"
@@ -19,6 +21,8 @@ type Pipeline struct {
 	SetLayout vk.DescriptorSetLayout
 	Layout    vk.PipelineLayout
 	Handle    vk.Pipeline
+	// CubeDraw, if not nil, must come before each dispatch. See target.Traits.StaleCubeEdges.
+	CubeDraw *emptydraw.Draw
 }
 
 // realise makes a described program's objects. It starts from the driver's data of an earlier run, if any, and returns
@@ -32,6 +36,9 @@ func (p *Program) realise(code []uint32, stage vk.PipelineShaderStageCreateInfo,
 	err := p.createLayouts()
 	if err == nil {
 		err = p.create(code, stage, cache, 0)
+	}
+	if err == nil && d.Tuning.Target.StaleCubeEdges && slices.ContainsFunc(p.Bindings, p.IsCube) {
+		p.Pipeline.CubeDraw, err = emptydraw.New(d, p.Pipeline.Layout)
 	}
 	if words := tableWords(p.Module); err == nil && len(words) > 0 {
 		p.Tables, err = p.cache.upload(rawbytes.Of(words))
@@ -127,6 +134,9 @@ func (p *Program) destroy() {
 	d := p.device
 	if p.Tables != nil {
 		p.Tables.Buffer().Unpin()
+	}
+	if p.Pipeline.CubeDraw != nil {
+		p.Pipeline.CubeDraw.Destroy()
 	}
 	if p.Pipeline.Handle != 0 {
 		d.Table.DestroyPipeline(d.Vulkan.Device, p.Pipeline.Handle)

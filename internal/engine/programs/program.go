@@ -42,9 +42,9 @@ type Program struct {
 	UsesMatrices bool
 	tileRooms    tile.Rooms
 	// HasHandles says that the kernel uses textures or samplers.
-	HasHandles     bool
-	Samplings      []Sampling
-	samplingStyles map[pairSlots]samplingStyle
+	HasHandles  bool
+	Samplings   []Sampling
+	offsetPairs map[pairSlots]bool
 	// HasEffect says that the kernel has a writable buffer, can trap or print, or follows addresses.
 	HasEffect bool
 	Addresses shaderfeature.AddressUse
@@ -79,7 +79,7 @@ func Describe(d *device.Device, module *spirv.Module) (p *Program, code []uint32
 	p.UsesMatrices, p.tileRooms = tile.UsedBy(module.Code), tile.RoomsOf(module.Code)
 	p.HasHandles, p.Samplings = slices.ContainsFunc(p.Bindings, func(b Binding) bool { return b.Kind.IsHandle() }), samplingsOf(module)
 	if p.Samplings != nil {
-		p.samplingStyles = samplingStylesOf(module.Code)
+		p.offsetPairs = offsetsBetweenLevels(module.Code)
 	}
 	p.warned = make([]atomic.Bool, len(module.Bindings))
 	if log != nil {

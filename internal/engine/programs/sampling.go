@@ -12,22 +12,14 @@ import (
 	"github.com/vkcompute/vkcompute/vkerr"
 )
 
-// samplingStyle says what a kernel does with a texture and a sampler that some driver gets wrong.
-type samplingStyle uint8
-
-const (
-	gathers samplingStyle = 1 << iota
-	// offsetsBetweenLevels is a sample that has an offset, and a level that may not be whole.
-	offsetsBetweenLevels
-)
-
 // pairSlots names a texture and a sampler.
 type pairSlots struct{ texture, sampler spirv.Slot }
 
 // anyPair stands for what other compilers pass to functions, which is not followed.
 var anyPair = pairSlots{texture: spirv.Slot{Group: math.MaxUint32}}
 
-func samplingStylesOf(code []uint32) map[pairSlots]samplingStyle {
+// offsetsBetweenLevels finds the pairs that are sampled with an offset, at a level that may not be whole.
+func offsetsBetweenLevels(code []uint32) map[pairSlots]bool {
 	origins := map[uint32]pairSlots{} // a variable has its slot on both sides, as it may be either, or both
 	for variable, group := range spirvcode.Decorations(code, spv.DecorateDescriptorSet) {
 		origins[variable] = pairSlots{texture: spirv.Slot{Group: *group}}
@@ -36,7 +28,7 @@ func samplingStylesOf(code []uint32) map[pairSlots]samplingStyle {
 		slot := spirv.Slot{Group: origins[variable].texture.Group, Binding: *binding}
 		origins[variable] = pairSlots{slot, slot}
 	}
-	styles, isWhole := map[pairSlots]samplingStyle{}, map[uint32]bool{}
+	pairs, isWhole := map[pairSlots]bool{}, map[uint32]bool{}
 	for in := range spirvcode.All(code) {
 		result := in.Word(2)
 		origin, known := origins[in.Word(3)]
@@ -57,8 +49,6 @@ func samplingStylesOf(code []uint32) map[pairSlots]samplingStyle {
 			isWhole[result] = fraction == 0
 		case spv.OpConvertSToF, spv.OpConvertUToF:
 			isWhole[result] = true
-		case spv.OpImageGather, spv.OpImageDrefGather:
-			styles[origin] |= gathers
 		case spv.OpImageSampleExplicitLod, spv.OpImageSampleDrefExplicitLod, spv.OpImageSampleProjExplicitLod, spv.OpImageSampleProjDrefExplicitLod:
 			at := 5
 			if op.ComparesDepth() {
@@ -66,28 +56,23 @@ func samplingStylesOf(code []uint32) map[pairSlots]samplingStyle {
 			}
 			operands := spv.ImageOperands(in.Word(at))
 			if operands&(spv.ImageConstOffset|spv.ImageOffset) != 0 && (operands&spv.ImageLod == 0 || !isWhole[in.Word(at+1)]) {
-				styles[origin] |= offsetsBetweenLevels
+				pairs[origin] = true
 			}
 		default:
 		}
 	}
-	return styles
+	return pairs
 }
 
 // CheckDriver looks for a way of sampling some levels of a texture that the driver would get wrong. It says whether the
 // program's Variant is needed to avoid that, and refuses what nothing avoids.
 func (p *Program) CheckDriver(sampled, sampler *spirv.Binding, spec *resources.Spec, levels int, s texture.Sampler) (needsVariant bool, err error) {
-	style, traits := p.samplingStyles[pairSlots{sampled.Slot, sampler.Slot}]|p.samplingStyles[anyPair], &p.device.Tuning.Target
-	repeats := traits.RepeatsOffsets && style&offsetsBetweenLevels != 0 && s.MipFilter == texture.Linear && levels > 1
-	var lacked, fix string
-	switch {
-	case repeats && p.Precompiled:
-		lacked, fix = "offsets in samples that blend two mip levels", "compile the kernel from WGSL, or set MipFilter to Nearest"
-	case traits.StaleCubeEdges && resources.IsCube(sampled.Type.Image.Dimension) && spec.Layout.Depth && (s.Filter == texture.Linear || style&gathers != 0):
-		lacked, fix = "gathers and linear filtering on depth cubes", "use a Nearest filter and no gather, or a texture_cube<f32> of r32float"
-	default:
+	repeats := p.device.Tuning.Target.RepeatsOffsets && s.MipFilter == texture.Linear && levels > 1 &&
+		(p.offsetPairs[pairSlots{sampled.Slot, sampler.Slot}] || p.offsetPairs[anyPair])
+	if !repeats || !p.Precompiled {
 		return repeats, nil
 	}
-	return false, &vkerr.Error{Code: vkerr.CodeUnsupported, Err: vkerr.ErrUnsupported, Fix: fix + ", or pick another device",
-		Message: fmt.Sprintf("%s lacks %s, which %q needs for %q (%v)", p.device.Adapter.Name, lacked, sampler.Name, sampled.Name, spec.Shape.Format)}
+	return false, &vkerr.Error{Code: vkerr.CodeUnsupported, Err: vkerr.ErrUnsupported,
+		Message: fmt.Sprintf("%s lacks offsets in samples that blend two mip levels, which %q needs for %q (%v)", p.device.Adapter.Name, sampler.Name, sampled.Name, spec.Shape.Format),
+		Fix:     "compile the kernel from WGSL, or set MipFilter to Nearest, or pick another device"}
 }

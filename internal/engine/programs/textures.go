@@ -29,6 +29,11 @@ func handleKind(bindings []spirv.Binding, i int) Kind {
 	return sampler
 }
 
+// IsCube reports whether one of the program's bindings is a sampled cube or cube array.
+func (p *Program) IsCube(b Binding) bool {
+	return (b.Kind == sampledImage || b.Kind == combinedImage) && resources.IsCube(p.Module.Bindings[b.Argument].Type.Image.Dimension)
+}
+
 // Sampling is a spirv.Sampling as positions in the module's Bindings.
 type Sampling struct {
 	Texture, Sampler int

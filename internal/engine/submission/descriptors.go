@@ -20,8 +20,8 @@ const (
 // descriptorPools holds the descriptor sets of a frame. Push descriptors would save two calls in encoding a dispatch,
 // but they cost an NVIDIA GPU some time whenever the dispatch runs, and most frames run many times.
 type descriptorPools struct {
-	// sets has the set of each dispatch.
-	sets []vk.DescriptorSet
+	// sets has an entry for each dispatch.
+	sets []dispatchSets
 
 	pools []descriptorPool
 	// current is the pool that is being filled. Those before it are full, and those after it empty.
@@ -36,6 +36,12 @@ type descriptorPools struct {
 	infos    []vk.DescriptorBufferInfo
 	images   []vk.DescriptorImageInfo
 	writes   []vk.WriteDescriptorSet
+}
+
+type dispatchSets struct {
+	all [1]vk.DescriptorSet
+	// cubes is for the program's CubeDraw, if it has one.
+	cubes vk.DescriptorSet
 }
 
 // write makes the sets for a job's dispatches. One that binds the same as a recent one shares its set.
@@ -61,7 +67,14 @@ next:
 		if err := d.writeSet(j, c.Program, regions); err != nil {
 			return err
 		}
-		recent[at%len(recent)], d.sets = c, append(d.sets, d.set[0])
+		sets := dispatchSets{all: d.set}
+		if c.Program.Pipeline.CubeDraw != nil {
+			if err := d.writeCubeSet(j.queue.device, c.Program); err != nil {
+				return err
+			}
+			sets.cubes = d.set[0]
+		}
+		recent[at%len(recent)], d.sets = c, append(d.sets, sets)
 	}
 	return nil
 }
@@ -104,6 +117,20 @@ func (d *descriptorPools) writeSet(j *Job, p *programs.Program, regions []plan.R
 		d.writes = append(d.writes, write)
 	}
 	j.queue.device.Table.UpdateDescriptorSets(j.queue.device.Vulkan.Device, d.writes)
+	return nil
+}
+
+// writeCubeSet follows writeSet, and leaves in d.set a set of only the cubes. If SwiftShader drew with a view of one
+// face, it would take that face's edges for renewed, and never renew them.
+func (d *descriptorPools) writeCubeSet(dev *device.Device, p *programs.Program) error {
+	if err := d.allocate(dev, p); err != nil {
+		return err
+	}
+	d.writes = slices.DeleteFunc(d.writes, func(w vk.WriteDescriptorSet) bool { return !p.IsCube(p.Bindings[w.DstBinding]) })
+	for i := range d.writes {
+		d.writes[i].DstSet = d.set[0]
+	}
+	dev.Table.UpdateDescriptorSets(dev.Vulkan.Device, d.writes)
 	return nil
 }
 

@@ -123,7 +123,7 @@ func (e *encoder) encodeJob() {
 			e.table.CmdWriteTimestamp(e.buffer, vk.PipelineStageBottomOfPipe, j.frame.queries, query)
 			query++
 		case plan.CommandDispatch, plan.CommandDispatchIndirect:
-			e.encodeDispatch(c, sets[:1])
+			e.encodeDispatch(c, &sets[0])
 			sets = sets[1:]
 		}
 	}
@@ -171,17 +171,17 @@ func (e *encoder) encodeFill(at plan.Region) {
 	e.table.CmdFillBuffer(e.buffer, e.handle(at), at.Offset, at.Size, 0)
 }
 
-func (e *encoder) encodeDispatch(c *plan.Command, set []vk.DescriptorSet) {
+func (e *encoder) encodeDispatch(c *plan.Command, sets *dispatchSets) {
 	p := c.Program
-	if p.Samplings != nil {
-		e.renewCubeEdges(c)
+	if draw := p.Pipeline.CubeDraw; draw != nil {
+		draw.Record(e.buffer, sets.cubes)
 	}
 	if p != e.bound {
 		e.table.CmdBindPipeline(e.buffer, vk.PipelineBindPointCompute, p.Pipeline.Handle)
 		e.bound = p
 	}
 	if c.Bindings.Count > 0 {
-		e.table.CmdBindDescriptorSets(e.buffer, vk.PipelineBindPointCompute, p.Pipeline.Layout, 0, set)
+		e.table.CmdBindDescriptorSets(e.buffer, vk.PipelineBindPointCompute, p.Pipeline.Layout, 0, sets.all[:])
 	}
 	if c.Push.Count > 0 {
 		e.table.CmdPushConstants(e.buffer, p.Pipeline.Layout, vk.ShaderStageCompute, 0, plan.Part(e.job.push, c.Push))

@@ -101,9 +101,6 @@ func describeHandle(info *vk.DescriptorImageInfo, j *Job, p *programs.Program, b
 	}
 	image := j.memory[at.Space].Image()
 	config := image.Config()
-	if _, err := edgeSink(d, p.Module.Bindings[binding.Argument].Type, &config); err != nil {
-		return err
-	}
 	part, declared := plan.Subresources(at, &config), &p.Module.Bindings[binding.Argument].Type.Image
 	info.ImageLayout = vk.ImageLayoutGeneral
 	info.ImageView, err = image.View(memory.ImageView{Type: viewTypes[declared.Dimension], Format: resources.VulkanFormat(declared.Format),

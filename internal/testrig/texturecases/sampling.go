@@ -24,7 +24,7 @@ func samplingCases() (cases []*sketch) {
 	}
 	return append(cases, comparisons(), baseClamp(), cubeEdges("r8unorm"), cubeEdges("r8snorm"), integerGathers(model.Plane), integerGathers(model.Cube),
 		parameters(), hugeLayers(), farCoordinates(), farGradients(),
-		gatherBesideDepthCube(), offsetBetweenLevels(model.Plane), offsetBetweenLevels(model.Volume),
+		cubeEdges("depth32float"), offsetBetweenLevels(model.Plane), offsetBetweenLevels(model.Volume),
 		filtered("8_bits", false, "rgba8unorm", "rgba8snorm", "bgra8unorm", "rg8unorm", "r8snorm", "rgba8unorm-srgb", "bgra8unorm-srgb"),
 		filtered("packed_and_half", false, "rgb10a2unorm", "rg11b10ufloat", "r16float", "rgba16float"),
 		filtered("16norm", true, "r16unorm", "rgba16unorm", "rg16snorm"),
@@ -103,7 +103,7 @@ func integerGathers(d model.Dimension) *sketch {
 	return v.finish()
 }
 
-// depths samples single texels, or else blends and gathers them, which SwiftShader cannot do with a cube of depths.
+// depths samples single texels, or else blends and gathers them.
 func depths(d model.Dimension, blending bool) *sketch {
 	v := newSurvey(fmt.Sprintf("depth/%s/%s", d, map[bool]string{false: "nearest", true: "blended"}[blending]), d, 8)
 	t := v.sampled("t", v.usual("depth16unorm", d))
@@ -118,9 +118,7 @@ func depths(d model.Dimension, blending bool) *sketch {
 	v.sampleCompare(v.with("t", t, model.Sampler{Filter: "linear", Address: addressing(0), Compare: "greater_equal"}).shifted(nearOffset))
 	v.gather(plain, "")
 	v.gather(hard, "")
-	if d.Cubic() {
-		v.require(string(t.Format))
-	} else {
+	if !d.Cubic() {
 		v.gather(plain.shifted(farOffset), "")
 		v.gather(hard.shifted(nearOffset), "")
 	}
@@ -180,14 +178,6 @@ func farGradients() *sketch {
 	return v.finish()
 }
 
-// gatherBesideDepthCube gathers from one texture, which is no reason for SwiftShader to refuse the other.
-func gatherBesideDepthCube() *sketch {
-	v := newSurvey("gather/beside_a_depth_cube", model.Cube, 6)
-	v.sampleLevel(v.with("depths", v.sampled("depths", v.usual("depth16unorm", model.Cube)), model.Sampler{}))
-	v.gather(v.with("t", v.sampled("t", v.oneLevel("r8unorm", model.Cube)), model.Sampler{}), "0")
-	return v.finish()
-}
-
 // baseClamp has samplers that would wrap, and levels that must be left alone.
 func baseClamp() *sketch {
 	v := newSurvey("sample_base_clamp_to_edge", model.Plane, 12)
@@ -217,6 +207,12 @@ func cubeEdges(format model.Format) *sketch {
 	u := v.with("t", t, model.Sampler{Filter: "linear", Address: addressing(1)})
 	v.sampleLevel(u)
 	v.gather(u, "0")
+	if format.Depth() {
+		v.require(string(format))
+		u = v.with("t", t, model.Sampler{Filter: "linear", Compare: "less"})
+		v.sampleCompare(u)
+		v.gather(u, "")
+	}
 	return v.finish()
 }
 

@@ -134,7 +134,7 @@ func (v *survey) gather(u use, component string) {
 	switch {
 	case u.s.Compare != "":
 		expression = u.spell("textureGatherCompare", "", "reference")
-	case component != "":
+	case !u.t.Format.Depth():
 		element, index, expression = texelType(u.t.Format), int(component[0]-'0'), u.spell("textureGather", component+", ")
 	}
 	tolerance := 0.0
