@@ -81,7 +81,7 @@ test-mesa26: test-needs ## Run the short tests on lavapipe from Mesa 26 (needs m
 	CPATH=$(CURDIR)/.cache/libvulkan-headers-1.4.341/include scripts/on-driver mesa26 go test -count=1 -run 'Headers|Tiles' ./tests/abi ./spirv
 
 test-swiftshader: test-needs ## Run the execution cases and some generated programs on SwiftShader (needs Debian 12)
-	scripts/on-driver swiftshader go test -count=1 -run 'TestExecutionCases|TestGeneratedPrograms' $(TESTFLAGS) ./shaders ./internal/randprog
+	scripts/on-driver swiftshader go test -count=1 -run 'TestExecutionCases|TestRandomTextureCases|TestCubeEdges|TestGeneratedPrograms' $(TESTFLAGS) ./shaders ./internal/randprog
 	scripts/on-driver lavapipe+swiftshader go test -count=1 -run 'TestPool|TestCopyBetween' $(TESTFLAGS) ./tests/faults
 
 test-compile-only: test-needs ## Have Mesa's AMD and Intel drivers compile every kernel, without the hardware (needs Debian 12)

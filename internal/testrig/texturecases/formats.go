@@ -87,20 +87,26 @@ func (s *sketch) useFormat(format model.Format, access string) {
 		return
 	}
 	values := s.valuesToStore(format)
-	if format.Scalar() == "f32" {
-		s.input("v_"+name, "f32", func(i int) []float64 { return values[i][:] })
-	} else { // one buffer serves both kinds of integer
-		s.input("v_"+name, "i32", func(i int) (numbers []float64) {
-			for _, x := range values[i] {
-				numbers = append(numbers, float64(int32(int64(x))))
+	s.store(name, t, "at", func(i int) (model.Point, model.Value) { return t.Points(0)[i], values[i] })
+}
+
+// store has each invocation store a value to the texel that the arguments name, and expects the result.
+func (s *sketch) store(name string, t *model.Texture, arguments string, of func(i int) (model.Point, model.Value)) {
+	scalar := t.Format.Scalar()
+	if scalar == "u32" { // one buffer serves both kinds of integer
+		scalar = "i32"
+	}
+	s.input("v_"+name, scalar, func(i int) []float64 {
+		at, value := of(i)
+		t.Store(at, 0, value)
+		if scalar == "i32" {
+			for channel, x := range value {
+				value[channel] = float64(int32(int64(x)))
 			}
-			return numbers
-		})
-	}
-	s.do("textureStore(%s, at, %s(v_%[1]s));", name, texelType(format))
-	for i, at := range t.Points(0) {
-		t.Store(at, 0, values[i])
-	}
+		}
+		return value[:]
+	})
+	s.do("textureStore(%s, %s, %s(v_%[1]s));", name, arguments, texelType(t.Format))
 	s.expectTexels(name, t)
 }
 

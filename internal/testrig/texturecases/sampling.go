@@ -57,11 +57,7 @@ func gradients(d model.Dimension) *sketch {
 	t := v.sampled("t", v.usual("r8unorm", d))
 	v.adjust = func(i int, p *probe) {
 		texels := math.Exp2([]float64{0.7, 1.7, -0.3}[i/6]) * float64(1-2*v.random.IntN(2))
-		axis := i / 2 % d.Axes()
-		step := texels / float64(t.Size(0)[axis])
-		if major := i % 6 / 2; d.Cubic() { // along the face, which spans twice the distance to it
-			axis, step = (major+1+v.random.IntN(2))%3, 2*step*math.Abs(p.At[major])
-		}
+		axis, step := v.gradientStep(i, p, t, i/2%d.Axes(), texels)
 		p.gradient[i%2][axis] = math.Round(step*1000) / 1000
 		if d.Cubic() && i%4 < 2 { // to lengthen a direction does not move it
 			for axis, x := range p.At {
@@ -189,8 +185,7 @@ func baseClamp() *sketch {
 	}
 	for _, s := range []model.Sampler{{Filter: "linear", MipFilter: "linear"}, {}} {
 		s.Address = []string{"repeat", "repeat"}
-		u := v.with("t", t, s)
-		v.scalar(u, u.spell("textureSampleBaseClampToEdge", ""), func(p probe) model.Value { return t.SampleBaseClampToEdge(s, p.Lookup) })
+		v.sampleBase(v.with("t", t, s))
 	}
 	return v.finish()
 }

@@ -20,10 +20,15 @@ import (
 
 // File gives the text of the case file.
 func File() ([]byte, error) {
-	text := bytes.NewBufferString("# Written by internal/testrig/texturecases. To change it: go test ./shaders -run TextureCases -rewrite\n")
+	return encode("# Written by internal/testrig/texturecases. To change it: go test ./shaders -run TextureCases -rewrite\n",
+		slices.Concat(accessCases(), sharingCases(), trapCases(), formatCases(), samplingCases()))
+}
+
+func encode(heading string, cases []*sketch) ([]byte, error) {
+	text := bytes.NewBufferString(heading)
 	encoder := json.NewEncoder(text)
 	encoder.SetEscapeHTML(false)
-	for _, s := range slices.Concat(accessCases(), sharingCases(), trapCases(), formatCases(), samplingCases()) {
+	for _, s := range cases {
 		if err := encoder.Encode(s.finish()); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Name, err)
 		}

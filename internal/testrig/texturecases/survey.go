@@ -124,6 +124,10 @@ func (v *survey) sampleGrad(u use) {
 	})
 }
 
+func (v *survey) sampleBase(u use) {
+	v.scalar(u, u.spell("textureSampleBaseClampToEdge", ""), func(p probe) model.Value { return u.t.SampleBaseClampToEdge(u.s, p.Lookup) })
+}
+
 func (v *survey) sampleCompare(u use) {
 	v.scalar(u, u.spell("textureSampleCompareLevel", "", "reference"), func(p probe) model.Value { return u.t.SampleLevel(u.s, u.lookup(p), 0) })
 }
@@ -175,6 +179,15 @@ func (v *survey) draw(i int) (p probe) {
 	return p
 }
 
+// gradientStep gives an axis, and a step on it that moves probe i by so many texels. For a cube it picks its own axis.
+func (v *survey) gradientStep(i int, p *probe, t *model.Texture, axis int, texels float64) (int, float64) {
+	step := texels / float64(t.Size(0)[axis])
+	if major := i % 6 / 2; v.dimension.Cubic() { // along the face, which spans twice the distance to it
+		return (major + 1 + v.random.IntN(2)) % 3, 2 * step * math.Abs(p.At[major])
+	}
+	return axis, step
+}
+
 // settled says whether the call's result hardly depends on a device's precision.
 func (c call) settled(p probe) bool {
 	exact := c.want(p)
@@ -192,11 +205,19 @@ func (c call) settled(p probe) bool {
 }
 
 func (v *survey) finish() *sketch {
+	if !v.tryToFinish() {
+		panic(v.Name + ": no probes suit every device")
+	}
+	return v.sketch
+}
+
+// tryToFinish draws the probes and writes the calls, unless it finds no probe for some invocation.
+func (v *survey) tryToFinish() bool {
 	probes := make([]probe, v.threads)
 	for i := range probes {
 		for tries := 0; tries == 0 || slices.ContainsFunc(v.calls, func(c call) bool { return !c.settled(probes[i]) }); tries++ {
 			if tries == 1000 {
-				panic(fmt.Sprintf("%s: no probe %d suits every device", v.Name, i))
+				return false
 			}
 			probes[i] = v.draw(i)
 		}
@@ -219,5 +240,5 @@ func (v *survey) finish() *sketch {
 	for _, c := range v.calls {
 		v.output(c.element, c.expression, c.tolerance, func(i int) model.Value { return c.want(probes[i]) })
 	}
-	return v.sketch
+	return true
 }
