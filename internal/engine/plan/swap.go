@@ -220,6 +220,7 @@ func (r *Replay) checkSlices(recorded []extent) error {
 			e.start, e.end = e.start+shift, e.end+shift
 		}
 	}
+	r.extents = joinNeighbours(r.extents)
 	slices.SortFunc(r.extents, byStart)
 	var usedTo, writtenTo uintptr
 	for _, e := range r.extents {
@@ -231,6 +232,19 @@ func (r *Replay) checkSlices(recorded []extent) error {
 		}
 	}
 	return nil
+}
+
+// joinNeighbours makes one extent of each run that has no gaps, as the parts of one slice have, so that few need sorting.
+func joinNeighbours(extents []extent) []extent {
+	joined := extents[:0]
+	for _, e := range extents {
+		if last := len(joined) - 1; last >= 0 && joined[last].end == e.start && joined[last].written == e.written {
+			joined[last].end = e.end
+		} else {
+			joined = append(joined, e)
+		}
+	}
+	return joined
 }
 
 // swapHosts gives moves the bytes that stand for the recorded ones. Most lie in the same slice as the one before.
