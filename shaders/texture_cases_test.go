@@ -65,7 +65,7 @@ func maySkip(c *casefile.Case, lacks string, adapter vk.Adapter) bool {
 	case !strings.HasSuffix(c.File, "/textures.jsonl") || *casePath != "" || os.Getenv("VKC_TEST_PROFILE") != "":
 		return true
 	case engine.IsLavapipe(&adapter):
-		return lacks == "shaderImageInt64Atomics"
+		return lacks == "shaderImageInt64Atomics" || strings.HasPrefix(lacks, "linear filtering of the format depth")
 	case strings.HasPrefix(adapter.Name, "SwiftShader"):
 		return lacks == "i64"
 	}
