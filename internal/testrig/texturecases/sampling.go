@@ -24,7 +24,7 @@ func samplingCases() (cases []*sketch) {
 	}
 	return append(cases, comparisons(), baseClamp(), cubeEdges("r8unorm"), cubeEdges("r8snorm"), integerGathers(model.Plane), integerGathers(model.Cube),
 		parameters(), hugeLayers(), farCoordinates(), farGradients(),
-		cubeEdges("depth32float"), offsetBetweenLevels(model.Plane), offsetBetweenLevels(model.Volume),
+		cubeEdges("depth16unorm"), offsetBetweenLevels(model.Plane), offsetBetweenLevels(model.Volume),
 		filtered("8_bits", false, "rgba8unorm", "rgba8snorm", "bgra8unorm", "rg8unorm", "r8snorm", "rgba8unorm-srgb", "bgra8unorm-srgb"),
 		filtered("packed_and_half", false, "rgb10a2unorm", "rg11b10ufloat", "r16float", "rgba16float"),
 		filtered("16norm", true, "r16unorm", "rgba16unorm", "rg16snorm"),
