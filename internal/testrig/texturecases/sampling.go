@@ -199,15 +199,15 @@ func cubeEdges(format model.Format) *sketch {
 		on[i%2] = math.Abs(float64(i/2%2) - v.between(0.01, 0.06))
 		p.At = v.direction(i/4, on[0], on[1])
 	}
-	u := v.with("t", t, model.Sampler{Filter: "linear", Address: addressing(1)})
-	v.sampleLevel(u)
-	v.gather(u, "0")
-	if format.Depth() {
-		v.require(string(format))
-		u = v.with("t", t, model.Sampler{Filter: "linear", Compare: "less"})
-		v.sampleCompare(u)
-		v.gather(u, "")
+	s := model.Sampler{Filter: "linear", Address: addressing(1)}
+	sample := v.sampleLevel
+	if format.Depth() { // WebGPU blends depths only once they are compared
+		s.Compare, sample = "less", v.sampleCompare
+		v.gather(v.with("t", t, model.Sampler{}), "")
 	}
+	u := v.with("t", t, s)
+	sample(u)
+	v.gather(u, "0")
 	return v.finish()
 }
 
