@@ -12,7 +12,7 @@ type batch struct {
 	plan *plan
 	// cost is the bytes that count towards the plan's limit.
 	count, cost int
-	// copies holds the records, or the short slices.
+	// copies holds the records, or the slices that are not borrowed.
 	copies []byte
 	// These three are for slices.
 	spans      []span
@@ -41,8 +41,12 @@ type trappedElement struct {
 	trap  Trap
 }
 
-// spareBatches saves the page faults of new memory, which cost more than filling it.
-var spareBatches = make(chan *batch, 8)
+// spareBatches saves the page faults of new memory, which cost more than filling it. It never holds more batches than
+// were in use at once.
+var spareBatches = make(chan *batch, 32)
+
+// largestSpare keeps a huge batch from holding its memory for good, on the host or on a device.
+const largestSpare = 4 * defaultBatchBytes
 
 func newBatch(p *plan) (b *batch) {
 	select {
@@ -58,6 +62,9 @@ func newBatch(p *plan) (b *batch) {
 func (b *batch) recycle() {
 	if b.plan.Out.IsSlice {
 		b.output = nil
+	}
+	if cap(b.copies)+cap(b.output) > largestSpare {
+		return
 	}
 	clear(b.held)
 	clear(b.keys)

@@ -32,6 +32,7 @@ func (fn *mapFn[In, Out]) Teardown() { fn.abandon() }
 type keyedMapFn[In, Out any] struct {
 	Plan []byte
 	gatherer[In, Out]
+	keys keyCopier
 }
 
 func (fn *keyedMapFn[In, Out]) Setup() error { return fn.setUp(fn.Plan, true) }
@@ -43,6 +44,10 @@ func (fn *keyedMapFn[In, Out]) StartBundle(ctx context.Context, result emitKeyed
 }
 
 func (fn *keyedMapFn[In, Out]) ProcessElement(key beam.X, value In, _ emitKeyedResult, _ emitKeyedDeadLetter) error {
+	key, err := fn.keys.copy(key)
+	if err != nil {
+		return err
+	}
 	return fn.add(key, &value)
 }
 

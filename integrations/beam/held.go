@@ -5,14 +5,13 @@ import (
 	"slices"
 )
 
-// A slice of so many bytes is only held while its batch is gathered, and is copied once, on its way to the device. Beam
-// forbids changing a value that has been emitted, which makes that safe.
-const shortestHeld = 4 << 10
+// shortestBorrowed is the size in bytes from which WithBorrowedSlices saves a copy. Shorter slices are quicker to copy.
+const shortestBorrowed = 4 << 10
 
-var errChanged = mistake("col", "a slice was changed after it had been emitted, which Beam forbids",
-	"have the DoFn before this transform emit a copy, or a new slice each time")
+var errChanged = mistake("col", "a slice was changed after it had been emitted",
+	"remove WithBorrowedSlices, or have the DoFn before this transform emit a new slice each time")
 
-// A heldSlice is an element's own memory or, if it is short, a copy.
+// A heldSlice is a copy of an element or, if it is borrowed, its own memory.
 type heldSlice struct {
 	data []byte
 	mark mark
@@ -20,11 +19,11 @@ type heldSlice struct {
 
 func (h *heldSlice) hasChanged() bool { return markOf(h.data) != h.mark }
 
-// A mark is a few words from all over a slice. It shows most changes, such as a buffer that is filled again.
+// A mark is a few words from all over a slice. It shows many changes, but not all, so slices are copied by default.
 type mark [4]uint64
 
 func markOf(data []byte) (m mark) {
-	if len(data) >= shortestHeld {
+	if len(data) >= shortestBorrowed {
 		for i := range m {
 			m[i] = binary.NativeEndian.Uint64(data[(len(data)-8)*i/(len(m)-1):])
 		}
@@ -33,7 +32,7 @@ func markOf(data []byte) (m mark) {
 }
 
 func (b *batch) hold(data []byte) {
-	if len(data) < shortestHeld {
+	if !b.plan.BorrowsSlices || len(data) < shortestBorrowed {
 		b.copies = appendDoubling(b.copies, data)
 		data = b.copies[len(b.copies)-len(data):]
 	}

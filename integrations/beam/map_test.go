@@ -180,7 +180,8 @@ func TestOnPrism(t *testing.T) {
 	}{
 		{"windows", one, testWindows}, {"panes", one, testPanes}, {"traps", one, testTraps}, {"records", one, testRecords},
 		{"slices", one, testSlices}, {"long slices", one, testLongSlices}, {"a batch beyond the device", one, testHugeBatch},
-		{"programs", one, testPrograms}, {"losses of the only device", one, testLosses},
+		{"reused memory", one, testReusedMemory}, {"neighbours", one, testNeighbours}, {"a failed bundle", one, testFailedBundle},
+		{"element types", one, testElementTypes}, {"programs", one, testPrograms}, {"losses of the only device", one, testLosses},
 		{"bundles share the pool and the kernel", two, testSharing}, {"losses among two devices", two, testLosses},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, test.worker) })
@@ -395,18 +396,21 @@ func testLongSlices(t *testing.T, worker *prismtest.Worker) {
 	j := newJob(t)
 	const doubleWGSL = arrays + `@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { dst[id.x] = 2 * src[id.x]; }`
 	double := vkbeam.WGSL(doubleWGSL, spirv.Options{})
-	doubled, _ := vkbeam.Map[[]uint32, []uint32](j.Scope, double, beam.ParDo(j.Scope, longLists, beam.Create(j.Scope, 41)), vkbeam.WithBatchBytes(3<<20))
-	got := j.collect(beam.ParDo(j.Scope, checksum, doubled))
+	lists, limit := beam.ParDo(j.Scope, longLists, beam.Create(j.Scope, 41)), vkbeam.WithBatchBytes(3<<20)
+	copied, _ := vkbeam.Map[[]uint32, []uint32](j.Scope, double, lists, limit)
+	borrowed, _ := vkbeam.Map[[]uint32, []uint32](j.Scope, double, lists, limit, vkbeam.WithBorrowedSlices())
+	gotCopied, gotBorrowed := j.collect(beam.ParDo(j.Scope, checksum, copied)), j.collect(beam.ParDo(j.Scope, checksum, borrowed))
 	var want []string
 	longLists(41, func(length int, numbers []uint32) {
 		_, sum := checksum(length, numbers)
 		want = append(want, showKeyed(length, 2*sum))
 	})
 	j.run(worker)
-	require.Equal(t, sorted(want...), got())
+	require.Equal(t, sorted(want...), gotCopied())
+	require.Equal(t, sorted(want...), gotBorrowed())
 
 	j = newJob(t)
-	vkbeam.Map[[]uint32, []uint32](j.Scope, double, beam.ParDo(j.Scope, countUpTo, beam.Create(j.Scope, 1030)))
+	vkbeam.Map[[]uint32, []uint32](j.Scope, double, beam.ParDo(j.Scope, countUpTo, beam.Create(j.Scope, 1030)), vkbeam.WithBorrowedSlices())
 	_, err := worker.Run(t.Context(), j.pipeline)
 	require.ErrorContains(t, err, "changed after it had been emitted")
 }

@@ -22,6 +22,7 @@ type settings struct {
 	values                           []sharedValue
 	grid                             Grid
 	outputLen, maxElements, maxBytes int
+	borrowsSlices                    bool
 }
 
 // A sharedValue is the data of a binding that is the same for all elements.
@@ -77,6 +78,16 @@ func WithBatchElements(n int) Option {
 // the limit is 1 GiB. An element that is larger runs by itself.
 func WithBatchBytes(n int) Option {
 	return positive("WithBatchBytes", n, func(s *settings) { s.maxBytes = n })
+}
+
+// WithBorrowedSlices saves the copy that [Map] makes of each slice as it arrives, which can take longer than a quick
+// kernel does. A slice is then read when its batch runs, so the DoFn that emitted it must never change it again.
+// A change may fail the bundle, or may go unnoticed and give a wrong result.
+func WithBorrowedSlices() Option {
+	return Option{func(s *settings) error {
+		s.borrowsSlices = true
+		return nil
+	}}
 }
 
 func positive(name string, n int, set func(*settings)) Option {

@@ -38,6 +38,7 @@ type plan struct {
 	// Multiple is what the number of entries in the input is made a multiple of.
 	Multiple              int
 	MaxElements, MaxBytes int
+	BorrowsSlices         bool
 }
 
 type sharedBinding struct {
@@ -76,7 +77,8 @@ func newPlan(program Program, in, out reflect.Type, options []Option) (*plan, er
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{code: program.code, In: shapeOf(in), Out: shapeOf(out), MaxElements: s.maxElements, MaxBytes: s.maxBytes}
+	p := &plan{code: program.code, In: shapeOf(in), Out: shapeOf(out),
+		MaxElements: s.maxElements, MaxBytes: s.maxBytes, BorrowsSlices: s.borrowsSlices}
 	if err := p.setOutputLen(s.outputLen); err != nil {
 		return nil, err
 	}

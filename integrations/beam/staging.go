@@ -11,11 +11,7 @@ import (
 	"github.com/vkcompute/vkcompute/vk"
 )
 
-const (
-	smallestStage = 64 << 10
-	// largestSpareStage keeps one huge element from holding its memory for good.
-	largestSpareStage = 4 * defaultBatchBytes
-)
+const smallestStage = 64 << 10
 
 // A stage takes a part's input to a device. The elements are written straight into memory that the device can read, where
 // a Go slice would have to be filled first, and then be copied there.
@@ -68,7 +64,7 @@ func (all *stages) take(bytes int) (s stage, err error) {
 		return s, nil
 	}
 	s.free()
-	if bytes < largestSpareStage {
+	if bytes < largestSpare {
 		bytes = max(1<<bits.Len(uint(bytes-1)), smallestStage) // as batches differ a little
 	}
 	mapped, err := resident.NewMapped[byte](all.device, bytes)
@@ -82,7 +78,7 @@ func (all *stages) take(bytes int) (s stage, err error) {
 }
 
 func (all *stages) giveBack(s stage) {
-	if s.mapped.Len() > largestSpareStage {
+	if s.mapped.Len() > largestSpare {
 		s.free()
 		return
 	}
