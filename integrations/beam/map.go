@@ -51,6 +51,11 @@ func addMap[In, Out any](s beam.Scope, program Program, col beam.PCollection, op
 	if err != nil {
 		return nil, err
 	}
+	for _, item := range []reflect.Type{itemOf(in), itemOf(out)} {
+		if item.Kind() == reflect.Array && item.Name() == "" {
+			return nil, mistake("types", fmt.Sprintf("Beam cannot encode a %v", item), fmt.Sprintf("use a struct, such as struct{ V %v }, with a name", item))
+		}
+	}
 	if !isRegistered[In, Out]() {
 		return nil, mistake("types", "the workers would not know them", fmt.Sprintf("call vkbeam.Register[%v, %v]() in an init function", in, out))
 	}

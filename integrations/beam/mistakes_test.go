@@ -40,6 +40,7 @@ func TestMistakesAreFoundWhenThePipelineIsBuilt(t *testing.T) {
 		"zero value":                      try[uint32, uint32](vkbeam.Program{}),
 		"missing.wgsl":                    try[uint32, uint32](vkbeam.WGSLFile(fstest.MapFS{}, "missing.wgsl", spirv.Options{})),
 		"vkbeam.Register[int32, int32]()": try[int32, int32](edited(arrays+"@compute @workgroup_size(1) fn main() { dst[0] = src[0]; }", "u32", "i32")),
+		"Beam cannot encode a [2]uint32":  try[uint32, [2]uint32](shader(third+"var<storage, read_write> pairs: array<vec2u>;", "pairs[0].x = src[0];")),
 		"name one of src, dst, scale":     try[uint32, uint32](scaled, vkbeam.WithValue("scael", [2]uint32{})),
 		"it reads src, scale":             try[uint32, uint32](scaled),
 		"supplied twice":                  try[uint32, uint32](scaled, vkbeam.WithValue("scale", [2]uint32{}), vkbeam.WithValue("scale", [2]uint32{})),
