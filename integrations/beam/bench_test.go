@@ -3,10 +3,13 @@ package vkbeam_test
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
 	"math"
+	"reflect"
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -101,14 +104,14 @@ func emitBytes(_ []byte, emit func(int, []byte))        { emitAll(emit) }
 func emitOrbits(_ []byte, emit func(int, orbit))        { emitAll(emit) }
 func passBytes(k int, v []byte, emit func(int, []byte)) { emit(k, v) }
 func passOrbits(k int, v orbit, emit func(int, orbit))  { emit(k, v) }
-func countBytes(int, []byte)                            { arrive() }
-func countOrbits(int, orbit)                            { arrive() }
-func countNumbers(int, float32)                         { arrive() }
+func countBytes(k int, _ []byte)                        { arrive(k) }
+func countOrbits(k int, _ orbit)                        { arrive(k) }
+func countNumbers(k int, _ float32)                     { arrive(k) }
 
 func emitEmbeddings(_ []byte, emit func(int, embedding))           { emitAll(emit) }
 func passEmbeddings(k int, v embedding, emit func(int, embedding)) { emit(k, v) }
-func countEmbeddings(int, embedding)                               { arrive() }
-func countIndices(int, uint32)                                     { arrive() }
+func countEmbeddings(k int, _ embedding)                           { arrive(k) }
+func countIndices(k int, _ uint32)                                 { arrive(k) }
 
 func init() {
 	vkbeam.Register[embedding, uint32]()
@@ -129,43 +132,89 @@ func registerStages[T any](source func([]byte, func(int, T)), identity func(int,
 	register.Emitter2[int, T]()
 }
 
-// The worker is in the benchmark's process, and Prism fuses the three DoFns into one bundle. The time runs from the first
-// element's start to the last one's arrival, as a shuffle or the start of a job would hide the transform's cost.
-var bundle struct {
-	elements any
-	start    time.Time
-	awaited  int
-	elapsed  chan time.Duration
+// A race is some bundles that start together. The worker is in the benchmark's process, and Prism fuses each source with
+// its two other DoFns. Only the elements' way through those is timed, as a shuffle or the start of a job would hide the
+// transform's cost. An element's key is the number of its bundle.
+type race struct {
+	bundles []bundle
+	entered atomic.Int32
+	started chan struct{}
+	start   time.Time
 }
 
+type bundle struct {
+	elements any
+	awaited  int
+	elapsed  time.Duration
+	_        [128]byte // each counts in a cache line of its own
+}
+
+var current *race
+
+// mostBundles is how many Prism runs at once.
+const mostBundles = 8
+
 func emitAll[T any](emit func(int, T)) {
-	elements := bundle.elements.([]T)
-	bundle.start, bundle.awaited = time.Now(), len(elements)
-	for key, element := range elements {
+	r := current
+	key := int(r.entered.Add(1)) - 1
+	elements := r.bundles[key].elements.([]T)
+	r.bundles[key].awaited = len(elements)
+	if key == len(r.bundles)-1 {
+		r.start = time.Now()
+		close(r.started)
+	}
+	select {
+	case <-r.started:
+	case <-time.After(10 * time.Second):
+		panic("Prism does not run the bundles at once")
+	}
+	for _, element := range elements {
 		emit(key, element)
 	}
 }
 
-func arrive() {
-	if bundle.awaited--; bundle.awaited == 0 {
-		bundle.elapsed <- time.Since(bundle.start)
+func arrive(key int) {
+	b := &current.bundles[key]
+	if b.awaited--; b.awaited == 0 {
+		b.elapsed = time.Since(current.start)
 	}
 }
 
-// timeInBeam sends the bundle's elements through the transform that middle adds.
-func timeInBeam(b *testing.B, source, sink any, middle func(beam.Scope, beam.PCollection) beam.PCollection) time.Duration {
+// timeInBeam sends each share of the elements through the transform that middle adds, as a bundle.
+func timeInBeam[T any](b *testing.B, shares [][]T, source, sink any, middle func(beam.Scope, beam.PCollection) beam.PCollection) (elapsed time.Duration, batches int) {
 	p, s := beam.NewPipelineWithRoot()
-	beam.ParDo0(s, sink, middle(s, beam.ParDo(s, source, beam.Impulse(s))))
-	bundle.elapsed = make(chan time.Duration, 1)
-	require.NoError(b, prismtest.RunHere(b.Context(), p))
-	require.Len(b, bundle.elapsed, 1, "every element arrives")
-	return <-bundle.elapsed
+	current = &race{started: make(chan struct{})}
+	for _, share := range shares {
+		current.bundles = append(current.bundles, bundle{elements: share})
+		beam.ParDo0(s, sink, middle(s, beam.ParDo(s, source, beam.Impulse(s))))
+	}
+	counters, err := prismtest.RunHere(b.Context(), p)
+	require.NoError(b, err)
+	for _, bundle := range current.bundles {
+		require.Zero(b, bundle.awaited, "every element arrives once")
+		elapsed = max(elapsed, bundle.elapsed)
+	}
+	return elapsed, int(counters["batches"])
 }
 
 // A directBatch is a batch that is packed already, with memory for its results.
 type directBatch struct {
-	grid vkcompute.Grid
-	args []vkcompute.Arg
+	elements int
+	grid     vkcompute.Grid
+	args     []vkcompute.Arg
+}
+
+// shareOut gives each bundle the elements of some whole batches.
+func shareOut[T any](elements []T, batches []directBatch, bundles int) [][]T {
+	shares := make([][]T, bundles)
+	for i := range shares {
+		count := 0
+		for _, batch := range batches[len(batches)*i/bundles : len(batches)*(i+1)/bundles] {
+			count += batch.elements
+		}
+		shares[i], elements = elements[:count], elements[count:]
+	}
+	return shares
 }
 
 // timeDirectly runs batches on the pool's first device, so many at a time.
@@ -193,48 +242,81 @@ func onlyDevice(b *testing.B) *vkcompute.Device {
 	return devices.Devices()[0]
 }
 
-// compare reports medians. direct-ms is the better of running the batches one and four at a time, and added-% is
-// (transform - identity - direct) / direct.
+// A variant is one way to feed the transform.
+type variant struct {
+	name    string
+	bundles int
+	option  vkbeam.Option
+}
+
+// variantsFor has more for slices, whose copies one core is slow to make.
+func variantsFor[In any]() []variant {
+	if reflect.TypeFor[In]().Kind() != reflect.Slice {
+		return []variant{{name: "copied", bundles: 1}}
+	}
+	return []variant{{"borrowed", 1, vkbeam.WithBorrowedSlices()}, {name: "copied", bundles: 1},
+		{name: "copied", bundles: min(runtime.GOMAXPROCS(0), mostBundles)}}
+}
+
+// compare reports medians. direct-ms is the best of running the batches one, four and eight at a time.
 func compare[In, Out any](b *testing.B, source string, in stages, sink any, elements []In, batches []directBatch, options ...vkbeam.Option) {
 	kernel, err := onlyDevice(b).Compile(source)
 	require.NoError(b, err)
 	program := vkbeam.WGSL(source, spirv.Options{})
-	bundle.elements = elements
-	ways := []func() time.Duration{
-		func() time.Duration { return timeDirectly(b, kernel, batches, 1) },
-		func() time.Duration { return timeDirectly(b, kernel, batches, 4) },
-		func() time.Duration {
-			return timeInBeam(b, in.source, in.sink, func(s beam.Scope, col beam.PCollection) beam.PCollection {
-				return beam.ParDo(s, in.identity, col)
-			})
-		},
-		func() time.Duration {
-			return timeInBeam(b, in.source, sink, func(s beam.Scope, col beam.PCollection) beam.PCollection {
-				results, _ := vkbeam.Map[In, Out](s, program, col, options...)
-				return results
-			})
-		},
+	for _, v := range variantsFor[In]() {
+		bundles, options := min(v.bundles, len(batches)), append(slices.Clone(options), v.option)
+		b.Run(fmt.Sprintf("%s/bundles=%d", v.name, bundles), func(b *testing.B) {
+			shares := shareOut(elements, batches, bundles)
+			ms := medians(b,
+				func() time.Duration {
+					elapsed, _ := timeInBeam(b, shares, in.source, in.sink, func(s beam.Scope, col beam.PCollection) beam.PCollection {
+						return beam.ParDo(s, in.identity, col)
+					})
+					return elapsed
+				},
+				func() time.Duration {
+					elapsed, count := timeInBeam(b, shares, in.source, sink, func(s beam.Scope, col beam.PCollection) beam.PCollection {
+						results, _ := vkbeam.Map[In, Out](s, program, col, options...)
+						return results
+					})
+					require.Equal(b, len(batches), count, "both ways run the same batches")
+					return elapsed
+				},
+				func() time.Duration { return timeDirectly(b, kernel, batches, 1) },
+				func() time.Duration { return timeDirectly(b, kernel, batches, 4) },
+				func() time.Duration { return timeDirectly(b, kernel, batches, 8) })
+			identity, transform, direct := ms[0], ms[1], slices.Min(ms[2:])
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(direct, "direct-ms")
+			b.ReportMetric(identity, "identity-ms")
+			b.ReportMetric(transform, "transform-ms")
+			if identity < direct {
+				b.ReportMetric(100*(transform-identity-direct)/direct, "added-%")
+			} else { // as a share of the direct time, the difference would be mostly Beam's noise
+				b.ReportMetric(transform/identity, "x-identity")
+			}
+		})
 	}
-	times := make([][]time.Duration, len(ways))
+}
+
+// medians times the ways in turn, and gives milliseconds.
+func medians(b *testing.B, ways ...func() time.Duration) []float64 {
 	for _, way := range ways {
 		way() // to compile, and to grow the staging memory
 	}
+	times := make([][]time.Duration, len(ways))
 	for b.Loop() {
 		runtime.GC()
 		for i, way := range ways {
 			times[i] = append(times[i], way())
 		}
 	}
-	median := func(way int) float64 {
-		return slices.Sorted(slices.Values(times[way]))[len(times[way])/2].Seconds() * 1e3
+	ms := make([]float64, len(ways))
+	for i := range ms {
+		slices.Sort(times[i])
+		ms[i] = times[i][len(times[i])/2].Seconds() * 1e3
 	}
-	direct, identity, transform := min(median(0), median(1)), median(2), median(3)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(0), "serial-ms")
-	b.ReportMetric(direct, "direct-ms")
-	b.ReportMetric(identity, "identity-ms")
-	b.ReportMetric(transform, "transform-ms")
-	b.ReportMetric(100*(transform-identity-direct)/direct, "added-%")
+	return ms
 }
 
 // clips makes clips of half a second to a second at 48 kHz, and cuts them into the batches that the transform makes by
@@ -260,7 +342,7 @@ func clips(total int, resultLen func(samples int) int) (all [][]byte, batches []
 			spans = append(spans, [2]uint32{uint32(inputs * perSample), uint32(length * perSample)})
 			inputs, outputs = inputs+length, outputs+resultLen(length)
 		}
-		batches = append(batches, directBatch{vkcompute.Groups(len(spans)), []vkcompute.Arg{
+		batches = append(batches, directBatch{len(spans), vkcompute.Groups(len(spans)), []vkcompute.Arg{
 			vkcompute.In("src", items[:inputs*perSample]), vkcompute.In("spans", spans), vkcompute.Out("dst", make([]float32, outputs))}})
 		items = items[inputs*perSample:]
 	}
@@ -299,19 +381,19 @@ func BenchmarkOverhead(b *testing.B) {
 		require.NoError(b, err)
 		var batches []directBatch
 		for chunk := range slices.Chunk(embeddings, perBatch) {
-			batches = append(batches, directBatch{vkcompute.Groups(len(chunk)), []vkcompute.Arg{
+			batches = append(batches, directBatch{len(chunk), vkcompute.Groups(len(chunk)), []vkcompute.Arg{
 				vkcompute.In("src", chunk), vkcompute.Resident("centres", table), vkcompute.Out("dst", make([]uint32, len(chunk)))}})
 		}
 		compare[embedding, uint32](b, nearestWGSL, embeddingStages, countIndices, embeddings, batches, byGroups, vkbeam.WithSlice("centres", centres))
 	})
 	b.Run("orbits", func(b *testing.B) {
-		orbits := make([]orbit, 1<<20)
+		orbits := make([]orbit, 1<<19)
 		for i := range orbits {
 			orbits[i] = orbit{float32(i%628) / 100, float32(i%79) / 100}
 		}
 		var batches []directBatch
 		for chunk := range slices.Chunk(orbits, 1<<18) {
-			batches = append(batches, directBatch{vkcompute.Threads(len(chunk)),
+			batches = append(batches, directBatch{len(chunk), vkcompute.Threads(len(chunk)),
 				[]vkcompute.Arg{vkcompute.In("src", chunk), vkcompute.Out("dst", make([]float32, len(chunk)))}})
 		}
 		compare[orbit, float32](b, orbitWGSL, orbitStages, countNumbers, orbits, batches)

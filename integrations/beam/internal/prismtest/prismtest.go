@@ -81,6 +81,16 @@ func (w *Worker) LoseDevice(t *testing.T, after, times int) {
 // Run runs a pipeline on the worker, and returns the totals of its counters in the namespace vkbeam.
 func (w *Worker) Run(ctx context.Context, p *beam.Pipeline) (map[string]int64, error) {
 	*jobopts.EnvironmentType, *jobopts.EnvironmentConfig = "external", w.address
+	return run(ctx, p)
+}
+
+// RunHere is [Worker.Run] with the worker in this process.
+func RunHere(ctx context.Context, p *beam.Pipeline) (map[string]int64, error) {
+	*jobopts.EnvironmentType = "loopback"
+	return run(ctx, p)
+}
+
+func run(ctx context.Context, p *beam.Pipeline) (map[string]int64, error) {
 	*jobopts.WorkerBinary = os.DevNull // or Beam would build one, for a container that is not used
 	result, err := prism.Execute(ctx, p)
 	if err != nil {
@@ -93,11 +103,4 @@ func (w *Worker) Run(ctx context.Context, p *beam.Pipeline) (map[string]int64, e
 		}
 	}
 	return totals, nil
-}
-
-// RunHere runs a pipeline with the worker in this process.
-func RunHere(ctx context.Context, p *beam.Pipeline) error {
-	*jobopts.EnvironmentType, *jobopts.WorkerBinary = "loopback", os.DevNull
-	_, err := prism.Execute(ctx, p)
-	return err
 }
