@@ -100,18 +100,20 @@ var (
 	orbitStages     = stages{emitOrbits, passOrbits, countOrbits}
 )
 
-func emitBytes(_ []byte, emit func(int, []byte))        { emitAll(emit) }
-func emitOrbits(_ []byte, emit func(int, orbit))        { emitAll(emit) }
-func passBytes(k int, v []byte, emit func(int, []byte)) { emit(k, v) }
-func passOrbits(k int, v orbit, emit func(int, orbit))  { emit(k, v) }
-func countBytes(k int, _ []byte)                        { arrive(k) }
-func countOrbits(k int, _ orbit)                        { arrive(k) }
-func countNumbers(k int, _ float32)                     { arrive(k) }
+func emitBytes(_ []byte, emit func(int, []byte), _ func([]byte)) { emitAll(emit) }
+func emitOrbits(_ []byte, emit func(int, orbit), _ func([]byte)) { emitAll(emit) }
+func passBytes(k int, v []byte, emit func(int, []byte))          { emit(k, v) }
+func passOrbits(k int, v orbit, emit func(int, orbit))           { emit(k, v) }
+func countBytes(k int, _ []byte)                                 { arrive(k) }
+func countOrbits(k int, _ orbit)                                 { arrive(k) }
+func countNumbers(k int, _ float32)                              { arrive(k) }
 
-func emitEmbeddings(_ []byte, emit func(int, embedding))           { emitAll(emit) }
-func passEmbeddings(k int, v embedding, emit func(int, embedding)) { emit(k, v) }
-func countEmbeddings(k int, _ embedding)                           { arrive(k) }
-func countIndices(k int, _ uint32)                                 { arrive(k) }
+func emitEmbeddings(_ []byte, emit func(int, embedding), _ func([]byte)) { emitAll(emit) }
+func passEmbeddings(k int, v embedding, emit func(int, embedding))       { emit(k, v) }
+func countEmbeddings(k int, _ embedding)                                 { arrive(k) }
+func countIndices(k int, _ uint32)                                       { arrive(k) }
+
+func discard([]byte) {}
 
 func init() {
 	vkbeam.Register[embedding, uint32]()
@@ -123,10 +125,11 @@ func init() {
 	registerStages(emitBytes, passBytes, countBytes)
 	registerStages(emitOrbits, passOrbits, countOrbits)
 	register.Function2x0(countNumbers)
+	register.Function1x0(discard)
 }
 
-func registerStages[T any](source func([]byte, func(int, T)), identity func(int, T, func(int, T)), sink func(int, T)) {
-	register.Function2x0(source)
+func registerStages[T any](source func([]byte, func(int, T), func([]byte)), identity func(int, T, func(int, T)), sink func(int, T)) {
+	register.Function3x0(source)
 	register.Function3x0(identity)
 	register.Function2x0(sink)
 	register.Emitter2[int, T]()
@@ -186,7 +189,9 @@ func timeInBeam[T any](b *testing.B, shares [][]T, source, sink any, middle func
 	current = &race{started: make(chan struct{})}
 	for _, share := range shares {
 		current.bundles = append(current.bundles, bundle{elements: share})
-		beam.ParDo0(s, sink, middle(s, beam.ParDo(s, source, beam.Impulse(s))))
+		elements, nothing := beam.ParDo2(s, source, beam.Impulse(s))
+		beam.ParDo0(s, sink, middle(s, elements))
+		beam.ParDo0(s, discard, beam.Reshuffle(s, nothing)) // Prism spins on a core while it awaits a bundle with no output
 	}
 	counters, err := prismtest.RunHere(b.Context(), p)
 	require.NoError(b, err)
