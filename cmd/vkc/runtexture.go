@@ -73,7 +73,7 @@ func (d *dataFlags) matchTexture(p port) (missing string, err error) {
 	case !hasSize && p.needsData:
 		return fmt.Sprintf("%s (%s) has no data. Fix: add --in %[1]s=@FILE, with a PNG, JPEG or .npy file", p.name, p.layout.Name), nil
 	case !hasSize:
-		return fmt.Sprintf("%s (%s) has no size. Fix: add --size %[1]s=%[3]s or --in %[1]s=@FILE", p.name, p.layout.Name, t.SizeForm()), nil
+		return fmt.Sprintf("%s (%s) has no size. Fix: add --size %[1]s=%[3]s, or --in %[1]s=@FILE to take a file's size and contents", p.name, p.layout.Name, t.SizeForm()), nil
 	case t.Format == 0 && p.output && !texturefile.IsImage(d.out[p.name]):
 		return fmt.Sprintf("%s (%s) has no format. Fix: add --format %[1]s=FORMAT, with one of %[3]s", p.name, p.layout.Name, strings.Join(formatsFor(t), ", ")), nil
 	}

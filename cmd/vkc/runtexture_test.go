@@ -58,6 +58,16 @@ func TestRunTakesTextures(t *testing.T) {
 	assert.Equal(t, before, contentsOf(t, "c.npy"))
 }
 
+func TestRunCutsAnImageIntoLayers(t *testing.T) {
+	enterTextureFolder(t)
+	saveFiles(t, map[string]string{"strip.png": string(pngOf(t, greyOf(4, 1, 2, 3, 4, 5, 6, 7, 8)))})
+	const add = "run t.wgsl --entry add --threads 1 --in cells=@strip.png "
+	assert.Equal(t, "cells: 2 2 3 4 5 6 7 8\n", typed(t, add+"--size cells=4x1x2").stdout, "one under another")
+	assert.Equal(t, "cells: 2 2 5 6 3 4 7 8\n", typed(t, add+"--size cells=2x2x2").stdout, "side by side")
+	assert.Contains(t, typed(t, add+"--size cells=2x1x4").stderr, "Fix: correct --size")
+	assert.Contains(t, typed(t, add).stderr, "is read with a depth of 1")
+}
+
 func TestRunRefusesMistakenTextureFlags(t *testing.T) {
 	enterTextureFolder(t)
 	const sized, ready = resize + "--size dst=2x2 ", resize + "--size dst=2x2 --in how=linear "

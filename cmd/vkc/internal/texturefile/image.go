@@ -85,6 +85,12 @@ func (t Target) fromImage(decoded image.Image, turn orientation) (Texture, error
 		result.Texels = turn.apply(result.Texels, source.Width, source.Height, layout.Size())
 		result.notef("is turned upright, as its EXIF orientation (%d) says", turn)
 	}
+	if size := result.Size(); size[0] < width {
+		result.Texels = stackLayers(result.Texels, size, layout.Size())
+	}
+	if t.Type.Image.Dimension == texture.Dim3D && t.Size == (Size{}) {
+		result.notef("is read with a depth of 1. To cut it into slices, give --size %s=%s", t.Name, t.SizeForm())
+	}
 	if layout.Channels() < 3 && !source.Grey() {
 		result.notef("has colours, of which %v keeps only %s", format, []string{"red", "red and green"}[layout.Channels()-1])
 	}
@@ -94,15 +100,26 @@ func (t Target) fromImage(decoded image.Image, turn orientation) (Texture, error
 	return result, nil
 }
 
-// layersIn cuts an image into the layers that lie one under another in it.
+// layersIn cuts an image into the layers that lie one under another in it, or side by side if --size says so.
 func (t Target) layersIn(width, height int) Size {
 	switch dimension := t.Type.Image.Dimension; {
-	case t.Size[0] == width && t.Size.texels() == width*height:
+	case (t.Size[0] == width || t.Size[1] == height) && t.Size.texels() == width*height:
 		return t.Size
 	case (dimension == texture.DimCube || dimension == texture.DimCubeArray) && height%width == 0:
 		return Size{width, width, height / width}
 	}
 	return Size{width, height, 1}
+}
+
+// stackLayers puts layers that lie side by side, as in the strip of a colour table, one after another.
+func stackLayers(strip []byte, size Size, texelBytes int) []byte {
+	stacked, rowBytes := make([]byte, 0, len(strip)), size[0]*texelBytes
+	for layer := range size[2] {
+		for y := range size[1] {
+			stacked = append(stacked, strip[(y*size[2]+layer)*rowBytes:][:rowBytes]...)
+		}
+	}
+	return stacked
 }
 
 // checkHeader refuses an image that is too large, or whose file is too short for it even at the best compression.

@@ -113,6 +113,8 @@ func (t Target) shape(format texture.Format, size Size) (texture.Shape, error) {
 	switch {
 	case size.texels() == 0:
 		return shape, fmt.Errorf("it is %v, which is no texels. Fix: give at least one", size)
+	case t.Size[2] > 1 && size[2] == 1:
+		return shape, fmt.Errorf("it is %v, but --size says %v. Fix: correct --size, or give an image with the layers one under another or side by side", size, t.Size)
 	case t.Size != Size{} && size != t.Size:
 		return shape, fmt.Errorf("it is %v, but --size says %v. Fix: leave --size %s out", size, t.Size, t.Name)
 	case dimension == texture.Dim1D && size[1] > 1:
@@ -187,7 +189,8 @@ func (t Target) fromRaw(contents []byte) (Texture, error) {
 		if t.Format == 0 {
 			missing += " and --format " + t.Name + "=FORMAT"
 		}
-		return Texture{}, fmt.Errorf("it is not PNG, JPEG or .npy, and raw texels do not say what they are. Fix: convert it, or give %s", missing)
+		return Texture{}, fmt.Errorf("it is not PNG, JPEG or .npy, and raw texels do not say what they are. "+
+			"Fix: convert it, name it .txt if it holds numbers in text, or give %s", missing)
 	}
 	shape, err := t.shape(t.Format, t.Size)
 	if layout, _ := texel.LayoutOf(t.Format); err == nil && len(contents) != t.Size.texels()*layout.Size() {
