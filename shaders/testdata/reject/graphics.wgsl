@@ -24,11 +24,15 @@ fn lit(map: texture_depth_2d, at: vec2f) -> f32 { return textureSampleCompare(ma
 // ---
 alias A = texture_2d<bool>; // error: holds f32, i32 or u32
 alias B = texture_storage_2d<rgba8unrom, write>; // error: did you mean 'rgba8unorm'?
+alias ThreeChannels = texture_storage_2d<rgb8unorm, write>; // error: did you mean 'rgba8unorm'?
+alias FromGLSL = texture_storage_2d<r32ui, write>; // error: did you mean 'r32uint'?
 struct Twice { @location(0) a: f32, @location(0) b: f32 } // error: @location(0) is used twice
 struct Smooth { @location(0) @interpolate(flat, centroid) a: f32 } // error: unknown sampling
 struct Loose { @interpolate(flat) a: u32 } // error: needs @location
 @vertex fn nowhere() { } // error: must return @builtin(position)
 @fragment fn unmarked(at: vec2f) { } // error: needs @builtin or @location
+fn indexed(t: texture_2d<f32>) { _ = t[vec2(0)]; } // error: read a texel with textureLoad
+fn fetched(t: texture_2d<f32>) { _ = texelFetch(t, vec2(0), 0); } // error: did you mean 'textureLoad'?
 fn blank() { _ = textureLoad(1, 2); } // error: textureLoad cannot take (abstract-int, abstract-int)
 // ---
 fn give_up() { discard; } // error: the compute stage cannot use 'discard'

@@ -58,6 +58,8 @@ func (c *checker) index(e *syntax.Expr) *sem.Expr {
 		return c.invalid
 	case kind == types.KindBuffer:
 		return c.badf(x.Span, "cannot index a buffer; index a view of it, such as bufferView<array<u32>>(&buffer, 0)")
+	case x.Type.IsTexture():
+		return c.badf(x.Span, "cannot index %s; read a texel with textureLoad, and write one with textureStore", x.Type)
 	case kind != types.KindArray && kind != types.KindVector && kind != types.KindMatrix:
 		return c.badf(x.Span, "cannot index %s", x.Type)
 	case !index.Type.IsInt():

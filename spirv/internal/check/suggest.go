@@ -15,6 +15,11 @@ var foreignNames = map[string]string{
 	"uvec4": "vec4u", "mat2": "mat2x2f", "mat3": "mat3x3f", "mat4": "mat4x4f", "lerp": "mix", "frac": "fract",
 	"rsqrt": "inverseSqrt", "barrier": "workgroupBarrier", "bitCount": "countOneBits", "popcount": "countOneBits",
 	"print": "debugPrintf", "printf": "debugPrintf", "debugPrintfEXT": "debugPrintf",
+	"imageLoad": "textureLoad", "texelFetch": "textureLoad", "imageStore": "textureStore", "textureLod": "textureSampleLevel",
+	"imageSize": "textureDimensions", "textureSize": "textureDimensions",
+	"rgba8": "rgba8unorm", "rgba16f": "rgba16float", "rgba32f": "rgba32float", "r32f": "r32float", "r32ui": "r32uint", "r32i": "r32sint",
+	// No format has three channels, and the nearest spelling would lose blue.
+	"rgb8unorm": "rgba8unorm", "rgb16float": "rgba16float", "rgb32float": "rgba32float",
 }
 
 // misplaced reports that e is not what is wanted. fits says which predeclared names would do.
