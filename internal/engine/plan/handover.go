@@ -44,7 +44,7 @@ func (p *Planner) handOver(binding *spirv.Binding, im hostimage.Image, written v
 	canPack := (to.Layout.Number == texel.Unorm || to.Layout.Number == texel.Float) && to.Layout.Bits[0]%8 == 0
 	if !known || !canLoad || !canPack {
 		return noValue, argError(binding,
-			fmt.Sprintf("an earlier step writes the %T as %v, and only the host could convert that to %v", im.Source(), from.Shape.Format, to.Shape.Format),
+			fmt.Sprintf("an earlier step writes the %T as %v, and the device cannot pass that through the image to a texture of %v", im.Source(), from.Shape.Format, to.Shape.Format),
 			"pass the texels between the steps in a resident.TempTexture, or run the steps one by one")
 	}
 	packed := p.deviceValue(align.Words(to.Bytes()))

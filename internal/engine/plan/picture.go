@@ -82,7 +82,7 @@ func (p *Planner) bindImage(d *dispatch, binding *spirv.Binding, arg *Arg, from 
 	}
 	if dimension := binding.Type.Image.Dimension; dimension != texture.Dim2D {
 		return noValue, argError(binding, "it is an image, and the kernel declares "+binding.Type.Name,
-			fmt.Sprintf("pass a slice with AsTexture, or write the image into a resident %v texture", dimension))
+			fmt.Sprintf("pass a slice with AsTexture, or fill a resident %v texture with WriteImage, a Layer or a Region at a time", dimension))
 	}
 	slice := p.chainOf(from)
 	spec, err := p.specifyImage(binding, im)
