@@ -244,6 +244,23 @@ func TestReplaysReadImagesAfreshAndSwapThem(t *testing.T) {
 	})
 }
 
+func TestASwapMayNotPutAnOutputOverAnImagesMemory(t *testing.T) {
+	r, box := sharedRig(t, discrete), image.Rect(0, 0, 4, 2)
+	video, other := image.NewYCbCr(box, image.YCbCrSubsampleRatio444), image.NewYCbCr(box, image.YCbCrSubsampleRatio444)
+	over := func(plane []byte) *image.Gray { return &image.Gray{Pix: plane, Stride: 4, Rect: box} }
+	rotate, first, bytes, shape := r.kernel(rotateSource), over(other.Y), make([]byte, 8), plane(texture.RGBA8Unorm, 2, 1)
+	last := picture(2, 1, 1)
+	batch := r.single(rotate, once, vkc.InImage("src", last), vkc.OutImage("dst", first))
+	batch.Dispatch(rotate, once, vkc.InImage("src", last), vkc.Out("dst", bytes).AsTexture(shape))
+	batch.Dispatch(rotate, once, vkc.InImage("src", video), vkc.Out("dst", last.Pix).AsTexture(shape))
+	recording := r.record(batch)
+	for _, swap := range []vkc.Swap{vkc.SwapImage(video, other), vkc.SwapImage(first, over(video.Cb)), vkc.SwapSlice(bytes, video.Cr)} {
+		assert.ErrorContains(r, refused[*vkerr.ArgumentError](r, func() error { return recording.RunWith(r.ctx, swap) }), "would overlap")
+	}
+	assert.NoError(r, recording.RunWith(r.ctx, vkc.SwapImage(video, other), vkc.SwapImage(first, image.NewGray(box))))
+	assert.NoError(r, recording.RunWith(r.ctx, vkc.SwapSlice(bytes, make([]byte, 8))), "last and its Pix overlap as they were recorded")
+}
+
 func TestAReplayRefusesAnImageThatChangedInMoreThanItsPixels(t *testing.T) {
 	r, box := sharedRig(t, discrete), image.Rect(0, 0, 2, 2)
 	in, out, moved := picture(2, 2, 1), picture(2, 2, 2), picture(2, 2, 3)

@@ -48,6 +48,8 @@ func swapError(fix, format string, args ...any) error {
 type extent struct {
 	start, end uintptr
 	written    bool
+	// swapped says that a replay has moved it.
+	swapped bool
 }
 
 func byStart(a, b extent) int { return cmp.Compare(a.start, b.start) }
@@ -55,10 +57,10 @@ func byStart(a, b extent) int { return cmp.Compare(a.start, b.start) }
 func (a *aliases) extents() []extent {
 	all := make([]extent, 0, len(a.reads)+len(a.writes))
 	for _, r := range a.reads {
-		all = append(all, extent{r.start, r.end, false})
+		all = append(all, extent{start: r.start, end: r.end})
 	}
 	for _, w := range a.writes {
-		all = append(all, extent{w.start, w.end, true})
+		all = append(all, extent{start: w.start, end: w.end, written: true})
 	}
 	slices.SortFunc(all, byStart)
 	merged := all[:0]
@@ -79,9 +81,7 @@ type Replay struct {
 	slices  []Swap // in order of their old addresses
 	extents []extent
 	spaces  []Space
-	// moved marks the pictures that were swapped.
-	moved   []bool
-	numbers footprints
+	images  imageSwaps
 }
 
 // Make checks that the swaps leave the barriers and copies of a plan made ForReplay right, and applies them.
@@ -90,7 +90,8 @@ func (r *Replay) Make(of *Plan, swaps Swaps, generation uint64) error {
 	r.Plan = *of
 	r.Spaces, r.Pushes, r.Fills = append(own.Spaces, of.Spaces...), append(own.Pushes, of.Pushes...), append(own.Fills, of.Fills...)
 	r.StreamsIn, r.Outputs = append(own.StreamsIn, of.StreamsIn...), append(own.Outputs, of.Outputs...)
-	r.Pictures, r.moved = append(own.Pictures, of.Pictures...), append(r.moved[:0], make([]bool, len(of.Pictures))...)
+	r.Pictures = append(own.Pictures, of.Pictures...)
+	r.images.list(r.Pictures)
 	for i := range swaps.Len {
 		var err error
 		switch s := swaps.At(i); {
@@ -101,7 +102,7 @@ func (r *Replay) Make(of *Plan, swaps Swaps, generation uint64) error {
 		case s.textures != nil:
 			err = r.swapTexture(of, s.textures, generation)
 		case s.images != nil:
-			err = r.swapImage(of, s.images)
+			err = r.images.add(s.images)
 		default:
 			err = swapError("make it with SwapSlice, SwapBuffer, SwapImage or SwapTexture", "it is the zero Swap")
 		}
@@ -109,9 +110,10 @@ func (r *Replay) Make(of *Plan, swaps Swaps, generation uint64) error {
 			return err
 		}
 	}
-	if err := cmp.Or(r.checkBuffers(), r.checkSlices(of.extents), r.checkImages(of)); err != nil {
+	if err := cmp.Or(r.checkBuffers(), r.checkSlices(of.extents), r.images.check(r.extents)); err != nil {
 		return err
 	}
+	r.images.apply(r.Pictures)
 	for _, moves := range r.moves() {
 		r.swapHosts(moves)
 	}
@@ -122,7 +124,7 @@ func (r *Replay) Make(of *Plan, swaps Swaps, generation uint64) error {
 func (r *Replay) Reset() {
 	r.Plan = Plan{Spaces: reuse.Emptied(r.Spaces), Pushes: reuse.Emptied(r.Pushes), Fills: reuse.Emptied(r.Fills),
 		StreamsIn: reuse.Emptied(r.StreamsIn), Outputs: reuse.Emptied(r.Outputs), Pictures: reuse.Emptied(r.Pictures)}
-	clear(r.numbers)
+	r.images.reset()
 	r.slices, r.spaces = reuse.Emptied(r.slices), reuse.Emptied(r.spaces)
 }
 
@@ -217,7 +219,7 @@ func (r *Replay) checkSlices(recorded []extent) error {
 			if e.start < start || e.end > end {
 				return swapError("swap all of it", "it replaces only a part of a slice that the recording uses")
 			}
-			e.start, e.end = e.start+shift, e.end+shift
+			e.start, e.end, e.swapped = e.start+shift, e.end+shift, true
 		}
 	}
 	r.extents = joinNeighbours(r.extents)
@@ -238,7 +240,7 @@ func (r *Replay) checkSlices(recorded []extent) error {
 func joinNeighbours(extents []extent) []extent {
 	joined := extents[:0]
 	for _, e := range extents {
-		if last := len(joined) - 1; last >= 0 && joined[last].end == e.start && joined[last].written == e.written {
+		if last := len(joined) - 1; last >= 0 && joined[last].end == e.start && joined[last].written == e.written && joined[last].swapped == e.swapped {
 			joined[last].end = e.end
 		} else {
 			joined = append(joined, e)
