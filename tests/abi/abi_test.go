@@ -1,6 +1,6 @@
 //go:build linux
 
-// Package abi_test holds package vk to the C headers. It needs the source tree and a C compiler.
+// Package abi_test holds package vk, and the structs of package emptydraw, to the C headers. It needs the source tree and a C compiler.
 package abi_test
 
 import (
@@ -38,11 +38,14 @@ func fold(name string) string {
 }
 
 // stubImporter knows what the declarations use. Function bodies, which use more, are not checked.
-type stubImporter struct{}
+type stubImporter struct{ vk *types.Package }
 
-func (stubImporter) Import(path string) (*types.Package, error) {
+func (s stubImporter) Import(path string) (*types.Package, error) {
 	if path == "unsafe" {
 		return types.Unsafe, nil
+	}
+	if strings.HasSuffix(path, "/vk") {
+		return s.vk, nil
 	}
 	p := types.NewPackage(path, filepath.Base(path))
 	layout := types.NewTypeName(token.NoPos, p, "HostLayout", nil)
@@ -52,9 +55,27 @@ func (stubImporter) Import(path string) (*types.Package, error) {
 	return p, nil
 }
 
-func declarations(t *testing.T) *types.Scope {
+const vkSources = "../../vk/*.go"
+
+// declarations gives all that stands for something in C.
+func declarations(t *testing.T, header string) (objects []types.Object) {
 	t.Helper()
-	paths, err := filepath.Glob("../../vk/*.go")
+	vk := typeCheck(t, vkSources, stubImporter{})
+	for _, name := range vk.Scope().Names() {
+		if object := vk.Scope().Lookup(name); mirrorsC(object, header) {
+			objects = append(objects, object)
+		}
+	}
+	draw := typeCheck(t, "../../internal/engine/emptydraw/structs.go", stubImporter{vk}).Scope()
+	for _, name := range draw.Names() {
+		objects = append(objects, draw.Lookup(name))
+	}
+	return objects
+}
+
+func typeCheck(t *testing.T, pattern string, importer stubImporter) *types.Package {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
 	require.NoError(t, err)
 	set := token.NewFileSet()
 	var files []*ast.File
@@ -66,9 +87,10 @@ func declarations(t *testing.T) *types.Scope {
 		require.NoError(t, err)
 		files = append(files, file)
 	}
-	config := types.Config{Importer: stubImporter{}, IgnoreFuncBodies: true, Error: func(error) {}}
-	p, _ := config.Check("vk", set, files, nil) // the errors are about the packages that are stubs
-	return p.Scope()
+	require.NotEmpty(t, files, pattern)
+	config := types.Config{Importer: importer, IgnoreFuncBodies: true, Error: func(error) {}}
+	p, _ := config.Check(files[0].Name.Name, set, files, nil) // the errors are about the packages that are stubs
+	return p
 }
 
 // goOnly lists the exported structs that C does not have.
@@ -110,13 +132,9 @@ func assertions(t *testing.T, header string, sizes types.Sizes) (source string, 
 	assert := func(expression string, value any) {
 		source += fmt.Sprintf("_Static_assert((%s) == (%v), \"Go has %s = %v\");\n", expression, value, expression, value)
 	}
-	scope := declarations(t)
-	for _, name := range scope.Names() {
-		switch object := scope.Lookup(name); object := object.(type) {
+	for _, object := range declarations(t, header) {
+		switch name := object.Name(); object := object.(type) {
 		case *types.Const:
-			if !mirrorsC(object, header) {
-				continue
-			}
 			require.Contains(t, macros, fold(name), "the headers have no constant %s", name)
 			literal := object.Val().ExactString()
 			if constant.Sign(object.Val()) > 0 {
@@ -125,7 +143,7 @@ func assertions(t *testing.T, header string, sizes types.Sizes) (source string, 
 			assert(macros[fold(name)], literal)
 			constants++
 		case *types.TypeName:
-			if !mirrorsC(object, header) || slices.Contains(goOnly, name) || name == "Loader" || name == "Version" {
+			if slices.Contains(goOnly, name) || name == "Loader" || name == "Version" {
 				continue
 			}
 			cType := "Vk" + strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], "riverID", "riverId")
@@ -180,5 +198,6 @@ func TestStructsAndConstantsMatchTheHeaders(t *testing.T) {
 		output, err := compileC(t, source, "-fsyntax-only")
 		require.Error(t, err)
 		require.Contains(t, output, "Go has sizeof(VkSubmitInfo)")
+		require.Contains(t, output, "Go has sizeof(VkGraphicsPipelineCreateInfo)")
 	})
 }

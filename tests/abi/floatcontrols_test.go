@@ -19,7 +19,7 @@ func TestFloatControlsMatchTheHeaders(t *testing.T) {
 		source += fmt.Sprintf("_Static_assert((%s) == (%v), %[1]q);\n", expression, value)
 	}
 	const cType = "VkPhysicalDeviceFloatControlsProperties"
-	scope, sizes := declarations(t), types.SizesFor("gc", "amd64")
+	scope, sizes := typeCheck(t, vkSources, stubImporter{}).Scope(), types.SizesFor("gc", "amd64")
 	properties := scope.Lookup("floatControlsProperties").Type()
 	equal("sizeof("+cType+")", sizes.Sizeof(properties))
 	assertFields(t, header, cType, properties.Underlying().(*types.Struct), sizes, equal)

@@ -19,9 +19,11 @@ import (
 
 // Draw is a triangle that is discarded before it is rasterised, in a render pass without attachments.
 type Draw struct {
-	device                      *device.Device
-	layout                      vk.PipelineLayout
-	pass, framebuffer, pipeline uintptr
+	device      *device.Device
+	layout      vk.PipelineLayout
+	pass        renderPass
+	framebuffer framebuffer
+	pipeline    vk.Pipeline
 }
 
 // New makes a draw that takes the descriptor sets of a layout.
@@ -43,19 +45,19 @@ func (d *Draw) create() error {
 	}
 	defer dev.Table.DestroyShaderModule(dev.Vulkan.Device, shader)
 
-	pass := renderPassCreateInfo{sType: typeRenderPass, subpassCount: 1, pSubpasses: &subpassDescription{}}
+	pass := renderPassCreateInfo{sType: structureTypeRenderPassCreateInfo, subpassCount: 1, pSubpasses: &subpassDescription{}}
 	if err := d.make("vkCreateRenderPass", uintptr(unsafe.Pointer(&pass)), 0, uintptr(unsafe.Pointer(&d.pass))); err != nil {
 		return err
 	}
-	framebuffer := framebufferCreateInfo{sType: typeFramebuffer, renderPass: d.pass, width: 1, height: 1, layers: 1}
-	if err := d.make("vkCreateFramebuffer", uintptr(unsafe.Pointer(&framebuffer)), 0, uintptr(unsafe.Pointer(&d.framebuffer))); err != nil {
+	frame := framebufferCreateInfo{sType: structureTypeFramebufferCreateInfo, renderPass: d.pass, width: 1, height: 1, layers: 1}
+	if err := d.make("vkCreateFramebuffer", uintptr(unsafe.Pointer(&frame)), 0, uintptr(unsafe.Pointer(&d.framebuffer))); err != nil {
 		return err
 	}
-	pipeline := graphicsPipelineCreateInfo{sType: typeGraphicsPipeline, layout: d.layout, renderPass: d.pass, basePipelineIndex: -1, stageCount: 1,
-		pStages:             &vk.PipelineShaderStageCreateInfo{SType: vk.StructureTypePipelineShaderStageCreateInfo, Stage: stageVertex, Module: shader, PName: &[]byte("v\x00")[0]},
-		pVertexInputState:   &vertexInputStateCreateInfo{sType: typeVertexInputState},
-		pInputAssemblyState: &inputAssemblyStateCreateInfo{sType: typeInputAssemblyState, topology: topologyTriangleList},
-		pRasterizationState: &rasterizationStateCreateInfo{sType: typeRasterizationState, rasterizerDiscardEnable: vk.True, lineWidth: 1}}
+	pipeline := graphicsPipelineCreateInfo{sType: structureTypeGraphicsPipelineCreateInfo, layout: d.layout, renderPass: d.pass, basePipelineIndex: -1, stageCount: 1,
+		pStages:             &vk.PipelineShaderStageCreateInfo{SType: vk.StructureTypePipelineShaderStageCreateInfo, Stage: shaderStageVertex, Module: shader, PName: &[]byte("v\x00")[0]},
+		pVertexInputState:   &pipelineVertexInputStateCreateInfo{sType: structureTypePipelineVertexInputStateCreateInfo},
+		pInputAssemblyState: &pipelineInputAssemblyStateCreateInfo{sType: structureTypePipelineInputAssemblyStateCreateInfo, topology: primitiveTopologyTriangleList},
+		pRasterizationState: &pipelineRasterizationStateCreateInfo{sType: structureTypePipelineRasterizationStateCreateInfo, rasterizerDiscardEnable: vk.True, lineWidth: 1}}
 	return d.make("vkCreateGraphicsPipelines", 0, 1, uintptr(unsafe.Pointer(&pipeline)), 0, uintptr(unsafe.Pointer(&d.pipeline)))
 }
 
@@ -71,11 +73,12 @@ func vertexShader() []uint32 {
 
 // Record leaves the pipeline and the sets of dispatches bound. It needs no barrier.
 func (d *Draw) Record(commands vk.CommandBuffer, set vk.DescriptorSet) {
-	const graphics, inline, vertices = 0, 0, 3
-	c, begin := uintptr(commands), renderPassBeginInfo{sType: typeRenderPassBegin, renderPass: d.pass, framebuffer: d.framebuffer, width: 1, height: 1}
-	d.call("vkCmdBeginRenderPass", c, uintptr(unsafe.Pointer(&begin)), inline)
-	d.call("vkCmdBindPipeline", c, graphics, d.pipeline)
-	d.call("vkCmdBindDescriptorSets", c, graphics, uintptr(d.layout), 0, 1, uintptr(unsafe.Pointer(&set)), 0, 0)
+	const vertices = 3
+	c := uintptr(commands)
+	begin := renderPassBeginInfo{sType: structureTypeRenderPassBeginInfo, renderPass: d.pass, framebuffer: d.framebuffer, renderArea: rect2D{extent: [2]uint32{1, 1}}}
+	d.call("vkCmdBeginRenderPass", c, uintptr(unsafe.Pointer(&begin)), subpassContentsInline)
+	d.call("vkCmdBindPipeline", c, pipelineBindPointGraphics, uintptr(d.pipeline))
+	d.call("vkCmdBindDescriptorSets", c, pipelineBindPointGraphics, uintptr(d.layout), 0, 1, uintptr(unsafe.Pointer(&set)), 0, 0)
 	d.call("vkCmdDraw", c, vertices, 1, 0, 0)
 	d.call("vkCmdEndRenderPass", c)
 }
@@ -83,9 +86,9 @@ func (d *Draw) Record(commands vk.CommandBuffer, set vk.DescriptorSet) {
 // Destroy comes once no running command buffer has the draw.
 func (d *Draw) Destroy() {
 	owner := uintptr(d.device.Vulkan.Device)
-	d.call("vkDestroyPipeline", owner, d.pipeline, 0)
-	d.call("vkDestroyFramebuffer", owner, d.framebuffer, 0)
-	d.call("vkDestroyRenderPass", owner, d.pass, 0)
+	d.call("vkDestroyPipeline", owner, uintptr(d.pipeline), 0)
+	d.call("vkDestroyFramebuffer", owner, uintptr(d.framebuffer), 0)
+	d.call("vkDestroyRenderPass", owner, uintptr(d.pass), 0)
 }
 
 // make calls a function that takes the device first, and may fail.

@@ -2,84 +2,135 @@ package emptydraw
 
 import (
 	"structs"
+	"unsafe"
 
 	"github.com/vkcompute/vkcompute/vk"
 )
 
-const (
-	typeVertexInputState   vk.StructureType = 19
-	typeInputAssemblyState vk.StructureType = 20
-	typeRasterizationState vk.StructureType = 23
-	typeGraphicsPipeline   vk.StructureType = 28
-	typeFramebuffer        vk.StructureType = 37
-	typeRenderPass         vk.StructureType = 38
-	typeRenderPassBegin    vk.StructureType = 43
+// All that this file declares has the name and the layout that it has in Vulkan's headers, which tests/abi checks.
 
-	stageVertex          vk.ShaderStageFlags = 1
-	topologyTriangleList uint32              = 3
-)
-
-// These are Vulkan's structs, with a blank for each member that stays zero.
 type (
-	subpassDescription [9]uintptr
-
-	renderPassCreateInfo struct {
-		_            structs.HostLayout
-		sType        vk.StructureType
-		_            [3]uintptr // pNext, flags, attachments
-		subpassCount uint32
-		pSubpasses   *subpassDescription
-		_            [2]uintptr // dependencies
-	}
-	framebufferCreateInfo struct {
-		_                     structs.HostLayout
-		sType                 vk.StructureType
-		_                     [2]uintptr // pNext, flags
-		renderPass            uintptr
-		_                     [2]uintptr // attachments
-		width, height, layers uint32
-	}
-	renderPassBeginInfo struct {
-		_                       structs.HostLayout
-		sType                   vk.StructureType
-		_                       uintptr // pNext
-		renderPass, framebuffer uintptr
-		_, _, width, height     uint32     // renderArea
-		_                       [2]uintptr // clear values
-	}
-	vertexInputStateCreateInfo struct {
-		_     structs.HostLayout
-		sType vk.StructureType
-		_     [5]uintptr // pNext, flags, bindings, attributes
-	}
-	inputAssemblyStateCreateInfo struct {
-		_              structs.HostLayout
-		sType          vk.StructureType
-		_              uintptr // pNext
-		_, topology, _ uint32  // between flags and primitiveRestartEnable
-	}
-	rasterizationStateCreateInfo struct {
-		_                       structs.HostLayout
-		sType                   vk.StructureType
-		_                       [2]uintptr // pNext, flags, depthClampEnable
-		rasterizerDiscardEnable vk.Bool32
-		_                       [7]uint32 // polygonMode, cullMode, frontFace, depth bias
-		lineWidth               float32
-	}
-	graphicsPipelineCreateInfo struct {
-		_                   structs.HostLayout
-		sType               vk.StructureType
-		_                   uintptr // pNext
-		_, stageCount       uint32  // after flags
-		pStages             *vk.PipelineShaderStageCreateInfo
-		pVertexInputState   *vertexInputStateCreateInfo
-		pInputAssemblyState *inputAssemblyStateCreateInfo
-		_                   [2]uintptr // tessellation and viewport states
-		pRasterizationState *rasterizationStateCreateInfo
-		_                   [4]uintptr // multisample, depth, blend and dynamic states
-		layout              vk.PipelineLayout
-		renderPass          uintptr
-		_                   [2]uintptr // subpass, basePipelineHandle
-		basePipelineIndex   int32
-	}
+	renderPass  uintptr
+	framebuffer uintptr
 )
+
+const (
+	structureTypePipelineVertexInputStateCreateInfo   vk.StructureType = 19
+	structureTypePipelineInputAssemblyStateCreateInfo vk.StructureType = 20
+	structureTypePipelineRasterizationStateCreateInfo vk.StructureType = 23
+	structureTypeGraphicsPipelineCreateInfo           vk.StructureType = 28
+	structureTypeFramebufferCreateInfo                vk.StructureType = 37
+	structureTypeRenderPassCreateInfo                 vk.StructureType = 38
+	structureTypeRenderPassBeginInfo                  vk.StructureType = 43
+
+	shaderStageVertex             vk.ShaderStageFlags = 1
+	primitiveTopologyTriangleList                     = 3
+	pipelineBindPointGraphics                         = 0
+	subpassContentsInline                             = 0
+)
+
+type subpassDescription struct {
+	_                                      structs.HostLayout
+	flags                                  vk.Flags
+	pipelineBindPoint                      vk.PipelineBindPoint
+	inputAttachmentCount                   uint32
+	pInputAttachments                      unsafe.Pointer
+	colorAttachmentCount                   uint32
+	pColorAttachments, pResolveAttachments unsafe.Pointer
+	pDepthStencilAttachment                unsafe.Pointer
+	preserveAttachmentCount                uint32
+	pPreserveAttachments                   unsafe.Pointer
+}
+
+type renderPassCreateInfo struct {
+	_               structs.HostLayout
+	sType           vk.StructureType
+	pNext           unsafe.Pointer
+	flags           vk.Flags
+	attachmentCount uint32
+	pAttachments    unsafe.Pointer
+	subpassCount    uint32
+	pSubpasses      *subpassDescription
+	dependencyCount uint32
+	pDependencies   unsafe.Pointer
+}
+
+type framebufferCreateInfo struct {
+	_                     structs.HostLayout
+	sType                 vk.StructureType
+	pNext                 unsafe.Pointer
+	flags                 vk.Flags
+	renderPass            renderPass
+	attachmentCount       uint32
+	pAttachments          unsafe.Pointer
+	width, height, layers uint32
+}
+
+type rect2D struct {
+	_      structs.HostLayout
+	offset [2]int32
+	extent [2]uint32
+}
+
+type renderPassBeginInfo struct {
+	_               structs.HostLayout
+	sType           vk.StructureType
+	pNext           unsafe.Pointer
+	renderPass      renderPass
+	framebuffer     framebuffer
+	renderArea      rect2D
+	clearValueCount uint32
+	pClearValues    unsafe.Pointer
+}
+
+type pipelineVertexInputStateCreateInfo struct {
+	_                               structs.HostLayout
+	sType                           vk.StructureType
+	pNext                           unsafe.Pointer
+	flags                           vk.Flags
+	vertexBindingDescriptionCount   uint32
+	pVertexBindingDescriptions      unsafe.Pointer
+	vertexAttributeDescriptionCount uint32
+	pVertexAttributeDescriptions    unsafe.Pointer
+}
+
+type pipelineInputAssemblyStateCreateInfo struct {
+	_                      structs.HostLayout
+	sType                  vk.StructureType
+	pNext                  unsafe.Pointer
+	flags                  vk.Flags
+	topology               int32
+	primitiveRestartEnable vk.Bool32
+}
+
+type pipelineRasterizationStateCreateInfo struct {
+	_                                         structs.HostLayout
+	sType                                     vk.StructureType
+	pNext                                     unsafe.Pointer
+	flags                                     vk.Flags
+	depthClampEnable, rasterizerDiscardEnable vk.Bool32
+	polygonMode, cullMode, frontFace          uint32
+	depthBiasEnable                           vk.Bool32
+	depthBiasConstantFactor, depthBiasClamp   float32
+	depthBiasSlopeFactor, lineWidth           float32
+}
+
+type graphicsPipelineCreateInfo struct {
+	_                                     structs.HostLayout
+	sType                                 vk.StructureType
+	pNext                                 unsafe.Pointer
+	flags                                 vk.Flags
+	stageCount                            uint32
+	pStages                               *vk.PipelineShaderStageCreateInfo
+	pVertexInputState                     *pipelineVertexInputStateCreateInfo
+	pInputAssemblyState                   *pipelineInputAssemblyStateCreateInfo
+	pTessellationState, pViewportState    unsafe.Pointer
+	pRasterizationState                   *pipelineRasterizationStateCreateInfo
+	pMultisampleState, pDepthStencilState unsafe.Pointer
+	pColorBlendState, pDynamicState       unsafe.Pointer
+	layout                                vk.PipelineLayout
+	renderPass                            renderPass
+	subpass                               uint32
+	basePipelineHandle                    vk.Pipeline
+	basePipelineIndex                     int32
+}
