@@ -22,19 +22,15 @@ const sweepEvery = 64
 
 // Compile makes a kernel from WGSL.
 func (e *Engine) Compile(ctx context.Context, source string, options spirv.Options, tags []string) (*programs.Kernel, error) {
-	c, err := e.begin(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer c.End()
-	e.sweep(&c)
-	log := e.queue.Recorder.Load().NewJob()
-	defer log.Spent(profiling.Compile, log.Now())
-	return e.programs.Compile(&c, source, options, tags)
+	return e.newKernel(ctx, func(c *device.Call) (*programs.Kernel, error) { return e.programs.Compile(c, source, options, tags) })
 }
 
 // Load makes a kernel from SPIR-V.
 func (e *Engine) Load(ctx context.Context, code []byte, options spirv.Options, tags []string) (*programs.Kernel, error) {
+	return e.newKernel(ctx, func(c *device.Call) (*programs.Kernel, error) { return e.programs.Load(c, code, options, tags) })
+}
+
+func (e *Engine) newKernel(ctx context.Context, build func(*device.Call) (*programs.Kernel, error)) (*programs.Kernel, error) {
 	c, err := e.begin(ctx)
 	if err != nil {
 		return nil, err
@@ -43,7 +39,7 @@ func (e *Engine) Load(ctx context.Context, code []byte, options spirv.Options, t
 	e.sweep(&c)
 	log := e.queue.Recorder.Load().NewJob()
 	defer log.Spent(profiling.Compile, log.Now())
-	return e.programs.Load(&c, code, options, tags)
+	return build(&c)
 }
 
 // OfKernel returns the generation that made a kernel.
