@@ -22,7 +22,7 @@ func (l *lowerer) sample(c *textureCall) ir.Value {
 	case sem.TextureSampleBaseClampToEdge:
 		args = append(args, l.Zero(ir.F32))
 	case sem.TextureSampleGrad:
-		if dx, dy := c.take(), c.take(); l.options.DeriveCubeLevels && c.Axes() == 2 && l.TypeOf(dx).Lanes() == 3 {
+		if dx, dy := c.take(), c.take(); l.options.DeriveCubeLevels && dims[c.Dimension] == spv.DimCube {
 			args = append(args, l.cubeLevel(c, args[2], dx, dy))
 		} else {
 			operands, args = spv.ImageGrad, append(args, dx, dy)
