@@ -488,13 +488,19 @@ func testPrograms(t *testing.T, worker *prismtest.Worker) {
 func testLosses(t *testing.T, worker *prismtest.Worker) {
 	inPlace := vkbeam.WGSL(strings.ReplaceAll(squareWGSL, "src[", "dst["), spirv.Options{})
 	artifact := pack(t, asLongAsSrc, materializer.ModuleSpec{Source: squareWGSL, ThreadsFrom: "src"})
-	// The first run of a batch is lost, then one of the search for its traps, and then two in a row.
+	// The first run of a batch is lost, then one of the search for its traps, then two in a row, and then one
+	// that is already running.
 	for _, c := range []struct {
 		program      vkbeam.Program
 		after, times int
-	}{{square(10), 0, 1}, {inPlace, 9, 1}, {artifact, 4, 2}} {
+		atFence      bool
+	}{{square(10), 0, 1, false}, {inPlace, 9, 1, false}, {artifact, 4, 2, false}, {inPlace, 2, 1, true}} {
 		before := worker.Stats(t).Losses
-		worker.LoseDevice(t, c.after, c.times)
+		if c.atFence {
+			worker.LoseDeviceAtFence(t, c.after)
+		} else {
+			worker.LoseDevice(t, c.after, c.times)
+		}
 		j := newJob(t)
 		check := j.expectSquares(c.program, 200, 10, vkbeam.WithBatchElements(50))
 		counters := j.run(worker)

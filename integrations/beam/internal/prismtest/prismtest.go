@@ -78,6 +78,11 @@ func (w *Worker) LoseDevice(t *testing.T, after, times int) {
 	w.ask(t, request{IsPlan: true, Pass: after, Lose: times})
 }
 
+// LoseDeviceAtFence lets some more submits pass, and has the fence of the next one report a lost device.
+func (w *Worker) LoseDeviceAtFence(t *testing.T, after int) {
+	w.ask(t, request{IsPlan: true, Pass: after, Lose: 1, AtFence: true})
+}
+
 // Run runs a pipeline on the worker, and returns the totals of its counters in the namespace vkbeam.
 func (w *Worker) Run(ctx context.Context, p *beam.Pipeline) (map[string]int64, error) {
 	*jobopts.EnvironmentType, *jobopts.EnvironmentConfig = "external", w.address

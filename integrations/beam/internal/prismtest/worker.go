@@ -21,6 +21,8 @@ import (
 type request struct {
 	IsPlan     bool
 	Pass, Lose int
+	// AtFence has those submits succeed, and their fences report the loss.
+	AtFence bool
 }
 
 // Stats counts what a worker has asked of Vulkan.
@@ -104,23 +106,38 @@ func (d *driver) load() (*vk.Table, error) {
 		d.locked(func() { d.stats.Pipelines += len(infos) })
 		return system.CreateComputePipelines(device, cache, infos, out)
 	}
+	var doomed sync.Map // of fences; a device that is opened again has a new table
 	table.QueueSubmit = func(queue vk.Queue, submits []vk.SubmitInfo, fence vk.Fence) vk.Result {
-		if d.losesSubmit() {
+		if loses, atFence := d.losesSubmit(); atFence {
+			doomed.Store(fence, true)
+		} else if loses {
 			return vk.ErrorDeviceLost
 		}
 		return system.QueueSubmit(queue, submits, fence)
 	}
+	report := func(fence vk.Fence, result vk.Result) vk.Result {
+		if _, isDoomed := doomed.Load(fence); isDoomed && result == vk.Success {
+			return vk.ErrorDeviceLost
+		}
+		return result
+	}
+	table.GetFenceStatus = func(device vk.Device, fence vk.Fence) vk.Result {
+		return report(fence, system.GetFenceStatus(device, fence))
+	}
+	table.WaitForFences = func(device vk.Device, fences []vk.Fence, waitAll vk.Bool32, nanoseconds uint64) vk.Result {
+		return report(fences[0], system.WaitForFences(device, fences, waitAll, nanoseconds))
+	}
 	return &table, nil
 }
 
-func (d *driver) losesSubmit() bool {
+func (d *driver) losesSubmit() (loses, atFence bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.plan.Pass > 0 || d.plan.Lose == 0 {
 		d.plan.Pass--
-		return false
+		return false, false
 	}
 	d.plan.Lose--
 	d.stats.Losses++
-	return true
+	return true, d.plan.AtFence
 }
