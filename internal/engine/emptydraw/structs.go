@@ -24,9 +24,9 @@ const (
 	structureTypeRenderPassBeginInfo                  vk.StructureType = 43
 
 	shaderStageVertex             vk.ShaderStageFlags = 1
-	primitiveTopologyTriangleList                     = 3
-	pipelineBindPointGraphics                         = 0
-	subpassContentsInline                             = 0
+	primitiveTopologyTriangleList int32               = 3
+	pipelineBindPointGraphics     uintptr             = 0
+	subpassContentsInline         uintptr             = 0
 )
 
 type subpassDescription struct {
