@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	_ "embed"
 	"encoding/binary"
 	"fmt"
 	"image"
@@ -9,7 +10,6 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -158,11 +158,12 @@ func TestAJPEGIsTurnedUpright(t *testing.T) {
 	}
 }
 
+//go:embed testdata/restarts.jpg
+var jpegWithRestarts []byte
+
 // Package jpeg cannot read this sound file. If it learns to, the manual's limit can go.
 func TestAProgressiveJPEGWithRestartsIsNamed(t *testing.T) {
-	contents, err := os.ReadFile("testdata/restarts.jpg")
-	require.NoError(t, err)
-	_, err = decodeAs(targetOf(t, "texture_2d<f32>"), "t.jpg", contents)
+	_, err := decodeAs(targetOf(t, "texture_2d<f32>"), "t.jpg", jpegWithRestarts)
 	assert.ErrorContains(t, err, "progressive with restart markers")
 }
 

@@ -178,10 +178,15 @@ func newHastyRack(t *testing.T, n int, options ...vkcompute.Option) *rack {
 	t.Cleanup(func() {
 		for i, device := range r.devices {
 			r.gates[i].Open()
-			eventually(t, "the device closes", func() bool { return device.Close() == nil })
+			closePatiently(t, device)
 		}
 	})
 	return r
+}
+
+// closePatiently is for a device with a short timeout, which a busy driver can outlast while it destroys the device.
+func closePatiently(t *testing.T, device *vkcompute.Device) {
+	eventually(t, "the device closes", func() bool { return device.Close() == nil })
 }
 
 const hastyTimeout = 20 * time.Millisecond

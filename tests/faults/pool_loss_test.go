@@ -214,6 +214,7 @@ func TestPoolKeepsADeviceThatIsOnlySlow(t *testing.T) {
 			}
 		})
 		device := openBareWith(t, []vksim.Layer{plodding}, vkcompute.WithTimeout(timeout))
+		t.Cleanup(func() { closePatiently(t, device) })
 		p, buffer := newPool(t, pool.Config{Attempts: 1}, device), newBuffer[uint32](t, device, 1)
 		defer free(buffer)
 		assert.ErrorAs(t, p.Run(t.Context(), func(ctx context.Context, device *vkcompute.Device) error {
