@@ -83,6 +83,10 @@ func TestAMistakeInAnExpressionIsLocated(t *testing.T) {
 // No elements means no kernel, which keeps this quick.
 func TestAnyTextIsAnExpressionOrALocatedMistake(t *testing.T) {
 	r := newRig(t)
+	twoLines := mapOfPrices(t, r, 0, "price \n1price")
+	require.ErrorContains(t, twoLines, "expected an operator")
+	assertNoWrapper(t, twoLines.Error())
+
 	tokens := strings.Split("price|count|max|index|1|.5|2u|f32|vec2|array|bitcast|true|if|_|x|(|)|(|)|[|]|<|>|+|-|*|/|&|&&|==|=|!|,|.|:|;|}| |\n|\r|\u0085|\u200e|\\", "|")
 	rapid.Check(t, func(rt *rapid.T) {
 		expression := strings.Join(rapid.SliceOfN(rapid.SampledFrom(tokens), 1, 8).Draw(rt, "tokens"), "")

@@ -133,7 +133,9 @@ func (f formula) check() (result string, err error) {
 	}
 	var mistakes []mistake
 	for _, d := range diagnostics {
-		if d.Severity == spirv.SeverityError {
+		// After a syntax error the parser takes the next line for a statement, which says nothing about an expression.
+		followsOn := len(mistakes) > 0 && strings.Contains(d.Message, "statement")
+		if d.Severity == spirv.SeverityError && !followsOn {
 			mistakes = append(mistakes, f.reword(d))
 		}
 	}
