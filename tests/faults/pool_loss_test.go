@@ -147,7 +147,9 @@ func TestPoolTellsAHungDeviceFromAShortDeadline(t *testing.T) {
 	watchProcess(t)
 	r := newBareRack(t, 1)
 	p, ctx := newPool(t, pool.Config{}, r.devices[0]), t.Context()
+	gaveUp := make(chan struct{}, 1)
 	hasty := func(ctx context.Context, device *vkcompute.Device) error {
+		defer func() { gaveUp <- struct{}{} }()
 		ctx, cancel := context.WithTimeout(ctx, time.Millisecond)
 		defer cancel()
 		return touch(ctx, device)
@@ -155,6 +157,7 @@ func TestPoolTellsAHungDeviceFromAShortDeadline(t *testing.T) {
 	r.gates[0].Shut()
 	timedOut := make(chan error, 1)
 	go func() { timedOut <- p.Run(ctx, hasty) }()
+	<-gaveUp // or the gate might open in time for its work to finish
 	eventually(t, "the device gets no new job", func() bool {
 		brief, cancel := context.WithTimeout(ctx, time.Millisecond)
 		defer cancel()
