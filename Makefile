@@ -18,6 +18,8 @@ MODULES ?= . $(INTEGRATIONS)
 
 PLATFORMS := linux/amd64 linux/arm64 windows/amd64
 PROFILES ?= separate-memory non-coherent coarse-alignment minimum-limits no-extensions no-timestamps slow-fences all
+# Package shaders is slow, and only these change the kernels or the bindings that it picks. The last includes the rest.
+KERNEL_PROFILES := coarse-alignment minimum-limits no-extensions all
 
 # Drivers are named as scripts/on-driver takes them.
 SOFTWARE_DRIVERS ?= lavapipe mesa26 swiftshader
@@ -72,7 +74,8 @@ checkptr: test-needs ## Run the short tests with pointer checks and constant gar
 	$(go_test) -short -gcflags='$(shell go list -m)/...=-d=checkptr' -exec 'env GOGC=1' $(TESTFLAGS) $(device_packages)
 
 profiles: test-needs ## Run the short tests on each kind of simulated hardware
-	scripts/on-lavapipe scripts/test-profiles '$(PROFILES)' '$(device_packages)' $(TESTFLAGS)
+	scripts/on-lavapipe scripts/test-profiles '$(PROFILES)' '$(or $(PACKAGES),$(filter-out ./shaders,$(device_packages)))' $(TESTFLAGS)
+	$(if $(PACKAGES),,scripts/on-lavapipe scripts/test-profiles '$(filter $(KERNEL_PROFILES),$(PROFILES))' ./shaders $(TESTFLAGS))
 
 test-mesa26: test-needs ## Run the short tests on lavapipe from Mesa 26 (needs micromamba)
 	scripts/on-driver mesa26 go test -count=1 -short $(TESTFLAGS) $(device_packages)
