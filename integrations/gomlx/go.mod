@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/gomlx/compute v0.1.34
-	github.com/vkcompute/vkcompute v0.0.0-20261231035027-0908086f39d4
+	github.com/vkcompute/vkcompute v0.0.0-20261231042143-c15862c296b8
 	github.com/stretchr/testify v1.12.1
 )
 

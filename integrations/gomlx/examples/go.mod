@@ -5,8 +5,8 @@ go 1.26.0
 require (
 	github.com/gomlx/compute v0.1.34
 	github.com/nlpodyssey/safetensors v0.0.0-20250209183917-bfb01cc25f7c
-	github.com/vkcompute/vkcompute v0.0.0-20261231035027-0908086f39d4
-	github.com/vkcompute/vkcompute/integrations/gomlx v0.0.0-20261231035027-0908086f39d4
+	github.com/vkcompute/vkcompute v0.0.0-20261231042143-c15862c296b8
+	github.com/vkcompute/vkcompute/integrations/gomlx v0.0.0-20261231042143-c15862c296b8
 	github.com/stretchr/testify v1.12.1
 	golang.org/x/term v0.48.0
 	golang.org/x/text v0.44.0
